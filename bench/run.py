@@ -1,0 +1,30 @@
+"""Runs the benchmarks: each bench_NAME.py, or those that the arguments name.
+
+A benchmark is a module with `run(folder)`, which makes its own inputs in that empty folder.
+"""
+
+import importlib
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import Missing
+
+
+def main(wanted: list[str]) -> int:
+    names = sorted(path.stem[len("bench_"):] for path in Path(__file__).parent.glob("bench_*.py"))
+    if unknown := set(wanted) - set(names):
+        print(f"no benchmark {', '.join(unknown)}; there are {', '.join(names)}", file=sys.stderr)
+        return 2
+    for name in wanted or names:
+        print(name, flush=True)
+        with tempfile.TemporaryDirectory(prefix="hotasm-bench-") as folder:
+            try:
+                importlib.import_module(f"bench_{name}").run(Path(folder))
+            except Missing as program:
+                print(f"  the rest is skipped: needs {program}")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

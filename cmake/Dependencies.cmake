@@ -1,0 +1,23 @@
+# libLLVM is not here: it is opened at run time, and only for code that Zydis cannot decode.
+find_package(Threads REQUIRED)
+add_library(hotasm_dependencies INTERFACE)
+target_link_libraries(hotasm_dependencies INTERFACE Threads::Threads m ${CMAKE_DL_LIBS})
+
+function(hotasm_need library header package)
+  find_library(HOTASM_${library}_LIBRARY ${library})
+  find_path(HOTASM_${library}_HEADERS ${header})
+  if(NOT HOTASM_${library}_LIBRARY OR NOT HOTASM_${library}_HEADERS)
+    message(FATAL_ERROR "lib${library} is missing: install ${package}, or run `make deps`")
+  endif()
+  target_link_libraries(hotasm_dependencies INTERFACE ${HOTASM_${library}_LIBRARY})
+  target_include_directories(hotasm_dependencies SYSTEM INTERFACE ${HOTASM_${library}_HEADERS})
+endfunction()
+
+hotasm_need(Zydis Zydis/Zydis.h libzydis-dev)
+hotasm_need(dw elfutils/libdw.h libdw-dev)
+hotasm_need(elf gelf.h libelf-dev)
+hotasm_need(sqlite3 sqlite3.h libsqlite3-dev)
+hotasm_need(zstd zstd.h libzstd-dev)
+hotasm_need(z zlib.h zlib1g-dev)
+hotasm_need(iberty libiberty/demangle.h libiberty-dev)
+hotasm_need(cjson cjson/cJSON.h libcjson-dev)

@@ -1,0 +1,1 @@
+# The shared library, and what is installed and packaged.

@@ -1,0 +1,1 @@
+# The page's CSS and script, embedded in the library.

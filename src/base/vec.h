@@ -1,0 +1,30 @@
+/* Growable arrays. Zero is an empty vector; HA_AUTO_FREE or ha_vec_free() releases one. */
+#pragma once
+
+#include "base/error.h"
+#include "base/util.h"
+
+#define HA_VEC(type)             \
+    struct {                     \
+        __typeof__(type) *items; \
+        size_t count, capacity;  \
+    }
+
+/* The growing operations give false when memory runs out; write NEED(ha_vec_push(...)). */
+#define ha_vec_reserve(vec, wanted) \
+    ((wanted) <= (vec)->capacity || \
+     ha_vec_grow(&(vec)->items, &(vec)->capacity, (wanted), sizeof *(vec)->items))
+
+/* The value may be a compound literal. It must not read the vector's own count. */
+#define ha_vec_push(vec, ...) \
+    (ha_vec_reserve(vec, (vec)->count + 1) && ((vec)->items[(vec)->count++] = (__VA_ARGS__), true))
+
+#define ha_vec_last(vec) ((vec)->items[(vec)->count - 1])
+#define ha_vec_sort(vec, compare) ha_sort((vec)->items, (vec)->count, sizeof *(vec)->items, compare)
+#define ha_vec_free(vec) (free((vec)->items), (void)memset((vec), 0, sizeof *(vec)))
+
+/* Loops with `item` pointing at each element in turn. */
+#define ha_vec_each(item, vec) \
+    for (__auto_type item = (vec)->items; (size_t)((item) - (vec)->items) < (vec)->count; (item)++)
+
+HA_CHECKED bool ha_vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);

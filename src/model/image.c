@@ -1,0 +1,124 @@
+#include "model/image.h"
+
+struct ha_image *ha_image_create(enum ha_image_kind kind, const char *path)
+{
+    struct ha_image *image = calloc(1, sizeof *image);
+    if (!image)
+        return NULL;
+    image->kind = kind;
+    image->path = ha_arena_text(&image->arena, path);
+    if (!image->path) {
+        free(image);
+        return NULL;
+    }
+    image->name = ha_basename(image->path);
+    return image;
+}
+
+void ha_image_destroy(struct ha_image *image)
+{
+    if (!image)
+        return;
+    if (image->release)
+        image->release(image->view.self);
+    ha_vec_each (facts, &image->facts)
+        ha_facts_deinit(*facts);
+    ha_vec_free(&image->facts);
+    ha_vec_free(&image->symbols);
+    ha_vec_free(&image->segments);
+    ha_vec_free(&image->extents);
+    ha_arena_deinit(&image->arena);
+    ha_blob_deinit(&image->blob);
+    free(image);
+}
+
+void ha_image_destroy_at(struct ha_image **image)
+{
+    ha_image_destroy(*image);
+}
+
+void ha_image_list_deinit(ha_image_list *images)
+{
+    ha_vec_each (image, images)
+        ha_image_destroy(*image);
+    ha_vec_free(images);
+}
+
+/* Inner extents come after those that hold them. */
+static int compare_extents(const void *left, const void *right)
+{
+    const struct ha_extent *a = left, *b = right;
+    if (a->start != b->start)
+        return HA_ORDER(a->start, b->start);
+    return a->end != b->end ? HA_ORDER(b->end, a->end) : HA_ORDER(a->symbol, b->symbol);
+}
+
+ha_error *ha_image_index(struct ha_image *image)
+{
+    NEED(ha_vec_reserve(&image->extents, image->symbols.count));
+    struct ha_extent *extents = image->extents.items;
+    size_t count = 0;
+    bool sorted = true;
+    for (uint32_t i = 0; i < image->symbols.count; i++) {
+        const struct ha_symbol *symbol = &image->symbols.items[i];
+        if (!symbol->has_address || symbol->address + symbol->size <= symbol->address)
+            continue;
+        extents[count] = (struct ha_extent){symbol->address, symbol->address + symbol->size, 0, i};
+        sorted &= count == 0 || compare_extents(&extents[count - 1], &extents[count]) < 0;
+        count++;
+    }
+    image->extents.count = count;
+    if (!sorted)
+        ha_vec_sort(&image->extents, compare_extents);
+    for (size_t i = 0; i < count; i++)
+        extents[i].reach = HA_MAX(extents[i].end, i ? extents[i - 1].reach : 0);
+    return NULL;
+}
+
+static bool is_likelier(uint64_t born, uint64_t rival_born, uint64_t time)
+{
+    if (rival_born > time)
+        return born < rival_born;
+    return born <= time && born > rival_born;
+}
+
+const struct ha_symbol *ha_image_symbol_at(const struct ha_image *image, uint64_t address,
+                                           uint64_t time)
+{
+    const struct ha_extent *extents = image->extents.items;
+    const struct ha_symbol *best = NULL;
+    size_t at = HA_FIRST_WHERE(i, image->extents.count, extents[i].start > address);
+    while (at-- > 0 && extents[at].reach > address) {
+        const struct ha_symbol *symbol = &image->symbols.items[extents[at].symbol];
+        if (extents[at].end > address && (!best || is_likelier(symbol->born, best->born, time)))
+            best = symbol;
+    }
+    return best;
+}
+
+bool ha_image_address_of(const struct ha_image *image, uint64_t file_offset, uint64_t *address)
+{
+    const struct ha_segment *found = NULL;
+    ha_vec_each (segment, &image->segments) {
+        if (file_offset - segment->file_offset < segment->size && (!found || segment->executable))
+            found = segment;
+    }
+    if (found)
+        *address = found->address + (file_offset - found->file_offset);
+    return found != NULL;
+}
+
+struct ha_facts *ha_image_facts(struct ha_image *image, struct ha_symbol *symbol)
+{
+    if (!symbol->facts) {
+        struct ha_facts *facts = ha_arena_new(&image->arena, struct ha_facts, 1);
+        if (facts && ha_vec_push(&image->facts, facts))
+            symbol->facts = facts;
+    }
+    return symbol->facts;
+}
+
+struct ha_view ha_image_view(const struct ha_image *image, const struct ha_symbol *symbol)
+{
+    return ha_facts_view(symbol->facts, symbol, &image->view);
+}

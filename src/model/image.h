@@ -1,0 +1,124 @@
+/* Code without costs: an ELF file, the JIT code of a process, the kernel, or a text listing. */
+#pragma once
+
+#include "base/blob.h"
+#include "model/code.h"
+#include "model/facts.h"
+
+/* From `offset` to the next region, a function holds this instruction set, or data. */
+struct ha_region {
+    uint32_t offset;
+    enum ha_arch arch; /* HA_ARCH_UNKNOWN for data */
+};
+
+/* Figures that a listing states about a function. */
+struct ha_metrics {
+    bool has_prolog_size, has_instruction_count, has_perf_score;
+    uint32_t prolog_size, instruction_count;
+    double perf_score;
+};
+
+/* One function's code. Pointers are NULL for what is not known, and live as long as the image. */
+struct ha_symbol {
+    const char *name;      /* may be mangled; without the tier */
+    const char *signature; /* the runtime's whole name, where `name` shortens it */
+    const char *tier;      /* "Tier1", "turbofan" */
+    const char *job;       /* of a benchmark report */
+    const char *object;    /* its assembly, script or archive member, if not the image's name */
+    const char *const *aliases; /* other names of the same code, ending with NULL */
+    const char *problem;        /* why it has no code, and the remedy */
+    uint64_t address;           /* link-time for ELF, run-time for JIT code */
+    uint64_t size;
+    uint64_t born;    /* JIT code: when it was loaded, by the samples' clock; else 0 */
+    uint32_t section; /* for the image's own use: an object file's sections all start at 0 */
+    enum ha_arch arch;
+    bool has_address : 1;
+    bool has_size : 1;
+    bool positional : 1;  /* it has no name of its own: "sub_1a40" */
+    bool placeholder : 1; /* stands for all samples of the image that are in no known function */
+
+    const uint8_t *bytes;            /* `size` of them */
+    const struct ha_region *regions; /* in order of offset; without them, all is `arch` */
+    uint32_t region_count;
+    const struct ha_code *listed; /* rows read from text; used unless `bytes` is set too and
+                                     another syntax is asked for */
+    const struct ha_metrics *metrics;
+    struct ha_facts *facts; /* asked before the image's view; see ha_image_facts() */
+};
+
+/* The numbers are stored in captures. */
+enum ha_image_kind {
+    HA_IMAGE_ELF = 0,
+    HA_IMAGE_JIT = 1,
+    HA_IMAGE_KERNEL = 2,
+    HA_IMAGE_LISTING = 3,
+    HA_IMAGE_MISSING = 4, /* sampled, but not found; it has only a placeholder */
+};
+
+/* A loaded part of a file. */
+struct ha_segment {
+    uint64_t file_offset, address, size;
+    bool executable;
+};
+
+/* A symbol's place in the address index. */
+struct ha_extent {
+    uint64_t start, end;
+    uint64_t reach; /* the highest end of this and all earlier extents */
+    uint32_t symbol;
+};
+
+struct ha_image {
+    enum ha_image_kind kind;
+    enum ha_arch arch;
+    const char *name;     /* short, for the Object column: "libc.so.6" */
+    const char *path;     /* where it was read or looked for, or NULL */
+    const char *build_id; /* in lower-case hex, or NULL */
+    const char *features; /* instruction set extensions as LLVM spells them; NULL for all */
+    uint32_t pid;         /* JIT code: whose it is; 0 if unknown */
+    bool big_endian;
+    bool position_independent; /* no immediate operand is an address */
+    bool relocatable;          /* an object file: only relocations name things */
+    bool has_global_pointer;
+    uint64_t global_pointer; /* RISC-V's gp; the GOT of 32-bit x86 */
+
+    /* In input order. Once functions point at them, none may be added. */
+    HA_VEC(struct ha_symbol) symbols;
+    HA_VEC(struct ha_segment) segments;
+    struct ha_view view; /* its `next` may be set to what surrounds the image in its process */
+
+    /* What the image owns. `release(view.self)` is called first, if it is set. */
+    void (*release)(void *self);
+    struct ha_arena arena;
+    struct ha_blob blob;
+    HA_VEC(struct ha_facts *) facts;
+    HA_VEC(struct ha_extent) extents; /* made by ha_image_index() */
+};
+
+typedef HA_VEC(struct ha_image *) ha_image_list;
+
+#define HA_AUTO_IMAGE HA_SCOPED(ha_image_destroy_at)
+
+/* `path` is copied, and its last part becomes the name. NULL without memory. */
+HA_CHECKED struct ha_image *ha_image_create(enum ha_image_kind kind, const char *path);
+void ha_image_destroy(struct ha_image *image);
+void ha_image_destroy_at(struct ha_image **image);
+void ha_image_list_deinit(ha_image_list *images);
+
+/* Prepares ha_image_symbol_at(). Call it after symbols were added. */
+HA_CHECKED ha_error *ha_image_index(struct ha_image *image);
+
+#define HA_LATEST UINT64_MAX
+
+/*
+ * The symbol that held `address` at `time`: the last one born by then, else the first born after.
+ * Among equals the innermost wins, and then the one added last. NULL if there is none.
+ */
+const struct ha_symbol *ha_image_symbol_at(const struct ha_image *image, uint64_t address,
+                                           uint64_t time);
+/* The link-time address of a position in the file. */
+bool ha_image_address_of(const struct ha_image *image, uint64_t file_offset, uint64_t *address);
+/* The symbol's facts, made empty on first use and owned by the image. NULL without memory. */
+HA_CHECKED struct ha_facts *ha_image_facts(struct ha_image *image, struct ha_symbol *symbol);
+/* All that is known around the symbol: its facts, then its image, then the image's process. */
+struct ha_view ha_image_view(const struct ha_image *image, const struct ha_symbol *symbol);

@@ -1,0 +1,22 @@
+/* Finding the function, event or job that the user means. */
+#pragma once
+
+#include "model/options.h"
+#include "model/subject.h"
+
+/*
+ * By substring or glob, in any letter case, on the title, the raw name, the signature and the
+ * aliases, also with generic arguments left out. Every printed name matches as typed.
+ */
+bool ha_function_matches(const struct ha_function *function, const char *pattern);
+bool ha_function_matches_any(const struct ha_function *function, const ha_text_list *patterns);
+/* The error for a pattern that matches nothing; it suggests near names. */
+HA_FAILURE ha_error *ha_fail_no_match(const ha_subject *subject, const char *pattern);
+
+/* "cycles" for "cpu_core/cycles:ppp/". */
+ha_str ha_event_bare_name(const char *name);
+/* For NULL, the first event that has samples, or HA_NONE if there is none. */
+HA_CHECKED ha_error *ha_find_event(const ha_subject *subject, const char *name, uint32_t *event);
+
+/* The full name of the job that `choice` gives by number from 1, by name or by a part of it. */
+HA_CHECKED ha_error *ha_find_job(const ha_subject *subject, const char *choice, const char **job);

@@ -1,0 +1,119 @@
+/* What a set of inputs says: functions, and what each cost in each run. */
+#pragma once
+
+#include "model/image.h"
+
+/* Samples at one place in a function, for one event in one run. */
+struct ha_hit {
+    uint32_t offset; /* a row instead, if the function has `hits_by_row` */
+    uint16_t event, run;
+    struct ha_cost cost;
+};
+
+/* Calls made from somewhere in a range of a function's bytes. */
+struct ha_arc {
+    uint32_t offset, size;
+    const struct ha_function *callee;
+    uint64_t count;       /* 0 if unknown */
+    struct ha_cost *cost; /* per event: spent in the callee and below; NULL without stacks */
+};
+
+struct ha_function {
+    const char *name;  /* demangled, without the tier */
+    const char *title; /* as printed: the name, then " [tier]" if it has one */
+    const struct ha_image *image;
+    const struct ha_symbol *symbol;
+    uint32_t index; /* in the subject */
+    bool hits_by_row;
+    bool has_calls;
+    uint64_t calls;             /* how often it was called */
+    HA_VEC(struct ha_hit) hits; /* in any order; places may repeat */
+    HA_VEC(struct ha_arc) arcs;
+
+    /* Per event, over all runs. Made by ha_subject_finish(). */
+    struct ha_cost *self;
+    struct ha_cost *total; /* callees included; NULL without stacks */
+};
+
+/* A node of the call tree. A parent comes before its children. */
+struct ha_frame {
+    uint32_t parent;   /* or HA_NONE */
+    uint32_t function; /* its index */
+    uint32_t offset;   /* of the sample, or in a caller of the call's last byte */
+};
+
+/* Samples whose innermost frame is `frame`. They are also hits of that frame's function. */
+struct ha_stack {
+    uint32_t frame;
+    uint16_t event, run;
+    struct ha_cost cost;
+};
+
+/* One profile among the inputs. */
+struct ha_run {
+    const char *name;    /* of its file, or NULL */
+    const char *command; /* or NULL */
+    const char *sampler; /* "perf", "ptrace", or NULL if it was not recorded by hotasm */
+    uint64_t duration;   /* wall-clock nanoseconds; 0 if unknown */
+};
+
+struct hotasm_subject {
+    const char *name;  /* for headings: its first input, or its command */
+    enum ha_arch arch; /* of the recording machine or the first image */
+    HA_VEC(struct ha_event) events;
+    HA_VEC(struct ha_run) runs;
+    HA_VEC(struct ha_function *) functions; /* in input order */
+    HA_VEC(struct ha_frame) frames;
+    HA_VEC(struct ha_stack) stacks;
+    ha_image_list images; /* owned */
+    struct ha_warnings warnings;
+    struct ha_arena arena;
+    struct ha_map function_of_symbol;
+};
+
+typedef struct hotasm_subject ha_subject;
+
+HA_CHECKED ha_subject *ha_subject_create(void);
+void ha_subject_destroy(ha_subject *subject);
+
+/* Takes `image`, also when it fails. */
+HA_CHECKED ha_error *ha_subject_add_image(ha_subject *subject, struct ha_image *image);
+/* Adds the event, or its total and losses to the event of the same name. The name is copied. */
+HA_CHECKED ha_error *ha_subject_add_event(ha_subject *subject, const struct ha_event *event,
+                                          uint16_t *index);
+/* The texts are copied. */
+HA_CHECKED ha_error *ha_subject_add_run(ha_subject *subject, struct ha_run run, uint16_t *index);
+/* The function of `symbol`, made on first use. The image must be one of the subject's. */
+HA_CHECKED ha_error *ha_subject_function(ha_subject *subject, const struct ha_image *image,
+                                         const struct ha_symbol *symbol,
+                                         struct ha_function **function);
+/* The function of `symbol`, or NULL. */
+struct ha_function *ha_subject_find(const ha_subject *subject, const struct ha_symbol *symbol);
+
+/*
+ * Adds up each function's cost, and from stacks its total and its arcs. Whatever part of an event's
+ * total is not a hit in a real function becomes its `unattributed`. Call it once, after loading.
+ */
+HA_CHECKED ha_error *ha_subject_finish(ha_subject *subject);
+
+static inline const char *ha_function_object(const struct ha_function *function)
+{
+    return function->symbol->object ? function->symbol->object : function->image->name;
+}
+
+static inline bool ha_function_has_code(const struct ha_function *function)
+{
+    return function->symbol->bytes || function->symbol->listed;
+}
+
+/* Turns functions into analysed code with costs. The pipeline provides it. */
+struct ha_lister {
+    /*
+     * Calls with different `worker` numbers, all below `threads`, may run at once. A function
+     * without code gives no rows.
+     */
+    ha_error *(*load)(const struct ha_lister *lister, unsigned worker,
+                      const struct ha_function *function, struct ha_arena *arena,
+                      struct ha_warnings *warnings, struct ha_code *code);
+    unsigned threads;
+};

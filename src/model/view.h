@@ -1,0 +1,53 @@
+/*
+ * What analysis may ask about the world around one function. An ELF file, a live process, a
+ * capture and a test's fake each answer in their own way.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/warnings.h"
+#include "model/reference.h"
+
+struct ha_symbol;
+struct ha_view;
+
+/*
+ * Any of these may be NULL. Answers live in `arena` or as long as the view. An answer that is not
+ * known is left as it was found: zero. Views of images are called from several threads at once.
+ */
+struct ha_view_ops {
+    /* Copies constants: code and read-only data, never variables. All `size` bytes or false. */
+    bool (*read)(const struct ha_view *view, uint64_t address, void *bytes, size_t size);
+    /* What is at `address`; for HA_USE_CELL, what the pointer there leads to. */
+    ha_error *(*name)(const struct ha_view *view, uint64_t address, enum ha_use use,
+                      struct ha_arena *arena, struct ha_referent *referent);
+    /*
+     * What the instruction or table entry at `address` refers to, where its bytes do not tell: a
+     * relocation is still to be applied, or a runtime's own listing names it. The reference has an
+     * address only if that is in the same section, so that a branch can find its row.
+     */
+    ha_error *(*site)(const struct ha_view *view, uint64_t address, size_t size,
+                      struct ha_arena *arena, struct ha_reference *reference);
+    /* The source of the instruction at `address`. */
+    ha_error *(*source)(const struct ha_view *view, uint64_t address, struct ha_arena *arena,
+                        struct ha_warnings *warnings, struct ha_source *source);
+};
+
+struct ha_view {
+    const struct ha_view_ops *ops; /* NULL for a view that knows nothing */
+    void *self;
+    const struct ha_symbol *symbol; /* the function that asks, or NULL */
+    const struct ha_view *next;     /* asked when this one does not know, or NULL */
+};
+
+/* These ask each view of the chain in turn, on behalf of the first one's symbol. */
+bool ha_view_read(const struct ha_view *view, uint64_t address, void *bytes, size_t size);
+/* A little-endian integer of 1 to 8 bytes. */
+bool ha_view_read_uint(const struct ha_view *view, uint64_t address, size_t size, uint64_t *value);
+HA_CHECKED ha_error *ha_view_name(const struct ha_view *view, uint64_t address, enum ha_use use,
+                                  struct ha_arena *arena, struct ha_referent *referent);
+HA_CHECKED ha_error *ha_view_site(const struct ha_view *view, uint64_t address, size_t size,
+                                  struct ha_arena *arena, struct ha_reference *reference);
+HA_CHECKED ha_error *ha_view_source(const struct ha_view *view, uint64_t address,
+                                    struct ha_arena *arena, struct ha_warnings *warnings,
+                                    struct ha_source *source);

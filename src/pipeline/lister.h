@@ -1,0 +1,29 @@
+/* Joins decoding and analysis: from a symbol to its finished listing. */
+#pragma once
+
+#include "isa/decoder.h"
+#include "model/options.h"
+#include "model/subject.h"
+
+struct ha_listing_request {
+    const struct ha_image *image;
+    const struct ha_symbol *symbol;
+    const struct ha_view *view; /* usually ha_image_view(); a logging view gathers facts */
+    const ha_options *options;  /* for the syntax */
+    bool with_source;
+};
+
+/* Rows with their labels, references, blocks and loops, but no costs. */
+HA_CHECKED ha_error *ha_list_symbol(struct ha_decoder *decoder,
+                                    const struct ha_listing_request *request,
+                                    struct ha_arena *arena, struct ha_warnings *warnings,
+                                    struct ha_code *code);
+
+/* A lister for the subject's functions. The options and the subject must outlive it. */
+HA_CHECKED ha_error *ha_lister_create(const ha_options *options, const ha_subject *subject,
+                                      struct ha_lister **lister);
+void ha_lister_destroy(struct ha_lister *lister);
+
+/* Why the function's code cannot be shown, with the remedy; else NULL. For one thread. */
+HA_CHECKED ha_error *ha_lister_problem(struct ha_lister *lister, const struct ha_function *function,
+                                       const char **problem);

@@ -1,0 +1,41 @@
+/* The state of turning inputs into one subject. */
+#pragma once
+
+#include "model/options.h"
+#include "model/subject.h"
+
+/*
+ * Inputs that hold code are read first, and become images of the subject. Then each profile becomes
+ * a run: it takes its code from those images if it can, and else looks where it was recorded. With
+ * no profile, every symbol of the images becomes a function.
+ */
+struct ha_loader {
+    const ha_options *options;
+    ha_subject *subject;
+    size_t given_images; /* the subject's first images, which came as inputs or from a recording */
+    /* What profiles keep from one to the next, such as opened binaries; see release_shared. */
+    void *shared;
+    void (*release_shared)(void *shared);
+};
+
+#define HA_AUTO_LOADER HA_SCOPED(ha_loader_deinit)
+
+HA_CHECKED ha_error *ha_loader_init(struct ha_loader *loader, const ha_options *options,
+                                    const char *name);
+void ha_loader_deinit(struct ha_loader *loader);
+/* Adds up the subject and hands it over. The loader still needs ha_loader_deinit(). */
+HA_CHECKED ha_error *ha_loader_finish(struct ha_loader *loader, ha_subject **subject);
+
+/*
+ * One reader for each kind of input. A reader may take the blob. Its errors do not name the file,
+ * which the caller adds; its warnings do.
+ */
+HA_CHECKED ha_error *ha_load_elf(struct ha_loader *loader, struct ha_blob *blob);
+HA_CHECKED ha_error *ha_load_archive(struct ha_loader *loader, struct ha_blob *blob);
+HA_CHECKED ha_error *ha_load_jitdump(struct ha_loader *loader, struct ha_blob *blob);
+HA_CHECKED ha_error *ha_load_perf_map(struct ha_loader *loader, struct ha_blob *blob);
+/* Anything that no other reader recognises. It adds functions only for rows that have costs. */
+HA_CHECKED ha_error *ha_load_listing(struct ha_loader *loader, struct ha_blob *blob);
+HA_CHECKED ha_error *ha_load_perf_data(struct ha_loader *loader, struct ha_blob *blob);
+HA_CHECKED ha_error *ha_load_gmon(struct ha_loader *loader, struct ha_blob *blob);
+HA_CHECKED ha_error *ha_load_capture(struct ha_loader *loader, struct ha_blob *blob);
