@@ -1,0 +1,43 @@
+/* Read-only access to the memory, mappings and files of a running process. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/vec.h"
+
+#include <limits.h>
+
+struct ha_process_mapping {
+    uint64_t start, end, file_offset;
+    const char *path; /* as the process sees it; "" for anonymous memory */
+    bool readable, writable, executable;
+};
+
+/* For one thread at a time. */
+struct ha_process {
+    uint32_t pid;
+    uint32_t inner_pid; /* what it calls itself, in its own pid namespace */
+    uint32_t uid;       /* the owner of the files that it makes */
+    int memory_fd;      /* -1 if its memory may not be read */
+    int memory_errno;   /* why not */
+    int root_fd;        /* its root folder, which stays reachable after it ends; or -1 */
+    HA_VEC(struct ha_process_mapping) mappings; /* in order of address */
+    struct ha_arena paths;
+};
+
+#define HA_PROCESS_INIT ((struct ha_process){.memory_fd = -1, .root_fd = -1})
+
+/* Learns what it may; a process that is gone or out of reach just has nothing to read. */
+void ha_process_init(struct ha_process *process, uint32_t pid);
+void ha_process_deinit(struct ha_process *process);
+
+/* All `size` bytes or false. Always false once the process has ended or run another program. */
+bool ha_process_read(const struct ha_process *process, uint64_t address, void *bytes, size_t size);
+/* Reads the mappings again, which ends the life of the old ones; if that fails they are kept. */
+HA_CHECKED ha_error *ha_process_refresh(struct ha_process *process);
+/* The mapping that held `address` at the last refresh, or NULL. */
+const struct ha_process_mapping *ha_process_mapping_at(const struct ha_process *process,
+                                                       uint64_t address);
+/* Whether a file on disk backs the mapping, as opposed to anonymous or shared memory. */
+bool ha_process_mapping_is_file(const struct ha_process_mapping *mapping);
+/* Opens a regular file for reading, by the absolute path that the process knows; else -1. */
+int ha_process_open(const struct ha_process *process, const char *path);
