@@ -1,0 +1,35 @@
+#include "model/diff.h"
+
+#include <math.h>
+
+const char *ha_status_name(enum ha_status status)
+{
+    static const char *const names[HA_STATUS_COUNT] = {
+        "identical", "equivalent", "renamed",     "reordered",  "changed",
+        "added",     "removed",    "not-sampled", "unexamined",
+    };
+    return names[status];
+}
+
+const char *ha_change_name(enum ha_change change)
+{
+    static const char *const names[HA_CHANGE_COUNT] = {
+        "same",    "address",  "padding", "comment", "register",
+        "operand", "replaced", "moved",   "added",   "removed",
+    };
+    return names[change];
+}
+
+const char *ha_verdict_name(enum ha_verdict verdict)
+{
+    static const char *const names[] = {"unknown", "no-change", "slower", "faster"};
+    return names[verdict];
+}
+
+double ha_diff_cost(const struct ha_diff *diff, int side, const struct ha_cost *per_event)
+{
+    const struct ha_diff_side *about = &diff->sides[side];
+    if (about->event == HA_NONE || !per_event)
+        return NAN;
+    return (double)per_event[about->event].period * about->scale;
+}

@@ -1,0 +1,224 @@
+/* What changed between two subjects, and what it cost. Arrays of two are indexed by side. */
+#pragma once
+
+#include "model/options.h"
+#include "model/subject.h"
+
+enum { HA_BASE, HA_NEW, HA_SIDES };
+
+enum ha_status {
+    HA_STATUS_IDENTICAL,
+    HA_STATUS_EQUIVALENT, /* only addresses, padding or comments differ */
+    HA_STATUS_RENAMED,    /* only a consistent change of registers or stack slots */
+    HA_STATUS_REORDERED,  /* the same blocks in another order */
+    HA_STATUS_CHANGED,
+    HA_STATUS_ADDED,
+    HA_STATUS_REMOVED,
+    HA_STATUS_NOT_SAMPLED, /* a side holds no code for it, so nothing is known */
+    HA_STATUS_UNEXAMINED,  /* it is not listed, so its code was never read */
+    HA_STATUS_COUNT
+};
+
+enum ha_change {
+    HA_CHANGE_SAME,
+    HA_CHANGE_ADDRESS,  /* noise; one-sided where an address takes more steps to build */
+    HA_CHANGE_PADDING,  /* noise; may be one-sided */
+    HA_CHANGE_COMMENT,  /* noise */
+    HA_CHANGE_REGISTER, /* differs only by the function's consistent renaming */
+    HA_CHANGE_OPERAND,
+    HA_CHANGE_REPLACED, /* another mnemonic */
+    HA_CHANGE_MOVED,    /* see struct ha_diff_row */
+    HA_CHANGE_ADDED,
+    HA_CHANGE_REMOVED,
+    HA_CHANGE_COUNT
+};
+
+enum ha_verdict { HA_VERDICT_UNKNOWN, HA_VERDICT_NO_CHANGE, HA_VERDICT_SLOWER, HA_VERDICT_FASTER };
+
+/* What every cost in a diff is counted in. */
+enum ha_cost_unit {
+    HA_COST_NONE,           /* no costs: functions rank by the options' metric */
+    HA_COST_SECONDS,        /* per run */
+    HA_COST_EVENTS,         /* per run */
+    HA_COST_SHARE,          /* percent of the side's total */
+    HA_COST_FUNCTION_SHARE, /* percent of its function; whole functions have no cost */
+};
+
+/* Two costs, and whether they really differ. What is not known is NAN. */
+struct ha_comparison {
+    enum ha_verdict verdict;
+    double cost[HA_SIDES];        /* the mean over runs */
+    double low, high;             /* the interval of new less base */
+    double ratio_low, ratio_high; /* the interval of new over base */
+    uint64_t samples[HA_SIDES];   /* over all runs */
+    const double *runs[HA_SIDES]; /* the cost in each of the side's runs, or NULL */
+};
+
+/* How the code of a pair differs. */
+struct ha_tally {
+    uint32_t rows[HA_CHANGE_COUNT]; /* instructions by change; a moved one counts once */
+    uint32_t uncompared;            /* rows with an address that has no name to compare */
+    uint32_t renamed_registers, renamed_slots;
+    uint32_t inverted;               /* branches */
+    uint32_t encodings;              /* rows of equal text and another size */
+    uint32_t padding[HA_SIDES];      /* in bytes */
+    uint32_t vector_bytes[HA_SIDES]; /* the widest packed arithmetic in a loop; 0 for none */
+    bool rewritten;                  /* too little is left for rows to be compared one by one */
+};
+
+struct ha_pair {
+    const char *name;                             /* the new side's title, else the base's */
+    const struct ha_function *function[HA_SIDES]; /* NULL on a side that lacks it */
+    enum ha_status status;
+    struct ha_comparison cost;
+    double metric[HA_SIDES]; /* of the options' metric; 0 if added or removed, NAN if unknown */
+    bool has_code;           /* it has rows; sizes alone, or missing code, give none */
+    const char *problem;     /* why a side's code is missing, with the remedy; else NULL */
+    struct ha_tally tally;
+};
+
+/* Bits of a row's marks. Bit N, below these, stands for the tokens whose `operand` is N. */
+#define HA_MARK_COMMENT (1u << 14)
+#define HA_MARK_MNEMONIC (1u << 15)
+
+/*
+ * Read in order, each side's rows give back its code exactly. So an instruction that moved has two
+ * one-sided rows, each with the other as its twin. A two-sided `moved` row is a branch that was
+ * inverted, and a one-sided one without a twin is a jump that only the order of blocks needs.
+ */
+struct ha_diff_row {
+    uint32_t row[HA_SIDES]; /* in each side's code, or HA_NONE */
+    uint32_t twin;          /* among the diff's rows, or HA_NONE */
+    double cost[HA_SIDES];  /* NAN without costs or without that side; twins have both */
+    uint16_t marks;         /* what differs */
+    uint8_t change;         /* enum ha_change */
+    bool inverted;          /* the opposite condition, with the two ways swapped */
+    bool uncompared;        /* it holds an address that has no name to compare */
+};
+
+enum ha_stretch_kind {
+    HA_STRETCH_SHOWN,
+    HA_STRETCH_UNCHANGED,  /* folded */
+    HA_STRETCH_MOVED_AWAY, /* folded: the base's place of rows whose twins are shown */
+    HA_STRETCH_REWRITTEN,  /* folded: changed rows outside the loops that are compared */
+};
+
+/* Consecutive rows. Stretches cover all rows, in order. */
+struct ha_stretch {
+    enum ha_stretch_kind kind;
+    uint32_t first, count;
+    uint32_t instructions[HA_SIDES];
+    double cost[HA_SIDES];
+};
+
+/* What one pass through a loop's own blocks does, inner loops left out. */
+struct ha_loop_mix {
+    uint32_t instructions, loads, stores, branches, calls;
+    uint32_t vector_bytes; /* the widest packed arithmetic; 0 for none */
+};
+
+struct ha_loop_pair {
+    uint32_t loop[HA_SIDES]; /* in each side's code, or HA_NONE */
+    double cost[HA_SIDES];   /* inner loops included */
+    struct ha_loop_mix mix[HA_SIDES];
+};
+
+/* Marked on the row where a block starts on either side. */
+struct ha_block_pair {
+    uint32_t row;          /* among the diff's rows */
+    double cost[HA_SIDES]; /* up to the next block pair */
+};
+
+/* "rbx" became "r12", or "[rsp+0x8]" became "[rsp+0x10]". */
+struct ha_renaming {
+    const char *name[HA_SIDES];
+};
+
+/*
+ * One pair's code, row by row. Labels are renumbered so that both sides call one place the same. A
+ * side without code has no rows.
+ */
+struct ha_pair_code {
+    struct ha_code code[HA_SIDES];
+    struct ha_diff_row *rows;
+    struct ha_stretch *stretches;
+    struct ha_block_pair *blocks;
+    struct ha_loop_pair *loops; /* in the new side's order, then those that only the base has */
+    struct ha_renaming *renamings;
+    uint32_t row_count, stretch_count, block_count, loop_count, renaming_count;
+    struct ha_tally tally;
+    enum ha_status status;
+};
+
+/* Over all pairs that the patterns choose, listed or not. */
+struct ha_totals {
+    uint32_t statuses[HA_STATUS_COUNT];
+    uint32_t uncompared;                     /* pairs with addresses that were not compared */
+    bool has_metric;                         /* some function states the metric */
+    double metric[HA_SIDES];                 /* added and removed functions included */
+    uint32_t improved, regressed, unchanged; /* pairs with both sides, by the metric */
+};
+
+struct ha_diff_side {
+    const ha_subject *subject;
+    const char *name;
+    uint32_t event; /* the one that is compared; HA_NONE without costs */
+    uint32_t run_count;
+    double scale; /* from a period, summed over runs, to the diff's unit */
+};
+
+struct ha_diff {
+    const ha_options *options;
+    struct ha_diff_side sides[HA_SIDES];
+    enum ha_cost_unit unit;
+    struct ha_comparison cost; /* of the whole, or of the functions that were asked for */
+    bool sampling_error_only;  /* a side has one run, so the variation between runs is unknown */
+    struct ha_totals totals;
+    HA_VEC(struct ha_pair) pairs; /* those to list, by change in cost and then in the metric */
+    uint32_t left_out;            /* pairs that differ, but that a cut-off keeps from the list */
+    struct ha_warnings *warnings;
+
+    /*
+     * Compares a pair again, into `arena`, so that no more than a few are in memory at once. Calls
+     * with different `worker` numbers, all below `threads`, may run at once.
+     */
+    ha_error *(*load)(const struct ha_diff *diff, unsigned worker, const struct ha_pair *pair,
+                      struct ha_arena *arena, struct ha_pair_code *code);
+    unsigned threads;
+};
+
+/* The words of interface and JSON, such as "not-sampled". */
+const char *ha_status_name(enum ha_status status);
+const char *ha_change_name(enum ha_change change);
+const char *ha_verdict_name(enum ha_verdict verdict);
+
+/* The cost, in the diff's unit, of something that has one for each event; NAN without costs. */
+double ha_diff_cost(const struct ha_diff *diff, int side, const struct ha_cost *per_event);
+
+/* The row's instruction on one side, or NULL. */
+static inline const struct ha_instruction *
+ha_diff_instruction(const struct ha_pair_code *code, const struct ha_diff_row *row, int side)
+{
+    return row->row[side] == HA_NONE ? NULL : &code->code[side].rows[row->row[side]];
+}
+
+/* Shown as a difference only with --strict. */
+static inline bool ha_change_is_noise(enum ha_change change)
+{
+    return change >= HA_CHANGE_ADDRESS && change <= HA_CHANGE_COMMENT;
+}
+
+static inline bool ha_status_differs(enum ha_status status)
+{
+    return status >= HA_STATUS_RENAMED && status <= HA_STATUS_REMOVED;
+}
+
+static inline bool ha_verdict_differs(enum ha_verdict verdict)
+{
+    return verdict == HA_VERDICT_SLOWER || verdict == HA_VERDICT_FASTER;
+}
+
+static inline bool ha_token_is_marked(const struct ha_token *token, unsigned marks)
+{
+    return token->operand < 14 && marks >> token->operand & 1;
+}
