@@ -1,0 +1,43 @@
+#include "isa/data.h"
+
+#include "base/cursor.h"
+#include "isa/number.h"
+
+static ha_error *number_token(const struct ha_site *site, uint64_t value, unsigned operand,
+                              struct ha_token *token)
+{
+    char *text = ha_arena_zeroed(site->arena, 1, HA_NUMBER_TEXT);
+    NEED(text);
+    const char *start = ha_write_hex_before(text + HA_NUMBER_TEXT, value, site->syntax);
+    *token = (struct ha_token){start, value, (uint32_t)(text + HA_NUMBER_TEXT - start),
+                               HA_TOKEN_IMMEDIATE, (uint8_t)operand};
+    return NULL;
+}
+
+ha_error *ha_data_row(const struct ha_site *site, bool big_endian, struct ha_instruction *row)
+{
+    const char *word = ha_arch_is_x86(site->arch) ? ".long" : ".word";
+    unsigned unit = row->size == 2 || row->size == 4 ? row->size : 1, count = row->size / unit;
+    struct ha_cursor cursor = {site->bytes, row->size, big_endian};
+    row->mnemonic = unit == 4 ? word : unit == 2 ? ".short" : ".byte";
+    row->flow = HA_FLOW_STOP;
+    row->token_count = (uint16_t)(2 * count - 1);
+    NEED(row->tokens = ha_arena_new(site->arena, struct ha_token, row->token_count));
+    for (unsigned i = 0; i < count; i++) {
+        if (i)
+            row->tokens[2 * i - 1] =
+                (struct ha_token){", ", 0, 2, HA_TOKEN_TEXT, HA_BETWEEN_OPERANDS};
+        TRY(number_token(site, ha_read_uint(&cursor, unit), i, &row->tokens[2 * i]));
+    }
+    return NULL;
+}
+
+ha_error *ha_zero_row(const struct ha_site *site, struct ha_instruction *row)
+{
+    row->mnemonic = ".zero";
+    row->flow = HA_FLOW_STOP;
+    row->padding = true;
+    row->token_count = 1;
+    NEED(row->tokens = ha_arena_new(site->arena, struct ha_token, 1));
+    return number_token(site, row->size, 0, row->tokens);
+}

@@ -1,0 +1,61 @@
+/* Finds an instruction set's descriptor, and answers what needs only its tables. */
+#include "isa/descriptor.h"
+
+const struct ha_isa *ha_isa_of(enum ha_arch arch)
+{
+    static const struct ha_isa *const descriptors[HA_ARCH_COUNT] = {
+        [HA_ARCH_X86_64] = &ha_isa_x86_64,
+        [HA_ARCH_X86] = &ha_isa_x86,
+    };
+    return arch < HA_ARCH_COUNT ? descriptors[arch] : NULL;
+}
+
+const struct ha_convention *ha_convention_of(enum ha_arch arch)
+{
+    static const struct ha_convention unknown = {.stack_pointer = HA_NO_REGISTER,
+                                                 .frame_pointer = HA_NO_REGISTER};
+    const struct ha_isa *isa = ha_isa_of(arch);
+    return isa ? &isa->convention : &unknown;
+}
+
+/* The name in lower case with '#' in place of its number. False if no register is named so. */
+static bool split_name(ha_str name, ha_word *pattern, unsigned *number)
+{
+    uint64_t packed = 0;
+    if (name.size < 1 || name.size > 7)
+        return false;
+    for (unsigned i = 0, shift = 0; i < name.size; i++, shift += 8) {
+        char c = ha_lower(name.data[i]);
+        if (c == '#')
+            return false;
+        if (ha_is_digit(c)) {
+            *number = (unsigned)(c - '0');
+            if (c != '0' && i + 1 < name.size && ha_is_digit(name.data[i + 1]))
+                *number = *number * 10 + (unsigned)(name.data[++i] - '0');
+            c = '#';
+        }
+        packed |= (uint64_t)(uint8_t)c << shift;
+    }
+    *pattern = (ha_word){.halves = {packed}};
+    return true;
+}
+
+bool ha_register_find(enum ha_arch arch, enum ha_syntax syntax, ha_str name,
+                      struct ha_register *found)
+{
+    const struct ha_isa *isa = ha_isa_of(arch);
+    ha_word pattern;
+    unsigned number = 0;
+    ha_str_skip(&name, "%");
+    if (!isa || !split_name(name, &pattern, &number))
+        return false;
+    struct ha_register_names table = syntax == HA_SYNTAX_GO ? isa->go_registers : isa->registers;
+    for (const struct ha_register_name *it = table.names; it < table.names + table.count; it++) {
+        if (memcmp(it->pattern, pattern.text, 8) == 0 && number >= it->first &&
+            number <= it->last) {
+            *found = (struct ha_register){(uint8_t)(it->family + number - it->first), it->shape};
+            return true;
+        }
+    }
+    return false;
+}

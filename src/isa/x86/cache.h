@@ -1,0 +1,25 @@
+/* The x86 forms that a decoder has met, found by their leading bytes. Zero is an empty cache. */
+#pragma once
+
+#include "base/vec.h"
+#include "isa/descriptor.h"
+
+struct ha_x86_form;
+
+/* A step of a trie. An entry is 0, a later node, or a form with the top bit set. */
+struct ha_x86_node {
+    uint16_t next[256];
+};
+
+struct ha_x86_cache {
+    enum ha_arch arch;
+    enum ha_syntax syntax;
+    HA_VEC(struct ha_x86_node) nodes;
+    HA_VEC(const struct ha_x86_form *) forms;
+    struct ha_arena arena;
+};
+
+void ha_x86_cache_deinit(struct ha_x86_cache *cache);
+/* The form, valid until the next call, or NULL if Zydis knows no instruction there. */
+HA_CHECKED ha_error *ha_x86_cache_find(struct ha_x86_cache *cache, const struct ha_site *site,
+                                       const struct ha_x86_form **form);

@@ -1,0 +1,65 @@
+/* The descriptors of x86-64 and x86. */
+#include "isa/x86/x86.h"
+
+/* clang-format off */
+#define BYTE_REGISTERS                                                  \
+    {"al", 0, 1}, {"cl", 1, 1}, {"dl", 2, 1}, {"bl", 3, 1},             \
+    {"ah", 0, HA_X86_HIGH_BYTE}, {"ch", 1, HA_X86_HIGH_BYTE},           \
+    {"dh", 2, HA_X86_HIGH_BYTE}, {"bh", 3, HA_X86_HIGH_BYTE},           \
+    {"spl", 4, 1}, {"bpl", 5, 1}, {"sil", 6, 1}, {"dil", 7, 1},         \
+    {"r#b", 8, 1, 8, 31}, {"r#l", 8, 1, 8, 31}
+#define SEGMENT_REGISTERS \
+    {"es", HA_X86_SEGMENT}, {"cs", HA_X86_SEGMENT + 1}, {"ss", HA_X86_SEGMENT + 2}, \
+    {"ds", HA_X86_SEGMENT + 3}, {"fs", HA_X86_FS}, {"gs", HA_X86_GS}
+
+static const struct ha_register_name registers[] = {
+    {"rax", 0, 8}, {"rcx", 1, 8}, {"rdx", 2, 8}, {"rbx", 3, 8},
+    {"rsp", 4, 8}, {"rbp", 5, 8}, {"rsi", 6, 8}, {"rdi", 7, 8}, {"r#", 8, 8, 8, 31},
+    {"eax", 0, 4}, {"ecx", 1, 4}, {"edx", 2, 4}, {"ebx", 3, 4},
+    {"esp", 4, 4}, {"ebp", 5, 4}, {"esi", 6, 4}, {"edi", 7, 4}, {"r#d", 8, 4, 8, 31},
+    {"rip", HA_REGISTER_PC, 8}, {"eip", HA_REGISTER_PC, 4},
+    {"xmm#", 32, 16, 0, 31}, {"ymm#", 32, 32, 0, 31}, {"zmm#", 32, 64, 0, 31},
+    BYTE_REGISTERS,
+    {"ax", 0, 2}, {"cx", 1, 2}, {"dx", 2, 2}, {"bx", 3, 2},
+    {"sp", 4, 2}, {"bp", 5, 2}, {"si", 6, 2}, {"di", 7, 2}, {"r#w", 8, 2, 8, 31},
+    {"k#", HA_FIRST_MASK_REGISTER, 0, 0, 7},
+    SEGMENT_REGISTERS,
+    {"st", HA_X86_ST, 10}, {"st#", HA_X86_ST, 10, 0, 7}, {"st(#)", HA_X86_ST, 10, 0, 7},
+    {"mm#", HA_X86_MM, 8, 0, 7}, {"tmm#", HA_X86_TMM, 0, 0, 7}, {"bnd#", HA_X86_BND, 0, 0, 3},
+    {"riz", HA_REGISTER_ZERO, 8}, {"eiz", HA_REGISTER_ZERO, 4},
+};
+
+static const struct ha_register_name go_registers[] = {
+    {"ax", 0, 8}, {"cx", 1, 8}, {"dx", 2, 8}, {"bx", 3, 8},
+    {"sp", 4, 8}, {"bp", 5, 8}, {"si", 6, 8}, {"di", 7, 8}, {"r#", 8, 8, 8, 15},
+    {"ip", HA_REGISTER_PC, 8},
+    {"x#", 32, 16, 0, 31}, {"y#", 32, 32, 0, 31}, {"z#", 32, 64, 0, 31},
+    BYTE_REGISTERS,
+    {"spb", 4, 1}, {"bpb", 5, 1}, {"sib", 6, 1}, {"dib", 7, 1},
+    {"k#", HA_FIRST_MASK_REGISTER, 0, 0, 7},
+    SEGMENT_REGISTERS,
+    {"f#", HA_X86_ST, 10, 0, 7}, {"m#", HA_X86_MM, 8, 0, 7},
+};
+/* clang-format on */
+
+#define R(name) HA_REGISTER(HA_X86_##name)
+
+#define X86_COMMON                                                                              \
+    .registers = HA_REGISTER_NAMES(registers), .go_registers = HA_REGISTER_NAMES(go_registers), \
+    .convention.stack_pointer = HA_X86_SP, .convention.frame_pointer = HA_X86_BP,               \
+    .decode = ha_x86_decode
+
+const struct ha_isa ha_isa_x86_64 = {
+    X86_COMMON,
+    .convention.arguments = R(DI) | R(SI) | R(DX) | R(CX) | HA_REGISTERS(8, 9) | HA_VECTORS(0, 7),
+    .convention.results = R(AX) | R(DX) | HA_VECTORS(0, 1) | R(ST),
+    .convention.preserved = R(BX) | R(SP) | R(BP) | HA_REGISTERS(12, 15),
+};
+
+/* Arguments go on the stack, but compilers pass those of local functions in registers. */
+const struct ha_isa ha_isa_x86 = {
+    X86_COMMON,
+    .convention.arguments = R(AX) | R(DX) | R(CX) | HA_VECTORS(0, 2),
+    .convention.results = R(AX) | R(DX) | HA_VECTORS(0, 0) | R(ST),
+    .convention.preserved = R(BX) | R(SP) | R(BP) | R(SI) | R(DI),
+};

@@ -1,0 +1,28 @@
+/* What the files about x86 share. */
+#pragma once
+
+#include "isa/descriptor.h"
+
+enum ha_x86_register {
+    HA_X86_AX,
+    HA_X86_CX,
+    HA_X86_DX,
+    HA_X86_BX,
+    HA_X86_SP,
+    HA_X86_BP,
+    HA_X86_SI,
+    HA_X86_DI,
+    HA_X86_SEGMENT = 82, /* es, cs, ss, ds, fs, gs */
+    HA_X86_FS = 86,
+    HA_X86_GS = 87,
+    HA_X86_ST = 88,
+    HA_X86_MM = 96,
+    HA_X86_TMM = 104,
+    HA_X86_BND = 112,
+};
+
+/* The shape of ah, bh, ch and dh. */
+enum { HA_X86_HIGH_BYTE = 129 };
+
+ha_error *ha_x86_decode(struct ha_decoder *decoder, const struct ha_site *site,
+                        struct ha_instruction *row);
