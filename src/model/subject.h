@@ -69,6 +69,7 @@ struct hotasm_subject {
     struct ha_warnings warnings;
     struct ha_arena arena;
     struct ha_map function_of_symbol;
+    struct ha_map function_of_identity; /* see model/identity.h */
 };
 
 typedef struct hotasm_subject ha_subject;

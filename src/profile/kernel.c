@@ -1,0 +1,191 @@
+#include "profile/kernel.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+
+enum { RECORDED_ID_DIGITS = 40, MAX_KERNEL_FUNCTION_BYTES = 1 << 20 };
+
+struct entry {
+    uint64_t address;
+    ha_str name, module;
+    char type;
+    bool used;
+};
+
+typedef HA_VEC(struct entry) entry_list;
+
+bool ha_build_id_matches(const char *recorded, const char *actual)
+{
+    size_t size = actual ? strnlen(actual, RECORDED_ID_DIGITS) : 0;
+    return size && strncmp(recorded, actual, size) == 0 &&
+           recorded[size + strspn(recorded + size, "0")] == '\0';
+}
+
+static bool has_build_id(const char *recorded)
+{
+    uint8_t bytes[4096];
+    HA_AUTO_CLOSE int fd = open("/sys/kernel/notes", O_RDONLY | O_CLOEXEC);
+    ssize_t size = fd < 0 ? 0 : read(fd, bytes, sizeof bytes);
+    for (struct ha_cursor notes = ha_cursor_of(bytes, size > 0 ? (size_t)size : 0); notes.left;) {
+        uint64_t name_size = ha_read_u32(&notes), id_size = ha_read_u32(&notes);
+        uint32_t type = ha_read_u32(&notes);
+        ha_str name = ha_read_field(&notes, (name_size + 3) / 4 * 4);
+        const uint8_t *id = ha_read_bytes(&notes, (id_size + 3) / 4 * 4);
+        if (id && type == NT_GNU_BUILD_ID && ha_str_is(name, "GNU")) {
+            HA_AUTO_FREE struct ha_buffer hex = {0};
+            ha_put_hex_bytes(&hex, id, id_size);
+            return ha_build_id_matches(recorded, ha_buffer_text(&hex));
+        }
+    }
+    return false;
+}
+
+/* How many of the host name and the kernel's release are as they are here; -1 if unknown. */
+static int agreement(const struct ha_perf_data *profile)
+{
+    struct utsname here;
+    if (!profile->host || !profile->release || uname(&here))
+        return -1;
+    return !strcmp(profile->host, here.nodename) + !strcmp(profile->release, here.release);
+}
+
+bool ha_kernel_is_running(const struct ha_perf_data *profile)
+{
+    const char *build_id = profile->processes.objects.items[HA_OBJECT_KERNEL].build_id;
+    return build_id ? has_build_id(build_id) : agreement(profile) == 2;
+}
+
+bool ha_profile_is_foreign(const struct ha_perf_data *profile)
+{
+    return agreement(profile) == 0;
+}
+
+/* Of several names for one address, a global one with few leading underscores comes last. */
+static int rank(const struct entry *entry)
+{
+    size_t underscores = 0;
+    while (underscores < HA_MIN(entry->name.size, 9) && entry->name.data[underscores] == '_')
+        underscores++;
+    return (entry->type == 'T' ? 20 : entry->type == 't' ? 10 : 0) - (int)underscores;
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+    const struct entry *a = left, *b = right;
+    if (a->address != b->address)
+        return HA_ORDER(a->address, b->address);
+    return rank(a) != rank(b) ? HA_ORDER(rank(a), rank(b)) : HA_ORDER(a->name.data, b->name.data);
+}
+
+/* Leaves out symbols whose addresses are hidden, which read as zero. */
+static ha_error *read_entries(ha_str text, entry_list *entries)
+{
+    while (text.size) {
+        ha_str line = ha_str_cut(&text, '\n');
+        struct entry entry = {0};
+        if (!ha_str_number(&line, 16, &entry.address) || !entry.address || line.size < 4)
+            continue;
+        entry.type = line.data[1];
+        entry.module = ha_str_from(line, 3);
+        entry.name = ha_str_cut(&entry.module, '\t');
+        NEED(ha_vec_push(entries, entry));
+    }
+    ha_vec_sort(entries, compare_entries);
+    return NULL;
+}
+
+static bool is_at_same_address(const struct ha_processes *recorded, const entry_list *entries)
+{
+    ha_vec_each (entry, entries) {
+        if (recorded->kernel_anchor && ha_str_is(entry->name, recorded->kernel_anchor))
+            return entry->address == recorded->kernel_anchor_address;
+    }
+    return false;
+}
+
+/* `module` is "[snd_hda]"; the profile has that, or a path that ends like "snd-hda.ko.xz". */
+static bool is_module_file(const char *path, ha_str module)
+{
+    const char *name = ha_basename(path) + (path[0] == '[');
+    for (size_t i = 1; i + 1 < module.size; i++, name++) {
+        if ((*name == '-' ? '_' : *name) != module.data[i])
+            return false;
+    }
+    return *name == '.' || *name == ']';
+}
+
+static bool module_was_there(const struct ha_processes *recorded, const struct entry *entry)
+{
+    ha_vec_each (mapping, &recorded->modules) {
+        if (mapping->start <= entry->address && entry->address < mapping->end &&
+            is_module_file(recorded->objects.items[mapping->object].path, entry->module))
+            return true;
+    }
+    return false;
+}
+
+/* Nothing tells where the last entry ends, so it is never used. */
+static void mark_used(entry_list *entries, const struct ha_tally *tally)
+{
+    ha_vec_each (node, &tally->nodes) {
+        if (node->object != HA_OBJECT_KERNEL)
+            continue;
+        size_t next = HA_FIRST_WHERE(i, entries->count, entries->items[i].address > node->offset);
+        if (next > 0 && next < entries->count)
+            entries->items[next - 1].used = true;
+    }
+}
+
+/* A function reaches to the next entry. */
+static ha_error *add_symbol(struct ha_image *image, const struct entry *entry)
+{
+    struct ha_symbol symbol = {
+        .name = ha_arena_str(&image->arena, entry->name),
+        .problem = "the kernel's code is not read, only its names; use `perf annotate` as root",
+        .address = entry->address,
+        .size = entry[1].address - entry->address,
+        .arch = image->arch,
+        .has_address = true,
+    };
+    if (!strchr("tTwW", entry->type) || symbol.size > MAX_KERNEL_FUNCTION_BYTES)
+        return NULL;
+    NEED(!entry->module.size || (symbol.object = ha_arena_str(&image->arena, entry->module)));
+    NEED(symbol.name && ha_vec_push(&image->symbols, symbol));
+    return NULL;
+}
+
+ha_error *ha_kernel_name(const struct ha_perf_data *profile, bool this_boot,
+                         const struct ha_tally *tally, struct ha_image *image, const char **problem)
+{
+    *problem = "recorded under another kernel, or before the last boot; run `hotasm save` where "
+               "it is recorded to keep the kernel's names";
+    if (!this_boot && !ha_kernel_is_running(profile))
+        return NULL;
+    HA_AUTO_BLOB struct ha_blob file = {0};
+    HA_AUTO_FREE entry_list entries = {0};
+    TRY(ha_warn_instead(NULL, ha_blob_open_file("/proc/kallsyms", &file)));
+    TRY(read_entries(ha_blob_str(&file), &entries));
+    if (!entries.count)
+        *problem = "this user may not read the kernel's names; run as root, or set "
+                   "kernel.kptr_restrict to 0 and kernel.perf_event_paranoid to 1";
+    if (!entries.count || (!this_boot && !is_at_same_address(&profile->processes, &entries)))
+        return NULL;
+    *problem = NULL;
+    mark_used(&entries, tally);
+    ha_vec_each (entry, &entries) {
+        if (entry->used &&
+            (this_boot || !entry->module.size || module_was_there(&profile->processes, entry)))
+            TRY(add_symbol(image, entry));
+    }
+    return ha_image_index(image);
+}
+
+struct ha_cursor ha_own_vdso(void)
+{
+    const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+    return ha_cursor_of(header,
+                        header ? header->e_shoff + header->e_shnum * header->e_shentsize : 0);
+}

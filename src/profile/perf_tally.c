@@ -1,0 +1,277 @@
+#include "profile/perf_tally.h"
+
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "profile/perf_format.h"
+
+#include <stdatomic.h>
+
+/* Each share has a tally of its own, so more of them cost memory and merging. */
+enum { MAX_SHARES = 8, CHUNKS_PER_SHARE = 2, REMEMBERED_MAPPINGS = 512 };
+/* Missing from older kernel headers: PERF_FORMAT_LOST and PERF_CONTEXT_USER_DEFERRED. */
+enum { FORMAT_LOST = 1 << 4, CONTEXT_DEFERRED = -640 };
+
+struct remembered {
+    const struct ha_process *process;
+    struct ha_validity valid;
+    uint64_t base;
+    uint32_t object;
+    bool is_file;
+};
+
+/* Consecutive chunks, counted by one thread. */
+struct share {
+    const struct ha_perf_data *profile;
+    struct ha_tally tally;
+    bool jit_clock;
+    /* Of the sample at hand. */
+    const struct ha_process *process;
+    uint64_t time;
+    struct ha_tally_node frames[HA_MAX_STACK_DEPTH]; /* innermost first */
+    /* The nodes of the last stack, outermost first; the next one mostly starts the same. */
+    uint32_t path[HA_MAX_STACK_DEPTH];
+    size_t path_length;
+    struct remembered mappings[REMEMBERED_MAPPINGS];
+};
+
+struct counting {
+    const struct ha_perf_data *profile;
+    const ha_options *options;
+    struct share *shares;
+    size_t share_count;
+    atomic_size_t chunks_done;
+};
+
+bool ha_perf_has_jit_clock(const struct ha_perf_data *profile)
+{
+    ha_vec_each (event, &profile->events) {
+        if (event->samples && !event->monotonic)
+            return false;
+    }
+    return profile->timed;
+}
+
+static void remember_mapping(const struct share *share, uint64_t address, struct remembered *known)
+{
+    *known = (struct remembered){.process = share->process, .valid = HA_ALWAYS_VALID};
+    const struct ha_mapping *mapping =
+        ha_process_mapping(share->process, address, share->time, &known->valid);
+    if (!mapping)
+        return;
+    enum ha_object_kind kind = share->profile->processes.objects.items[mapping->object].kind;
+    known->object = mapping->object;
+    known->base = mapping->start - mapping->file_offset;
+    known->is_file = kind != HA_OBJECT_ANONYMOUS;
+}
+
+static inline const struct remembered *find_mapping(struct share *share, uint64_t address)
+{
+    struct remembered *known = &share->mappings[(address >> 18) % REMEMBERED_MAPPINGS];
+    if (known->process != share->process || address < known->valid.first_address ||
+        address > known->valid.last_address || share->time < known->valid.first_time ||
+        share->time > known->valid.last_time)
+        remember_mapping(share, address, known);
+    return known;
+}
+
+/*
+ * Runtimes also list code that lies in their own binaries. There, a name without bytes, or one that
+ * was given only later, is worth less than the file.
+ */
+static bool find_own_jit_code(const struct share *share, const struct ha_process *process,
+                              uint64_t address, uint64_t time, struct ha_tally_node *place)
+{
+    const struct ha_object *objects = share->profile->processes.objects.items;
+    for (unsigned i = 0; i < HA_JIT_IMAGES_PER_PROCESS && process->jit[i]; i++) {
+        const struct ha_image *image = objects[process->jit[i]].jit;
+        const struct ha_symbol *symbol = ha_image_symbol_at(image, address, time);
+        uint64_t found = ha_symbol_place(image, symbol, address);
+        if (found == HA_NO_PLACE || (objects[place->object].kind == HA_OBJECT_FILE &&
+                                     (!symbol->bytes || symbol->born > time)))
+            continue;
+        *place = (struct ha_tally_node){.offset = found, .object = process->jit[i]};
+        return true;
+    }
+    return false;
+}
+
+static void find_jit_code(const struct share *share, uint64_t address, struct ha_tally_node *place)
+{
+    const struct ha_process *process = share->process;
+    uint64_t time = share->time;
+    for (unsigned depth = 0; process && depth < HA_MAX_FORK_DEPTH; depth++) {
+        if (find_own_jit_code(share, process, address, share->jit_clock ? time : HA_LATEST, place))
+            return;
+        time = process->born.time;
+        process = process->parent;
+    }
+}
+
+static inline struct ha_tally_node locate(struct share *share, unsigned mode, uint64_t address)
+{
+    if (mode == PERF_RECORD_MISC_KERNEL || (!mode && (int64_t)address < 0))
+        return (struct ha_tally_node){.offset = address, .object = HA_OBJECT_KERNEL};
+    if (mode > PERF_RECORD_MISC_USER)
+        return (struct ha_tally_node){.object = HA_OBJECT_GUEST};
+    if (!share->process)
+        return (struct ha_tally_node){.object = HA_OBJECT_UNKNOWN};
+    const struct remembered *mapping = find_mapping(share, address);
+    struct ha_tally_node place = {.offset = mapping->is_file ? address - mapping->base : 0,
+                                  .object = mapping->object};
+    if (share->process->jit[0] || share->process->parent) {
+        struct ha_tally_node in_jit = place;
+        find_jit_code(share, address, &in_jit);
+        return in_jit;
+    }
+    return place;
+}
+
+/* Steps over the counter values that may come first. */
+static struct ha_cursor stack_of(const struct ha_perf_event *event, struct ha_cursor rest)
+{
+    if (event->sample_type & PERF_SAMPLE_READ) {
+        uint64_t format = event->read_format;
+        uint64_t count = format & PERF_FORMAT_GROUP ? ha_read_u64(&rest) : 1;
+        ha_skip(&rest, ha_perf_field_bytes(format, PERF_FORMAT_TOTAL_TIME_ENABLED |
+                                                       PERF_FORMAT_TOTAL_TIME_RUNNING));
+        ha_skip_items(&rest, count, 8 + ha_perf_field_bytes(format, PERF_FORMAT_ID | FORMAT_LOST));
+    }
+    uint64_t depth = ha_read_u64(&rest);
+    return ha_read_part(&rest, HA_MIN(depth, rest.left / 8) * 8);
+}
+
+static unsigned mode_of_context(uint64_t context)
+{
+    if (context == (uint64_t)PERF_CONTEXT_KERNEL)
+        return PERF_RECORD_MISC_KERNEL;
+    return context == (uint64_t)PERF_CONTEXT_USER ? PERF_RECORD_MISC_USER
+                                                  : PERF_RECORD_MISC_GUEST_KERNEL;
+}
+
+/*
+ * Puts the callers after frames[0], and gives the depth. Each context starts with the place where
+ * it was interrupted, the first of which is the sample itself; the others are return addresses.
+ * Code without frame pointers leaves rubbish, which is cut off where nothing known follows it.
+ */
+static size_t locate_callers(struct share *share, unsigned sample_mode, struct ha_cursor stack)
+{
+    uint64_t thumb_bit = ha_arch_is_arm32(share->profile->arch);
+    unsigned mode = sample_mode;
+    size_t depth = 1;
+    for (bool first = true, interrupted = true; stack.left && depth < HA_MAX_STACK_DEPTH;) {
+        uint64_t address = ha_read_u64(&stack);
+        if (address == (uint64_t)CONTEXT_DEFERRED)
+            break;
+        if (address >= (uint64_t)PERF_CONTEXT_MAX) {
+            mode = mode_of_context(address);
+            interrupted = true;
+            continue;
+        }
+        if (!first || (sample_mode && mode != sample_mode)) {
+            share->frames[depth] = locate(share, mode, (address & ~thumb_bit) - !interrupted);
+            depth += share->frames[depth].object || share->frames[depth - 1].object;
+        }
+        first = interrupted = false;
+    }
+    return depth - (depth > 1 && share->frames[depth - 1].object == HA_OBJECT_UNKNOWN);
+}
+
+/* Finds the node of the innermost caller, or HA_NONE if there are no callers. */
+static ha_error *add_callers(struct share *share, size_t depth, uint32_t event, uint32_t *caller)
+{
+    *caller = HA_NONE;
+    for (size_t level = 0; level + 1 < depth; level++) {
+        struct ha_tally_node frame = share->frames[depth - 1 - level];
+        frame.parent = *caller;
+        frame.event = event;
+        if (level >= share->path_length ||
+            !ha_tally_same(&frame, &share->tally.nodes.items[share->path[level]])) {
+            NEED((share->path[level] = ha_tally_add(&share->tally, frame)) != HA_NONE);
+            share->path_length = level + 1;
+        }
+        *caller = share->path[level];
+    }
+    return NULL;
+}
+
+/* Samples without a pid can only be of the one process that mapped something. */
+static inline void enter_process(struct share *share, uint32_t pid)
+{
+    const struct ha_processes *processes = &share->profile->processes;
+    const struct ha_process *last = share->process;
+    if (last && last->pid == pid && share->time >= last->born.time &&
+        share->time <= last->last_time)
+        return;
+    if (pid == HA_NONE && processes->mappings.count &&
+        processes->mappings.items[0].pid == ha_vec_last(&processes->mappings).pid)
+        pid = processes->mappings.items[0].pid;
+    share->process = ha_processes_find(processes, pid, share->time);
+}
+
+static ha_error *count_chunk(struct share *share, const struct ha_perf_chunk *chunk)
+{
+    const struct ha_perf_data *profile = share->profile;
+    struct ha_cursor records = chunk->records;
+    struct ha_perf_sample sample;
+    for (struct ha_perf_record record; ha_perf_next_record(&records, &record);) {
+        if (record.type != PERF_RECORD_SAMPLE ||
+            !ha_perf_read_sample(profile, record.body, &sample))
+            continue;
+        const struct ha_perf_event *event = &profile->events.items[sample.event];
+        unsigned mode = record.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+        share->time =
+            profile->timed ? sample.time : chunk->position + chunk->records.left - records.left - 1;
+        enter_process(share, sample.pid);
+        struct ha_tally_node leaf = locate(share, mode, sample.address);
+        uint32_t caller = HA_NONE;
+        if (event->has_stacks) {
+            share->frames[0] = leaf;
+            size_t depth = locate_callers(share, mode, stack_of(event, sample.rest));
+            TRY(add_callers(share, depth, sample.event, &caller));
+        }
+        leaf.parent = caller;
+        leaf.event = sample.event;
+        leaf.cost = (struct ha_cost){1, sample.period};
+        NEED(ha_tally_add(&share->tally, leaf) != HA_NONE);
+    }
+    return NULL;
+}
+
+static ha_error *count_share(void *context, unsigned worker, size_t index)
+{
+    struct counting *counting = context;
+    struct share *share = &counting->shares[index];
+    share->profile = counting->profile;
+    share->jit_clock = ha_perf_has_jit_clock(share->profile);
+    size_t chunks = share->profile->chunks.count;
+    size_t end = chunks * (index + 1) / counting->share_count;
+    for (size_t i = chunks * index / counting->share_count; i < end; i++) {
+        TRY(count_chunk(share, &share->profile->chunks.items[i]));
+        ha_perf_chunk_release(&share->profile->chunks.items[i]);
+        size_t done = atomic_fetch_add(&counting->chunks_done, 1);
+        if (worker == 0)
+            ha_progress(counting->options, "reading samples", chunks + done, 2 * chunks);
+    }
+    return NULL;
+}
+
+ha_error *ha_perf_tally(const struct ha_perf_data *profile, const ha_options *options,
+                        struct ha_tally *tally)
+{
+    unsigned threads = ha_thread_count(options->threads);
+    size_t count = HA_MIN(HA_MIN(threads, MAX_SHARES), profile->chunks.count / CHUNKS_PER_SHARE);
+    count = HA_MAX(count, 1);
+    HA_AUTO_FREE struct share *shares = calloc(count, sizeof *shares);
+    NEED(shares);
+    struct counting counting = {profile, options, shares, count, 0};
+    ha_error *error = ha_parallel_for(threads, count, count_share, &counting);
+    *tally = shares[0].tally;
+    for (size_t i = 1; i < count; i++) {
+        if (!error)
+            error = ha_tally_merge(tally, &shares[i].tally);
+        ha_tally_deinit(&shares[i].tally);
+    }
+    ha_tally_close(tally);
+    ha_progress(options, "reading samples", 1, 1);
+    return error;
+}
