@@ -2,12 +2,15 @@
 #pragma once
 
 #include "model/image.h"
+#include "model/options.h"
 
 bool ha_jitdump_recognise(struct ha_cursor bytes);
 bool ha_perf_map_recognise(ha_str text);
 
 /* An empty image whose view names the starts and insides of its own symbols. */
 HA_CHECKED struct ha_image *ha_jit_image_create(const char *path, uint32_t pid);
+/* Lets it find source files by the options' source maps. They must outlive it. */
+void ha_jit_image_use_options(struct ha_image *image, const ha_options *options);
 
 /* How far a file that may still be growing has been read. Zero is its start. */
 struct ha_jit_progress {

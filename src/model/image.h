@@ -35,6 +35,7 @@ struct ha_symbol {
     bool has_address : 1;
     bool has_size : 1;
     bool positional : 1;  /* it has no name of its own: "sub_1a40" */
+    bool filler : 1;      /* not a function, but the padding that aligns the next one */
     bool placeholder : 1; /* stands for all samples of the image that are in no known function */
 
     const uint8_t *bytes;            /* `size` of them */

@@ -1,0 +1,129 @@
+/* What the parts of the ELF reader share: the state behind one image's view. */
+#pragma once
+
+#include "image/elf/file.h"
+#include "model/image.h"
+#include "model/options.h"
+
+/* A name that the symbol tables give to an address. */
+struct ha_mark {
+    uint64_t address;
+    uint64_t size;    /* 0 if unknown */
+    const char *name; /* NULL for a PLT entry whose target has none */
+    uint32_t aliases; /* where its other names start in `alias_lists`, or HA_NONE */
+    uint8_t type, binding;
+    bool thumb : 1;
+    bool old_version : 1; /* kept only for programs that were linked long ago */
+};
+
+typedef HA_VEC(struct ha_mark) ha_mark_list;
+
+/* From here on a section holds this instruction set, or data: a mapping symbol. */
+struct ha_mode {
+    uint64_t address;
+    enum ha_arch arch;
+};
+
+/* Addresses in here are link-time ones, or those of an object file's made-up layout. */
+struct ha_binary {
+    struct ha_image *image;
+    const ha_options *options;
+    struct ha_elf_file file;
+    struct ha_blob debug_blob; /* the separate debug file; empty if there is none */
+    struct ha_elf_file debug_file;
+
+    ha_mark_list marks; /* by address, one for each */
+    HA_VEC(const char *) alias_lists;
+    HA_VEC(struct ha_mode) modes; /* by address */
+
+    struct ha_symbol_table relocation_symbols;
+    HA_VEC(struct ha_relocation) relocations; /* by address */
+    /* The linker sorts the many relative relocations, so they are searched where they are. */
+    const struct ha_section *relative_section;
+    size_t relative_count;
+
+    bool has_counted_strings; /* its strings do not end in a NUL */
+};
+
+/* debug_file.c: fills `debug_blob` and `debug_file`, if a matching file is found. */
+HA_CHECKED ha_error *ha_binary_find_debug_file(struct ha_binary *binary,
+                                               struct ha_warnings *warnings);
+
+/* attributes.c: sets the image's instruction set and features. */
+HA_CHECKED ha_error *ha_binary_read_attributes(struct ha_binary *binary);
+
+/* marks.c */
+HA_CHECKED ha_error *ha_binary_read_marks(struct ha_binary *binary);
+/* The mark that starts at `address` or covers it, or NULL. */
+const struct ha_mark *ha_binary_mark_at(const struct ha_binary *binary, uint64_t address);
+/* `name` without "@VERSION"; NULL without memory. */
+HA_CHECKED const char *ha_without_version(struct ha_arena *arena, const char *name);
+
+/* pointers.c */
+
+/* What a cell holds once the file is loaded. */
+struct ha_pointer {
+    bool has_target;
+    uint64_t target;
+    const char *name; /* of the symbol that the loader looks up, or NULL */
+    int64_t offset;   /* from that symbol */
+    bool is_code;     /* that symbol is a function */
+};
+
+HA_CHECKED ha_error *ha_binary_read_relocations(struct ha_binary *binary);
+struct ha_pointer ha_binary_pointer_at(const struct ha_binary *binary, uint64_t address);
+
+/* plt.c: appends the entries of a section that is a procedure linkage table. */
+HA_CHECKED ha_error *ha_binary_read_plt(struct ha_binary *binary, const struct ha_section *section,
+                                        ha_mark_list *entries);
+/* The name of what the code at `address` jumps to, if it has the shape of such an entry. */
+const char *ha_binary_plt_target(const struct ha_binary *binary, uint64_t address);
+
+/* modes.c: sets the instruction set and the regions of a function that lies at `address`. */
+HA_CHECKED ha_error *ha_binary_set_modes(struct ha_binary *binary, struct ha_symbol *symbol,
+                                         uint64_t address, const struct ha_mark *mark);
+
+/* padding.c: how many of the first bytes are no-ops or filler. */
+size_t ha_padding_size(enum ha_arch arch, struct ha_cursor bytes);
+
+/* functions.c: makes the image's symbols. */
+HA_CHECKED ha_error *ha_binary_make_functions(struct ha_binary *binary);
+
+/* names.c */
+bool ha_binary_read(const struct ha_view *view, uint64_t address, void *bytes, size_t size);
+HA_CHECKED ha_error *ha_binary_name(const struct ha_view *view, uint64_t address, enum ha_use use,
+                                    struct ha_arena *arena, struct ha_referent *referent);
+/* These name an address in a section of data or of code; HA_REFERENT_UNNAMED if nothing does. */
+HA_CHECKED ha_error *ha_binary_name_data(const struct ha_view *view,
+                                         const struct ha_section *section, uint64_t address,
+                                         enum ha_use use, struct ha_arena *arena,
+                                         struct ha_referent *referent);
+HA_CHECKED ha_error *ha_binary_name_code(const struct ha_view *view,
+                                         const struct ha_section *section, uint64_t address,
+                                         enum ha_use use, struct ha_arena *arena,
+                                         struct ha_referent *referent);
+/* Demangles `name`. */
+HA_CHECKED ha_error *ha_refer_to(struct ha_arena *arena, enum ha_referent_kind kind,
+                                 const char *name, int64_t offset, struct ha_referent *referent);
+/* Turns the name of a thing into that of the GOT cell that points to it. */
+HA_CHECKED ha_error *ha_refer_to_got_cell(struct ha_arena *arena, struct ha_referent *referent);
+/* The printable, NUL-terminated text that the bytes start with, or NULL. */
+const char *ha_text_at(struct ha_cursor bytes);
+
+static inline bool ha_mark_is_function(const struct ha_mark *mark)
+{
+    return mark->type == STT_FUNC || mark->type == STT_GNU_IFUNC;
+}
+
+/* How this file calls Thumb code. */
+static inline enum ha_arch ha_binary_thumb(const struct ha_binary *binary)
+{
+    return binary->image->arch == HA_ARCH_CORTEX_M ? HA_ARCH_CORTEX_M : HA_ARCH_THUMB;
+}
+
+/* The operand of a Thumb movw or movt, whose first halfword is the low half of `bits`. */
+static inline uint32_t ha_thumb_move_immediate(uint32_t bits)
+{
+    return (bits & 0xf) << 12 | (bits >> 10 & 1) << 11 | (bits >> 28 & 7) << 8 |
+           (bits >> 16 & 0xff);
+}

@@ -1,0 +1,117 @@
+/* The headers of an ELF file, and checked access to its sections and their tables. */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/vec.h"
+
+#include <gelf.h>
+
+struct ha_section {
+    const char *name;
+    uint32_t type, link, info;
+    uint64_t flags, entry_size;
+    uint64_t address; /* in an object file, its place in a layout that is made up here */
+    uint64_t size;
+    struct ha_cursor bytes; /* fewer than `size` if the file does not hold them */
+};
+
+struct ha_loaded_section {
+    uint64_t address;
+    const struct ha_section *section;
+};
+
+struct ha_elf_file {
+    struct ha_cursor bytes;
+    GElf_Ehdr header;
+    unsigned word_size;
+    bool cut_off;
+    bool has_inferred_sections; /* the file lists none, so they were made from its segments */
+    HA_VEC(GElf_Phdr) segments;
+    HA_VEC(struct ha_section) sections;
+    HA_VEC(struct ha_loaded_section) loaded; /* by address */
+    struct ha_cursor dynamic;
+    uint64_t layout_end; /* of an object file: where its made-up layout ends */
+};
+
+/* An entry of a symbol table. */
+struct ha_elf_symbol {
+    const char *name;
+    uint64_t address; /* with the Thumb bit; in an object file, in the made-up layout */
+    uint64_t size;
+    const struct ha_section *section; /* NULL if it is undefined, absolute or common */
+    uint8_t type, binding;
+    bool absolute;
+};
+
+struct ha_symbol_table {
+    const struct ha_elf_file *file;
+    struct ha_cursor entries, names, wide_indexes, versions;
+    size_t count;
+};
+
+/* An entry of a relocation section. */
+struct ha_relocation {
+    uint64_t address;
+    int64_t addend;
+    uint32_t type, symbol;
+    bool has_addend; /* else it is stored at the place */
+};
+
+/* A libelf handle on bytes that outlive it, or NULL. */
+Elf *ha_libelf_open(const void *bytes, size_t size);
+
+/* `bytes` must outlive the file, which needs ha_elf_file_deinit() also when this fails. */
+HA_CHECKED ha_error *ha_elf_file_init(struct ha_elf_file *file, struct ha_cursor bytes);
+void ha_elf_file_deinit(struct ha_elf_file *file);
+/* For a file without section headers: adds the sections that its segments imply. */
+HA_CHECKED ha_error *ha_elf_infer_sections(struct ha_elf_file *file);
+
+/* These give NULL if there is none. */
+const struct ha_section *ha_elf_section(const struct ha_elf_file *file, uint64_t index);
+const struct ha_section *ha_elf_section_named(const struct ha_elf_file *file, const char *name);
+const struct ha_section *ha_elf_section_of_type(const struct ha_elf_file *file, uint32_t type);
+const struct ha_section *ha_elf_section_at(const struct ha_elf_file *file, uint64_t address);
+const GElf_Phdr *ha_elf_segment_of_type(const struct ha_elf_file *file, uint32_t type);
+
+/* From `address` to the end of its section; a failed cursor if nothing is there. */
+struct ha_cursor ha_elf_bytes_at(const struct ha_elf_file *file, uint64_t address);
+/* The value of an entry of the dynamic section, or 0. */
+uint64_t ha_elf_dynamic_value(const struct ha_elf_file *file, uint64_t tag);
+/* Empty if the file has none. */
+struct ha_cursor ha_elf_build_id(const struct ha_elf_file *file);
+
+/* An empty table for a NULL section. */
+struct ha_symbol_table ha_elf_symbol_table(const struct ha_elf_file *file,
+                                           const struct ha_section *section);
+/* A nameless, undefined symbol for an index that is out of range. */
+struct ha_elf_symbol ha_elf_symbol(const struct ha_symbol_table *table, size_t index);
+
+size_t ha_elf_relocation_count(const struct ha_elf_file *file, const struct ha_section *section);
+struct ha_relocation ha_elf_relocation(const struct ha_elf_file *file,
+                                       const struct ha_section *section, size_t index);
+
+static inline bool ha_section_holds(const struct ha_section *section, uint64_t address)
+{
+    return address - section->address < section->size;
+}
+
+static inline bool ha_section_is_code(const struct ha_section *section)
+{
+    return (section->flags & SHF_EXECINSTR) != 0;
+}
+
+static inline bool ha_section_is_relocations(const struct ha_section *section)
+{
+    return section->type == SHT_REL || section->type == SHT_RELA;
+}
+
+static inline bool ha_elf_is_object(const struct ha_elf_file *file)
+{
+    return file->header.e_type == ET_REL;
+}
+
+/* Cuts an address down to the file's width. */
+static inline uint64_t ha_elf_wrap(const struct ha_elf_file *file, uint64_t address)
+{
+    return file->word_size == 4 ? (uint32_t)address : address;
+}

@@ -1,0 +1,192 @@
+/* Divides the executable sections into functions and padding, so that each byte is in one. */
+#include "base/limits.h"
+#include "image/elf/binary.h"
+#include "image/elf/unwind.h"
+#include "image/sort.h"
+
+/* Walks one section upward, beside the sorted marks and unwind ranges. */
+struct walk {
+    struct ha_binary *binary;
+    const struct ha_section *section;
+    const char *problem;
+    uint64_t at, end;
+    const ha_mark_list *marks;
+    const ha_range_list *ranges;
+    size_t mark, range; /* the first that do not start before `at` */
+};
+
+static const char *positional_name(struct ha_arena *arena, uint64_t address)
+{
+    char text[sizeof "sub_" + 16];
+    char *start = text + sizeof text;
+    do
+        *--start = "0123456789abcdef"[address % 16];
+    while (address /= 16);
+    for (const char *prefix = "_bus"; *prefix; prefix++)
+        *--start = *prefix;
+    return ha_arena_str(arena, (ha_str){start, (size_t)(text + sizeof text - start)});
+}
+
+static ha_error *name_symbol(struct walk *walk, struct ha_symbol *symbol,
+                             const struct ha_mark *mark)
+{
+    struct ha_binary *binary = walk->binary;
+    ha_str section_name = ha_str_of(walk->at == walk->section->address ? walk->section->name : "");
+    if (mark && mark->name) {
+        symbol->name = mark->name;
+        symbol->aliases =
+            mark->aliases == HA_NONE ? NULL : &binary->alias_lists.items[mark->aliases];
+    } else if (symbol->filler) {
+        symbol->name = "(padding)";
+        symbol->positional = true;
+    } else if (ha_str_starts(section_name, ".") && !ha_str_is(section_name, ".text")) {
+        symbol->name = walk->section->name;
+    } else {
+        NEED(symbol->name = positional_name(&binary->image->arena, symbol->address));
+        symbol->positional = true;
+    }
+    return NULL;
+}
+
+/* Makes a symbol of the bytes from `walk->at` to `end`, or of as many as a function may have. */
+static ha_error *add_symbol(struct walk *walk, uint64_t end, const struct ha_mark *mark,
+                            bool filler)
+{
+    struct ha_binary *binary = walk->binary;
+    struct ha_image *image = binary->image;
+    uint64_t offset = walk->at - walk->section->address;
+    struct ha_symbol symbol = {
+        .address = image->relocatable ? offset : walk->at,
+        .size = walk->problem ? end - walk->at : HA_MIN(end - walk->at, HA_MAX_FUNCTION_BYTES),
+        .section = (uint32_t)(walk->section - binary->file.sections.items),
+        .has_address = true,
+        .has_size = true,
+        .filler = filler,
+        .problem = walk->problem,
+        .arch = image->arch,
+    };
+    if (!symbol.problem) {
+        symbol.bytes = ha_cursor_at(walk->section->bytes, offset, symbol.size).next;
+        TRY(ha_binary_set_modes(binary, &symbol, walk->at, mark));
+    }
+    TRY(name_symbol(walk, &symbol, mark));
+    NEED(ha_vec_push(&image->symbols, symbol));
+    walk->at += symbol.size;
+    return NULL;
+}
+
+/* Whether `inner`, which lies after the start of `outer`, is just a label in it. */
+static bool is_label_in(const struct ha_mark *inner, const struct ha_mark *outer)
+{
+    if (outer->size)
+        return !inner->size || !ha_mark_is_function(inner);
+    if (inner->type != STT_NOTYPE || inner->binding != STB_LOCAL || inner->size)
+        return false;
+    return ha_mark_is_function(outer) || strchr(inner->name, '.');
+}
+
+/* The nearer of `limit` and the start of the next function that has a name. */
+static uint64_t next_mark(const struct walk *walk, const struct ha_mark *outer, uint64_t limit)
+{
+    for (size_t i = walk->mark; i < walk->marks->count; i++) {
+        const struct ha_mark *mark = &walk->marks->items[i];
+        if (mark->address >= limit)
+            break;
+        if (mark->address > walk->at && (!outer || !is_label_in(mark, outer)))
+            return mark->address;
+    }
+    return limit;
+}
+
+/* Where the unwind tables end the code at `walk->at`, and whether they say that it starts there. */
+static uint64_t end_by_ranges(const struct walk *walk, bool *is_start)
+{
+    for (size_t i = walk->range; i < walk->ranges->count; i++) {
+        const struct ha_range *range = &walk->ranges->items[i];
+        if (range->address > walk->at)
+            return HA_MIN(range->address, walk->end);
+        *is_start = true;
+        if (range->size)
+            return walk->at + HA_MIN(range->size, walk->end - walk->at);
+    }
+    return walk->end;
+}
+
+static ha_error *add_next(struct walk *walk)
+{
+    while (walk->mark < walk->marks->count && walk->marks->items[walk->mark].address < walk->at)
+        walk->mark++;
+    while (walk->range < walk->ranges->count && walk->ranges->items[walk->range].address < walk->at)
+        walk->range++;
+    bool is_start = false;
+    uint64_t end = end_by_ranges(walk, &is_start);
+    if (walk->mark < walk->marks->count && walk->marks->items[walk->mark].address == walk->at) {
+        const struct ha_mark *mark = &walk->marks->items[walk->mark];
+        if (mark->size)
+            end = walk->at + HA_MIN(mark->size, walk->end - walk->at);
+        return add_symbol(walk, next_mark(walk, mark, end), mark, false);
+    }
+    end = next_mark(walk, NULL, end);
+    if (is_start)
+        return add_symbol(walk, end, NULL, false);
+    uint64_t size = HA_MIN(end - walk->at, HA_MAX_FUNCTION_BYTES);
+    struct ha_cursor gap =
+        ha_cursor_at(walk->section->bytes, walk->at - walk->section->address, size);
+    size_t padding = gap.failed ? end - walk->at : ha_padding_size(walk->binary->image->arch, gap);
+    return add_symbol(walk, padding ? walk->at + padding : end, NULL, padding != 0);
+}
+
+static const char *problem_of(const struct ha_binary *binary, const struct ha_section *section)
+{
+    const struct ha_image *image = binary->image;
+    if (section->type == SHT_NOBITS)
+        return "this is a debug file, which holds no code; give the binary that it belongs to";
+    if (!image->arch)
+        return "its instruction set is none of x86, Arm, AArch64 and RISC-V";
+    if (ha_arch_is_arm32(image->arch) && image->big_endian &&
+        !(binary->file.header.e_flags & EF_ARM_BE8))
+        return "its Arm instructions are big-endian (BE32); link it with --be8";
+    return NULL;
+}
+
+static ha_error *divide_section(struct ha_binary *binary, const struct ha_section *section,
+                                const ha_range_list *ranges, uint64_t *done)
+{
+    HA_AUTO_FREE ha_mark_list entries = {0};
+    const ha_range_list no_ranges = {0};
+    TRY(ha_binary_read_plt(binary, section, &entries));
+    uint64_t size = section->type == SHT_NOBITS ? section->size : section->bytes.left;
+    struct walk walk = {
+        .binary = binary,
+        .section = section,
+        .problem = problem_of(binary, section),
+        .at = section->address,
+        .end = section->address + HA_MIN(size, section->size),
+        .marks = entries.count ? &entries : &binary->marks,
+        .ranges = entries.count ? &no_ranges : ranges,
+    };
+    walk.mark = ha_vec_first_from(walk.marks, walk.at);
+    walk.range = ha_vec_first_from(walk.ranges, walk.at);
+    while (walk.at < walk.end)
+        TRY(add_next(&walk));
+    *done = walk.end;
+    return NULL;
+}
+
+ha_error *ha_binary_make_functions(struct ha_binary *binary)
+{
+    HA_AUTO_FREE ha_range_list ranges = {0};
+    TRY(ha_elf_function_ranges(&binary->file, &ranges));
+    NEED(ha_vec_reserve(&binary->image->symbols, 2 * HA_MAX(ranges.count, binary->marks.count)));
+    uint64_t done = 0, total = 0;
+    ha_vec_each (loaded, &binary->file.loaded) {
+        /* Of overlays, which share addresses, only the first is read. */
+        if (!ha_section_is_code(loaded->section) || loaded->address < done)
+            continue;
+        total += loaded->section->bytes.left;
+        if (total > binary->file.bytes.left)
+            return ha_fail("its executable sections overlap");
+        TRY(divide_section(binary, loaded->section, &ranges, &done));
+    }
+    return NULL;
+}

@@ -1,0 +1,188 @@
+/* Turns the symbol tables into one best name for each address, and mapping symbols into modes. */
+#include "image/elf/binary.h"
+#include "image/sort.h"
+
+enum { VERSION_IS_OLD = 0x8000, MAX_VERSIONED_NAME_BYTES = 2048, MAX_NESTED_MARKS = 8 };
+
+static const char *find_version(const char *name)
+{
+    return *name ? memchr(name + 1, '@', strnlen(name + 1, MAX_VERSIONED_NAME_BYTES)) : NULL;
+}
+
+const char *ha_without_version(struct ha_arena *arena, const char *name)
+{
+    const char *version = find_version(name);
+    return version ? ha_arena_str(arena, (ha_str){name, (size_t)(version - name)}) : name;
+}
+
+static bool is_mapping_symbol(const struct ha_binary *binary, const struct ha_elf_symbol *symbol)
+{
+    const char *name = symbol->name;
+    if (symbol->type != STT_NOTYPE || name[0] != '$' || !name[1] || !strchr("adtx", name[1]))
+        return false;
+    return !name[2] || name[2] == '.' || ha_arch_is_riscv(binary->image->arch);
+}
+
+static ha_error *add_mode(struct ha_binary *binary, const struct ha_elf_symbol *symbol)
+{
+    struct ha_mode mode = {symbol->address, binary->image->arch};
+    if (symbol->name[1] == 'd')
+        mode.arch = HA_ARCH_UNKNOWN;
+    else if (symbol->name[1] == 't' && ha_arch_is_arm32(mode.arch))
+        mode.arch = ha_binary_thumb(binary);
+    NEED(!ha_section_is_code(symbol->section) || ha_vec_push(&binary->modes, mode));
+    return NULL;
+}
+
+static void note_global_pointer(struct ha_image *image, const struct ha_elf_symbol *symbol)
+{
+    if (ha_arch_is_riscv(image->arch) && !image->relocatable && symbol->address &&
+        strcmp(symbol->name, "__global_pointer$") == 0) {
+        image->has_global_pointer = true;
+        image->global_pointer = symbol->address;
+    }
+}
+
+/* Leaves out the assembler's labels, and a linked file's thread-local symbols, which are offsets.
+ */
+static bool names_a_place(const struct ha_binary *binary, const struct ha_elf_symbol *symbol)
+{
+    if (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC)
+        return symbol->name[0];
+    if (!symbol->name[0] || strncmp(symbol->name, ".L", 2) == 0)
+        return false;
+    if (symbol->type == STT_NOTYPE)
+        return strcmp(symbol->name, "__global_pointer$") != 0;
+    return symbol->type == STT_OBJECT || (symbol->type == STT_TLS && binary->image->relocatable);
+}
+
+static ha_error *add_mark(struct ha_binary *binary, const struct ha_symbol_table *table,
+                          size_t index, const struct ha_elf_symbol *symbol)
+{
+    struct ha_mark mark = {symbol->address, symbol->size, symbol->name,
+                           HA_NONE,         symbol->type, symbol->binding};
+    if (ha_arch_is_arm32(binary->image->arch) && ha_mark_is_function(&mark)) {
+        mark.thumb = mark.address & 1;
+        mark.address -= mark.thumb;
+    }
+    if (table->versions.left) {
+        struct ha_cursor version = ha_cursor_at(table->versions, index * 2, 2);
+        mark.old_version = (ha_read_u16(&version) & VERSION_IS_OLD) != 0;
+    } else {
+        const char *version = find_version(mark.name);
+        mark.old_version = version && version[1] != '@';
+        if (version)
+            NEED(mark.name = ha_without_version(&binary->image->arena, mark.name));
+    }
+    NEED(ha_vec_push(&binary->marks, mark));
+    return NULL;
+}
+
+static ha_error *read_table(struct ha_binary *binary, const struct ha_elf_file *file, uint32_t type)
+{
+    struct ha_symbol_table table = ha_elf_symbol_table(file, ha_elf_section_of_type(file, type));
+    NEED(ha_vec_reserve(&binary->marks, binary->marks.count + table.count));
+    for (size_t i = 1; i < table.count; i++) {
+        struct ha_elf_symbol symbol = ha_elf_symbol(&table, i);
+        note_global_pointer(binary->image, &symbol);
+        if (!symbol.section || !(symbol.section->flags & SHF_ALLOC) ||
+            !ha_section_holds(symbol.section, symbol.address))
+            continue;
+        if (is_mapping_symbol(binary, &symbol))
+            TRY(add_mode(binary, &symbol));
+        else if (names_a_place(binary, &symbol))
+            TRY(add_mark(binary, &table, i, &symbol));
+    }
+    return NULL;
+}
+
+/* Higher for the name that a programmer would write. */
+static unsigned merit(const struct ha_mark *mark)
+{
+    size_t underscores = strspn(mark->name, "_");
+    if (underscores == 1 && (mark->name[1] == 'Z' || mark->name[1] == 'R'))
+        underscores = 0;
+    unsigned score = mark->size != 0;
+    score = score * 2 + (mark->type != STT_NOTYPE);
+    score = score * 2 + !mark->old_version;
+    score = score * 2 + (mark->binding != STB_LOCAL);
+    score = score * 2 + (strncmp(mark->name, "__GI_", 5) != 0);
+    score = score * 4 + 3 - (unsigned)HA_MIN(underscores, 3u);
+    return score * 2 + (mark->binding == STB_GLOBAL);
+}
+
+/* Of exported names the shorter is the usual one (open, open64); of local ones perf takes the
+ * longer. */
+static bool is_better(const struct ha_mark *mark, const struct ha_mark *rival)
+{
+    if (merit(mark) != merit(rival))
+        return merit(mark) > merit(rival);
+    size_t length = strlen(mark->name), rival_length = strlen(rival->name);
+    return mark->binding == STB_LOCAL ? length > rival_length : length < rival_length;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    const struct ha_mark *a = left, *b = right;
+    return a->name == b->name ? 0 : strcmp(a->name, b->name);
+}
+
+/* Makes one mark of several at the same address. */
+static ha_error *merge(struct ha_binary *binary, struct ha_mark *group, size_t count,
+                       struct ha_mark *merged)
+{
+    ha_sort(group, count, sizeof *group, compare_names);
+    struct ha_mark best = group[0];
+    for (size_t i = 1; i < count; i++) {
+        if (is_better(&group[i], &best))
+            best = group[i];
+    }
+    size_t first = binary->alias_lists.count;
+    for (size_t i = 0; i < count; i++) {
+        if (compare_names(&group[i], &best) && (i == 0 || compare_names(&group[i], &group[i - 1])))
+            NEED(ha_vec_push(&binary->alias_lists, group[i].name));
+    }
+    if (binary->alias_lists.count > first) {
+        NEED(ha_vec_push(&binary->alias_lists, NULL));
+        best.aliases = (uint32_t)first;
+    }
+    *merged = best;
+    return NULL;
+}
+
+static ha_error *merge_aliases(struct ha_binary *binary)
+{
+    struct ha_mark *marks = binary->marks.items;
+    size_t kept = 0;
+    for (size_t first = 0, end = 0; first < binary->marks.count; first = end) {
+        while (end < binary->marks.count && marks[end].address == marks[first].address)
+            end++;
+        if (end - first == 1)
+            marks[kept++] = marks[first];
+        else
+            TRY(merge(binary, &marks[first], end - first, &marks[kept++]));
+    }
+    binary->marks.count = kept;
+    return NULL;
+}
+
+ha_error *ha_binary_read_marks(struct ha_binary *binary)
+{
+    bool has_debug_symbols = ha_elf_section_of_type(&binary->debug_file, SHT_SYMTAB);
+    TRY(read_table(binary, has_debug_symbols ? &binary->debug_file : &binary->file, SHT_SYMTAB));
+    TRY(read_table(binary, &binary->file, SHT_DYNSYM));
+    NEED(ha_vec_sort_by_address(&binary->marks) && ha_vec_sort_by_address(&binary->modes));
+    return merge_aliases(binary);
+}
+
+const struct ha_mark *ha_binary_mark_at(const struct ha_binary *binary, uint64_t address)
+{
+    const struct ha_mark *last = ha_vec_last_upto(&binary->marks, address);
+    size_t count = last ? (size_t)(last - binary->marks.items) + 1 : 0;
+    for (size_t back = 0; back < count && back < MAX_NESTED_MARKS; back++) {
+        const struct ha_mark *mark = last - back;
+        if (mark->address == address || address - mark->address < mark->size)
+            return mark;
+    }
+    return NULL;
+}

@@ -1,0 +1,87 @@
+/* Tells Arm code from Thumb code, and either from the data that lies between. */
+#include "image/elf/binary.h"
+#include "image/sort.h"
+
+enum { JUDGED_WORDS = 24 };
+
+/*
+ * For stripped code. Most Arm instructions carry the condition "always" in their top four bits;
+ * floating-point ones are not counted, as they look alike in Thumb.
+ */
+static bool looks_like_arm(const struct ha_symbol *symbol)
+{
+    if (symbol->address % 4 || !symbol->bytes)
+        return false;
+    struct ha_cursor code = ha_cursor_of(symbol->bytes, symbol->size);
+    unsigned always = 0, other = 0;
+    while (code.left >= 4 && always + other < JUDGED_WORDS) {
+        uint32_t top = ha_read_u32(&code) >> 24;
+        always += top >= 0xe0 && top < 0xec;
+        other += top && (top < 0xe0 || top >= 0xf0);
+    }
+    return always > other;
+}
+
+static enum ha_arch arch_without_mapping(const struct ha_binary *binary,
+                                         const struct ha_symbol *symbol, const struct ha_mark *mark)
+{
+    if (binary->image->arch != HA_ARCH_ARM)
+        return binary->image->arch;
+    if (mark && ha_mark_is_function(mark))
+        return mark->thumb ? HA_ARCH_THUMB : HA_ARCH_ARM;
+    return looks_like_arm(symbol) ? HA_ARCH_ARM : HA_ARCH_THUMB;
+}
+
+/* The mapping symbol in force at `address`, or NULL. */
+static const struct ha_mode *mode_at(const struct ha_binary *binary, uint64_t address)
+{
+    const struct ha_mode *mode = ha_vec_last_upto(&binary->modes, address);
+    const struct ha_section *section = mode ? ha_elf_section_at(&binary->file, address) : NULL;
+    return section && ha_section_holds(section, mode->address) ? mode : NULL;
+}
+
+static enum ha_arch first_arch(const struct ha_binary *binary, const struct ha_symbol *symbol,
+                               uint64_t address, const struct ha_mark *mark)
+{
+    if (mark && mark->type == STT_OBJECT)
+        return HA_ARCH_UNKNOWN;
+    const struct ha_mode *mode = mode_at(binary, address);
+    if (mode && (mode->address == address || !mark || !ha_mark_is_function(mark)))
+        return mode->arch;
+    return arch_without_mapping(binary, symbol, mark);
+}
+
+/* A Thumb caller enters the Arm code of a PLT entry through "bx pc" and a halfword of padding. */
+static bool switches_to_arm(const struct ha_symbol *symbol)
+{
+    return symbol->arch == HA_ARCH_THUMB && symbol->bytes && symbol->size > 4 &&
+           symbol->address % 4 == 0 && memcmp(symbol->bytes, "\x78\x47", 2) == 0;
+}
+
+ha_error *ha_binary_set_modes(struct ha_binary *binary, struct ha_symbol *symbol, uint64_t address,
+                              const struct ha_mark *mark)
+{
+    enum ha_arch first = first_arch(binary, symbol, address, mark);
+    symbol->arch = first ? first : arch_without_mapping(binary, symbol, mark);
+    size_t from = ha_vec_first_from(&binary->modes, address + 1);
+    size_t to = ha_vec_first_from(&binary->modes, address + symbol->size);
+    bool switches = from == to && first && switches_to_arm(symbol);
+    if (first && from == to && !switches)
+        return NULL;
+    struct ha_region *regions =
+        ha_arena_new(&binary->image->arena, struct ha_region, to - from + 2);
+    NEED(regions);
+    uint32_t count = 0;
+    regions[count++] = (struct ha_region){0, first};
+    if (switches)
+        regions[count++] = (struct ha_region){4, HA_ARCH_ARM};
+    for (size_t i = from; i < to; i++) {
+        const struct ha_mode *mode = &binary->modes.items[i];
+        bool is_overruled = i + 1 < to && mode[1].address == mode->address;
+        if (!is_overruled && mode->arch != regions[count - 1].arch)
+            regions[count++] = (struct ha_region){(uint32_t)(mode->address - address), mode->arch};
+    }
+    symbol->regions = regions;
+    symbol->region_count = count;
+    return NULL;
+}

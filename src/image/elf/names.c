@@ -1,0 +1,248 @@
+/* What is at an address of a linked file: a function, a variable, a GOT cell or a string. */
+#include "base/demangle.h"
+#include "base/limits.h"
+#include "image/elf/binary.h"
+
+/* In a fixed-address program, a value below this is more likely a number than an address. */
+enum { LOWEST_LIKELY_ADDRESS = 0x10000, LOWEST_NAMED_VALUE = 0x100 };
+
+static const struct ha_referent unnamed = {.kind = HA_REFERENT_UNNAMED};
+
+static bool is_got(const struct ha_section *section)
+{
+    return strncmp(section->name, ".got", 4) == 0 || strncmp(section->name, ".igot", 5) == 0;
+}
+
+/* Whether only the loader writes there. */
+static bool is_fixed_after_loading(const struct ha_binary *binary, const struct ha_section *section,
+                                   uint64_t address)
+{
+    if (!(section->flags & SHF_WRITE) || is_got(section) ||
+        strncmp(section->name, ".data.rel.ro", 12) == 0)
+        return true;
+    const GElf_Phdr *relro = ha_elf_segment_of_type(&binary->file, PT_GNU_RELRO);
+    return relro && address - relro->p_vaddr < relro->p_memsz;
+}
+
+bool ha_binary_read(const struct ha_view *view, uint64_t address, void *bytes, size_t size)
+{
+    const struct ha_binary *binary = view->self;
+    const struct ha_section *section = ha_elf_section_at(&binary->file, address);
+    if (!section || !is_fixed_after_loading(binary, section, address))
+        return false;
+    /* Start-up code may set the other words of such a section, so only pointers count. */
+    if (section->flags & SHF_WRITE) {
+        struct ha_pointer pointer = ha_binary_pointer_at(binary, address);
+        if (size != binary->file.word_size || !pointer.has_target || binary->image->big_endian)
+            return false;
+        memcpy(bytes, &pointer.target, size);
+        return true;
+    }
+    struct ha_cursor held = ha_cursor_at(section->bytes, address - section->address, size);
+    if (held.left)
+        memcpy(bytes, held.next, size);
+    return !held.failed;
+}
+
+const char *ha_text_at(struct ha_cursor bytes)
+{
+    bytes.left = HA_MIN(bytes.left, HA_MAX_NAME_BYTES);
+    ha_str text = ha_read_text(&bytes);
+    for (ha_str rest = text; rest.size;) {
+        uint32_t c;
+        if (!ha_str_character(&rest, &c) || c == 0x7f ||
+            (c < ' ' && !ha_is_space((char)c) && c != '\033' && c != '\a' && c != '\b'))
+            return NULL;
+    }
+    return text.size ? text.data : NULL;
+}
+
+/* Rust and Go keep a string's length elsewhere, so its text runs on into the next one. */
+static bool has_c_strings(const struct ha_view *view)
+{
+    const struct ha_binary *binary = view->self;
+    ha_str asker = ha_str_of(view->symbol ? view->symbol->name : "");
+    bool is_rust = ha_str_starts(asker, "_R") ||
+                   (ha_str_starts(asker, "_ZN") && ha_str_ends(asker, "E") && asker.size > 20 &&
+                    ha_str_starts(ha_str_from(asker, asker.size - 20), "17h"));
+    return !is_rust && !binary->has_counted_strings;
+}
+
+/* Compilers give these strings numbered names, which say less than their text. */
+static bool is_unnamed_literal(const struct ha_mark *mark)
+{
+    static const char *const prefixes[] = {"__func__.", "__FUNCTION__.", "__PRETTY_FUNCTION__."};
+    for (size_t i = 0; i < HA_COUNT(prefixes); i++) {
+        if (ha_str_starts(ha_str_of(mark->name), prefixes[i]))
+            return true;
+    }
+    return !mark->size;
+}
+
+ha_error *ha_refer_to(struct ha_arena *arena, enum ha_referent_kind kind, const char *name,
+                      int64_t offset, struct ha_referent *referent)
+{
+    *referent = (struct ha_referent){kind, .name = ha_demangle(arena, name), .offset = offset};
+    NEED(referent->name);
+    return NULL;
+}
+
+ha_error *ha_binary_name_data(const struct ha_view *view, const struct ha_section *section,
+                              uint64_t address, enum ha_use use, struct ha_arena *arena,
+                              struct ha_referent *referent)
+{
+    const struct ha_binary *binary = view->self;
+    const struct ha_mark *mark = ha_binary_mark_at(binary, address);
+    *referent = unnamed;
+    if ((!mark || is_unnamed_literal(mark)) && use == HA_USE_VALUE &&
+        !(section->flags & SHF_WRITE) && section->type == SHT_PROGBITS && has_c_strings(view)) {
+        const char *text = ha_text_at(ha_elf_bytes_at(&binary->file, address));
+        if (text) {
+            *referent = (struct ha_referent){HA_REFERENT_STRING, .name = text};
+            return NULL;
+        }
+    }
+    if (!mark)
+        return NULL;
+    return ha_refer_to(arena, HA_REFERENT_DATA, mark->name, (int64_t)(address - mark->address),
+                       referent);
+}
+
+static ha_error *refer_to_function(const struct ha_symbol *symbol, uint64_t offset,
+                                   struct ha_arena *arena, struct ha_referent *referent)
+{
+    /* An Arm PLT entry has one way in for Thumb callers and another for Arm callers. */
+    if (offset == 4 && symbol->regions && ha_str_ends(ha_str_of(symbol->name), "@plt"))
+        offset = 0;
+    TRY(ha_refer_to(arena, HA_REFERENT_CODE, symbol->name, (int64_t)offset, referent));
+    referent->positional = symbol->positional;
+    return NULL;
+}
+
+/* The function at an address of an executable section, or NULL. */
+static const struct ha_symbol *function_at(const struct ha_binary *binary,
+                                           const struct ha_section *section, uint64_t address)
+{
+    const struct ha_image *image = binary->image;
+    if (!image->relocatable)
+        return ha_image_symbol_at(image, address, HA_LATEST);
+    const struct ha_symbol *symbols = image->symbols.items;
+    size_t index = (size_t)(section - binary->file.sections.items);
+    size_t after = HA_FIRST_WHERE(
+        i, image->symbols.count,
+        symbols[i].section > index ||
+            (symbols[i].section == index && symbols[i].address > address - section->address));
+    return after && symbols[after - 1].section == index ? &symbols[after - 1] : NULL;
+}
+
+static bool holds_data_at(const struct ha_symbol *symbol, uint64_t offset)
+{
+    size_t after = HA_FIRST_WHERE(i, symbol->region_count, symbol->regions[i].offset > offset);
+    return after && symbol->regions[after - 1].arch == HA_ARCH_UNKNOWN;
+}
+
+ha_error *ha_binary_name_code(const struct ha_view *view, const struct ha_section *section,
+                              uint64_t address, enum ha_use use, struct ha_arena *arena,
+                              struct ha_referent *referent)
+{
+    const struct ha_binary *binary = view->self;
+    const struct ha_image *image = binary->image;
+    const struct ha_symbol *symbol = function_at(binary, section, address);
+    *referent = unnamed;
+    if (!symbol)
+        return NULL;
+    uint64_t offset = address - symbol->address - (image->relocatable ? section->address : 0);
+    /* Without section headers, constants share a segment with the code. */
+    bool may_be_data = binary->file.has_inferred_sections && symbol->positional && offset > 1;
+    if (use != HA_USE_BRANCH && (holds_data_at(symbol, offset) || may_be_data)) {
+        if (symbol->positional || !offset || holds_data_at(symbol, 0))
+            return ha_binary_name_data(view, section, address, use, arena, referent);
+        return NULL;
+    }
+    if (ha_arch_is_arm32(image->arch))
+        offset &= ~(uint64_t)1;
+    const char *import = symbol->positional ? ha_binary_plt_target(binary, address) : NULL;
+    if (import) {
+        NEED(import = ha_arena_printf(arena, "%s@plt", import));
+        return ha_refer_to(arena, HA_REFERENT_CODE, import, 0, referent);
+    }
+    const struct ha_mark *label = offset ? ha_binary_mark_at(binary, address) : NULL;
+    if (label && label->address == address)
+        return ha_refer_to(arena, HA_REFERENT_CODE, label->name, 0, referent);
+    return symbol->filler ? NULL : refer_to_function(symbol, offset, arena, referent);
+}
+
+static ha_error *name_place(const struct ha_view *view, uint64_t address, enum ha_use use,
+                            struct ha_arena *arena, struct ha_referent *referent)
+{
+    const struct ha_binary *binary = view->self;
+    const struct ha_section *section = ha_elf_section_at(&binary->file, address);
+    if (!section)
+        return NULL;
+    return (ha_section_is_code(section) ? ha_binary_name_code : ha_binary_name_data)(
+        view, section, address, use, arena, referent);
+}
+
+/* Names what the cell at `address` points to. */
+static ha_error *name_pointer(const struct ha_view *view, uint64_t address, bool is_called,
+                              struct ha_arena *arena, struct ha_referent *referent)
+{
+    struct ha_pointer pointer = ha_binary_pointer_at(view->self, address);
+    if (pointer.name)
+        return ha_refer_to(arena,
+                           pointer.is_code || is_called ? HA_REFERENT_CODE : HA_REFERENT_DATA,
+                           pointer.name, pointer.offset, referent);
+    return pointer.has_target ? name_place(view, pointer.target, HA_USE_VALUE, arena, referent)
+                              : NULL;
+}
+
+ha_error *ha_refer_to_got_cell(struct ha_arena *arena, struct ha_referent *referent)
+{
+    if (referent->kind == HA_REFERENT_CODE || referent->kind == HA_REFERENT_DATA)
+        NEED(referent->name = ha_arena_printf(arena, "%s@got", referent->name));
+    return NULL;
+}
+
+static bool is_in_a_segment(const struct ha_elf_file *file, uint64_t address)
+{
+    ha_vec_each (segment, &file->segments) {
+        if (segment->p_type == PT_LOAD && address - segment->p_vaddr <= segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+/* A fixed-address program's immediates are asked about too, and some only look like addresses. */
+static bool may_be_chance(const struct ha_view *view, uint64_t address,
+                          const struct ha_referent *referent)
+{
+    const struct ha_symbol *asker = view->symbol;
+    if (address < LOWEST_LIKELY_ADDRESS)
+        return address < LOWEST_NAMED_VALUE || !referent->name || referent->offset;
+    bool is_own = asker && address - asker->address < asker->size;
+    return referent->kind == HA_REFERENT_CODE && referent->offset && !is_own;
+}
+
+ha_error *ha_binary_name(const struct ha_view *view, uint64_t address, enum ha_use use,
+                         struct ha_arena *arena, struct ha_referent *referent)
+{
+    const struct ha_binary *binary = view->self;
+    const struct ha_section *section = ha_elf_section_at(&binary->file, address);
+    bool may_be_number = use == HA_USE_VALUE && !binary->image->position_independent;
+    if (!section) {
+        if (!may_be_number && is_in_a_segment(&binary->file, address))
+            *referent = unnamed;
+        return NULL;
+    }
+    if (use == HA_USE_CELL && is_fixed_after_loading(binary, section, address)) {
+        TRY(name_pointer(view, address, true, arena, referent));
+    } else if (is_got(section) && (use != HA_USE_VALUE || !ha_binary_mark_at(binary, address))) {
+        TRY(name_pointer(view, address, false, arena, referent));
+        TRY(ha_refer_to_got_cell(arena, referent));
+    }
+    if (!referent->name)
+        TRY(name_place(view, address, use, arena, referent));
+    if (may_be_number && may_be_chance(view, address, referent))
+        *referent = (struct ha_referent){0};
+    return NULL;
+}

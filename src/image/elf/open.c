@@ -1,0 +1,102 @@
+/* Opens an ELF file as an image. */
+#include "image/elf.h"
+#include "image/elf/binary.h"
+
+enum { MAX_BUILD_ID_BYTES = 64 };
+
+static const struct ha_view_ops linked_ops = {.read = ha_binary_read, .name = ha_binary_name};
+static const struct ha_view_ops object_ops = {0};
+
+bool ha_elf_recognise(struct ha_cursor bytes)
+{
+    return bytes.left >= SELFMAG && memcmp(bytes.next, ELFMAG, SELFMAG) == 0;
+}
+
+static void release(void *self)
+{
+    struct ha_binary *binary = self;
+    ha_elf_file_deinit(&binary->file);
+    ha_elf_file_deinit(&binary->debug_file);
+    ha_blob_deinit(&binary->debug_blob);
+    ha_vec_free(&binary->marks);
+    ha_vec_free(&binary->alias_lists);
+    ha_vec_free(&binary->modes);
+    ha_vec_free(&binary->relocations);
+}
+
+static ha_error *set_build_id(struct ha_binary *binary)
+{
+    struct ha_cursor id = ha_elf_build_id(&binary->file);
+    if (!id.left || id.left > MAX_BUILD_ID_BYTES)
+        return NULL;
+    HA_AUTO_FREE struct ha_buffer hex = {0};
+    ha_put_hex_bytes(&hex, id.next, id.left);
+    NEED(!hex.failed);
+    NEED(binary->image->build_id = ha_arena_str(&binary->image->arena, ha_buffer_str(&hex)));
+    return NULL;
+}
+
+static void set_x86_got(struct ha_binary *binary)
+{
+    const struct ha_section *got = ha_elf_section_named(&binary->file, ".got.plt");
+    uint64_t address = got ? got->address : ha_elf_dynamic_value(&binary->file, DT_PLTGOT);
+    binary->image->global_pointer = address;
+    binary->image->has_global_pointer = address != 0;
+}
+
+static ha_error *describe(struct ha_binary *binary)
+{
+    const struct ha_elf_file *file = &binary->file;
+    struct ha_image *image = binary->image;
+    image->big_endian = file->bytes.big_endian;
+    image->relocatable = ha_elf_is_object(file);
+    image->position_independent = file->header.e_type != ET_EXEC;
+    image->view.ops = image->relocatable ? &object_ops : &linked_ops;
+    binary->has_counted_strings = ha_elf_section_named(file, ".gopclntab");
+    ha_vec_each (segment, &file->segments) {
+        if (segment->p_type == PT_LOAD)
+            NEED(ha_vec_push(&image->segments,
+                             (struct ha_segment){segment->p_offset, segment->p_vaddr,
+                                                 segment->p_filesz, segment->p_flags & PF_X}));
+    }
+    TRY(ha_binary_read_attributes(binary));
+    if (image->arch == HA_ARCH_X86)
+        set_x86_got(binary);
+    return set_build_id(binary);
+}
+
+static ha_error *read_binary(struct ha_binary *binary, struct ha_warnings *warnings)
+{
+    struct ha_image *image = binary->image;
+    TRY(ha_elf_file_init(&binary->file, ha_blob_cursor(&image->blob)));
+    if (binary->file.header.e_type == ET_CORE)
+        return ha_fail("it is a core dump; give the program that wrote it");
+    TRY(describe(binary));
+    TRY(ha_binary_find_debug_file(binary, warnings));
+    TRY(ha_binary_read_marks(binary));
+    TRY(ha_binary_read_relocations(binary));
+    TRY(ha_binary_make_functions(binary));
+    if (binary->file.cut_off && !image->symbols.count)
+        return ha_fail("the ELF file is cut off, and no code is left in it");
+    if (binary->file.cut_off)
+        ha_warn(warnings, "%s: the ELF file is cut off, so code or names may be missing",
+                image->path);
+    return ha_image_index(image);
+}
+
+ha_error *ha_elf_open(struct ha_blob *blob, const ha_options *options, struct ha_warnings *warnings,
+                      struct ha_image **opened)
+{
+    HA_AUTO_BLOB struct ha_blob taken = ha_blob_take(blob);
+    HA_AUTO_IMAGE struct ha_image *image = ha_image_create(HA_IMAGE_ELF, taken.name);
+    NEED(image);
+    image->blob = ha_blob_take(&taken);
+    struct ha_binary *binary = ha_arena_new(&image->arena, struct ha_binary, 1);
+    NEED(binary);
+    *binary = (struct ha_binary){.image = image, .options = options};
+    image->view.self = binary;
+    image->release = release;
+    TRY(read_binary(binary, warnings));
+    *opened = HA_TAKE(image);
+    return NULL;
+}

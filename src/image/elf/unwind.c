@@ -1,0 +1,140 @@
+/* Reads the address ranges of .eh_frame and .ARM.exidx, and nothing else of them. */
+#include "image/elf/unwind.h"
+
+#include "image/sort.h"
+
+#include <dwarf.h>
+
+enum { MAX_CIE_BYTES = 256 };
+
+/* `address` is that of the pointer itself. */
+static uint64_t read_encoded(const struct ha_elf_file *file, struct ha_cursor *bytes,
+                             uint8_t encoding, uint64_t address)
+{
+    bool is_signed = encoding & DW_EH_PE_signed;
+    unsigned format = encoding & 7;
+    uint64_t value;
+    if (format == DW_EH_PE_uleb128) {
+        value = ha_read_leb(bytes, is_signed);
+    } else {
+        unsigned size = format == DW_EH_PE_absptr ? file->word_size : 1u << (format - 1);
+        value = ha_read_uint(bytes, size);
+        if (is_signed && !bytes->failed)
+            value = (uint64_t)ha_sign_extend(value, 8 * size);
+    }
+    return ha_elf_wrap(file, (encoding & 0x70) == DW_EH_PE_pcrel ? address + value : value);
+}
+
+uint64_t ha_eh_frame_address(const struct ha_elf_file *file, struct ha_cursor header,
+                             uint64_t address)
+{
+    uint8_t version = ha_read_u8(&header), encoding = ha_read_u8(&header);
+    ha_skip(&header, 2);
+    uint64_t frames = read_encoded(file, &header, encoding, address + 4);
+    return version == 1 && !header.failed ? frames : 0;
+}
+
+static struct ha_cursor read_entry(struct ha_cursor *frames)
+{
+    uint64_t size = ha_read_u32(frames);
+    return ha_read_part(frames, size == UINT32_MAX ? ha_read_u64(frames) : size);
+}
+
+/* How the entries that share the CIE at `offset` write their addresses. */
+static uint8_t encoding_of_cie(const struct ha_elf_file *file, struct ha_cursor frames,
+                               uint64_t offset)
+{
+    ha_skip(&frames, offset);
+    struct ha_cursor cie = read_entry(&frames);
+    cie.left = HA_MIN(cie.left, (size_t)MAX_CIE_BYTES);
+    ha_skip(&cie, 4);
+    uint8_t version = ha_read_u8(&cie);
+    ha_str letters = ha_read_text(&cie);
+    ha_skip(&cie, version >= 4 ? 2 : 0);
+    ha_read_leb(&cie, false); /* code alignment */
+    ha_read_leb(&cie, true);  /* data alignment */
+    if (version == 1)         /* return address register */
+        ha_skip(&cie, 1);
+    else
+        ha_read_leb(&cie, false);
+    if (ha_str_skip(&letters, "z"))
+        ha_read_leb(&cie, false);
+    for (size_t i = 0; i < letters.size; i++) {
+        if (letters.data[i] == 'R')
+            return ha_read_u8(&cie);
+        if (letters.data[i] == 'L')
+            ha_skip(&cie, 1);
+        else if (letters.data[i] == 'P')
+            read_encoded(file, &cie, ha_read_u8(&cie), 0);
+    }
+    return cie.failed ? DW_EH_PE_omit : DW_EH_PE_absptr;
+}
+
+static ha_error *read_eh_frame(const struct ha_elf_file *file, const struct ha_section *section,
+                               ha_range_list *ranges)
+{
+    uint64_t known_cie = UINT64_MAX;
+    uint8_t encoding = DW_EH_PE_omit;
+    for (struct ha_cursor frames = section->bytes; frames.left;) {
+        struct ha_cursor entry = read_entry(&frames);
+        if (!entry.left)
+            break;
+        uint64_t offset = (uint64_t)(entry.next - section->bytes.next);
+        uint32_t distance_to_cie = ha_read_u32(&entry);
+        if (!distance_to_cie)
+            continue;
+        if (offset - distance_to_cie != known_cie) {
+            known_cie = offset - distance_to_cie;
+            encoding = encoding_of_cie(file, section->bytes, known_cie);
+        }
+        uint64_t start = read_encoded(file, &entry, encoding, section->address + offset + 4);
+        uint64_t size = read_encoded(file, &entry, encoding & 0xf, 0);
+        if (!entry.failed && size)
+            NEED(ha_vec_push(ranges, (struct ha_range){start, size}));
+    }
+    return NULL;
+}
+
+static ha_error *read_exidx(const struct ha_section *section, ha_range_list *ranges)
+{
+    uint64_t address = section->address;
+    for (struct ha_cursor entries = section->bytes; entries.left >= 8; address += 8) {
+        uint64_t start = address + (uint64_t)ha_sign_extend(ha_read_u32(&entries), 31);
+        ha_skip(&entries, 4);
+        NEED(ha_vec_push(ranges, (struct ha_range){(uint32_t)start, 0}));
+    }
+    return NULL;
+}
+
+static ha_error *read_pointers(const struct ha_elf_file *file, struct ha_cursor pointers,
+                               ha_range_list *ranges)
+{
+    while (pointers.left) {
+        uint64_t start = ha_read_uint(&pointers, file->word_size);
+        if (start)
+            NEED(ha_vec_push(ranges, (struct ha_range){start, 0}));
+    }
+    return NULL;
+}
+
+ha_error *ha_elf_function_ranges(const struct ha_elf_file *file, ha_range_list *ranges)
+{
+    if (ha_elf_is_object(file))
+        return NULL;
+    bool is_arm = file->header.e_machine == EM_ARM;
+    const struct ha_section *section;
+    if ((section = ha_elf_section_named(file, ".eh_frame")))
+        TRY(read_eh_frame(file, section, ranges));
+    if (is_arm && (section = ha_elf_section_of_type(file, SHT_ARM_EXIDX)))
+        TRY(read_exidx(section, ranges));
+    if ((section = ha_elf_section_of_type(file, SHT_INIT_ARRAY)))
+        TRY(read_pointers(file, section->bytes, ranges));
+    if ((section = ha_elf_section_of_type(file, SHT_FINI_ARRAY)))
+        TRY(read_pointers(file, section->bytes, ranges));
+    if (file->header.e_entry)
+        NEED(ha_vec_push(ranges, (struct ha_range){file->header.e_entry, 0}));
+    for (size_t i = 0; is_arm && i < ranges->count; i++)
+        ranges->items[i].address &= ~(uint64_t)1;
+    NEED(ha_vec_sort_by_address(ranges));
+    return NULL;
+}

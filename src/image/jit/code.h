@@ -1,0 +1,32 @@
+/* What the readers of jitdump files and perf maps share: the state behind a JIT image's view. */
+#pragma once
+
+#include "image/jit.h"
+#include "image/source_text.h"
+
+/* The code from `offset` to the next entry came from this line. */
+struct ha_jit_line {
+    uint64_t offset;
+    const char *file;
+    uint32_t line;
+};
+
+struct ha_jit_line_table {
+    const struct ha_jit_line *lines;
+    size_t count;
+};
+
+struct ha_jit_code {
+    struct ha_image *image;
+    HA_VEC(struct ha_jit_line_table) line_tables; /* a symbol's `section` counts them from 1 */
+    struct ha_map symbol_of_load;                 /* by the dump's code index */
+    struct ha_map lines_of_address; /* indexes of `waiting_lines`, by the address of the code */
+    HA_VEC(uint64_t) waiting_lines; /* where in the dump their records are */
+    struct ha_source_files sources;
+};
+
+/* Sets the symbol's name, and its tier, object and signature if the runtime's text holds them. */
+HA_CHECKED ha_error *ha_jit_name_symbol(struct ha_arena *arena, ha_str text,
+                                        struct ha_symbol *symbol);
+/* Whether the symbol was named by V8. */
+bool ha_jit_is_javascript(const struct ha_symbol *symbol);

@@ -1,0 +1,127 @@
+/* Finds source files, by --source-map too, and cuts lines out of them. */
+#include "image/source_text.h"
+
+enum { MAX_SOURCE_BYTES = 256 << 20, MAX_SHOWN_LINE_BYTES = 1000 };
+
+struct ha_source_file {
+    struct ha_blob blob;
+    HA_VEC(uint32_t) line_starts;
+    const char *warning; /* given to everyone who asks, as warnings are kept per function */
+};
+
+void ha_source_files_deinit(struct ha_source_files *files)
+{
+    ha_vec_each (file, &files->files) {
+        ha_blob_deinit(&(*file)->blob);
+        ha_vec_free(&(*file)->line_starts);
+    }
+    ha_vec_free(&files->files);
+    ha_text_map_deinit(&files->index);
+    ha_arena_deinit(&files->arena);
+}
+
+/* The path by the source map whose FROM covers the most of it, in whole components. */
+static const char *mapped_path(struct ha_source_files *files, const char *path)
+{
+    const char *mapped = path;
+    size_t longest = 0;
+    for (size_t i = 0; files->options && i < files->options->source_maps.count; i++) {
+        ha_str to = ha_str_of(files->options->source_maps.items[i]);
+        ha_str from = ha_str_cut(&to, '=');
+        from.size -= ha_str_ends(from, "/");
+        bool matches = strncmp(path, from.data, from.size) == 0 &&
+                       (path[from.size] == '/' || !path[from.size]);
+        if (matches && from.size >= longest) {
+            longest = from.size;
+            mapped =
+                ha_arena_printf(&files->arena, "%s%s", to.size ? to.data : ".", path + from.size);
+        }
+    }
+    return mapped;
+}
+
+static ha_error *open_source(struct ha_source_files *files, const char *path, struct ha_blob *blob)
+{
+    const char *mapped = mapped_path(files, path);
+    NEED(mapped);
+    const char *symfs = files->options ? files->options->symfs : NULL;
+    if (symfs && mapped == path) {
+        const char *inside = ha_arena_printf(&files->arena, "%s/%s", symfs, path);
+        NEED(inside);
+        if (access(inside, R_OK) == 0)
+            mapped = inside;
+    }
+    /* The files of /proc and /sys have no size, and reading some of them never ends. */
+    struct stat status;
+    if (stat(mapped, &status) == 0 && (!status.st_size || status.st_size > MAX_SOURCE_BYTES))
+        return ha_fail("%s: not a source file", mapped);
+    return ha_blob_open_file(mapped, blob);
+}
+
+static ha_error *find_lines(struct ha_source_file *file)
+{
+    for (ha_str rest = ha_blob_str(&file->blob); rest.size; ha_str_cut(&rest, '\n'))
+        NEED(ha_vec_push(&file->line_starts, (uint32_t)(file->blob.size - rest.size)));
+    return NULL;
+}
+
+static bool is_newer(struct timespec time, struct timespec than)
+{
+    return time.tv_sec != than.tv_sec ? time.tv_sec > than.tv_sec : time.tv_nsec > than.tv_nsec;
+}
+
+static ha_error *load(struct ha_source_files *files, const char *path, struct ha_source_file *file)
+{
+    ha_error *error = open_source(files, path, &file->blob);
+    if (error) {
+        file->warning = ha_arena_printf(&files->arena,
+                                        "source file %s; say where it is with --source-map FROM=TO",
+                                        ha_error_message(error));
+        TRY(ha_warn_instead(NULL, error));
+        NEED(file->warning);
+    } else if (files->built.tv_sec && is_newer(file->blob.status.st_mtim, files->built)) {
+        NEED(file->warning = ha_arena_printf(
+                 &files->arena,
+                 "source file %s is newer than %s, so its lines may not match the code",
+                 file->blob.name, files->binary));
+    }
+    return find_lines(file);
+}
+
+static ha_error *find_file(struct ha_source_files *files, const char *path,
+                           const struct ha_source_file **found)
+{
+    uint32_t index = ha_text_map_get(&files->index, ha_str_of(path));
+    if (index == HA_NONE) {
+        struct ha_source_file *file = ha_arena_new(&files->arena, struct ha_source_file, 1);
+        const char *key = ha_arena_text(&files->arena, path);
+        NEED(file && key && ha_vec_push(&files->files, file));
+        TRY(load(files, key, file));
+        uint32_t *place = ha_text_map_place(&files->index, ha_str_of(key));
+        NEED(place);
+        index = *place = (uint32_t)files->files.count - 1;
+    }
+    *found = files->files.items[index];
+    return NULL;
+}
+
+ha_error *ha_source_files_add_text(struct ha_source_files *files, struct ha_arena *arena,
+                                   struct ha_warnings *warnings, struct ha_source *source)
+{
+    const struct ha_source_file *file = NULL;
+    pthread_mutex_lock(&files->lock);
+    ha_error *error = find_file(files, source->file, &file);
+    pthread_mutex_unlock(&files->lock);
+    if (!file)
+        return error;
+    if (file->warning)
+        ha_warn(warnings, "%s", file->warning);
+    if (source->line - 1 >= file->line_starts.count)
+        return NULL;
+    size_t start = file->line_starts.items[source->line - 1];
+    ha_str rest = ha_str_slice(ha_blob_str(&file->blob), start, start + MAX_SHOWN_LINE_BYTES);
+    ha_str line = ha_str_cut(&rest, '\n');
+    line.size -= ha_str_ends(line, "\r");
+    NEED(source->text = ha_arena_str(arena, line));
+    return NULL;
+}

@@ -1,0 +1,28 @@
+/* The text of source files, each read once. Several threads may ask at a time. */
+#pragma once
+
+#include "base/blob.h"
+#include "base/map.h"
+#include "base/warnings.h"
+#include "model/options.h"
+#include "model/reference.h"
+
+#include <pthread.h>
+
+struct ha_source_files {
+    const ha_options *options; /* for its source maps and symfs; may be NULL */
+    const char *binary;        /* for messages */
+    struct timespec built;     /* when the binary was written; zero if unknown */
+    pthread_mutex_t lock;
+    HA_VEC(struct ha_source_file *) files;
+    struct ha_text_map index;
+    struct ha_arena arena;
+};
+
+#define HA_SOURCE_FILES_INIT ((struct ha_source_files){.lock = PTHREAD_MUTEX_INITIALIZER})
+
+void ha_source_files_deinit(struct ha_source_files *files);
+/* Sets `source->text` from its file and line, or warns why it cannot. */
+HA_CHECKED ha_error *ha_source_files_add_text(struct ha_source_files *files, struct ha_arena *arena,
+                                              struct ha_warnings *warnings,
+                                              struct ha_source *source);
