@@ -4,8 +4,10 @@
 const struct ha_isa *ha_isa_of(enum ha_arch arch)
 {
     static const struct ha_isa *const descriptors[HA_ARCH_COUNT] = {
-        [HA_ARCH_X86_64] = &ha_isa_x86_64,
-        [HA_ARCH_X86] = &ha_isa_x86,
+        [HA_ARCH_X86_64] = &ha_isa_x86_64,   [HA_ARCH_X86] = &ha_isa_x86,
+        [HA_ARCH_AARCH64] = &ha_isa_aarch64, [HA_ARCH_ARM] = &ha_isa_arm,
+        [HA_ARCH_THUMB] = &ha_isa_thumb,     [HA_ARCH_CORTEX_M] = &ha_isa_cortex_m,
+        [HA_ARCH_RISCV32] = &ha_isa_riscv32, [HA_ARCH_RISCV64] = &ha_isa_riscv64,
     };
     return arch < HA_ARCH_COUNT ? descriptors[arch] : NULL;
 }

@@ -37,15 +37,35 @@ struct ha_site {
     struct ha_arena *arena;
 };
 
+/* How operands are written. */
+enum ha_notation {
+    HA_NOTATION_INTEL, /* dword ptr [rax+rcx*4+8] */
+    HA_NOTATION_ATT,   /* 8(%rax,%rcx,4) */
+    HA_NOTATION_ARM,   /* [x0, #8] */
+    HA_NOTATION_RISCV, /* 8(a0) */
+    HA_NOTATION_GO,    /* 8(AX)(CX*4) */
+};
+
 struct ha_isa {
+    enum ha_notation notation; /* of HA_SYNTAX_INTEL */
     struct ha_register_names registers, go_registers;
     struct ha_convention convention;
+    /*
+     * Sets the flow; `indirect` if the target may be computed; and the reference's use if the last
+     * operand of what is no branch may be a bare address.
+     */
+    void (*classify)(const ha_word *mnemonic, struct ha_instruction *row);
+    /* Amends the flow, the padding mark and the reference, once the row has its tokens. */
+    void (*refine)(const ha_word *mnemonic, enum ha_syntax syntax, struct ha_instruction *row);
+    /* Whether it is an instruction that may have fewer than two operands. */
+    bool (*is_short)(const ha_word *mnemonic);
     /* Sets the row's size, and all else but its position unless the instruction is unknown. */
     ha_error *(*decode)(struct ha_decoder *decoder, const struct ha_site *site,
                         struct ha_instruction *row);
 };
 
-extern const struct ha_isa ha_isa_x86_64, ha_isa_x86;
+extern const struct ha_isa ha_isa_x86_64, ha_isa_x86, ha_isa_aarch64, ha_isa_arm, ha_isa_thumb,
+    ha_isa_cortex_m, ha_isa_riscv32, ha_isa_riscv64;
 
 /* NULL for HA_ARCH_UNKNOWN. */
 const struct ha_isa *ha_isa_of(enum ha_arch arch);

@@ -47,6 +47,7 @@ static const struct ha_register_name go_registers[] = {
 #define X86_COMMON                                                                              \
     .registers = HA_REGISTER_NAMES(registers), .go_registers = HA_REGISTER_NAMES(go_registers), \
     .convention.stack_pointer = HA_X86_SP, .convention.frame_pointer = HA_X86_BP,               \
+    .classify = ha_x86_classify, .refine = ha_x86_refine, .is_short = ha_x86_is_short,          \
     .decode = ha_x86_decode
 
 const struct ha_isa ha_isa_x86_64 = {

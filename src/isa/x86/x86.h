@@ -24,5 +24,9 @@ enum ha_x86_register {
 /* The shape of ah, bh, ch and dh. */
 enum { HA_X86_HIGH_BYTE = 129 };
 
+bool ha_x86_is_prefix(const ha_word *word);
+void ha_x86_classify(const ha_word *mnemonic, struct ha_instruction *row);
+void ha_x86_refine(const ha_word *mnemonic, enum ha_syntax syntax, struct ha_instruction *row);
+bool ha_x86_is_short(const ha_word *mnemonic);
 ha_error *ha_x86_decode(struct ha_decoder *decoder, const struct ha_site *site,
                         struct ha_instruction *row);

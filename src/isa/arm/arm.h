@@ -1,0 +1,15 @@
+/* What the files about Arm, Thumb and Cortex-M share. */
+#pragma once
+
+#include "isa/descriptor.h"
+
+enum { HA_ARM_SP = 13, HA_ARM_LR = 14 };
+
+/* "addseq.w" is the stem "add", which sets the flags, under a condition. */
+struct ha_arm_mnemonic {
+    ha_word stem;
+    bool conditional;
+};
+
+/* Unknown mnemonics lose only what follows a dot. */
+struct ha_arm_mnemonic ha_arm_split(const ha_word *mnemonic);

@@ -1,0 +1,105 @@
+/* The descriptors of RISC-V: registers, and what mnemonics tell about flow. */
+#include "isa/riscv/riscv.h"
+
+#include "isa/operands.h"
+
+/* The vector registers are apart from the floating-point ones, so they are among the others. */
+/* clang-format off */
+static const struct ha_register_name registers[] = {
+    {"a#", 10, 8, 0, 7}, {"s#", 8, 8, 0, 1}, {"s#", 18, 8, 2, 11}, {"sp", HA_RISCV_SP, 8},
+    {"ra", HA_RISCV_RA, 8}, {"t#", 5, 8, 0, 2}, {"t#", 28, 8, 3, 6}, {"zero", HA_REGISTER_ZERO, 8},
+    {"gp", 3, 8}, {"tp", 4, 8}, {"fp", HA_RISCV_FP, 8},
+    {"x#", HA_REGISTER_ZERO, 8, 0, 0}, {"x#", 1, 8, 1, 31},
+    {"fa#", 42, 9, 0, 7}, {"ft#", 32, 9, 0, 7}, {"ft#", 60, 9, 8, 11},
+    {"fs#", 40, 9, 0, 1}, {"fs#", 50, 9, 2, 11}, {"f#", 32, 9, 0, 31},
+    {"v#", HA_RISCV_V0, 16, 0, 31},
+};
+
+static const struct ha_register_name go_registers[] = {
+    {"x#", HA_REGISTER_ZERO, 8, 0, 0}, {"x#", 1, 8, 1, 31}, {"zero", HA_REGISTER_ZERO, 8},
+    {"f#", 32, 9, 0, 31}, {"v#", HA_RISCV_V0, 16, 0, 31}, {"pc", HA_REGISTER_PC, 8},
+};
+/* clang-format on */
+
+static void classify(const ha_word *mnemonic, struct ha_instruction *row)
+{
+    static const struct {
+        ha_name name;
+        enum ha_flow flow;
+        enum ha_use use;
+    } classes[] = {
+        {"j", HA_FLOW_JUMP},      {"jal", HA_FLOW_CALL},         {"jalr", HA_FLOW_CALL},
+        {"ret", HA_FLOW_RETURN},  {"jr", HA_FLOW_JUMP},          {"call", HA_FLOW_CALL},
+        {"tail", HA_FLOW_JUMP},   {"la", .use = HA_USE_VALUE},   {"lla", .use = HA_USE_VALUE},
+        {"ebreak", HA_FLOW_STOP}, {"unimp", HA_FLOW_STOP},       {"mret", HA_FLOW_RETURN},
+        {"sret", HA_FLOW_RETURN}, {"cm.popret", HA_FLOW_RETURN}, {"cm.popretz", HA_FLOW_RETURN},
+    };
+    static const ha_name branches[] = {"beq", "bne", "blt", "bge", "bgt", "ble"};
+    ha_word stem = ha_riscv_stem(mnemonic);
+    __auto_type known = HA_WORD_FIND(classes, stem);
+    if (known) {
+        row->flow = known->flow;
+        row->reference.use = known->use;
+        row->indirect = ha_word_is(&stem, "jr") || ha_word_is(&stem, "jalr");
+    } else if (HA_WORD_STARTS_ANY(branches, &stem)) {
+        row->flow = HA_FLOW_BRANCH;
+    }
+}
+
+/* What a jump and link does depends on its registers. */
+static void refine_jump(const ha_word *stem, const struct ha_operands *operands,
+                        struct ha_instruction *row)
+{
+    if (operands->count > 1 && operands->at[0].family == HA_REGISTER_ZERO)
+        row->flow = HA_FLOW_JUMP;
+    if (!row->indirect || row->flow != HA_FLOW_JUMP)
+        return;
+    bool has_offset = false;
+    for (unsigned i = 0; i < row->token_count; i++)
+        has_offset |= row->tokens[i].kind > HA_TOKEN_REGISTER && row->tokens[i].value;
+    if (!has_offset && (ha_row_registers(row) & HA_REGISTER(HA_RISCV_RA))) {
+        row->flow = HA_FLOW_RETURN;
+        row->indirect = false;
+    }
+}
+
+static void refine(const ha_word *mnemonic, enum ha_syntax syntax, struct ha_instruction *row)
+{
+    ha_word stem = ha_riscv_stem(mnemonic);
+    struct ha_operands operands;
+    row->padding = ha_word_is(&stem, "nop");
+    if (stem.text[0] == 'j' && syntax != HA_SYNTAX_GO) {
+        ha_operands_of(syntax, row, &operands);
+        refine_jump(&stem, &operands, row);
+    }
+    for (unsigned i = 0; ha_word_is(&stem, "auipc") && i < row->token_count; i++) {
+        if (row->tokens[i].kind == HA_TOKEN_IMMEDIATE) {
+            row->tokens[i].kind = HA_TOKEN_ADDRESS;
+            row->reference.use = HA_USE_VALUE;
+        }
+    }
+}
+
+static bool is_short(const ha_word *mnemonic)
+{
+    static const ha_name names[] = {"nop",   "ecall", "wfi",     "pause",   "frrm",     "fsrm",
+                                    "fsrmi", "frcsr", "frflags", "fsflags", "rdtime",   "rdcycle",
+                                    "csrwi", "csrsi", "csrci",   "vid.v",   "rdinstret"};
+    static const ha_name stems[] = {"fence", "sfence", "cbo.", "prefetch."};
+    ha_word stem = ha_riscv_stem(mnemonic);
+    return HA_WORD_IN(names, stem) || HA_WORD_STARTS_ANY(stems, &stem);
+}
+
+#define RISCV_COMMON                                                                             \
+    .notation = HA_NOTATION_RISCV, .registers = HA_REGISTER_NAMES(registers),                    \
+    .go_registers = HA_REGISTER_NAMES(go_registers),                                             \
+    .convention = {.arguments = HA_REGISTERS(10, 17) | HA_VECTORS(10, 17),                       \
+                   .results = HA_REGISTERS(10, 11) | HA_VECTORS(10, 11),                         \
+                   .preserved = HA_REGISTERS(2, 4) | HA_REGISTERS(8, 9) | HA_REGISTERS(18, 27) | \
+                                HA_VECTORS(8, 9) | HA_VECTORS(18, 27),                           \
+                   .stack_pointer = HA_RISCV_SP,                                                 \
+                   .frame_pointer = HA_RISCV_FP},                                                \
+    .classify = classify, .refine = refine, .is_short = is_short
+
+const struct ha_isa ha_isa_riscv32 = {RISCV_COMMON};
+const struct ha_isa ha_isa_riscv64 = {RISCV_COMMON};

@@ -1,0 +1,12 @@
+/* What the files about RISC-V share. */
+#pragma once
+
+#include "isa/descriptor.h"
+
+enum { HA_RISCV_RA = 1, HA_RISCV_SP = 2, HA_RISCV_T1 = 6, HA_RISCV_FP = 8, HA_RISCV_V0 = 96 };
+
+/* Without the "c." of a compressed instruction. */
+static inline ha_word ha_riscv_stem(const ha_word *mnemonic)
+{
+    return ha_word_starts(mnemonic, "c.") ? ha_word_of(ha_str_of(mnemonic->text + 2)) : *mnemonic;
+}
