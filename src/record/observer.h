@@ -30,6 +30,8 @@ struct ha_observed_sample {
 struct ha_observer {
     void *self;
     ha_error *(*mapping)(void *self, const struct ha_observed_mapping *mapping);
+    /* A new process, which starts with its parent's mappings. */
+    ha_error *(*fork)(void *self, uint32_t pid, uint32_t parent);
     /* The process runs a new program from now on. Also told of a process that is attached to. */
     ha_error *(*exec)(void *self, uint32_t pid, uint64_t time);
     /* The last thread of the process has ended. */

@@ -4,25 +4,39 @@
 #include "base/arena.h"
 #include "base/vec.h"
 
-/* An environment variable that a runtime reads. */
+/* What a switch depends on. A switch that depends on nothing is always set. */
+enum ha_condition {
+    HA_WITH_STACKS = 1 << 0,
+    HA_WITH_FOLDER = 1 << 1,       /* there is a private folder; its path ends the value */
+    HA_IN_READ_ONLY_PLACE = 1 << 2 /* the working folder cannot be written to */
+};
+
+/* A file that a switch makes the runtime leave behind. */
+struct ha_leftover {
+    /* A glob, in which '@' is the process id. A relative one is where the process writes. */
+    const char *pattern;
+    /* With one of these in a command line or environment, the user wants the file too. */
+    const char *asked_by[5];
+};
+
+/* An environment variable that a runtime reads. Its arrays end at the first NULL. */
 struct ha_switch {
     const char *variable;
-    const char *value; /* "%s" stands for the recording's private folder */
-    bool is_list;      /* of options: the value goes before those of the user */
-    /* A list is left alone if it has this word; any other variable, if it or this one is set. */
-    const char *unless;
+    const char *value;
+    unsigned conditions;
+    /* A list of options gets the value before the user's own, which therefore win. Any other
+       variable is left alone if it is set, or if one of `unless` is. */
+    bool is_list;
+    const char *unless[4];
+    struct ha_leftover leftovers[6];
 };
 
 struct ha_runtime {
-    const char *name; /* "Node" */
-    /* A process runs it if the name of a mapped file starts with one of these. Ends with NULL. */
-    const char *const *files;
+    const char *name;
+    const char *files[5];             /* globs for the names of files that only it maps */
     const struct ha_switch *switches; /* ends with one that has no variable */
-    /* What the switches make it leave outside the private folder, as globs in which "%u" is the
-       process id. A relative one is in the folder where the process started. Ends with NULL. */
-    const char *const *leftovers;
-    bool map_at_exit;   /* it writes its map only as it ends */
-    const char *advice; /* what to set when starting a process that will be attached to */
+    bool only_in_stacks;              /* its generated code does no work itself */
+    const char *advice;               /* how to get names for a process that will be attached to */
 };
 
 /* Ends with NULL. */
