@@ -30,6 +30,12 @@ HOTASM_API const char *hotasm_error_message(const hotasm_error *error);
 HOTASM_API int hotasm_error_number(const hotasm_error *error);
 HOTASM_API void hotasm_error_destroy(hotasm_error *error);
 
+/*
+ * Copies `text` with its control characters and invalid UTF-8 spelled out, so that it is safe on a
+ * terminal. The copy is cut to fit `size` bytes, which must not be 0, and ends in a NUL.
+ */
+HOTASM_API void hotasm_printable(const char *text, char *copy, size_t size);
+
 /* Options. They must outlive, unchanged, every subject and report that is made with them. */
 
 typedef struct hotasm_options hotasm_options;

@@ -53,8 +53,9 @@ struct ha_code {
     struct ha_loop *loops;
     uint32_t loop_count;
     uint32_t event_count;
-    struct ha_cost *costs;     /* see ha_row_cost() */
-    struct ha_callee *callees; /* by row, then hottest first */
+    struct ha_cost *costs;       /* see ha_row_cost() */
+    struct ha_cost **line_costs; /* for each row that has a source: its line's cost, per event */
+    struct ha_callee *callees;   /* by row, then hottest first */
     uint32_t callee_count;
 };
 

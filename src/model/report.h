@@ -10,6 +10,12 @@ struct ha_entry {
     unsigned depth;      /* 0 if it was chosen for itself, else how many calls away it is */
 };
 
+/* The entries that cannot be shown for one reason. */
+struct ha_problem {
+    const char *reason;
+    HA_VEC(const struct ha_function *) functions;
+};
+
 struct ha_report {
     const ha_subject *subject;
     const ha_options *options;
@@ -19,6 +25,9 @@ struct ha_report {
     uint32_t event;                 /* the one that ranks; HA_NONE without costs */
     /* Hottest first, else in input order. Placeholders are among them, each with its problem. */
     HA_VEC(struct ha_entry) entries;
+    HA_VEC(struct ha_problem) problems;
+    size_t left_out;              /* functions that were not chosen */
+    struct ha_cost left_out_cost; /* theirs, by the ranking event */
     struct ha_cost *shown;        /* per event: the sum of the entries but for placeholders */
     struct ha_warnings *warnings; /* writing adds those that loading the code gives */
 };

@@ -12,7 +12,8 @@
 struct ha_loader {
     const ha_options *options;
     ha_subject *subject;
-    size_t given_images; /* the subject's first images, which came as inputs or from a recording */
+    size_t given_images;  /* the subject's first images, which came as inputs or from a recording */
+    bool without_profile; /* so every symbol of the given images becomes a function */
     /* What profiles keep from one to the next, such as opened binaries; see release_shared. */
     void *shared;
     void (*release_shared)(void *shared);
@@ -25,6 +26,10 @@ HA_CHECKED ha_error *ha_loader_init(struct ha_loader *loader, const ha_options *
 void ha_loader_deinit(struct ha_loader *loader);
 /* Adds up the subject and hands it over. The loader still needs ha_loader_deinit(). */
 HA_CHECKED ha_error *ha_loader_finish(struct ha_loader *loader, ha_subject **subject);
+
+/* A subject of one unpacked input of any kind. The blob may be taken. */
+HA_CHECKED ha_error *ha_open_blob(const ha_options *options, struct ha_blob *blob,
+                                  ha_subject **subject);
 
 /*
  * One reader for each kind of input. A reader may take the blob. Its errors do not name the file,

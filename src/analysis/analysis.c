@@ -1,0 +1,40 @@
+#include "analysis/analysis.h"
+
+#include "analysis/steps.h"
+
+void ha_analysis_deinit(struct ha_analysis *analysis)
+{
+    ha_vec_free(&analysis->misread);
+}
+
+ha_error *ha_analyse(struct ha_analysis *analysis)
+{
+    analysis->misread.count = 0;
+    if (!analysis->code->row_count)
+        return NULL;
+    TRY(ha_resolve_references(analysis));
+    TRY(ha_find_blocks(analysis->code, analysis->arena));
+    TRY(ha_follow_registers(analysis));
+    TRY(ha_find_absolute_addresses(analysis));
+    TRY(ha_confirm_data(analysis));
+    return ha_find_loops(analysis->code, analysis->arena);
+}
+
+ha_error *ha_add_source(struct ha_analysis *analysis)
+{
+    const struct ha_code *code = analysis->code;
+    const struct ha_source *last = NULL;
+    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+        struct ha_source source;
+        if (row->source || !row->has_address)
+            continue;
+        TRY(ha_view_source(analysis->view, row->address, analysis->arena, analysis->warnings,
+                           &source));
+        if (!source.line)
+            continue;
+        if (!ha_source_same(&source, last))
+            NEED(last = ha_arena_copy(analysis->arena, &source, 1, sizeof source));
+        row->source = last;
+    }
+    return NULL;
+}

@@ -1,0 +1,38 @@
+/* From bare rows to a finished listing. */
+#pragma once
+
+#include "model/subject.h"
+
+/* Bytes of a function, by offset. */
+struct ha_data_range {
+    uint32_t offset, size;
+};
+
+/* One function while it is analysed. */
+struct ha_analysis {
+    const struct ha_image *image;
+    const struct ha_symbol *symbol;
+    const struct ha_view *view;
+    struct ha_arena *arena;
+    struct ha_warnings *warnings;
+    struct ha_code *code;
+    /* Constants and tables that lie in the function's own bytes but were decoded as instructions.
+     */
+    HA_VEC(struct ha_data_range) misread;
+};
+
+void ha_analysis_deinit(struct ha_analysis *analysis);
+
+/* Finds targets, references, labels, blocks and loops. */
+HA_CHECKED ha_error *ha_analyse(struct ha_analysis *analysis);
+
+/* The symbol's regions with `misread` cut out as data, for decoding and analysing it again. */
+HA_CHECKED ha_error *ha_regions_without_misread(struct ha_analysis *analysis,
+                                                struct ha_region **regions, uint32_t *count);
+
+/* Gives each row the source that the view knows. */
+HA_CHECKED ha_error *ha_add_source(struct ha_analysis *analysis);
+
+/* Puts the function's hits and arcs beside the rows, and adds up blocks, loops and source lines. */
+HA_CHECKED ha_error *ha_add_costs(struct ha_code *code, const struct ha_function *function,
+                                  uint32_t event_count, struct ha_arena *arena);

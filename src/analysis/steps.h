@@ -1,0 +1,56 @@
+/* The steps of ha_analyse(), in the order in which they run. */
+#pragma once
+
+#include "analysis/analysis.h"
+#include "isa/effect.h"
+
+/* references.c */
+
+/* Names what each row refers to by itself, and turns branches within the function into labels. */
+HA_CHECKED ha_error *ha_resolve_references(struct ha_analysis *analysis);
+/* The row that starts at `address`, or HA_NONE. */
+uint32_t ha_row_starting_at(const struct ha_analysis *analysis, uint64_t address);
+/* Constants, from the function's own bytes or through the view. */
+bool ha_read_constant(const struct ha_analysis *analysis, uint64_t address, void *bytes,
+                      size_t size);
+bool ha_read_integer(const struct ha_analysis *analysis, uint64_t address, size_t size,
+                     uint64_t *value);
+/* What a row that makes this use of `address` refers to. `access` is for HA_USE_MEMORY. */
+HA_CHECKED ha_error *ha_describe(struct ha_analysis *analysis, uint64_t address, enum ha_use use,
+                                 const struct ha_memory_operand *access,
+                                 struct ha_reference *reference);
+
+/* data.c */
+
+/* Notes that these bytes are data, if they lie in the function and were decoded as code. */
+HA_CHECKED ha_error *ha_note_data(struct ha_analysis *analysis, uint64_t address, size_t size);
+/* Forgets the notes about bytes that turn out to be run. Needs blocks. */
+HA_CHECKED ha_error *ha_confirm_data(struct ha_analysis *analysis);
+
+/* constants.c */
+
+/* The value of the constant at `address` as text, or NULL if it cannot be read. */
+HA_CHECKED ha_error *ha_constant_text(const struct ha_analysis *analysis, uint64_t address,
+                                      const struct ha_memory_operand *access, const char **text);
+
+/* blocks.c */
+
+/* Numbers the labels and divides the rows into blocks. It can be done again after new cases. */
+HA_CHECKED ha_error *ha_find_blocks(struct ha_code *code, struct ha_arena *arena);
+
+/* follow.c */
+
+/* Follows constants through registers, to jump tables and to addresses that are built in steps. */
+HA_CHECKED ha_error *ha_follow_registers(struct ha_analysis *analysis);
+
+/* numbers.c */
+
+/* Whether a number is an address here, and of what. The kind is HA_REFERENT_NONE if it is none. */
+HA_CHECKED ha_error *ha_describe_number(struct ha_analysis *analysis, uint64_t number,
+                                        struct ha_reference *reference);
+/* Finds the immediates and displacements of x86 code that are addresses by themselves. */
+HA_CHECKED ha_error *ha_find_absolute_addresses(struct ha_analysis *analysis);
+
+/* loops.c */
+
+HA_CHECKED ha_error *ha_find_loops(struct ha_code *code, struct ha_arena *arena);

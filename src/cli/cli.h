@@ -1,0 +1,102 @@
+/* What the parts of the command share. It uses the library through hotasm.h alone. */
+#pragma once
+
+#include "hotasm.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+enum { STATUS_DONE = 0, STATUS_GATE = 1, STATUS_FAILED = 2 };
+
+/* Each option belongs to one group, and each command takes some groups. */
+enum group {
+    GROUP_RECORD = 1 << 0,
+    GROUP_ATTACH = 1 << 1,
+    GROUP_REPEAT = 1 << 2,
+    GROUP_FIND = 1 << 3,
+    GROUP_READ = 1 << 4,
+    GROUP_CHOOSE = 1 << 5,
+    GROUP_CALLEES = 1 << 6,
+    GROUP_LISTING = 1 << 7,
+    GROUP_DIFF = 1 << 8,
+    GROUP_SIDES = 1 << 9,
+    GROUP_REPORT = 1 << 10,
+    GROUP_CAPTURE = 1 << 11,
+    GROUP_KEEP = 1 << 12,
+    GROUP_DECODE = 1 << 13,
+    GROUP_COMMON = 1 << 14,
+};
+
+/* A parsed command line. */
+struct invocation {
+    const struct command *command;
+    hotasm_options *options;
+    const char **operands; /* ends with NULL */
+    size_t operand_count;
+    size_t versus; /* how many operands precede --vs; SIZE_MAX without it */
+    const char *output, *save, *file, *pid, *format, *color, *width, *words, *arch;
+    bool help;
+};
+
+struct command {
+    const char *name;
+    const char *usage;
+    const char *summary;
+    const char *description;
+    const char *examples;
+    unsigned groups;
+    bool runs_command; /* its first operand ends the options */
+    int (*run)(const struct invocation *invocation);
+};
+
+extern const struct command run_command, record_command, show_command, top_command, diff_command,
+    compare_command, save_command, decode_command;
+
+struct option_help {
+    const char *name;
+    char letter;
+    const char *value; /* its placeholder; NULL for a switch */
+    enum group group;
+    const char *help;
+    size_t field; /* of the invocation, for what the command itself needs; else 0 */
+    bool own;     /* the library does not know it */
+};
+
+/* arguments.c. The table ends with a NULL name. */
+extern const struct option_help option_table[];
+bool parse_arguments(struct invocation *invocation, int count, char **arguments);
+
+/* help.c. `commands` ends with NULL. */
+void print_overview(FILE *out, const struct command *const *commands);
+void print_command_help(const struct command *command);
+
+/* messages.c: everything that goes to standard error. */
+void listen_to(hotasm_options *options, bool progress_at_once);
+void clear_progress(void);
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Says the error, if there is one, and destroys it. */
+bool succeeded(hotasm_error *error);
+/* Says what is wrong and where help is. Returns STATUS_FAILED. */
+int usage_error(const struct invocation *invocation, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* output.c */
+/* Sets the format, colour, width and character set to suit where the report goes. */
+bool prepare_report(const struct invocation *invocation);
+/* Fails now, not after a long run, if `path` cannot be written or is one of the inputs. */
+bool check_writable(const struct invocation *invocation, const char *path);
+/* Writes and destroys the report that `error` did not prevent. Returns the exit status. */
+int deliver(const struct invocation *invocation, hotasm_error *error, hotasm_report **report);
+
+/* pager.c: standard output, through $PAGER once it outgrows a terminal. */
+hotasm_error *write_paged(hotasm_report *report);
+
+/* signals.c */
+/* Makes a closed pipe and a file size limit errors of the write, not the end of the process. */
+void survive_write_signals(void);
+/* Makes Ctrl-C and its kin end a recording instead of the process, until end_catching(). */
+bool catch_stop_signals(hotasm_options *options);
+void end_catching(void);
+
+/* record.c: records the invocation's command or process; `status` is the command's. */
+bool record(const struct invocation *invocation, hotasm_subject **subject, int *status);
