@@ -123,3 +123,12 @@ bool ha_image_address_of(const struct ha_image *image, uint64_t file_offset, uin
 HA_CHECKED struct ha_facts *ha_image_facts(struct ha_image *image, struct ha_symbol *symbol);
 /* All that is known around the symbol: its facts, then its image, then the image's process. */
 struct ha_view ha_image_view(const struct ha_image *image, const struct ha_symbol *symbol);
+
+/* For a view's `read`: copies the first `size` bytes, if there are that many. */
+static inline bool ha_copy_bytes(struct ha_cursor from, void *to, size_t size)
+{
+    const uint8_t *bytes = ha_read_bytes(&from, size);
+    if (bytes && size)
+        memcpy(to, bytes, size);
+    return !from.failed;
+}

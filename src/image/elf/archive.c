@@ -109,8 +109,8 @@ static ha_error *add_member(struct archive *archive, const struct member *member
         return NULL;
     }
     HA_AUTO_IMAGE struct ha_image *image = NULL;
-    TRY(ha_error_prefix(ha_elf_open(&blob, archive->options, archive->warnings, &image), "%.*s",
-                        HA_STR_ARGS(member->name)));
+    TRY(ha_error_prefix(ha_elf_open_whole(&blob, archive->options, archive->warnings, &image),
+                        "%.*s", HA_STR_ARGS(member->name)));
     if (!image->symbols.count)
         return NULL;
     const char *name = ha_arena_str(&image->arena, member->name);

@@ -5,6 +5,8 @@
 #include "model/image.h"
 #include "model/options.h"
 
+#define HA_GOT_NAME "_GLOBAL_OFFSET_TABLE_"
+
 /* A name that the symbol tables give to an address. */
 struct ha_mark {
     uint64_t address;
@@ -42,6 +44,7 @@ struct ha_binary {
     const struct ha_section *relative_section;
     size_t relative_count;
 
+    bool skips_padding;       /* small gaps between functions are left without a symbol */
     bool has_counted_strings; /* its strings do not end in a NUL */
 };
 
@@ -90,6 +93,10 @@ size_t ha_padding_size(enum ha_arch arch, struct ha_cursor bytes);
 HA_CHECKED ha_error *ha_binary_make_functions(struct ha_binary *binary);
 
 /* names.c */
+
+/* Whether only the loader writes there. */
+bool ha_binary_is_constant(const struct ha_binary *binary, const struct ha_section *section,
+                           uint64_t address);
 bool ha_binary_read(const struct ha_view *view, uint64_t address, void *bytes, size_t size);
 HA_CHECKED ha_error *ha_binary_name(const struct ha_view *view, uint64_t address, enum ha_use use,
                                     struct ha_arena *arena, struct ha_referent *referent);
@@ -107,8 +114,6 @@ HA_CHECKED ha_error *ha_refer_to(struct ha_arena *arena, enum ha_referent_kind k
                                  const char *name, int64_t offset, struct ha_referent *referent);
 /* Turns the name of a thing into that of the GOT cell that points to it. */
 HA_CHECKED ha_error *ha_refer_to_got_cell(struct ha_arena *arena, struct ha_referent *referent);
-/* The printable, NUL-terminated text that the bytes start with, or NULL. */
-const char *ha_text_at(struct ha_cursor bytes);
 
 static inline bool ha_mark_is_function(const struct ha_mark *mark)
 {
@@ -119,11 +124,4 @@ static inline bool ha_mark_is_function(const struct ha_mark *mark)
 static inline enum ha_arch ha_binary_thumb(const struct ha_binary *binary)
 {
     return binary->image->arch == HA_ARCH_CORTEX_M ? HA_ARCH_CORTEX_M : HA_ARCH_THUMB;
-}
-
-/* The operand of a Thumb movw or movt, whose first halfword is the low half of `bits`. */
-static inline uint32_t ha_thumb_move_immediate(uint32_t bits)
-{
-    return (bits & 0xf) << 12 | (bits >> 10 & 1) << 11 | (bits >> 28 & 7) << 8 |
-           (bits >> 16 & 0xff);
 }

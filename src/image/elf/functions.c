@@ -4,6 +4,10 @@
 #include "image/elf/unwind.h"
 #include "image/sort.h"
 
+#include <sys/mman.h>
+
+enum { FUNCTION_ALIGNMENT = 16, HUGE_PAGE_BYTES = 2 << 20 };
+
 /* Walks one section upward, beside the sorted marks and unwind ranges. */
 struct walk {
     struct ha_binary *binary;
@@ -112,6 +116,21 @@ static uint64_t end_by_ranges(const struct walk *walk, bool *is_start)
     return walk->end;
 }
 
+/* Bytes that no table accounts for are padding, or code, or the one and then the other. */
+static ha_error *add_gap(struct walk *walk, uint64_t end)
+{
+    if (walk->binary->skips_padding && end % FUNCTION_ALIGNMENT == 0 &&
+        end - walk->at < FUNCTION_ALIGNMENT) {
+        walk->at = end;
+        return NULL;
+    }
+    uint64_t size = HA_MIN(end - walk->at, HA_MAX_FUNCTION_BYTES);
+    struct ha_cursor gap =
+        ha_cursor_at(walk->section->bytes, walk->at - walk->section->address, size);
+    size_t padding = gap.failed ? end - walk->at : ha_padding_size(walk->binary->image->arch, gap);
+    return add_symbol(walk, padding ? walk->at + padding : end, NULL, padding != 0);
+}
+
 static ha_error *add_next(struct walk *walk)
 {
     while (walk->mark < walk->marks->count && walk->marks->items[walk->mark].address < walk->at)
@@ -129,11 +148,7 @@ static ha_error *add_next(struct walk *walk)
     end = next_mark(walk, NULL, end);
     if (is_start)
         return add_symbol(walk, end, NULL, false);
-    uint64_t size = HA_MIN(end - walk->at, HA_MAX_FUNCTION_BYTES);
-    struct ha_cursor gap =
-        ha_cursor_at(walk->section->bytes, walk->at - walk->section->address, size);
-    size_t padding = gap.failed ? end - walk->at : ha_padding_size(walk->binary->image->arch, gap);
-    return add_symbol(walk, padding ? walk->at + padding : end, NULL, padding != 0);
+    return add_gap(walk, end);
 }
 
 static const char *problem_of(const struct ha_binary *binary, const struct ha_section *section)
@@ -173,11 +188,22 @@ static ha_error *divide_section(struct ha_binary *binary, const struct ha_sectio
     return NULL;
 }
 
+/* Filling a large library's table costs mostly page faults, which huge pages avoid. */
+static ha_error *reserve_symbols(struct ha_image *image, size_t count)
+{
+    NEED(ha_vec_reserve(&image->symbols, count));
+    char *start = (char *)image->symbols.items;
+    size_t size = count * sizeof *image->symbols.items, lead = -(uintptr_t)start % HUGE_PAGE_BYTES;
+    if (size > lead + HUGE_PAGE_BYTES)
+        madvise(start + lead, size - lead, MADV_HUGEPAGE);
+    return NULL;
+}
+
 ha_error *ha_binary_make_functions(struct ha_binary *binary)
 {
     HA_AUTO_FREE ha_range_list ranges = {0};
     TRY(ha_elf_function_ranges(&binary->file, &ranges));
-    NEED(ha_vec_reserve(&binary->image->symbols, 2 * HA_MAX(ranges.count, binary->marks.count)));
+    TRY(reserve_symbols(binary->image, 2 * HA_MAX(ranges.count, binary->marks.count)));
     uint64_t done = 0, total = 0;
     ha_vec_each (loaded, &binary->file.loaded) {
         /* Of overlays, which share addresses, only the first is read. */

@@ -13,9 +13,8 @@ static bool is_got(const struct ha_section *section)
     return strncmp(section->name, ".got", 4) == 0 || strncmp(section->name, ".igot", 5) == 0;
 }
 
-/* Whether only the loader writes there. */
-static bool is_fixed_after_loading(const struct ha_binary *binary, const struct ha_section *section,
-                                   uint64_t address)
+bool ha_binary_is_constant(const struct ha_binary *binary, const struct ha_section *section,
+                           uint64_t address)
 {
     if (!(section->flags & SHF_WRITE) || is_got(section) ||
         strncmp(section->name, ".data.rel.ro", 12) == 0)
@@ -28,7 +27,7 @@ bool ha_binary_read(const struct ha_view *view, uint64_t address, void *bytes, s
 {
     const struct ha_binary *binary = view->self;
     const struct ha_section *section = ha_elf_section_at(&binary->file, address);
-    if (!section || !is_fixed_after_loading(binary, section, address))
+    if (!section || !ha_binary_is_constant(binary, section, address))
         return false;
     /* Start-up code may set the other words of such a section, so only pointers count. */
     if (section->flags & SHF_WRITE) {
@@ -38,13 +37,11 @@ bool ha_binary_read(const struct ha_view *view, uint64_t address, void *bytes, s
         memcpy(bytes, &pointer.target, size);
         return true;
     }
-    struct ha_cursor held = ha_cursor_at(section->bytes, address - section->address, size);
-    if (held.left)
-        memcpy(bytes, held.next, size);
-    return !held.failed;
+    return ha_copy_bytes(ha_elf_bytes_at(&binary->file, address), bytes, size);
 }
 
-const char *ha_text_at(struct ha_cursor bytes)
+/* The printable, NUL-terminated text that the bytes start with, or NULL. */
+static const char *text_at(struct ha_cursor bytes)
 {
     bytes.left = HA_MIN(bytes.left, HA_MAX_NAME_BYTES);
     ha_str text = ha_read_text(&bytes);
@@ -96,7 +93,7 @@ ha_error *ha_binary_name_data(const struct ha_view *view, const struct ha_sectio
     *referent = unnamed;
     if ((!mark || is_unnamed_literal(mark)) && use == HA_USE_VALUE &&
         !(section->flags & SHF_WRITE) && section->type == SHT_PROGBITS && has_c_strings(view)) {
-        const char *text = ha_text_at(ha_elf_bytes_at(&binary->file, address));
+        const char *text = text_at(ha_elf_bytes_at(&binary->file, address));
         if (text) {
             *referent = (struct ha_referent){HA_REFERENT_STRING, .name = text};
             return NULL;
@@ -234,7 +231,7 @@ ha_error *ha_binary_name(const struct ha_view *view, uint64_t address, enum ha_u
             *referent = unnamed;
         return NULL;
     }
-    if (use == HA_USE_CELL && is_fixed_after_loading(binary, section, address)) {
+    if (use == HA_USE_CELL && ha_binary_is_constant(binary, section, address)) {
         TRY(name_pointer(view, address, true, arena, referent));
     } else if (is_got(section) && (use != HA_USE_VALUE || !ha_binary_mark_at(binary, address))) {
         TRY(name_pointer(view, address, false, arena, referent));

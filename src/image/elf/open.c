@@ -1,11 +1,12 @@
 /* Opens an ELF file as an image. */
 #include "image/elf.h"
-#include "image/elf/binary.h"
+#include "image/elf/object.h"
 
-enum { MAX_BUILD_ID_BYTES = 64 };
+enum { MAX_BUILD_ID_BYTES = 64, LARGE_FILE_BYTES = 8 << 20 };
 
 static const struct ha_view_ops linked_ops = {.read = ha_binary_read, .name = ha_binary_name};
-static const struct ha_view_ops object_ops = {0};
+static const struct ha_view_ops object_ops = {
+    .read = ha_object_read, .name = ha_object_name, .site = ha_object_site};
 
 bool ha_elf_recognise(struct ha_cursor bytes)
 {
@@ -84,8 +85,8 @@ static ha_error *read_binary(struct ha_binary *binary, struct ha_warnings *warni
     return ha_image_index(image);
 }
 
-ha_error *ha_elf_open(struct ha_blob *blob, const ha_options *options, struct ha_warnings *warnings,
-                      struct ha_image **opened)
+static ha_error *open_image(struct ha_blob *blob, bool whole, const ha_options *options,
+                            struct ha_warnings *warnings, struct ha_image **opened)
 {
     HA_AUTO_BLOB struct ha_blob taken = ha_blob_take(blob);
     HA_AUTO_IMAGE struct ha_image *image = ha_image_create(HA_IMAGE_ELF, taken.name);
@@ -94,9 +95,22 @@ ha_error *ha_elf_open(struct ha_blob *blob, const ha_options *options, struct ha
     struct ha_binary *binary = ha_arena_new(&image->arena, struct ha_binary, 1);
     NEED(binary);
     *binary = (struct ha_binary){.image = image, .options = options};
+    binary->skips_padding = !whole && image->blob.size > LARGE_FILE_BYTES;
     image->view.self = binary;
     image->release = release;
     TRY(read_binary(binary, warnings));
     *opened = HA_TAKE(image);
     return NULL;
+}
+
+ha_error *ha_elf_open(struct ha_blob *blob, const ha_options *options, struct ha_warnings *warnings,
+                      struct ha_image **image)
+{
+    return open_image(blob, false, options, warnings, image);
+}
+
+ha_error *ha_elf_open_whole(struct ha_blob *blob, const ha_options *options,
+                            struct ha_warnings *warnings, struct ha_image **image)
+{
+    return open_image(blob, true, options, warnings, image);
 }

@@ -1,6 +1,7 @@
 /* Names the entries of procedure linkage tables, by the cell that each one jumps through. */
 #include "base/limits.h"
 #include "image/elf/binary.h"
+#include "image/elf/relocation.h"
 
 struct stub {
     uint64_t address;

@@ -24,11 +24,8 @@ static bool read_code(const struct ha_view *view, uint64_t address, void *bytes,
     const struct ha_symbol *symbol = symbol_at(view, address);
     if (!symbol || !symbol->bytes || is_stub_block(symbol))
         return false;
-    struct ha_cursor part =
-        ha_cursor_at(ha_cursor_of(symbol->bytes, symbol->size), address - symbol->address, size);
-    if (part.left)
-        memcpy(bytes, part.next, size);
-    return !part.failed;
+    struct ha_cursor held = ha_cursor_of(symbol->bytes, symbol->size);
+    return ha_copy_bytes(ha_cursor_at(held, address - symbol->address, size), bytes, size);
 }
 
 static ha_error *name_code(const struct ha_view *view, uint64_t address, enum ha_use use,
