@@ -1,8 +1,8 @@
 #include "model/subject.h"
 
-#include "base/demangle.h"
 #include "base/limits.h"
 #include "model/call_tree.h"
+#include "model/function.h"
 
 ha_subject *ha_subject_create(void)
 {
@@ -97,13 +97,9 @@ ha_error *ha_subject_function(ha_subject *subject, const struct ha_image *image,
     if (*index == HA_NONE) {
         struct ha_arena *arena = &subject->arena;
         struct ha_function *made = ha_arena_new(arena, struct ha_function, 1);
-        NEED(made && (made->name = ha_demangle(arena, symbol->name)));
-        made->title =
-            symbol->tier ? ha_arena_printf(arena, "%s [%s]", made->name, symbol->tier) : made->name;
-        made->image = image;
-        made->symbol = symbol;
+        NEED(made && ha_function_init(made, image, symbol, arena));
         made->index = (uint32_t)subject->functions.count;
-        NEED(made->title && ha_vec_push(&subject->functions, made));
+        NEED(ha_vec_push(&subject->functions, made));
         *index = made->index;
     }
     *function = subject->functions.items[*index];

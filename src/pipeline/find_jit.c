@@ -205,6 +205,7 @@ static ha_error *attach_found(struct hunt *hunt, const struct quarry *quarry, bo
     HA_AUTO_IMAGE struct ha_image *image = NULL;
     NEED(path && (image = ha_jit_image_create(path, quarry->pid)));
     image->arch = hunt->profile->arch;
+    ha_jit_image_use_options(image, hunt->search->options);
     if (wants_dump)
         TRY(read_dump(hunt, quarry, &dump, image));
     TRY(read_file(hunt, image, &map, false));
