@@ -26,6 +26,8 @@ struct ha_stream {
 };
 
 HA_CHECKED ha_error *ha_stream_write(const struct ha_stream *stream, const struct ha_sink *sink);
+/* The weight of an item that holds this function's code. */
+uint64_t ha_function_weight(const struct ha_function *function);
 
 /* Writes `report->entries.items[item->index]`. `code` is NULL if it has no listing. */
 typedef ha_error *ha_entry_writer(const void *context, const struct ha_report *report,

@@ -2,44 +2,23 @@
 #include "render/text.h"
 
 #include "render/render.h"
-#include "render/units.h"
 #include "render/wording.h"
 
 enum { NAMED_PER_PROBLEM = 10 };
 
-static void put_setting(struct ha_buffer *out, const ha_subject *subject)
-{
-    if (subject->runs.count > 1) {
-        ha_put(out, " · ");
-        ha_put_counted(out, subject->runs.count, "run");
-    }
-    if (subject->runs.count && ha_compare_text(subject->runs.items[0].sampler, "ptrace") == 0)
-        ha_put(out, " · ptrace sampler");
-    if (subject->arch)
-        ha_putf(out, " · %s", ha_arch_title(subject->arch));
-}
-
 static void put_heading(struct ha_terminal *terminal, const struct ha_report *report)
 {
-    const ha_subject *subject = report->subject;
-    uint32_t first = report->event == HA_NONE ? 0 : report->event;
-    if (subject->events.count) {
-        ha_put_event_summary(&terminal->scratch, subject, first);
-    } else {
-        ha_putf(&terminal->scratch, "%s · ", subject->name);
-        ha_put_counted(&terminal->scratch, report->entries.count + report->left_out, "function");
-    }
-    put_setting(&terminal->scratch, subject);
-    ha_term_prose(terminal, ha_buffer_text(&terminal->scratch));
-    terminal->scratch.size = 0;
+    struct ha_buffer *text = &terminal->scratch;
+    if (!report->subject->events.count)
+        ha_putf(text, "%s · ", report->subject->name);
+    ha_put_report_summary(text, report);
+    ha_term_prose(terminal, ha_buffer_text(text));
+    text->size = 0;
     ha_term_newline(terminal);
-    for (uint32_t event = 0; event < subject->events.count; event++) {
-        if (event == first || !ha_event_is_shown(&subject->events.items[event]))
-            continue;
-        ha_put_event_summary(&terminal->scratch, subject, event);
-        ha_term_made(terminal);
-        ha_term_newline(terminal);
-    }
+    ha_put_other_events(text, report);
+    for (ha_str lines = ha_buffer_str(text); lines.size; ha_term_newline(terminal))
+        ha_term_str(terminal, ha_str_cut(&lines, '\n'));
+    text->size = 0;
 }
 
 static void put_problem(struct ha_terminal *terminal, const struct ha_problem *problem)

@@ -1,111 +1,29 @@
 /* The function table of a text report. */
-#include "base/limits.h"
-#include "model/select.h"
+#include "render/figures.h"
 #include "render/text.h"
-#include "render/units.h"
 #include "render/wording.h"
 
-#include <math.h>
-
 enum { GAP = 2, WIDEST_NAME = 72, NARROWEST_NAME = 24, FLUSH_BYTES = 1 << 16 };
-
-struct cell {
-    const ha_subject *subject;
-    const struct ha_function *function;
-    uint32_t event;
-};
-
-/* A right-aligned column of figures. */
-struct column {
-    ha_str heading;
-    void (*put)(struct ha_buffer *out, struct cell cell);
-    uint32_t event;
-    size_t width;
-};
 
 struct table {
     const struct ha_report *report;
     struct ha_terminal terminal;
-    struct column columns[HA_MAX_EVENTS + 8];
-    size_t column_count;
+    struct ha_figures figures;
+    size_t widths[HA_MAX_FIGURES];
     size_t name_width, object_width;
     bool has_jobs;
 };
 
-static void put_share_of(struct ha_buffer *out, struct cell cell, const struct ha_cost *cost)
-{
-    double share = ha_share(cell.subject, cell.event, cost[cell.event]);
-    if (isnan(share) || !cost[cell.event].samples)
-        return;
-    ha_put_percent(out, &cell.subject->events.items[cell.event], share);
-    ha_put_char(out, '%');
-}
-
-static void put_share(struct ha_buffer *out, struct cell cell)
-{
-    put_share_of(out, cell, cell.function->self);
-}
-
-static void put_total(struct ha_buffer *out, struct cell cell)
-{
-    if (cell.function->total)
-        put_share_of(out, cell, cell.function->total);
-}
-
-static void put_cost(struct ha_buffer *out, struct cell cell)
-{
-    if (cell.function->self[cell.event].samples)
-        ha_put_cost(out, &cell.subject->events.items[cell.event], cell.function->self[cell.event]);
-}
-
-static void put_calls(struct ha_buffer *out, struct cell cell)
-{
-    if (cell.function->has_calls)
-        ha_put_count(out, cell.function->calls);
-}
-
-static void put_size(struct ha_buffer *out, struct cell cell)
-{
-    if (cell.function->symbol->has_size)
-        ha_put_count(out, cell.function->symbol->size);
-}
-
-static void put_perf_score(struct ha_buffer *out, struct cell cell)
-{
-    const struct ha_metrics *metrics = cell.function->symbol->metrics;
-    if (metrics && metrics->has_perf_score)
-        ha_put_fixed(out, metrics->perf_score, 2);
-}
-
-/* Measures the column, and adds it unless all its cells are empty. */
-static void add_column(struct table *table, struct column column)
+static size_t measure_figures(struct table *table, const struct ha_figure *figure)
 {
     struct ha_buffer *scratch = &table->terminal.scratch;
+    size_t width = ha_term_width(&table->terminal, figure->heading);
     ha_vec_each (entry, &table->report->entries) {
-        column.put(scratch, (struct cell){table->report->subject, entry->function, column.event});
-        column.width = HA_MAX(column.width, scratch->size);
+        ha_put_figure(scratch, figure, table->report->subject, entry->function);
+        width = HA_MAX(width, scratch->size);
         scratch->size = 0;
     }
-    if (!column.width)
-        return;
-    column.width = GAP + HA_MAX(column.width, ha_term_width(&table->terminal, column.heading));
-    table->columns[table->column_count++] = column;
-}
-
-static void add_cost_columns(struct table *table)
-{
-    const ha_subject *subject = table->report->subject;
-    uint32_t ranking = table->report->event;
-    const char *share = subject->stacks.count ? "Self" : "Share";
-    const char *cost = ha_cost_heading(&subject->events.items[ranking]);
-    add_column(table, (struct column){ha_str_of(share), put_share, ranking});
-    add_column(table, (struct column){ha_str_of(cost), put_cost, ranking});
-    add_column(table, (struct column){ha_str_of("Total"), put_total, ranking});
-    for (uint32_t event = 0; event < subject->events.count; event++) {
-        ha_str name = ha_event_bare_name(subject->events.items[event].name);
-        if (event != ranking)
-            add_column(table, (struct column){name, put_share, event});
-    }
+    return GAP + width;
 }
 
 static void measure_names(struct table *table)
@@ -121,8 +39,8 @@ static void measure_names(struct table *table)
         table->has_jobs |= entry->function->symbol->job != NULL;
     }
     size_t others = GAP + GAP + HA_MIN(table->object_width, NARROWEST_NAME);
-    for (size_t i = 0; i < table->column_count; i++)
-        others += table->columns[i].width;
+    for (size_t i = 0; i < table->figures.count; i++)
+        others += table->widths[i];
     size_t room = terminal->width - HA_MIN(terminal->width, others);
     room = terminal->width == SIZE_MAX ? WIDEST_NAME : HA_MAX(room, NARROWEST_NAME);
     table->name_width = HA_MIN(table->name_width, room);
@@ -130,13 +48,9 @@ static void measure_names(struct table *table)
 
 static void plan(struct table *table)
 {
-    if (table->report->event != HA_NONE)
-        add_cost_columns(table);
-    if (!table->column_count) {
-        add_column(table, (struct column){ha_str_of("Bytes"), put_size});
-        add_column(table, (struct column){ha_str_of("PerfScore"), put_perf_score});
-    }
-    add_column(table, (struct column){ha_str_of("Calls"), put_calls});
+    ha_choose_figures(table->report, &table->figures);
+    for (size_t i = 0; i < table->figures.count; i++)
+        table->widths[i] = measure_figures(table, &table->figures.items[i]);
     measure_names(table);
 }
 
@@ -159,9 +73,9 @@ static void put_headings(struct table *table)
     struct ha_terminal *terminal = &table->terminal;
     ha_term_newline(terminal);
     ha_term_style(terminal, HA_STYLE_DIM);
-    for (size_t i = 0; i < table->column_count; i++) {
-        ha_put_str(&terminal->scratch, table->columns[i].heading);
-        ha_term_made_right(terminal, table->columns[i].width);
+    for (size_t i = 0; i < table->figures.count; i++) {
+        ha_put_str(&terminal->scratch, table->figures.items[i].heading);
+        ha_term_made_right(terminal, table->widths[i]);
     }
     put_names(table, "Function", "Object", "Job");
 }
@@ -170,13 +84,12 @@ static void put_entry(struct table *table, const struct ha_function *function)
 {
     struct ha_terminal *terminal = &table->terminal;
     const ha_subject *subject = table->report->subject;
-    for (struct column *column = table->columns; column < table->columns + table->column_count;
-         column++) {
-        if (column->put == put_share)
-            ha_term_style(terminal, ha_heat_style(ha_share(subject, column->event,
-                                                           function->self[column->event])));
-        column->put(&terminal->scratch, (struct cell){subject, function, column->event});
-        ha_term_made_right(terminal, column->width);
+    for (size_t i = 0; i < table->figures.count; i++) {
+        const struct ha_figure *figure = &table->figures.items[i];
+        if (figure->kind == HA_FIGURE_SHARE)
+            ha_term_style(terminal, ha_heat_style(ha_figure_value(figure, subject, function)));
+        ha_put_figure(&terminal->scratch, figure, subject, function);
+        ha_term_made_right(terminal, table->widths[i]);
         ha_term_style(terminal, HA_STYLE_PLAIN);
     }
     put_names(table, function->title, ha_function_object(function), function->symbol->job);
@@ -185,8 +98,8 @@ static void put_entry(struct table *table, const struct ha_function *function)
 static void put_remainder(struct table *table)
 {
     struct ha_terminal *terminal = &table->terminal;
-    for (size_t i = 0; i < table->column_count; i++)
-        ha_term_space(terminal, table->columns[i].width);
+    for (size_t i = 0; i < table->figures.count; i++)
+        ha_term_space(terminal, table->widths[i]);
     ha_term_space(terminal, GAP);
     ha_term_style(terminal, HA_STYLE_DIM);
     ha_put_remainder(&terminal->scratch, table->report);

@@ -13,7 +13,7 @@ bool ha_event_is_shown(const struct ha_event *event)
     return !ha_event_has_counts(event) || event->total.samples;
 }
 
-void ha_put_event_summary(struct ha_buffer *out, const ha_subject *subject, uint32_t index)
+static void put_event_summary(struct ha_buffer *out, const ha_subject *subject, uint32_t index)
 {
     const struct ha_event *event = &subject->events.items[index];
     ha_put(out, event->name);
@@ -40,6 +40,39 @@ void ha_put_event_summary(struct ha_buffer *out, const ha_subject *subject, uint
         ha_putf(out, "%sinstructions' costs are estimates", separator);
     if (event->precision == HA_PERCENT_OF_FUNCTION)
         ha_putf(out, "%spercentages of each function", separator);
+}
+
+static uint32_t summarized_event(const struct ha_report *report)
+{
+    return report->event == HA_NONE ? 0 : report->event;
+}
+
+void ha_put_report_summary(struct ha_buffer *out, const struct ha_report *report)
+{
+    const ha_subject *subject = report->subject;
+    if (subject->events.count)
+        put_event_summary(out, subject, summarized_event(report));
+    else
+        ha_put_counted(out, report->entries.count + report->left_out, "function");
+    if (subject->runs.count > 1) {
+        ha_put(out, separator);
+        ha_put_counted(out, subject->runs.count, "run");
+    }
+    if (subject->runs.count && ha_compare_text(subject->runs.items[0].sampler, "ptrace") == 0)
+        ha_putf(out, "%sptrace sampler", separator);
+    if (subject->arch)
+        ha_putf(out, "%s%s", separator, ha_arch_title(subject->arch));
+}
+
+void ha_put_other_events(struct ha_buffer *out, const struct ha_report *report)
+{
+    const ha_subject *subject = report->subject;
+    for (uint32_t event = 0; event < subject->events.count; event++) {
+        if (event != summarized_event(report) && ha_event_is_shown(&subject->events.items[event])) {
+            put_event_summary(out, subject, event);
+            ha_put_char(out, '\n');
+        }
+    }
 }
 
 /* "61.2%", then `between` and "1.22 s" if the event measures time. */

@@ -5,8 +5,10 @@
 
 /* Whether an event has anything to show. */
 bool ha_event_is_shown(const struct ha_event *event);
-/* "cpu-clock · 4999 Hz · 10,012 samples · 2.00 s" */
-void ha_put_event_summary(struct ha_buffer *out, const ha_subject *subject, uint32_t event);
+/* "cpu-clock · 4999 Hz · 10,012 samples · 2.00 s · x86-64"; without events, "14 functions". */
+void ha_put_report_summary(struct ha_buffer *out, const struct ha_report *report);
+/* A line for each event that the summary does not tell of, ending in a newline. */
+void ha_put_other_events(struct ha_buffer *out, const struct ha_report *report);
 /* What follows a function's title: " · 61.2% · 1.22 s · 71 bytes". */
 void ha_put_function_summary(struct ha_buffer *out, const struct ha_report *report,
                              const struct ha_function *function);

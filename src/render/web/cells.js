@@ -1,0 +1,195 @@
+// The elements of one side's part of a line.
+import {addressOf, costIn, extraOf, isDiff, page} from './data.js';
+import {counted, dotted, element, styled} from './dom.js';
+import {startsSource} from './lines.js';
+import {costText} from './pane.js';
+import {settings} from './place.js';
+
+/** @typedef {import('./pane.js').Pane} Pane */
+/** @typedef {import('./lines.js').Slot} Slot */
+/** @typedef {import('./data.js').Costs} Costs */
+/** @typedef {import('./dom.js').Child} Child */
+
+const MARK_MNEMONIC = -1;
+const MARK_COMMENT = -2;
+/** @type {Record<string, string>} */
+const SIGNS = {moved: '↕', register: '~', address: '≈', padding: '≈', comment: '≈'};
+const LINKED_KINDS = ['mnemonic', 'label', 'symbol', 'address', 'comment'];
+const MNEMONIC_WIDTH = 8;
+const ALONE = page.sides.length === 1;
+
+/** @param {Pane} pane */
+function hasSourceColumn(pane) {
+    return ALONE && settings.source && pane.code.sources.length > 0;
+}
+
+/** @param {Pane} pane @param {Costs | undefined} costs @param {boolean} withBars */
+function costCells(pane, costs, withBars) {
+    return pane.events.map((_, event) => {
+        const cost = costIn(costs, event);
+        if (!cost)
+            return element('span', 'cost');
+        const cell = element('span', {class: 'cost', title: pane.explain(cost, event)},
+            costText(cost));
+        const heat = cost[1] / pane.peaks[event];
+        if (withBars)
+            styled(cell, {'--heat': heat}).classList.add(heat >= 0.25 ? 'hot' : 'warm');
+        return cell;
+    });
+}
+
+/**
+ * The columns, in the one order that headings, rows and totals share.
+ * @param {Pane} pane @param {HTMLElement[]} costs
+ * @param {Partial<Record<'block' | 'sign' | 'offset' | 'bytes' | 'label' | 'source', Child>>} parts
+ * @param {Child[]} text
+ */
+function columns(pane, costs, parts, text) {
+    return [
+        ...costs,
+        pane.events.length > 0 && element('span', 'block-total', parts.block),
+        isDiff && element('span', 'sign', parts.sign),
+        (ALONE || settings.addresses) && element('span', 'offset', parts.offset),
+        settings.bytes && element('span', 'bytes', parts.bytes),
+        element('span', 'gutter'),
+        element('span', 'label', parts.label),
+        element('span', 'text', ...text),
+        hasSourceColumn(pane) && element('span', 'source', parts.source),
+    ];
+}
+
+/**
+ * What a word has in common with its other uses, or ''.
+ * @param {import('./data.js').Word} word
+ */
+export function useOf([text, kind, family]) {
+    if (kind === 'register')
+        return `register ${family}`;
+    return kind === 'label' ? text : '';
+}
+
+/** @param {string} kind @param {string} use @param {boolean} marked */
+function tokenAttributes(kind, use, marked) {
+    return {
+        class: kind + (marked ? ' marked' : '') + (use && use === settings.use ? ' used' : ''),
+        'data-use': use,
+    };
+}
+
+/** @param {Pane} pane @param {number} index @param {number[]} marks @returns {Child[]} */
+function instructionParts(pane, index, marks) {
+    const row = pane.code.rows[index];
+    const {comment} = extraOf(row);
+    const href = pane.linkFrom(index);
+    /** @param {import('./data.js').Word} word @param {number} position */
+    const token = (word, position) => {
+        const [text, kind] = word;
+        const marked = marks.includes(position);
+        const attributes = tokenAttributes(kind, useOf(word), marked);
+        if (href && LINKED_KINDS.includes(kind))
+            return element('a', {...attributes, href, tabindex: -1}, text);
+        return kind === 'text' && !marked ? text : element('span', attributes, text);
+    };
+    const mnemonic = pane.code.words[row[2]];
+    return [
+        token(mnemonic, MARK_MNEMONIC),
+        ' '.repeat(Math.max(1, MNEMONIC_WIDTH - mnemonic[0].length)),
+        ...row[3].map((word, position) => token(pane.code.words[word], position)),
+        comment && token([`; ${comment}`, 'comment'], MARK_COMMENT),
+    ];
+}
+
+/**
+ * "sum.c:12, inlined add"
+ * @param {import('./data.js').Source} source
+ */
+export function sourcePlace({file, line, inlined}) {
+    return [file, line].filter(Boolean).join(':') + (inlined ? `, inlined ${inlined}` : '');
+}
+
+/** @param {Pane} pane @param {number} row */
+function sourceLine(pane, row) {
+    const source = pane.code.sources[extraOf(pane.code.rows[row]).source || 0];
+    const text = (source.text || '').trim().replace(/\s+/g, ' ');
+    const short = sourcePlace({...source, file: (source.file || '').replace(/.*[/\\]/, '')});
+    const cost = costIn(source.cost, pane.event);
+    return element('span',
+        {class: 'source-line', title: `${sourcePlace(source)}\n${source.text || ''}`.trim()},
+        element('span', 'line-number', text ? String(source.line || '') : ''),
+        element('span', 'source-text', text || short,
+            text && source.inlined && element('span', 'comment', `in ${source.inlined}`)),
+        cost && element('span', {title: `This line: ${pane.explain(cost, pane.event)}`},
+            costText(cost)));
+}
+
+/** @param {Pane} pane @param {Slot} slot */
+function rowCells(pane, {row: index, step}) {
+    const row = pane.code.rows[index];
+    const {cost, label} = extraOf(row);
+    const block = pane.code.blocks[pane.blockOf[index]];
+    const total = block && block.first === index && costIn(block.cost, pane.event);
+    const offset = settings.addresses ? addressOf(pane.code, row).slice(2) : '';
+    const twin = step && step[4] !== undefined && step[4];
+    const sign = step && (SIGNS[step[2] || ''] || '−+'[pane.side]);
+    return columns(pane, costCells(pane, cost, true), {
+        block: total && element('span', {title: `This block: ${pane.explain(total, pane.event)}`},
+            costText(total)),
+        sign: step && element('span', {title: step[2], 'data-twin': twin}, sign),
+        offset: element('a', {href: pane.linkToRow(index), tabindex: -1, title: 'Link to this row'},
+            offset || (row[0] === null ? `#${index + 1}` : row[0].toString(16))),
+        bytes: row[1],
+        label: label && element('span', tokenAttributes('target', label, false), `${label}:`),
+        source: startsSource(pane, index) && sourceLine(pane, index),
+    }, instructionParts(pane, index, ((step && step[3]) || [])[pane.side] || []));
+}
+
+/** @param {Pane} pane @param {Costs | undefined} costs @param {string} text */
+function sumCells(pane, costs, text) {
+    const time = (costIn(costs, pane.event) || [])[2];
+    return columns(pane, costCells(pane, costs, false), {}, [dotted(text, time)]);
+}
+
+/** @type {Record<Slot['kind'], (pane: Pane, slot: Slot) => Child[]>} */
+const CELL_MAKERS = {
+    row: rowCells,
+    source: (pane, {row}) => columns(pane, costCells(pane, [], false), {}, [sourceLine(pane, row)]),
+    total: pane => sumCells(pane, pane.routine.cost,
+        `whole function · ${counted(pane.code.rows.length, 'instruction')}`),
+    loop: (pane, slot) => {
+        const {cost, depth, rows} = /** @type {import('./data.js').Loop} */ (slot.loop);
+        const name = depth > 1 ? `inner loop, depth ${depth}` : 'loop';
+        return sumCells(pane, cost, dotted(name, counted(rows, 'instruction')));
+    },
+};
+
+/** @param {Pane | null} pane @param {Slot | undefined} slot */
+export function slotElement(pane, slot) {
+    if (!pane)
+        return element('div', 'slot absent');
+    if (!slot)
+        return element('div', 'slot absent', ...columns(pane, costCells(pane, [], false), {}, []));
+    const isRow = slot.kind === 'row';
+    const change = slot.step && slot.step[2];
+    const tint = change && (SIGNS[change] ? 'minor' : ['removed', 'added'][pane.side]);
+    return element('div', {
+        class: ['slot', `is-${slot.kind}`, tint, isRow && pane.blockOf[slot.row] % 2 && 'shaded']
+            .filter(Boolean).join(' '),
+        'data-side': pane.side,
+        'data-row': isRow && slot.row,
+        'data-change': change,
+    }, ...CELL_MAKERS[slot.kind](pane, slot));
+}
+
+/** @param {Pane | null} pane */
+export function headingElement(pane) {
+    if (!pane)
+        return element('div', 'slot');
+    const names = pane.events.map(({name}) => element('span', {class: 'cost', title: name}, name));
+    const {file} = pane.code.sources.find(source => source.file) || {file: ''};
+    return element('div', 'slot', ...columns(pane, names, {
+        block: 'Block',
+        offset: settings.addresses ? 'Address' : 'Offset',
+        bytes: 'Bytes',
+        source: dotted('Source', (file || '').replace(/.*[/\\]/, '')),
+    }, ['Instruction']));
+}

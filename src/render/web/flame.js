@@ -1,0 +1,118 @@
+// The flame graph, callers on top. With two sides, colour and a sign show what changed.
+import {isDiff, itemNamed, page} from './data.js';
+import {button, counted, element, part, refill, styled, trend} from './dom.js';
+import {linkTo} from './place.js';
+
+/** @typedef {import('./data.js').Frame} Frame */
+
+const FRAME_HEIGHT = 21;
+/** Of the graph's width; narrower frames appear on zooming. */
+const MIN_FRAME_WIDTH = 0.002;
+/** Of a frame's cost; a smaller change is drawn as none. */
+const MIN_FRAME_CHANGE = 0.03;
+
+const {names, frames} = page.flame || {names: [], frames: []};
+let zoomedFrame = 0;
+
+/** @param {Frame} frame */
+function costsOfFrame([, , ...costs]) {
+    return costs;
+}
+
+/**
+ * Both sides count, so that what only one of them has is drawn too.
+ * @param {Frame} frame
+ */
+function frameWeight(frame) {
+    return costsOfFrame(frame).reduce((sum, [, weight]) => sum + weight, 0);
+}
+
+/**
+ * From -1 for gone to 1 for new.
+ * @param {Frame} frame
+ */
+function frameChange(frame) {
+    const [base, now] = costsOfFrame(frame).map(([, weight]) => weight);
+    const change = isDiff ? (now - base) / Math.max(base, now) : 0;
+    return Math.abs(change) >= MIN_FRAME_CHANGE ? change : 0;
+}
+
+/**
+ * The link to the frame's code, or ''.
+ * @param {string} name
+ */
+function linkToFrame(name) {
+    const item = Math.max(...page.sides.map((_, side) => itemNamed(name, side)));
+    return item < 0 ? '' : linkTo({view: 'code', item, side: 0, row: -1});
+}
+
+/** @param {number} index @param {() => void} zoom */
+function frameElement(index, zoom) {
+    const frame = frames[index];
+    const name = names[frame[1]];
+    const costs = costsOfFrame(frame);
+    const figures = costs.map(([, , text]) => text).join(' → ');
+    const counts = costs.map(([samples]) => counted(samples, 'sample')).join(' → ');
+    const about = `${name}\n${figures} · ${counts}`;
+    const change = frameChange(frame);
+    const href = index ? linkToFrame(name) : '';
+    const tone = isDiff ? ['better', '', 'worse'][Math.sign(change) + 1] : href && 'has-code';
+    const attributes = {class: `frame ${tone}`, title: about, href};
+    const label = [trend(change), element('span', 'frame-name', name),
+        element('span', 'frame-cost', figures)];
+    const made = href ? element('a', attributes, ...label) : button(attributes, zoom, ...label);
+    made.addEventListener('click', event => {
+        if (href && event instanceof MouseEvent && event.shiftKey) {
+            event.preventDefault();
+            zoom();
+        }
+    });
+    made.addEventListener('focus', () => refill(part('details'), about.replace('\n', ' · ')));
+    return styled(made, {'--heat': isDiff ? Math.abs(change) : frame[1] * 0.618 % 1});
+}
+
+/** Where each frame lies when `zoomedFrame` fills the width; its callers do so too. */
+function layFrames() {
+    const whole = frameWeight(frames[zoomedFrame]);
+    const callers = new Set();
+    for (let frame = zoomedFrame; frame >= 0; frame = frames[frame][0])
+        callers.add(frame);
+    /** @type {Map<number, {left: number, width: number, depth: number, used: number}>} */
+    const laid = new Map();
+    frames.forEach((frame, index) => {
+        const parent = laid.get(frame[0]);
+        const depth = parent ? parent.depth + 1 : 0;
+        const width = frameWeight(frame) / whole;
+        if (callers.has(index)) {
+            laid.set(index, {left: 0, width: 1, depth, used: 0});
+        } else if (parent && (frame[0] === zoomedFrame || !callers.has(frame[0]))) {
+            if (width >= MIN_FRAME_WIDTH)
+                laid.set(index, {left: parent.left + parent.used, width, depth, used: 0});
+            parent.used += width;
+        }
+    });
+    return laid;
+}
+
+/** @param {HTMLElement} stage */
+export function showFlame(stage) {
+    const graph = element('div', 'flame');
+    let deepest = 0;
+    for (const [index, {left, width, depth}] of layFrames()) {
+        const zoom = () => {
+            zoomedFrame = index;
+            showFlame(stage);
+            /** @type {HTMLElement} */ (stage.querySelector('.zoomed')).focus();
+        };
+        const made = styled(frameElement(index, zoom),
+            {left: `${left * 100}%`, width: `${width * 100}%`, top: `${depth * FRAME_HEIGHT}px`});
+        made.classList.toggle('zoomed', index === zoomedFrame);
+        graph.append(made);
+        deepest = Math.max(deepest, depth);
+    }
+    refill(stage, element('div', 'scroller',
+        styled(graph, {height: `${(deepest + 1) * FRAME_HEIGHT}px`})));
+    refill(part('details'), element('span', 'muted',
+        isDiff && 'Width is both sides together; ▲ costs more in new, ▼ less. ',
+        'An underlined frame leads to its code. Others zoom, as any does with Shift.'));
+}

@@ -1,0 +1,152 @@
+// The control-flow graph of a function, coloured by heat.
+import {costIn, extraOf, page, sideLabel, textOf, weightIn} from './data.js';
+import {button, counted, dotted, element, part, refill, shape, styled} from './dom.js';
+import {layGraph} from './layout.js';
+import {costText, panesOf} from './pane.js';
+import {place} from './place.js';
+
+/** @typedef {import('./pane.js').Pane} Pane */
+/** @typedef {import('./layout.js').Spot} Spot */
+
+const MAX_BLOCKS = 200;
+const MAX_BOX_LINES = 9;
+const MAX_BOX_CHARACTERS = 40;
+const CHARACTER_WIDTH = 6.65;
+const BOX_LINE_HEIGHT = 15;
+const BOX_FRAME = {width: 20, height: 33};
+const MIN_FITTED_ZOOM = 0.6;
+
+/**
+ * All blocks, or of too many the hottest, and then those nearest to it.
+ * @param {Pane} pane
+ */
+function chooseBlocks({code, event}) {
+    /** @param {number} block */
+    const weight = block => weightIn(code.blocks[block].cost, event);
+    const all = [...code.blocks.keys()];
+    const hottest = all.reduce((best, block) => weight(block) > weight(best) ? block : best, 0);
+    all.sort((a, b) => weight(b) - weight(a) || Math.abs(a - hottest) - Math.abs(b - hottest));
+    return {blocks: all.slice(0, MAX_BLOCKS).sort((a, b) => a - b), hottest, peak: weight(hottest)};
+}
+
+/** @param {Pane} pane @param {number} block */
+function boxLines(pane, block) {
+    const rows = pane.code.rows.slice(pane.code.blocks[block].first, pane.endOf(block));
+    /** @param {import('./data.js').Row[]} some */
+    const texts = some => some.map(row => textOf(pane.code, row));
+    if (rows.length <= MAX_BOX_LINES)
+        return texts(rows);
+    const kept = (MAX_BOX_LINES - 1) / 2;
+    return [...texts(rows.slice(0, kept)), `⋯ ${rows.length - 2 * kept} more`,
+        ...texts(rows.slice(-kept))];
+}
+
+/** @param {Pane} pane @param {number} block @param {number} peak */
+function boxOf(pane, block, peak) {
+    const {first, cost: costs} = pane.code.blocks[block];
+    const [offset] = pane.code.rows[first];
+    const cost = costIn(costs, pane.event);
+    const lines = boxLines(pane, block);
+    const name = dotted(extraOf(pane.code.rows[first]).label ||
+        (offset === null ? `#${first + 1}` : `+${offset.toString(16)}`),
+    pane.loopsAt.has(first) && 'loop');
+    const characters = Math.max(name.length + 9, ...lines.map(line => line.length));
+    const title = cost ? pane.explain(cost, pane.event) : '';
+    const box = element('a', {class: 'box', href: pane.linkToRow(first), title},
+        element('div', 'box-title', name, cost && element('b', '', costText(cost))),
+        ...lines.map(line => element('div', '', line)));
+    return {
+        box: styled(box, {'--heat': cost ? Math.sqrt(cost[1] / peak) : 0}),
+        width: Math.min(characters, MAX_BOX_CHARACTERS) * CHARACTER_WIDTH + BOX_FRAME.width,
+        height: lines.length * BOX_LINE_HEIGHT + BOX_FRAME.height,
+    };
+}
+
+/**
+ * Where an edge to or from `other` meets a box.
+ * @param {Spot} spot @param {Spot} other @param {boolean} upward
+ */
+function portOf(spot, other, upward) {
+    const room = Math.max(0, spot.width / 2 - 22);
+    const lean = Math.max(-room, Math.min(room, (other.x - spot.x) / 3));
+    return spot.x + lean + (upward && spot.width ? 12 : 0);
+}
+
+/** @param {{spots: Spot[], upward: boolean}} route @param {Spot[][]} layers */
+function edgePath({spots, upward}, layers) {
+    if (spots.length === 1) {
+        const [{x, y, width, height}] = spots;
+        return `M${x + width / 2} ${y + height - 10}h9q6 0 6 -6V${y + 16}q0 -6 -6 -6h-9` +
+            'm5 -4l-5 4l5 4';
+    }
+    let path = '';
+    for (let i = 1; i < spots.length; i++) {
+        const [top, bottom] = [spots[i - 1], spots[i]];
+        const [from, to] = [portOf(top, bottom, upward), portOf(bottom, top, upward)];
+        const floor = top.y + Math.max(...layers[top.layer].map(({height}) => height));
+        const middle = (floor + bottom.y) / 2;
+        if (i === 1)
+            path = `M${from} ${top.y + top.height}${upward ? 'm-4 5l4 -5l4 5m-4 -5' : ''}`;
+        path += `V${floor}C${from} ${middle} ${to} ${middle - 4} ${to} ${bottom.y - 4}v4`;
+    }
+    return path + (upward ? '' : 'm-4 -5l4 5l4 -5');
+}
+
+/** @param {Pane} pane */
+function drawGraph(pane) {
+    const {blocks, hottest, peak} = chooseBlocks(pane);
+    const made = blocks.map(block => boxOf(pane, block, peak));
+    /** @type {[number, number][]} */
+    const edges = [];
+    blocks.forEach((block, from) => pane.code.blocks[block].next.forEach(
+        next => blocks.includes(next) && edges.push([from, blocks.indexOf(next)])));
+    const {boxes, routes, layers, width, height} = layGraph(made, edges);
+    const lines = shape('svg', {width, height, 'aria-hidden': 'true'}, ...routes.map((route, i) => {
+        const [from, to] = edges[i].map(box => blocks[box]);
+        const kind = route.upward || from === to ? 'back' : to === from + 1 ? 'onward' : '';
+        return shape('path', {class: `edge ${kind}`, d: edgePath(route, layers)});
+    }));
+    made.forEach(({box}, i) => styled(box, {
+        left: `${boxes[i].x - boxes[i].width / 2}px`,
+        top: `${boxes[i].y}px`,
+        width: `${boxes[i].width}px`,
+        height: `${boxes[i].height}px`,
+    }));
+    const chosen = pane.side === place.side && blocks.indexOf(pane.blockOf[place.row]);
+    const focus = made[chosen !== false && chosen >= 0 ? chosen : blocks.indexOf(hottest)].box;
+    const drawing = styled(element('div', 'graph', lines, ...made.map(({box}) => box)),
+        {width: `${width}px`});
+    return {drawing, width, focus, count: blocks.length};
+}
+
+/** @param {HTMLElement} holder @param {Pane} pane */
+function addGraph(holder, pane) {
+    const {drawing, width, focus, count} = drawGraph(pane);
+    const total = pane.code.blocks.length;
+    const name = page.sides.length > 1 && dotted(sideLabel(pane.side), page.sides[pane.side].name);
+    const scroller = element('div', 'scroller', drawing);
+    let zoom = 1;
+    /** @param {number} wanted */
+    const setZoom = wanted => {
+        zoom = Math.max(0.1, Math.min(2, wanted));
+        styled(drawing, {zoom});
+        focus.scrollIntoView({block: 'center', inline: 'center'});
+    };
+    holder.append(element('section', '', element('div', 'graph-bar',
+        element('span', '', dotted(name, count < total ?
+            `the ${count} hottest of ${counted(total, 'block')}` : counted(total, 'block'))),
+        button({'aria-label': 'Zoom out'}, () => setZoom(zoom / 1.25), '−'),
+        button({'aria-label': 'Zoom in'}, () => setZoom(zoom * 1.25), '+')), scroller));
+    return () => setZoom(Math.max(MIN_FITTED_ZOOM, Math.min(1, scroller.clientWidth / width)));
+}
+
+/** @param {HTMLElement} stage */
+export function showGraph(stage) {
+    const panes = /** @type {Pane[]} */ (
+        panesOf(place.item).filter(pane => pane && pane.code.blocks.length));
+    const holder = element('div', 'graphs');
+    refill(stage, panes.length ? holder : element('p', 'empty', 'There is no code to draw.'));
+    panes.map(pane => addGraph(holder, pane)).forEach(fit => fit());
+    refill(part('details'), element('span', 'muted',
+        'A block leads to its code. Dashed edges fall through; bold ones close a loop.'));
+}

@@ -1,0 +1,59 @@
+// Where the reader is, kept in the address so that links and the back button work.
+import {page} from './data.js';
+
+/**
+ * @typedef {object} Place
+ * @property {string} view 'code', 'graph' or 'flame'.
+ * @property {number} item
+ * @property {number} side
+ * @property {number} row -1 for none.
+ */
+
+/** What the switches are set to, and the register or label whose uses are highlighted. */
+export const settings = {...page.settings, whole: false, use: ''};
+
+/** @type {Place} */
+export const place = {view: 'code', item: 0, side: 0, row: -1};
+
+const SAVE_DELAY_MS = 150;
+let pendingSave = 0;
+
+/** @param {Partial<Place>} changes To the present place. */
+export function linkTo(changes) {
+    const {view, item, side, row} = {...place, ...changes};
+    return `#function=${item}` + (side ? `&side=${side}` : '') + (row >= 0 ? `&row=${row}` : '') +
+        (view === 'code' ? '' : `&view=${view}`);
+}
+
+/** Takes the place from the address, which anyone may have edited. */
+export function readPlace() {
+    const fields = new URLSearchParams(location.hash.slice(1));
+    /** @param {string} name @param {number} limit @param {number} otherwise */
+    const index = (name, limit, otherwise) => {
+        const value = Number.parseInt(fields.get(name) || '', 10);
+        return value >= 0 && value < limit ? value : otherwise;
+    };
+    clearTimeout(pendingSave);
+    place.view = ['graph', 'flame'].find(view => view === fields.get('view')) || 'code';
+    place.item = index('function', page.items.length, 0);
+    place.side = index('side', page.sides.length, 0);
+    place.row = index('row', Infinity, -1);
+}
+
+/** Makes the present place the one that the back button returns to. */
+export function savePlace() {
+    clearTimeout(pendingSave);
+    history.replaceState(null, '', linkTo({}));
+}
+
+/** Browsers refuse to change the address as fast as a held key repeats. */
+export function savePlaceSoon() {
+    clearTimeout(pendingSave);
+    pendingSave = setTimeout(savePlace, SAVE_DELAY_MS);
+}
+
+/** @param {string} link */
+export function visit(link) {
+    savePlace();
+    location.hash = link;
+}

@@ -1,0 +1,201 @@
+// A listing on screen. Long ones are made in chunks, as they come into view.
+import {headingElement, slotElement} from './cells.js';
+import {addressOf, alignmentOf, extraOf, page, sideLabel} from './data.js';
+import {button, dotted, element, refill, styled} from './dom.js';
+import {LINE_HEIGHT, drawJumps, layJumps} from './jumps.js';
+import {alignedLines, locateRows, plainLines} from './lines.js';
+import {panesOf} from './pane.js';
+import {settings} from './place.js';
+
+/** @typedef {import('./pane.js').Pane} Pane */
+/** @typedef {import('./data.js').Fold} Fold */
+
+const CHUNK_LINES = 100;
+/** Up to this many chunks are made at once, so that the browser's own search sees them. */
+const EAGER_CHUNKS = 6;
+
+/**
+ * The widths, in characters, of the columns that depend on the code.
+ * @param {Pane} pane
+ */
+function columnWidths({code}) {
+    const last = code.rows[code.rows.length - 1];
+    /** @param {(row: import('./data.js').Row) => number} measure */
+    const widest = measure => code.rows.reduce((most, row) => Math.max(most, measure(row)), 0);
+    return {
+        '--offset': Math.max(6, settings.addresses && last ? addressOf(code, last).length - 2 : 0),
+        '--bytes': Math.max(5, Math.min(22, widest(row => row[1].length))),
+        '--label': widest(row => (extraOf(row).label || '').length) + 2,
+    };
+}
+
+/** @param {number} item @param {number} side */
+function sideHeading(item, side) {
+    const routine = page.items[item].routines[side];
+    const {name} = page.sides[side];
+    const about = routine ? routine.problem || routine.facts : 'not here';
+    return element('div', {class: 'slot', title: dotted(name, about)},
+        element('b', '', sideLabel(side)), element('span', 'side-name', name),
+        element('span', 'side-facts', about));
+}
+
+export class Sheet {
+    /** @param {number} item */
+    constructor(item) {
+        this.item = item;
+        this.panes = panesOf(item);
+        this.alignment = alignmentOf(item);
+        /** @type {Set<Fold>} */
+        this.opened = new Set();
+        /** @type {import('./lines.js').Line[]} */
+        this.lines = [];
+        /** @type {({lineOf: Int32Array, widths: Record<string, number>} &
+         *          ReturnType<typeof layJumps> | null)[]} */
+        this.layouts = [];
+        /** @type {HTMLElement[]} */
+        this.chunks = [];
+        this.selected = {side: 0, row: -1};
+        this.root = element('div',
+            {class: 'sheet scroller', tabindex: 0, role: 'group', 'aria-label': 'Code'});
+        this.watcher = new IntersectionObserver(entries => {
+            for (const {isIntersecting, target} of entries) {
+                if (isIntersecting)
+                    this.fillChunk(this.chunks.indexOf(/** @type {HTMLElement} */ (target)));
+            }
+        }, {root: this.root, rootMargin: '1000px'});
+        this.build();
+    }
+
+    /** Lays everything out again, after a switch changed or a fold opened. */
+    build() {
+        const {panes, alignment} = this;
+        this.lines = alignment ? alignedLines(panes, alignment, this.opened) : plainLines(panes);
+        this.layouts = panes.map(pane => {
+            if (!pane)
+                return null;
+            const lineOf = locateRows(this.lines, pane, alignment ? alignment.steps : []);
+            return {lineOf, widths: columnWidths(pane),
+                ...layJumps(pane.code, lineOf, this.lines.length)};
+        });
+        this.watcher.disconnect();
+        this.chunks = [];
+        for (let first = 0; first < this.lines.length; first += CHUNK_LINES) {
+            const height = Math.min(CHUNK_LINES, this.lines.length - first) * LINE_HEIGHT;
+            this.chunks.push(styled(element('div', 'chunk'), {height: `${height}px`}));
+        }
+        const {scrollTop} = this.root;
+        refill(this.root, styled(element('div', 'paper', this.heading(), ...this.chunks),
+            {'--sides': panes.length, ...this.widths()}));
+        this.root.scrollTop = scrollTop;
+        if (this.chunks.length <= EAGER_CHUNKS)
+            this.chunks.forEach((_, index) => this.fillChunk(index));
+        else
+            this.chunks.forEach(chunk => this.watcher.observe(chunk));
+    }
+
+    /** Each column is as wide as its widest side needs, so that the sides look alike. */
+    widths() {
+        /** @type {Record<string, number>} */
+        const widths = {};
+        for (const layout of this.layouts) {
+            const wanted = layout ? {...layout.widths, '--gutter': layout.width} : {};
+            for (const [name, width] of Object.entries(wanted))
+                widths[name] = Math.max(widths[name] || 0, width);
+        }
+        return widths;
+    }
+
+    heading() {
+        const names = this.panes.map((_, side) => sideHeading(this.item, side));
+        return element('div', 'headings',
+            names.length > 1 && element('div', 'line sides', ...names),
+            element('div', 'line', ...this.panes.map(headingElement)));
+    }
+
+    /** @param {Fold} fold */
+    foldElement(fold) {
+        const open = () => {
+            this.opened.add(fold);
+            this.build();
+            this.root.focus();
+        };
+        return button({class: 'line fold', title: 'Show these rows'}, open,
+            ...fold.costs.map((cost, side) => element('span', 'slot',
+                element('span', 'cost', cost),
+                element('span', 'text', !side && `⋯ ${fold.text}`))));
+    }
+
+    /** @param {number} index */
+    fillChunk(index) {
+        const chunk = this.chunks[index];
+        if (!chunk || chunk.firstChild)
+            return;
+        const first = index * CHUNK_LINES;
+        const lines = this.lines.slice(first, first + CHUNK_LINES);
+        chunk.append(...lines.map(({slots, fold}) => fold ? this.foldElement(fold) : element(
+            'div', 'line', ...this.panes.map((pane, side) => slotElement(pane, slots[side])))));
+        // Each side's arrows hang from the gutter of the first line that has one.
+        const anchor = lines.findIndex(({fold}) => !fold);
+        this.layouts.forEach((layout, side) => {
+            const gutter = anchor >= 0 &&
+                chunk.children[anchor].children[side].querySelector('.gutter');
+            if (layout && gutter) {
+                gutter.append(styled(element('span', {class: 'arrows', 'data-of': side},
+                    drawJumps(layout, first, lines.length)), {top: `${-anchor * LINE_HEIGHT}px`}));
+            }
+        });
+        this.markSelection();
+    }
+
+    markSelection() {
+        const {side, row} = this.selected;
+        for (const old of this.root.querySelectorAll('.selected'))
+            old.classList.remove('selected');
+        const marked = `[data-side="${side}"][data-row="${row}"], ` +
+            `[data-of="${side}"] :is([data-from="${row}"], [data-to="${row}"])`;
+        for (const found of this.root.querySelectorAll(marked))
+            found.classList.add('selected');
+    }
+
+    /**
+     * The line of a row, or -1 if there is no such row.
+     * @param {number} side @param {number} row
+     */
+    lineOf(side, row) {
+        const layout = this.layouts[side];
+        return layout && row >= 0 && row < layout.lineOf.length ? layout.lineOf[row] : -1;
+    }
+
+    /**
+     * Brings a line into view, unless it is there.
+     * @param {number} line
+     */
+    reveal(line) {
+        const {root} = this;
+        const top = line * LINE_HEIGHT;
+        const room = root.clientHeight - (this.panes.length > 1 ? 3 : 2) * LINE_HEIGHT - 12;
+        const beyond = Math.max(root.scrollTop - top, top - root.scrollTop - room);
+        if (beyond > 3 * LINE_HEIGHT)
+            root.scrollTop = top - room / 3;
+        else if (beyond > 0)
+            root.scrollTop += top < root.scrollTop ? -beyond : beyond;
+        const chunk = Math.floor(line / CHUNK_LINES);
+        [chunk - 1, chunk, chunk + 1].forEach(index => this.fillChunk(index));
+    }
+
+    /**
+     * Marks a row and shows it, opening its fold.
+     * @param {number} side @param {number} row
+     */
+    select(side, row) {
+        this.selected = {side, row};
+        const {fold} = this.lines[this.lineOf(side, row)] || {};
+        if (fold) {
+            this.opened.add(fold);
+            this.build();
+        }
+        if (this.lineOf(side, row) >= 0)
+            this.reveal(this.lineOf(side, row));
+        this.markSelection();
+    }
+}

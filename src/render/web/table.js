@@ -1,0 +1,107 @@
+// The function table, with its sorting and its search.
+import {page} from './data.js';
+import {button, counted, element, part, refill, styled, trend} from './dom.js';
+import {linkTo, place, visit} from './place.js';
+
+/** More rows would slow the page; searching and sorting reach all the others. */
+const MAX_TABLE_ROWS = 500;
+const BY_NAME = -1;
+
+/** @type {{column: number | null, way: number}} No column means the report's own order. */
+const order = {column: null, way: -1};
+/** @type {number[]} The items that match the search, in order. */
+let listed = [];
+
+/** @param {number} a @param {number} b */
+function compareItems(a, b) {
+    const [first, second] = [page.items[a], page.items[b]];
+    if (order.column === null)
+        return a - b;
+    if (order.column === BY_NAME)
+        return order.way * first.name.localeCompare(second.name, 'en');
+    const [x, y] = [first.cells[order.column][1], second.cells[order.column][1]];
+    return x === null || y === null ? Number(x === null) - Number(y === null) : order.way * (x - y);
+}
+
+/** @param {string} title @param {number} column */
+function sortHeading(title, column) {
+    const sorted = order.column === column;
+    const sort = () => {
+        order.way = sorted ? -order.way : column === BY_NAME ? 1 : -1;
+        order.column = column;
+        showTable();
+        part('functions').querySelectorAll('button')[column + 1].focus();
+    };
+    return element('th', {'aria-sort': sorted && (order.way > 0 ? 'ascending' : 'descending')},
+        button({title: `Sort by ${title}`}, sort, title));
+}
+
+/** @param {number} item */
+function linkToItem(item) {
+    return linkTo({view: place.view === 'graph' ? 'graph' : 'code', item, side: 0, row: -1});
+}
+
+/** @param {number} index */
+function itemRow(index) {
+    const {name, detail, cells, direction, problem} = page.items[index];
+    const row = element('tr', {'data-item': index, class: problem && 'codeless'},
+        element('th', {scope: 'row'}, element('a', {title: name}, name)),
+        element('td', {class: 'detail', title: problem || detail}, trend(direction), detail),
+        ...cells.map(([text]) => element('td', '', text)));
+    row.addEventListener('click', event =>
+        event.target instanceof HTMLAnchorElement || visit(linkToItem(index)));
+    return row;
+}
+
+/** Marks the present function, and points the links at the present view. */
+export function markTable() {
+    for (const row of part('functions').querySelectorAll('tr[data-item]')) {
+        const item = Number(row.getAttribute('data-item'));
+        const link = /** @type {HTMLAnchorElement} */ (row.querySelector('a'));
+        const current = item === place.item;
+        link.href = linkToItem(item);
+        link.tabIndex = current || item === listed[0] ? 0 : -1;
+        row.setAttribute('aria-current', String(current));
+        if (current)
+            row.scrollIntoView({block: 'nearest'});
+    }
+}
+
+export function showTable() {
+    const search = /** @type {HTMLInputElement} */ (part('search'));
+    const words = search.value.toLowerCase().split(/\s+/);
+    listed = [...page.items.keys()].filter(item => {
+        const text = `${page.items[item].name} ${page.items[item].detail}`.toLowerCase();
+        return words.every(word => text.includes(word));
+    }).sort(compareItems);
+    refill(part('functions'),
+        element('thead', '', element('tr', '', sortHeading('Function', BY_NAME),
+            ...page.headings.map(sortHeading))),
+        element('tbody', '', ...listed.slice(0, MAX_TABLE_ROWS).map(itemRow)));
+    const shown = Math.min(listed.length, MAX_TABLE_ROWS);
+    refill(part('count'), shown < page.items.length && `${shown} of `,
+        counted(page.items.length, 'function'));
+    markTable();
+}
+
+/**
+ * Opens the function below or above the present one, or the first.
+ * @param {number} way
+ */
+export function moveItem(way) {
+    const item = listed[way ? listed.indexOf(place.item) + way : 0];
+    if (item !== undefined)
+        visit(linkToItem(item));
+}
+
+export function setUpTable() {
+    const widths = page.headings.map((heading, column) => 2 + page.items.reduce(
+        (most, {cells}) => Math.max(most, cells[column][0].length), Math.min(heading.length, 10)));
+    styled(document.body, {
+        '--cells': widths.map(width => `${width * 6.6}px`).join(' ') || '0px',
+        '--cells-width': `${widths.reduce((sum, width) => sum + width * 6.6, 0)}px`,
+    });
+    part('search').addEventListener('input', showTable);
+    part('search').addEventListener('keydown', event => event.key === 'Enter' && moveItem(0));
+    showTable();
+}
