@@ -26,13 +26,19 @@ struct ha_mode {
     enum ha_arch arch;
 };
 
+/* A separate debug file. Zero is none. */
+struct ha_debug_file {
+    struct ha_blob blob;
+    struct ha_elf_file file;
+};
+
 /* Addresses in here are link-time ones, or those of an object file's made-up layout. */
 struct ha_binary {
     struct ha_image *image;
     const ha_options *options;
     struct ha_elf_file file;
-    struct ha_blob debug_blob; /* the separate debug file; empty if there is none */
-    struct ha_elf_file debug_file;
+    struct ha_debug_file debug;
+    struct ha_dwarf *dwarf;
 
     ha_mark_list marks; /* by address, one for each */
     HA_VEC(const char *) alias_lists;
@@ -48,9 +54,16 @@ struct ha_binary {
     bool has_counted_strings; /* its strings do not end in a NUL */
 };
 
-/* debug_file.c: fills `debug_blob` and `debug_file`, if a matching file is found. */
+/* debug_file.c */
+void ha_debug_file_deinit(struct ha_debug_file *debug);
+/* Fills `binary->debug`, if a matching file is found. */
 HA_CHECKED ha_error *ha_binary_find_debug_file(struct ha_binary *binary,
                                                struct ha_warnings *warnings);
+/* The file that `user`, the binary's own file or its debug file, names in .gnu_debugaltlink, if
+ * any. */
+HA_CHECKED ha_error *ha_binary_find_shared_debug_file(const struct ha_binary *binary,
+                                                      const struct ha_elf_file *user,
+                                                      struct ha_debug_file *shared);
 
 /* attributes.c: sets the image's instruction set and features. */
 HA_CHECKED ha_error *ha_binary_read_attributes(struct ha_binary *binary);

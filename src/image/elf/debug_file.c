@@ -1,16 +1,111 @@
-/* Finds a binary's separate debug file, by build id or by its .gnu_debuglink section. */
-#include "image/elf/binary.h"
+/* Finds separate debug files, by build id or by the name that a link section gives. */
+#include "image/elf/dwarf.h"
 
-#include <errno.h>
 #include <zlib.h>
 
 struct search {
-    struct ha_binary *binary;
+    const struct ha_binary *binary;
+    struct ha_debug_file *found;
     struct ha_warnings *warnings;
-    struct ha_arena arena;
+    struct ha_cursor build_id;
     const char *link; /* the file name that the binary gives, or NULL */
     uint32_t checksum;
+    struct ha_arena arena;
 };
+
+static void search_deinit(struct search *search)
+{
+    ha_arena_deinit(&search->arena);
+}
+
+void ha_debug_file_deinit(struct ha_debug_file *debug)
+{
+    ha_elf_file_deinit(&debug->file);
+    ha_blob_deinit(&debug->blob);
+}
+
+static bool belongs(const struct search *search)
+{
+    const struct ha_debug_file *found = search->found;
+    struct ha_cursor ours = search->build_id, theirs = ha_elf_build_id(&found->file);
+    if (ours.left && theirs.left)
+        return ours.left == theirs.left && memcmp(ours.next, theirs.next, ours.left) == 0;
+    return search->link && crc32_z(0, found->blob.data, found->blob.size) == search->checksum;
+}
+
+/* The files of /proc and /sys have no size, and reading some of them never ends. */
+static bool is_candidate(const struct search *search, const char *path)
+{
+    const struct stat *own = &search->binary->image->blob.status;
+    struct stat status;
+    return !search->found->blob.data && stat(path, &status) == 0 && status.st_size > 0 &&
+           (status.st_dev != own->st_dev || status.st_ino != own->st_ino);
+}
+
+static ha_error *try_path(struct search *search, const char *path)
+{
+    struct ha_debug_file *found = search->found;
+    NEED(path);
+    if (!is_candidate(search, path))
+        return NULL;
+    ha_error *error = ha_blob_open_file(path, &found->blob);
+    if (error)
+        return ha_warn_instead(search->warnings, error);
+    error = ha_elf_file_init(&found->file, ha_blob_cursor(&found->blob));
+    if (!error && belongs(search))
+        return NULL;
+    if (!error)
+        error = ha_fail("it is from another build of %s", search->binary->image->name);
+    ha_debug_file_deinit(found);
+    return ha_warn_instead(search->warnings,
+                           ha_error_prefix(error, "the debug file %s is not used", path));
+}
+
+#define TRY_PATH(search, ...) TRY(try_path(search, ha_arena_printf(&(search)->arena, __VA_ARGS__)))
+
+static ha_error *try_build_id(struct search *search)
+{
+    const char *symfs = search->binary->options->symfs;
+    if (!search->build_id.left)
+        return NULL;
+    const char *id = ha_build_id_text(&search->arena, search->build_id);
+    NEED(id);
+    if (symfs) {
+        TRY_PATH(search, "%s/usr/lib/debug/.build-id/%.2s/%s.debug", symfs, id, id + 2);
+        TRY_PATH(search, "%s/.build-id/%.2s/%s.debug", symfs, id, id + 2);
+    }
+    TRY_PATH(search, "/usr/lib/debug/.build-id/%.2s/%s.debug", id, id + 2);
+    return NULL;
+}
+
+/* The real folder of a file, to be freed; NULL if there is no such file. */
+static char *folder_of(const char *path)
+{
+    char *folder = realpath(path, NULL);
+    if (folder)
+        *strrchr(folder, '/') = '\0';
+    return folder;
+}
+
+static ha_error *try_debuglink(struct search *search)
+{
+    const char *symfs = search->binary->options->symfs;
+    HA_AUTO_FREE char *folder = search->link ? folder_of(search->binary->image->path) : NULL;
+    if (!folder)
+        return NULL;
+    TRY_PATH(search, "%s/%s", folder, search->link);
+    TRY_PATH(search, "%s/.debug/%s", folder, search->link);
+    TRY_PATH(search, "/usr/lib/debug%s/%s", folder, search->link);
+    HA_AUTO_FREE char *root = symfs ? realpath(symfs, NULL) : NULL;
+    if (!root)
+        return NULL;
+    ha_str inside = ha_str_of(folder);
+    ha_str_skip(&inside, root);
+    TRY_PATH(search, "%s/usr/lib/debug%s/%s", root, inside.data, search->link);
+    TRY_PATH(search, "%s%s/%s", root, inside.data, search->link);
+    TRY_PATH(search, "%s/%s", root, search->link);
+    return NULL;
+}
 
 static void read_debuglink(struct search *search)
 {
@@ -26,96 +121,35 @@ static void read_debuglink(struct search *search)
         search->link = ha_basename(name.data);
 }
 
-static bool belongs(const struct search *search)
-{
-    const struct ha_binary *binary = search->binary;
-    struct ha_cursor ours = ha_elf_build_id(&binary->file);
-    struct ha_cursor theirs = ha_elf_build_id(&binary->debug_file);
-    if (ours.left && theirs.left)
-        return ours.left == theirs.left && memcmp(ours.next, theirs.next, ours.left) == 0;
-    return search->link &&
-           crc32_z(0, binary->debug_blob.data, binary->debug_blob.size) == search->checksum;
-}
-
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-static ha_error *try_path(struct search *search, const char *path)
-{
-    struct ha_binary *binary = search->binary;
-    NEED(path);
-    if (binary->debug_blob.data)
-        return NULL;
-    ha_error *error = ha_blob_open_file(path, &binary->debug_blob);
-    if (error)
-        return ha_warn_instead(ha_error_number(error) == EACCES ? search->warnings : NULL, error);
-    if (!is_same_file(&binary->debug_blob.status, &binary->image->blob.status)) {
-        error = ha_elf_file_init(&binary->debug_file, ha_blob_cursor(&binary->debug_blob));
-        if (!error && belongs(search))
-            return NULL;
-        if (!error)
-            error = ha_fail("it is from another build of %s", binary->image->name);
-    }
-    ha_elf_file_deinit(&binary->debug_file);
-    ha_blob_deinit(&binary->debug_blob);
-    return ha_warn_instead(search->warnings,
-                           ha_error_prefix(error, "the debug file %s is not used", path));
-}
-
-#define TRY_PATH(search, ...) TRY(try_path(search, ha_arena_printf(&(search)->arena, __VA_ARGS__)))
-
-static ha_error *try_build_id(struct search *search, const char *root)
-{
-    const char *id = search->binary->image->build_id;
-    if (!id)
-        return NULL;
-    TRY_PATH(search, "%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, id, id + 2);
-    if (*root)
-        TRY_PATH(search, "%s/.build-id/%.2s/%s.debug", root, id, id + 2);
-    return NULL;
-}
-
-static ha_error *try_debuglink(struct search *search, const char *symfs)
-{
-    HA_AUTO_FREE char *folder = search->link ? realpath(search->binary->image->path, NULL) : NULL;
-    if (!folder)
-        return NULL;
-    *strrchr(folder, '/') = '\0';
-    TRY_PATH(search, "%s/%s", folder, search->link);
-    TRY_PATH(search, "%s/.debug/%s", folder, search->link);
-    TRY_PATH(search, "/usr/lib/debug%s/%s", folder, search->link);
-    HA_AUTO_FREE char *root = symfs ? realpath(symfs, NULL) : NULL;
-    if (!root)
-        return NULL;
-    ha_str inside = ha_str_of(folder);
-    ha_str_skip(&inside, root);
-    TRY_PATH(search, "%s/usr/lib/debug%s/%s", root, inside.data, search->link);
-    TRY_PATH(search, "%s%s/%s", root, inside.data, search->link);
-    TRY_PATH(search, "%s/%s", root, search->link);
-    return NULL;
-}
-
-static ha_error *try_all(struct search *search)
-{
-    const char *symfs = search->binary->options->symfs;
-    read_debuglink(search);
-    if (symfs)
-        TRY(try_build_id(search, symfs));
-    TRY(try_build_id(search, ""));
-    return try_debuglink(search, symfs);
-}
-
 ha_error *ha_binary_find_debug_file(struct ha_binary *binary, struct ha_warnings *warnings)
 {
     const struct ha_elf_file *file = &binary->file;
-    bool is_whole =
-        ha_elf_section_of_type(file, SHT_SYMTAB) && ha_elf_section_named(file, ".debug_info");
+    bool is_whole = ha_elf_section_of_type(file, SHT_SYMTAB) && ha_debug_section(file, "info");
     if (is_whole || ha_elf_is_object(file))
         return NULL;
-    struct search search = {.binary = binary, .warnings = warnings};
-    ha_error *error = try_all(&search);
-    ha_arena_deinit(&search.arena);
-    return error;
+    HA_SCOPED(search_deinit)
+    struct search search = {binary, &binary->debug, warnings, ha_elf_build_id(file)};
+    read_debuglink(&search);
+    TRY(try_build_id(&search));
+    return try_debuglink(&search);
+}
+
+ha_error *ha_binary_find_shared_debug_file(const struct ha_binary *binary,
+                                           const struct ha_elf_file *user,
+                                           struct ha_debug_file *shared)
+{
+    const struct ha_section *link = ha_elf_section_named(user, ".gnu_debugaltlink");
+    if (!link)
+        return NULL;
+    HA_SCOPED(search_deinit) struct search search = {binary, shared, .build_id = link->bytes};
+    const char *name = ha_read_text(&search.build_id).data, *symfs = binary->options->symfs;
+    HA_AUTO_FREE char *folder =
+        folder_of(user == &binary->file ? binary->image->path : binary->debug.blob.name);
+    TRY(try_build_id(&search));
+    if (symfs)
+        TRY_PATH(&search, "%s/%s", symfs, name);
+    if (name[0] == '/' || folder)
+        TRY_PATH(&search, "%s/%s", name[0] == '/' ? "" : folder, name);
+    return shared->blob.data ? NULL
+                             : ha_fail("its debug information needs %s, which is missing", name);
 }

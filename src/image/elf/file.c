@@ -1,6 +1,7 @@
 /* Reads an ELF file's headers through libelf, and its tables in place. */
 #include "image/elf/file.h"
 
+#include "base/buffer.h"
 #include "image/sort.h"
 
 #include <pthread.h>
@@ -8,7 +9,7 @@
 /* Where an object file's sections are put: addresses that real code is unlikely to spell out. */
 #define LAYOUT_START_32 0xa5b70000u
 #define LAYOUT_START_64 0x5a5b70000000u
-enum { LAYOUT_ALIGNMENT = 64, MAX_LAID_OUT_BYTES = 64 << 20 };
+enum { LAYOUT_ALIGNMENT = 64, MAX_LAID_OUT_BYTES = 64 << 20, MAX_BUILD_ID_BYTES = 64 };
 
 static void start_libelf(void)
 {
@@ -226,6 +227,13 @@ struct ha_cursor ha_elf_build_id(const struct ha_elf_file *file)
             id = find_build_id(section->bytes);
     }
     return id;
+}
+
+const char *ha_build_id_text(struct ha_arena *arena, struct ha_cursor id)
+{
+    HA_AUTO_FREE struct ha_buffer hex = {0};
+    ha_put_hex_bytes(&hex, id.next, HA_MIN(id.left, (size_t)MAX_BUILD_ID_BYTES));
+    return hex.failed ? NULL : ha_arena_str(arena, ha_buffer_str(&hex));
 }
 
 static size_t symbol_entry_size(const struct ha_elf_file *file)

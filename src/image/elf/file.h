@@ -1,6 +1,7 @@
 /* The headers of an ELF file, and checked access to its sections and their tables. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/cursor.h"
 #include "base/vec.h"
 
@@ -79,6 +80,8 @@ struct ha_cursor ha_elf_bytes_at(const struct ha_elf_file *file, uint64_t addres
 uint64_t ha_elf_dynamic_value(const struct ha_elf_file *file, uint64_t tag);
 /* Empty if the file has none. */
 struct ha_cursor ha_elf_build_id(const struct ha_elf_file *file);
+/* In lower-case hex; NULL without memory. */
+HA_CHECKED const char *ha_build_id_text(struct ha_arena *arena, struct ha_cursor id);
 
 /* An empty table for a NULL section. */
 struct ha_symbol_table ha_elf_symbol_table(const struct ha_elf_file *file,

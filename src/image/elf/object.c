@@ -1,10 +1,9 @@
 /* Reads and names the addresses of an object file's made-up layout. */
 #include "image/elf/object.h"
 
+#include "base/limits.h"
 #include "image/elf/relocation.h"
 #include "image/sort.h"
-
-enum { MAX_CONSTANT_BYTES = 64 };
 
 static const struct ha_section *own_section(const struct ha_view *view)
 {
@@ -96,59 +95,16 @@ bool ha_object_read(const struct ha_view *view, uint64_t address, void *bytes, s
            relocate(view, address, bytes, size);
 }
 
-/* The shortest decimal that gives these bits back, if they look like a number that people write. */
-static bool put_floating_point(struct ha_buffer *out, uint64_t bits, size_t size)
-{
-    float narrow;
-    double value;
-    memcpy(&narrow, &bits, sizeof narrow);
-    memcpy(&value, &bits, sizeof value);
-    value = size == 4 ? narrow : value;
-    double magnitude = value < 0 ? -value : value;
-    if (!(magnitude > 1e-20 && magnitude < 1e20))
-        return false;
-    for (unsigned digits = size == 4 ? 6 : 15; digits <= 17; digits++) {
-        out->size = 0;
-        ha_put_general(out, value, digits);
-        double again = strtod(ha_buffer_text(out), NULL);
-        if (size == 4 ? (float)again == narrow : again == value)
-            break;
-    }
-    return true;
-}
-
-/* The assembler's label for a pooled constant says nothing, so it is named by its value. */
-static ha_error *name_constant(struct ha_cursor bytes, size_t size, struct ha_arena *arena,
-                               struct ha_referent *referent)
-{
-    HA_AUTO_FREE struct ha_buffer text = {0};
-    struct ha_cursor number = bytes;
-    if ((size != 4 && size != 8) || !put_floating_point(&text, ha_read_uint(&number, size), size)) {
-        ha_put(&text, "0x");
-        for (size_t i = 0; i < size; i++)
-            ha_put_hex(&text, bytes.next[bytes.big_endian ? i : size - 1 - i], 2);
-    }
-    *referent = (struct ha_referent){HA_REFERENT_CONSTANT,
-                                     .name = ha_arena_str(arena, ha_buffer_str(&text))};
-    NEED(referent->name && !text.failed);
-    return NULL;
-}
-
-static ha_error *name_pooled(const struct ha_section *section, uint64_t offset,
-                             struct ha_arena *arena, struct ha_referent *referent)
+/* In a section of strings, even an empty or unprintable one is known to be a string. */
+static void name_string(const struct ha_section *section, uint64_t address,
+                        struct ha_referent *referent)
 {
     struct ha_cursor bytes = section->bytes;
-    ha_skip(&bytes, offset);
-    if (section->flags & SHF_STRINGS) {
-        ha_str text = ha_read_text(&bytes);
-        if (section->entry_size == 1 && !bytes.failed)
-            *referent = (struct ha_referent){HA_REFERENT_STRING, .name = text.data};
-        return NULL;
-    }
-    if (!section->entry_size || section->entry_size > MAX_CONSTANT_BYTES)
-        return NULL;
-    size_t size = section->entry_size - offset % section->entry_size;
-    return size <= bytes.left ? name_constant(bytes, size, arena, referent) : NULL;
+    ha_skip(&bytes, address - section->address);
+    bytes.left = HA_MIN(bytes.left, HA_MAX_NAME_BYTES);
+    ha_str text = ha_read_text(&bytes);
+    if (section->flags & SHF_STRINGS && section->entry_size == 1 && !bytes.failed)
+        *referent = (struct ha_referent){HA_REFERENT_STRING, .name = text.data};
 }
 
 static bool is_relocated(const struct ha_binary *binary, uint64_t address)
@@ -164,11 +120,13 @@ static ha_error *name_place(const struct ha_view *view, const struct ha_section 
     const struct ha_binary *binary = view->self;
     if (ha_section_is_code(section))
         return ha_binary_name_code(view, section, address, use, arena, referent);
-    use = is_relocated(binary, address) ? HA_USE_MEMORY : use;
+    /* A jump table or a pooled constant is no string, whatever its bytes look like. */
+    if (is_relocated(binary, address) || section->flags & SHF_MERGE)
+        use = HA_USE_MEMORY;
     TRY(ha_binary_name_data(view, section, address, use, arena, referent));
-    if (referent->name || !(section->flags & SHF_MERGE))
-        return NULL;
-    return name_pooled(section, address - section->address, arena, referent);
+    if (!referent->name)
+        name_string(section, address, referent);
+    return NULL;
 }
 
 ha_error *ha_object_name_symbol(const struct ha_view *view, uint32_t index, int64_t offset,

@@ -1,12 +1,16 @@
 /* Opens an ELF file as an image. */
 #include "image/elf.h"
+#include "image/elf/dwarf.h"
 #include "image/elf/object.h"
 
-enum { MAX_BUILD_ID_BYTES = 64, LARGE_FILE_BYTES = 8 << 20 };
+enum { LARGE_FILE_BYTES = 8 << 20 };
 
-static const struct ha_view_ops linked_ops = {.read = ha_binary_read, .name = ha_binary_name};
-static const struct ha_view_ops object_ops = {
-    .read = ha_object_read, .name = ha_object_name, .site = ha_object_site};
+static const struct ha_view_ops linked_ops = {
+    .read = ha_binary_read, .name = ha_binary_name, .source = ha_dwarf_source};
+static const struct ha_view_ops object_ops = {.read = ha_object_read,
+                                              .name = ha_object_name,
+                                              .site = ha_object_site,
+                                              .source = ha_dwarf_source};
 
 bool ha_elf_recognise(struct ha_cursor bytes)
 {
@@ -16,25 +20,13 @@ bool ha_elf_recognise(struct ha_cursor bytes)
 static void release(void *self)
 {
     struct ha_binary *binary = self;
+    ha_dwarf_destroy(binary->dwarf);
     ha_elf_file_deinit(&binary->file);
-    ha_elf_file_deinit(&binary->debug_file);
-    ha_blob_deinit(&binary->debug_blob);
+    ha_debug_file_deinit(&binary->debug);
     ha_vec_free(&binary->marks);
     ha_vec_free(&binary->alias_lists);
     ha_vec_free(&binary->modes);
     ha_vec_free(&binary->relocations);
-}
-
-static ha_error *set_build_id(struct ha_binary *binary)
-{
-    struct ha_cursor id = ha_elf_build_id(&binary->file);
-    if (!id.left || id.left > MAX_BUILD_ID_BYTES)
-        return NULL;
-    HA_AUTO_FREE struct ha_buffer hex = {0};
-    ha_put_hex_bytes(&hex, id.next, id.left);
-    NEED(!hex.failed);
-    NEED(binary->image->build_id = ha_arena_str(&binary->image->arena, ha_buffer_str(&hex)));
-    return NULL;
 }
 
 static void set_x86_got(struct ha_binary *binary)
@@ -63,7 +55,10 @@ static ha_error *describe(struct ha_binary *binary)
     TRY(ha_binary_read_attributes(binary));
     if (image->arch == HA_ARCH_X86)
         set_x86_got(binary);
-    return set_build_id(binary);
+    struct ha_cursor id = ha_elf_build_id(file);
+    NEED(!id.left || (image->build_id = ha_build_id_text(&image->arena, id)));
+    NEED(binary->dwarf = ha_dwarf_create(binary));
+    return NULL;
 }
 
 static ha_error *read_binary(struct ha_binary *binary, struct ha_warnings *warnings)
