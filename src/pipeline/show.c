@@ -120,7 +120,8 @@ static ha_error *fill(struct ha_show *show)
     TRY(ha_choose_callees(show));
     TRY(check_something_shows(report));
     TRY(group_problems(report));
-    return add_up(show);
+    TRY(add_up(show));
+    return ha_choose_callers(show);
 }
 
 static ha_error *write_show(struct hotasm_report *handle, const struct ha_sink *sink)

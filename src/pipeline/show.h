@@ -26,3 +26,8 @@ HA_CHECKED ha_error *ha_show_function(struct ha_show *show, const struct ha_imag
 HA_CHECKED ha_error *ha_choose_functions(struct ha_show *show);
 /* Adds what the entries call, breadth first, as deep as the options say. */
 HA_CHECKED ha_error *ha_choose_callees(struct ha_show *show);
+/*
+ * For a page, adds the functions that are hot only with their callees. Call it last: they are not
+ * part of the shown total, so that percentages are the same in every format.
+ */
+HA_CHECKED ha_error *ha_choose_callers(struct ha_show *show);

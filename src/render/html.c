@@ -208,14 +208,6 @@ static void put_outside(struct ha_buffer *out, const struct ha_report *report)
     ha_put(out, ")\n");
 }
 
-static void put_notes(struct ha_buffer *out, const struct ha_report *report)
-{
-    ha_put_other_events(out, report);
-    if (report->event != HA_NONE)
-        put_outside(out, report);
-    ha_put_remainder(out, report);
-}
-
 static double put_frame_cost(struct ha_buffer *out, const void *context, int side,
                              struct ha_cost cost)
 {
@@ -243,8 +235,12 @@ static ha_error *write_frame(const struct page *page, const struct ha_sink *sink
     ha_html_text(&html, "title", report->subject->name);
     ha_put_report_summary(&html.scratch, report);
     ha_html_made(&html, "headline");
-    put_notes(&html.scratch, report);
+    if (report->event != HA_NONE)
+        put_outside(&html.scratch, report);
+    ha_put_other_events(&html.scratch, report);
     ha_html_made_lines(&html, "notes");
+    ha_put_remainder(&html.scratch, report);
+    ha_html_made(&html, "remainder");
     ha_json_open(&out, "sides", '[');
     for (size_t i = 0; i < page->side_count; i++)
         put_side(&html, page->sides[i].report);

@@ -138,6 +138,8 @@ static ha_error *put_extra(struct writer *writer, uint32_t index)
     if (row->label)
         ha_put_label(&html->scratch, row);
     put_made_if_any(html, "label");
+    if (row->padding)
+        ha_json_bool(html->out, "padding", true);
     put_ways(writer, index);
     writer->costs->put_remarks(&html->scratch, writer->costs->context, writer->code, index);
     put_made_if_any(html, "comment");

@@ -73,6 +73,12 @@ static void put_event(struct listing *listing, uint32_t index)
     ha_put(line, event->precision == HA_ESTIMATED ? ", estimated" : "");
 }
 
+/* An event that never struck in this function would be a column of dashes. */
+static bool has_column(const struct listing *listing, uint32_t event)
+{
+    return event == listing->report->event || listing->function->self[event].samples;
+}
+
 static void put_opening(struct listing *listing, struct ha_buffer *out)
 {
     const ha_subject *subject = listing->report->subject;
@@ -83,7 +89,7 @@ static void put_opening(struct listing *listing, struct ha_buffer *out)
             ha_syntax_name(listing->code->syntax), ha_function_object(listing->function));
     end_line(listing, out);
     for (uint32_t event = 0; event < subject->events.count; event++) {
-        if (ha_event_is_shown(&subject->events.items[event])) {
+        if (has_column(listing, event)) {
             put_event(listing, event);
             end_line(listing, out);
         }
@@ -132,7 +138,7 @@ static void put_comment(struct listing *listing, uint32_t index)
     tab(line, COMMENT_COLUMN);
     ha_put(line, "; ");
     for (uint32_t event = 0; event < listing->code->event_count; event++) {
-        if (ha_event_is_shown(&report->subject->events.items[event]))
+        if (has_column(listing, event))
             put_cell(listing, event, cost[event], any);
     }
     size_t after_costs = line->size;

@@ -172,7 +172,8 @@ export function slotElement(pane, slot) {
     const change = slot.step && slot.step[2];
     const tint = change && (SIGNS[change] ? 'minor' : ['removed', 'added'][pane.side]);
     return element('div', {
-        class: ['slot', `is-${slot.kind}`, tint, isRow && pane.blockOf[slot.row] % 2 && 'shaded']
+        class: ['slot', `is-${slot.kind}`, tint, isRow && pane.blockOf[slot.row] % 2 && 'shaded',
+            isRow && extraOf(pane.code.rows[slot.row]).padding && 'padding']
             .filter(Boolean).join(' '),
         'data-side': pane.side,
         'data-row': isRow && slot.row,

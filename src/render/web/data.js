@@ -59,6 +59,7 @@
  * @property {string} title
  * @property {string} headline
  * @property {string} notes In lines.
+ * @property {string} remainder Tells of the functions that are not in the page.
  * @property {Side[]} sides
  * @property {string[]} headings Of the items' cells.
  * @property {Item[]} items
@@ -77,6 +78,7 @@
  * @property {string} [callee]
  * @property {string[]} [reached] What a call was seen to reach.
  * @property {string} [comment]
+ * @property {boolean} [padding]
  * @property {number} [source]
  * @property {Costs} [cost]
  */

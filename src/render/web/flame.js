@@ -27,6 +27,10 @@ function frameWeight(frame) {
     return costsOfFrame(frame).reduce((sum, [, weight]) => sum + weight, 0);
 }
 
+/** Each frame's weight without that of its callees. */
+const ownWeights = frames.map(frameWeight);
+frames.slice(1).forEach(frame => ownWeights[frame[0]] -= frameWeight(frame));
+
 /**
  * From -1 for gone to 1 for new.
  * @param {Frame} frame
@@ -68,7 +72,8 @@ function frameElement(index, zoom) {
         }
     });
     made.addEventListener('focus', () => refill(part('details'), about.replace('\n', ' · ')));
-    return styled(made, {'--heat': isDiff ? Math.abs(change) : frame[1] * 0.618 % 1});
+    const own = Math.max(0, ownWeights[index]) / frameWeight(frames[0]);
+    return styled(made, {'--heat': isDiff ? Math.abs(change) : Math.sqrt(own)});
 }
 
 /** Where each frame lies when `zoomedFrame` fills the width; its callers do so too. */
@@ -113,6 +118,7 @@ export function showFlame(stage) {
     refill(stage, element('div', 'scroller',
         styled(graph, {height: `${(deepest + 1) * FRAME_HEIGHT}px`})));
     refill(part('details'), element('span', 'muted',
-        isDiff && 'Width is both sides together; ▲ costs more in new, ▼ less. ',
+        isDiff ? 'Width is both sides together; ▲ costs more in new, ▼ less. ' :
+            'Colour shows a function’s own cost. ',
         'An underlined frame leads to its code. Others zoom, as any does with Shift.'));
 }

@@ -17,16 +17,20 @@ const BOX_FRAME = {width: 20, height: 33};
 const MIN_FITTED_ZOOM = 0.6;
 
 /**
- * All blocks, or of too many the hottest, and then those nearest to it.
+ * All blocks but padding that never runs; of too many, the hottest and those nearest to it.
  * @param {Pane} pane
  */
-function chooseBlocks({code, event}) {
+function chooseBlocks(pane) {
+    const {blocks, rows} = pane.code;
     /** @param {number} block */
-    const weight = block => weightIn(code.blocks[block].cost, event);
-    const all = [...code.blocks.keys()];
+    const weight = block => weightIn(blocks[block].cost, pane.event);
+    const entered = new Set([0, ...blocks.flatMap(({next}) => next)]);
+    const all = [...blocks.keys()].filter(block => entered.has(block) || weight(block) > 0 ||
+        !rows.slice(blocks[block].first, pane.endOf(block)).every(row => extraOf(row).padding));
     const hottest = all.reduce((best, block) => weight(block) > weight(best) ? block : best, 0);
     all.sort((a, b) => weight(b) - weight(a) || Math.abs(a - hottest) - Math.abs(b - hottest));
-    return {blocks: all.slice(0, MAX_BLOCKS).sort((a, b) => a - b), hottest, peak: weight(hottest)};
+    const chosen = all.slice(0, MAX_BLOCKS).sort((a, b) => a - b);
+    return {blocks: chosen, total: all.length, hottest, peak: weight(hottest)};
 }
 
 /** @param {Pane} pane @param {number} block */
@@ -94,7 +98,7 @@ function edgePath({spots, upward}, layers) {
 
 /** @param {Pane} pane */
 function drawGraph(pane) {
-    const {blocks, hottest, peak} = chooseBlocks(pane);
+    const {blocks, total, hottest, peak} = chooseBlocks(pane);
     const made = blocks.map(block => boxOf(pane, block, peak));
     /** @type {[number, number][]} */
     const edges = [];
@@ -116,13 +120,12 @@ function drawGraph(pane) {
     const focus = made[chosen !== false && chosen >= 0 ? chosen : blocks.indexOf(hottest)].box;
     const drawing = styled(element('div', 'graph', lines, ...made.map(({box}) => box)),
         {width: `${width}px`});
-    return {drawing, width, focus, count: blocks.length};
+    return {drawing, width, focus, count: blocks.length, total};
 }
 
 /** @param {HTMLElement} holder @param {Pane} pane */
 function addGraph(holder, pane) {
-    const {drawing, width, focus, count} = drawGraph(pane);
-    const total = pane.code.blocks.length;
+    const {drawing, width, focus, count, total} = drawGraph(pane);
     const name = page.sides.length > 1 && dotted(sideLabel(pane.side), page.sides[pane.side].name);
     const scroller = element('div', 'scroller', drawing);
     let zoom = 1;

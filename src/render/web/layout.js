@@ -28,18 +28,17 @@ function spotOf({width, height}, layer) {
 function flowOrder(count, edges) {
     const seen = new Set();
     /** @type {number[]} */
-    let order = [];
-    /** @param {number} box @param {number[]} finished */
-    const walk = (box, finished) => {
+    const order = [];
+    /** @param {number} box */
+    const walk = box => {
         if (seen.has(box))
-            return finished;
+            return;
         seen.add(box);
-        edges.filter(([from]) => from === box).reverse().forEach(([, to]) => walk(to, finished));
-        finished.unshift(box);
-        return finished;
+        edges.filter(([from]) => from === box).reverse().forEach(([, to]) => walk(to));
+        order.unshift(box);
     };
     for (let box = 0; box < count; box++)
-        order = order.concat(walk(box, []));
+        walk(box);
     return order;
 }
 
