@@ -1,18 +1,25 @@
 /* Constants and tables that lie inside a function's bytes, as JIT compilers put them. */
 #include "analysis/steps.h"
 
-ha_error *ha_note_data(struct ha_analysis *analysis, uint64_t address, size_t size)
+ha_error *ha_note_table_entry(struct ha_analysis *analysis, uint64_t address, size_t size)
 {
     const struct ha_symbol *symbol = analysis->symbol;
     uint64_t offset = address - symbol->address;
-    if (!symbol->bytes || offset >= symbol->size || size == 0)
+    if (!symbol->bytes || offset >= symbol->size ||
+        ha_code_row_at(analysis->code, offset) == HA_NONE)
         return NULL;
-    uint32_t row = ha_code_row_at(analysis->code, offset);
     struct ha_data_range range = {(uint32_t)offset, (uint32_t)HA_MIN(size, symbol->size - offset)};
-    if (row != HA_NONE && (!ha_instruction_is_data(&analysis->code->rows[row]) ||
-                           analysis->code->rows[row].undecoded))
-        NEED(ha_vec_push(&analysis->misread, range));
+    NEED(ha_vec_push(&analysis->misread, range));
     return NULL;
+}
+
+ha_error *ha_note_data(struct ha_analysis *analysis, uint64_t address, size_t size)
+{
+    uint32_t index = ha_code_row_at(analysis->code, address - analysis->symbol->address);
+    const struct ha_instruction *row = index == HA_NONE ? NULL : &analysis->code->rows[index];
+    if (!row || (ha_instruction_is_data(row) && !row->undecoded))
+        return NULL;
+    return ha_note_table_entry(analysis, address, size);
 }
 
 static ha_error *find_reached(const struct ha_code *code, bool *reached, struct ha_arena *arena)

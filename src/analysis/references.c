@@ -2,6 +2,11 @@
  */
 #include "analysis/steps.h"
 
+bool ha_makes_a_page(const struct ha_instruction *row)
+{
+    return strcmp(row->mnemonic, "adrp") == 0 || strcmp(row->mnemonic, "auipc") == 0;
+}
+
 uint32_t ha_row_starting_at(const struct ha_analysis *analysis, uint64_t address)
 {
     const struct ha_code *code = analysis->code;
@@ -117,9 +122,8 @@ static ha_error *point_at_row(struct ha_analysis *analysis, struct ha_instructio
 static uint32_t own_target(const struct ha_analysis *analysis, const struct ha_instruction *row)
 {
     const struct ha_reference *reference = &row->reference;
-    if (!reference->has_address || strcmp(row->mnemonic, "adrp") == 0 ||
-        strcmp(row->mnemonic, "auipc") == 0 ||
-        (reference->use != HA_USE_BRANCH && reference->use != HA_USE_VALUE))
+    if (!reference->has_address || !(reference->use == HA_USE_BRANCH ||
+                                     (reference->use == HA_USE_VALUE && !ha_makes_a_page(row))))
         return HA_NONE;
     uint32_t target = ha_row_starting_at(analysis, reference->address);
     bool jumps = row->flow == HA_FLOW_JUMP || row->flow == HA_FLOW_BRANCH;
@@ -150,7 +154,7 @@ static ha_error *name_by_address(struct ha_analysis *analysis, struct ha_instruc
     struct ha_effect effect = {0};
     if (reference->use == HA_USE_MEMORY)
         ha_effect_of(analysis->code->syntax, row, &effect);
-    if (reference->has_address)
+    if (reference->has_address && !ha_makes_a_page(row))
         TRY(ha_describe(analysis, reference->address, reference->use, &effect.memory, reference));
     if (!reference->to.kind && address_token(row))
         reference->to.kind = HA_REFERENT_UNNAMED;

@@ -8,6 +8,8 @@
 
 /* Names what each row refers to by itself, and turns branches within the function into labels. */
 HA_CHECKED ha_error *ha_resolve_references(struct ha_analysis *analysis);
+/* Whether the row makes the upper part of an address from the pc, as adrp does. */
+bool ha_makes_a_page(const struct ha_instruction *row);
 /* The row that starts at `address`, or HA_NONE. */
 uint32_t ha_row_starting_at(const struct ha_analysis *analysis, uint64_t address);
 /* Constants, from the function's own bytes or through the view. */
@@ -24,6 +26,9 @@ HA_CHECKED ha_error *ha_describe(struct ha_analysis *analysis, uint64_t address,
 
 /* Notes that these bytes are data, if they lie in the function and were decoded as code. */
 HA_CHECKED ha_error *ha_note_data(struct ha_analysis *analysis, uint64_t address, size_t size);
+/* The same for an entry of a table, which must become a row of its own. */
+HA_CHECKED ha_error *ha_note_table_entry(struct ha_analysis *analysis, uint64_t address,
+                                         size_t size);
 /* Forgets the notes about bytes that turn out to be run. Needs blocks. */
 HA_CHECKED ha_error *ha_confirm_data(struct ha_analysis *analysis);
 

@@ -76,7 +76,7 @@ ha_error *ha_spool_finish(struct ha_spool *spool, const char *name, struct ha_bl
     return NULL;
 }
 
-static ha_error *read_stream(int fd, const char *name, struct ha_blob *blob)
+static ha_error *read_stream(int fd, const char *name, uint64_t limit, struct ha_blob *blob)
 {
     HA_SCOPED(ha_spool_deinit) struct ha_spool spool = HA_SPOOL_INIT;
     char chunk[1 << 16];
@@ -86,9 +86,9 @@ static ha_error *read_stream(int fd, const char *name, struct ha_blob *blob)
         if (got < 0)
             return ha_fail_errno(errno, "%s", name);
         TRY(ha_error_prefix(ha_spool_add(&spool, chunk, (size_t)got), "%s", name));
-        if (spool.size > HA_MAX_STREAM_BYTES)
-            return ha_fail("%s: longer than the limit of %llu GiB for a pipe; save it to a file",
-                           name, HA_MAX_STREAM_BYTES >> 30);
+        if (spool.size > limit)
+            return ha_fail("%s: longer than the limit of %llu MiB for input of unknown size", name,
+                           (unsigned long long)(limit >> 20));
     }
     return ha_spool_finish(&spool, name, blob);
 }
@@ -102,7 +102,9 @@ ha_error *ha_blob_open_fd(int fd, const char *name, struct ha_blob *blob)
     if (S_ISREG(status.st_mode) && status.st_size > 0)
         TRY(map_file(fd, (size_t)status.st_size, name, blob));
     else
-        TRY(read_stream(fd, name, blob));
+        TRY(read_stream(fd, name,
+                        S_ISREG(status.st_mode) ? HA_MAX_KERNEL_FILE_BYTES : HA_MAX_STREAM_BYTES,
+                        blob));
     blob->status = status;
     return NULL;
 }

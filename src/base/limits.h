@@ -1,9 +1,10 @@
 /* Limits on outside data, all far above real use. docs/limits.md states them for users. */
 #pragma once
 
-#define HA_MAX_STREAM_BYTES (16ull << 30)   /* read from a pipe */
-#define HA_MAX_UNPACKED_BYTES (4ull << 30)  /* after gzip or zstd */
-#define HA_FREE_UNPACKED_BYTES (128u << 20) /* past this, HA_MAX_PACKING_RATIO applies */
+#define HA_MAX_STREAM_BYTES (16ull << 30)      /* read from a pipe */
+#define HA_MAX_KERNEL_FILE_BYTES (64ull << 20) /* of a file in /proc, which states no size */
+#define HA_MAX_UNPACKED_BYTES (4ull << 30)     /* after gzip or zstd */
+#define HA_FREE_UNPACKED_BYTES (128u << 20)    /* past this, HA_MAX_PACKING_RATIO applies */
 #define HA_MAX_PACKING_RATIO 200u
 #define HA_MAX_LINE_BYTES (1u << 20)
 #define HA_MAX_NAME_BYTES (64u << 10)

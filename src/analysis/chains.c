@@ -1,0 +1,272 @@
+/* Addresses that are built over several rows, folded into one reference. */
+#include "analysis/values.h"
+
+enum { LONGEST_CHAIN = 12 };
+
+/* The rows that built one value, the last one first, and any literal that they loaded. */
+struct chain {
+    struct ha_instruction *rows[LONGEST_CHAIN];
+    size_t count;
+};
+
+static void gather(const struct ha_analysis *analysis, const struct ha_step *steps, uint32_t row,
+                   struct chain *chain)
+{
+    if (row >= analysis->code->row_count || chain->count + 2 > LONGEST_CHAIN ||
+        (steps[row].value.shared && chain->count))
+        return;
+    const struct ha_value *value = &steps[row].value;
+    chain->rows[chain->count++] = &analysis->code->rows[row];
+    uint32_t literal = value->literal ? ha_row_starting_at(analysis, value->table) : HA_NONE;
+    if (literal != HA_NONE && ha_instruction_is_data(&analysis->code->rows[literal]))
+        chain->rows[chain->count++] = &analysis->code->rows[literal];
+    for (size_t i = 0; i < HA_COUNT(value->made_from) && !value->literal; i++)
+        gather(analysis, steps, value->made_from[i], chain);
+}
+
+void ha_mark_number_as_address(struct ha_instruction *row, bool in_memory)
+{
+    for (struct ha_token *token = row->tokens; token < row->tokens + row->token_count; token++) {
+        if (token->kind == HA_TOKEN_ADDRESS && (token->in_memory || !in_memory))
+            return;
+        if (token->kind == HA_TOKEN_DISPLACEMENT ||
+            (token->kind == HA_TOKEN_IMMEDIATE && (token->in_memory || !in_memory))) {
+            token->kind = HA_TOKEN_ADDRESS;
+            return;
+        }
+    }
+}
+
+/* The value of a literal is no name, and gives way to what it is the address of. */
+static bool is_named(const struct ha_instruction *row)
+{
+    const struct ha_referent *to = &row->reference.to;
+    return (to->name && to->kind != HA_REFERENT_CONSTANT) || to->kind == HA_REFERENT_TABLE ||
+           row->target != HA_NONE || (row->address_part && to->name);
+}
+
+void ha_attach_to_chain(struct ha_analysis *analysis, const struct ha_step *steps, uint32_t last,
+                        const struct ha_reference *reference, bool with_comment)
+{
+    struct chain chain = {0};
+    if (ha_value_of(steps, last).shared && !with_comment)
+        return;
+    gather(analysis, steps, last, &chain);
+    for (size_t i = 0; i < chain.count; i++) {
+        struct ha_instruction *row = chain.rows[i];
+        ha_mark_number_as_address(row, false);
+        if (is_named(row))
+            continue;
+        row->reference = *reference;
+        row->address_part = i > 0 || !with_comment;
+    }
+}
+
+/* A listing or a relocation may have named any one row of a chain. */
+static const struct ha_instruction *named_row(const struct ha_analysis *analysis,
+                                              const struct ha_step *steps, uint32_t last)
+{
+    struct chain chain = {0};
+    gather(analysis, steps, last, &chain);
+    for (size_t i = 0; i < chain.count; i++) {
+        if (is_named(chain.rows[i]) && chain.rows[i]->reference.to.kind &&
+            !chain.rows[i]->address_part)
+            return chain.rows[i];
+    }
+    return NULL;
+}
+
+/* Whether a number that is used as an address varies by itself. A board's registers do not. */
+static bool varies(const struct ha_analysis *analysis, const struct ha_value *address)
+{
+    return address->from_pc || (analysis->image->kind != HA_IMAGE_ELF && address->number >> 32);
+}
+
+static ha_error *describe(struct ha_analysis *analysis, const struct ha_value *address,
+                          enum ha_use use, const struct ha_memory_operand *access,
+                          struct ha_reference *reference)
+{
+    *reference = (struct ha_reference){0};
+    if (address->from_pc || !analysis->image->position_independent)
+        TRY(ha_describe(analysis, address->number, use, access, reference));
+    if (!reference->to.kind && varies(analysis, address))
+        reference->to.kind = HA_REFERENT_UNNAMED;
+    return NULL;
+}
+
+/* Shares the reference of a row that uses `address` with the rows that built it. */
+static void share_with_builders(struct ha_analysis *analysis, const struct ha_step *steps,
+                                struct ha_instruction *user, const struct ha_value *address,
+                                const struct ha_reference *reference)
+{
+    uint32_t origin = address->made_from[0];
+    struct ha_value built = ha_value_of(steps, origin);
+    if (address->partial)
+        ha_mark_number_as_address(user, !user->indirect || ha_arch_is_x86(user->arch));
+    if (address->partial || !address->derived) {
+        ha_attach_to_chain(analysis, steps, origin, reference, false);
+    } else if (built.kind == HA_VALUE_CONSTANT && built.number == address->number &&
+               !built.derived) {
+        bool user_has_comment = user->reference.to.name && !ha_arch_is_x86(user->arch);
+        ha_attach_to_chain(analysis, steps, origin, reference, !user_has_comment);
+    }
+}
+
+static ha_error *name_call_through_cell(struct ha_analysis *analysis, const struct ha_step *steps,
+                                        struct ha_instruction *call, uint32_t load)
+{
+    struct ha_value address = ha_address_of_operand(analysis, steps, &steps[load]);
+    struct ha_instruction *loader = &analysis->code->rows[load];
+    struct ha_reference reference;
+    address.from_pc |= loader->reference.has_address;
+    TRY(describe(analysis, &address, HA_USE_CELL, NULL, &reference));
+    const struct ha_instruction *named = reference.to.name || address.partial
+                                             ? NULL
+                                             : named_row(analysis, steps, address.made_from[0]);
+    if (named && steps[load].effect.memory.displacement == 0)
+        reference.to = named->reference.to;
+    if (reference.to.kind != HA_REFERENT_CODE)
+        return NULL;
+    call->reference = reference;
+    if (address.partial && loader != call && !is_named(loader)) {
+        loader->reference = reference;
+        loader->address_part = true;
+    }
+    share_with_builders(analysis, steps, address.partial ? loader : call, &address, &reference);
+    return NULL;
+}
+
+static ha_error *name_call_through_register(struct ha_analysis *analysis,
+                                            const struct ha_step *steps, uint32_t index)
+{
+    struct ha_instruction *call = &analysis->code->rows[index];
+    uint32_t origin = steps[index].branches;
+    struct ha_value address = ha_value_of(steps, origin);
+    struct ha_reference reference;
+    address.number = ha_wrap(analysis, address.number + steps[index].effect.value);
+    address.made_from[0] = origin;
+    address.derived = !address.partial;
+    TRY(describe(analysis, &address, HA_USE_BRANCH, NULL, &reference));
+    const struct ha_instruction *named =
+        reference.to.name ? NULL : named_row(analysis, steps, origin);
+    if (named && named->reference.to.kind == HA_REFERENT_CODE)
+        reference.to = named->reference.to;
+    if (!reference.to.kind)
+        return NULL;
+    call->reference = reference;
+    share_with_builders(analysis, steps, call, &address, &reference);
+    return NULL;
+}
+
+ha_error *ha_name_indirect_branches(struct ha_analysis *analysis, const struct ha_step *steps)
+{
+    for (uint32_t index = 0; index < analysis->code->row_count; index++) {
+        struct ha_instruction *row = &analysis->code->rows[index];
+        const struct ha_step *step = &steps[index];
+        enum ha_value_kind through = ha_value_of(steps, step->branches).kind;
+        if (!row->indirect || row->reference.to.name)
+            continue;
+        if (step->effect.memory.present && step->effect.memory.base != HA_NO_REGISTER &&
+            ha_address_of_operand(analysis, steps, step).kind == HA_VALUE_CONSTANT)
+            TRY(name_call_through_cell(analysis, steps, row, index));
+        else if (through == HA_VALUE_LOADED)
+            TRY(name_call_through_cell(analysis, steps, row, step->branches));
+        else if (through == HA_VALUE_CONSTANT)
+            TRY(name_call_through_register(analysis, steps, index));
+    }
+    return NULL;
+}
+
+static bool names_contents(enum ha_referent_kind kind)
+{
+    return kind == HA_REFERENT_DATA || kind == HA_REFERENT_BOX || kind == HA_REFERENT_CONSTANT;
+}
+
+/*
+ * A row that completes an address gets the comment. One that uses a finished address gets it only
+ * if it says more than the row that finished it: a field at an offset, or a constant's value.
+ */
+static ha_error *fold_memory_operand(struct ha_analysis *analysis, const struct ha_step *steps,
+                                     uint32_t index)
+{
+    struct ha_instruction *row = &analysis->code->rows[index];
+    const struct ha_memory_operand *access = &steps[index].effect.memory;
+    struct ha_value address = ha_address_of_operand(analysis, steps, &steps[index]);
+    bool completes = address.partial || !address.derived, exact = address.kind == HA_VALUE_CONSTANT;
+    if (address.made_from[0] == HA_NONE || row->reference.to.kind || (!exact && !completes))
+        return NULL;
+    struct ha_reference reference;
+    TRY(describe(analysis, &address, exact ? HA_USE_MEMORY : HA_USE_VALUE, access, &reference));
+    bool is_elsewhere = ha_value_of(steps, address.made_from[0]).number != address.number;
+    if (!reference.to.kind || (!completes && !names_contents(reference.to.kind)))
+        return NULL;
+    if (completes || is_elsewhere || reference.to.kind == HA_REFERENT_CONSTANT)
+        row->reference = reference;
+    if (completes || reference.to.kind != HA_REFERENT_CONSTANT)
+        share_with_builders(analysis, steps, row, &address, &reference);
+    return NULL;
+}
+
+static ha_error *note_folded_number(struct ha_analysis *analysis, struct ha_instruction *row,
+                                    const struct ha_value *value)
+{
+    if (value->made_from[0] != HA_NONE && !value->literal && !row->note)
+        NEED(row->note =
+                 ha_arena_printf(analysis->arena, "= 0x%llx", (unsigned long long)value->number));
+    return NULL;
+}
+
+static ha_error *fold_value(struct ha_analysis *analysis, const struct ha_step *steps,
+                            uint32_t index, bool is_dereferenced)
+{
+    struct ha_instruction *row = &analysis->code->rows[index];
+    const struct ha_value *value = &steps[index].value;
+    struct ha_reference reference = row->reference;
+    if (row->address_part || (value->made_from[0] == HA_NONE && value->from_pc && !value->shared))
+        return NULL;
+    if (value->shared)
+        reference = (struct ha_reference){
+            HA_USE_VALUE, true, value->number, {HA_REFERENT_DATA, .name = "_GLOBAL_OFFSET_TABLE_"}};
+    else if (!is_named(row) && (value->from_pc || (is_dereferenced && varies(analysis, value))))
+        TRY(describe(analysis, value, HA_USE_VALUE, NULL, &reference));
+    else if (!is_named(row))
+        TRY(ha_describe_number(analysis, value->number, &reference));
+    const struct ha_instruction *named =
+        reference.to.name ? NULL : named_row(analysis, steps, index);
+    if (named)
+        reference.to = named->reference.to;
+    if (!reference.to.kind)
+        return note_folded_number(analysis, row, value);
+    ha_attach_to_chain(analysis, steps, index, &reference, !named || ha_instruction_is_data(named));
+    return NULL;
+}
+
+enum { EXTENDED = 1, DEREFERENCED = 2 };
+
+static void mark_uses(const struct ha_code *code, const struct ha_step *steps, uint8_t *uses)
+{
+    for (const struct ha_step *step = steps; step < steps + code->row_count; step++) {
+        if (step->base != HA_NONE)
+            uses[step->base] |= DEREFERENCED;
+        if (step->value.kind == HA_VALUE_CONSTANT && !step->value.derived && !step->value.literal &&
+            step->value.made_from[0] != HA_NONE)
+            uses[step->value.made_from[0]] |= EXTENDED;
+    }
+}
+
+ha_error *ha_fold_addresses(struct ha_analysis *analysis, const struct ha_step *steps)
+{
+    const struct ha_code *code = analysis->code;
+    uint8_t *uses = ha_arena_new(analysis->arena, uint8_t, (size_t)code->row_count + 1);
+    NEED(uses);
+    mark_uses(code, steps, uses);
+    for (uint32_t row = 0; row < code->row_count; row++)
+        TRY(fold_memory_operand(analysis, steps, row));
+    for (uint32_t row = 0; row < code->row_count; row++) {
+        const struct ha_value *value = &steps[row].value;
+        bool finished = !value->derived && !value->partial && !(uses[row] & EXTENDED);
+        if (value->kind == HA_VALUE_CONSTANT && (finished || value->shared))
+            TRY(fold_value(analysis, steps, row, uses[row] & DEREFERENCED));
+    }
+    return NULL;
+}

@@ -1,0 +1,239 @@
+/* The value that one row makes of its inputs. */
+#include "analysis/values.h"
+
+static const struct ha_value unknown = {.made_from = {HA_NONE, HA_NONE}};
+
+static struct ha_value constant(uint64_t number)
+{
+    return (struct ha_value){HA_VALUE_CONSTANT, number, {HA_NONE, HA_NONE}};
+}
+
+static bool is_named(const struct ha_instruction *row, const char *mnemonic)
+{
+    return strcmp(row->mnemonic, mnemonic) == 0;
+}
+
+static bool has_number(const struct ha_value *value)
+{
+    return value->kind == HA_VALUE_CONSTANT || value->kind == HA_VALUE_INDEXED;
+}
+
+/* The value of row `from` with `amount` added. */
+static struct ha_value offset_by(const struct ha_step *steps, uint32_t from, uint64_t amount)
+{
+    struct ha_value value = ha_value_of(steps, from);
+    if (value.kind == HA_VALUE_UNKNOWN || value.kind == HA_VALUE_LOADED)
+        return unknown;
+    value.number += amount;
+    if (value.kind == HA_VALUE_ENTRY)
+        return value;
+    value.derived = !value.partial;
+    value.partial = value.shared = value.literal = false;
+    value.made_from[0] = from;
+    value.made_from[1] = HA_NONE;
+    return value;
+}
+
+/* The sum of two registers, of which the second is shifted. */
+static struct ha_value sum_of(const struct ha_step *steps, uint32_t first, uint32_t second,
+                              unsigned shift)
+{
+    struct ha_value a = ha_value_of(steps, first), b = ha_value_of(steps, second), sum;
+    if (a.kind == HA_VALUE_CONSTANT && b.kind == HA_VALUE_ENTRY) {
+        b.number = a.number + (b.number << shift);
+        b.shift += shift;
+        return b;
+    }
+    if (shift == 0 && b.kind == HA_VALUE_CONSTANT && (a.kind != HA_VALUE_CONSTANT || b.from_pc) &&
+        !(a.kind == HA_VALUE_CONSTANT && a.from_pc))
+        return sum_of(steps, second, first, 0);
+    if (a.kind != HA_VALUE_CONSTANT)
+        return unknown;
+    sum = offset_by(steps, first, 0);
+    sum.partial = a.partial;
+    if (b.kind != HA_VALUE_CONSTANT) {
+        sum.kind = HA_VALUE_INDEXED;
+        return sum;
+    }
+    sum.number += b.number << shift;
+    /* Arm's position-independent code adds a literal to the address of the GOT. */
+    if (b.literal && a.from_pc) {
+        sum.made_from[0] = second;
+        sum.derived = false;
+    }
+    return sum;
+}
+
+struct ha_value ha_address_of_operand(const struct ha_analysis *analysis,
+                                      const struct ha_step *steps, const struct ha_step *step)
+{
+    const struct ha_memory_operand *memory = &step->effect.memory;
+    struct ha_value address = constant(0);
+    if (!memory->present || memory->is_opaque)
+        return unknown;
+    if (memory->base != HA_NO_REGISTER && memory->index != HA_NO_REGISTER) {
+        address = sum_of(steps, step->base, step->index, memory->shift % 64);
+    } else if (memory->base != HA_NO_REGISTER) {
+        address = offset_by(steps, step->base, 0);
+        address.partial = ha_value_of(steps, step->base).partial;
+    } else if (memory->index != HA_NO_REGISTER) {
+        address.kind = HA_VALUE_INDEXED;
+    }
+    address.number = ha_wrap(analysis, address.number + (uint64_t)memory->displacement);
+    return has_number(&address) ? address : unknown;
+}
+
+struct ha_value ha_value_loaded(const struct ha_analysis *analysis, const struct ha_step *steps,
+                                const struct ha_step *step)
+{
+    const struct ha_memory_operand *memory = &step->effect.memory;
+    const struct ha_symbol *symbol = analysis->symbol;
+    struct ha_value address = ha_address_of_operand(analysis, steps, step), value = unknown;
+    value.made_from[0] = address.made_from[0];
+    if (address.kind == HA_VALUE_INDEXED && memory->size && memory->size <= 8) {
+        value.kind = HA_VALUE_ENTRY;
+        value.table = address.number;
+        value.entry_size = memory->size;
+        value.is_signed = memory->is_signed;
+    } else if (address.kind == HA_VALUE_CONSTANT) {
+        value.literal = !ha_arch_is_x86(symbol->arch) &&
+                        address.number - symbol->address < symbol->size &&
+                        ha_read_integer(analysis, address.number, memory->size, &value.number);
+        value.kind = value.literal ? HA_VALUE_CONSTANT : HA_VALUE_LOADED;
+        value.table = address.number;
+        value.number = value.literal ? value.number : address.number;
+    }
+    return value;
+}
+
+/* 32-bit x86 gets the pc from a call, by a thunk or a pop, and adds the distance to the GOT. */
+static bool finds_the_got(const struct ha_analysis *analysis, const struct ha_instruction *row,
+                          const struct ha_effect *effect)
+{
+    if (row->arch != HA_ARCH_X86 || !analysis->image->has_global_pointer ||
+        (!is_named(row, "add") && !is_named(row, "addl")))
+        return false;
+    uint32_t pc = (uint32_t)(analysis->image->global_pointer - effect->value);
+    uint32_t after_call = ha_row_starting_at(analysis, pc);
+    return after_call != HA_NONE && after_call &&
+           analysis->code->rows[after_call - 1].flow == HA_FLOW_CALL;
+}
+
+static struct ha_value value_set(const struct ha_instruction *row, const struct ha_effect *effect)
+{
+    struct ha_value value = constant(effect->value);
+    value.from_pc = effect->from_pc;
+    value.partial = ha_makes_a_page(row) || is_named(row, "lui");
+    return value;
+}
+
+static struct ha_value value_inserted(const struct ha_step *steps, uint32_t from,
+                                      const struct ha_effect *effect)
+{
+    struct ha_value old = ha_value_of(steps, from);
+    if (old.kind != HA_VALUE_CONSTANT)
+        return unknown;
+    struct ha_value value = constant((old.number & ~effect->mask) | effect->value);
+    value.made_from[0] = from;
+    return value;
+}
+
+static struct ha_value value_plus_pc(const struct ha_step *steps, uint32_t from,
+                                     const struct ha_effect *effect)
+{
+    struct ha_value value = offset_by(steps, from, effect->pc + effect->value);
+    value.from_pc = true;
+    value.derived = false;
+    return effect->pc && !effect->shift ? value : unknown;
+}
+
+static bool extends_sign(const struct ha_instruction *row)
+{
+    for (unsigned i = 0; i < row->token_count; i++) {
+        if (row->tokens[i].kind == HA_TOKEN_TEXT &&
+            ha_str_has(ha_token_str(&row->tokens[i]), "sxt"))
+            return true;
+    }
+    return false;
+}
+
+static struct ha_value value_added(const struct ha_step *steps, const struct ha_instruction *row,
+                                   const struct ha_effect *effect, uint32_t source, uint32_t other)
+{
+    if (effect->other == HA_REGISTER_PC || effect->source == HA_REGISTER_PC)
+        return value_plus_pc(steps, effect->other == HA_REGISTER_PC ? source : other, effect);
+    struct ha_value value = sum_of(steps, source, other, effect->shift % 64);
+    value.number += effect->value;
+    value.is_signed |= value.kind == HA_VALUE_ENTRY && extends_sign(row);
+    return value;
+}
+
+static struct ha_value entry_shifted(struct ha_value value, unsigned shift)
+{
+    if (value.kind != HA_VALUE_ENTRY || value.number || shift > 4)
+        return unknown;
+    value.shift += shift;
+    return value;
+}
+
+static uint32_t input(const uint32_t *registers, unsigned family)
+{
+    return family < HA_FIRST_VECTOR_REGISTER ? registers[family] : HA_NONE;
+}
+
+/* Adding 0 to a page completes an address, unless the page is just being moved elsewhere. */
+static bool is_copy(const struct ha_step *steps, const struct ha_instruction *row,
+                    const struct ha_effect *effect, uint32_t source)
+{
+    struct ha_value value = ha_value_of(steps, source);
+    if (effect->operation != HA_OP_ADD || effect->value ||
+        (effect->width == 4 && value.number >> 32))
+        return false;
+    return !value.partial || (row->mnemonic[0] == 'm' && effect->destination != effect->source);
+}
+
+static struct ha_value value_made(const struct ha_analysis *analysis, const struct ha_step *steps,
+                                  uint32_t index, const uint32_t *registers)
+{
+    const struct ha_instruction *row = &analysis->code->rows[index];
+    const struct ha_effect *effect = &steps[index].effect;
+    uint32_t source = input(registers, effect->source);
+    switch (effect->operation) {
+    case HA_OP_SET:
+        return value_set(row, effect);
+    case HA_OP_INSERT:
+        return value_inserted(steps, input(registers, effect->destination), effect);
+    case HA_OP_ADD:
+        return finds_the_got(analysis, row, effect) ? steps[analysis->code->row_count].value
+                                                    : offset_by(steps, source, effect->value);
+    case HA_OP_ADD_REGISTER:
+        return value_added(steps, row, effect, source, input(registers, effect->other));
+    case HA_OP_SHIFT:
+        return entry_shifted(ha_value_of(steps, source), effect->shift);
+    case HA_OP_LOAD:
+        return ha_value_loaded(analysis, steps, &steps[index]);
+    default:
+        return unknown;
+    }
+}
+
+uint32_t ha_evaluate(const struct ha_analysis *analysis, struct ha_step *steps, uint32_t index,
+                     const uint32_t registers[HA_FIRST_VECTOR_REGISTER])
+{
+    struct ha_step *step = &steps[index];
+    const struct ha_effect *effect = &step->effect;
+    const struct ha_instruction *row = &analysis->code->rows[index];
+    step->base = effect->memory.present ? input(registers, effect->memory.base) : HA_NONE;
+    step->index = effect->memory.present ? input(registers, effect->memory.index) : HA_NONE;
+    step->branches = input(registers, effect->branches);
+    if (is_copy(steps, row, effect, input(registers, effect->source))) {
+        step->value = unknown;
+        return input(registers, effect->source);
+    }
+    struct ha_value value = value_made(analysis, steps, index, registers);
+    if (value.kind == HA_VALUE_CONSTANT && effect->width == 4)
+        value.number = (uint32_t)value.number;
+    value.number = ha_wrap(analysis, value.number);
+    step->value = value;
+    return value.kind == HA_VALUE_UNKNOWN ? HA_NONE : index;
+}

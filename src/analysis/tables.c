@@ -1,0 +1,177 @@
+/* Jump tables: where an indirect jump can go. */
+#include "analysis/values.h"
+
+enum { MOST_ENTRIES = 4096, MOST_CASES = 1 << 18, ROWS_BACK_TO_THE_CHECK = 14 };
+
+struct search {
+    struct ha_analysis *analysis;
+    const struct ha_step *steps;
+    HA_VEC(struct ha_case) cases;
+    struct ha_map table_starts;
+};
+
+static void search_deinit(struct search *search)
+{
+    ha_vec_free(&search->cases);
+    ha_map_deinit(&search->table_starts);
+}
+
+/* Thumb's tbb and tbh: a table of halved distances follows the instruction. */
+static struct ha_value table_branch(const struct ha_instruction *row)
+{
+    return (struct ha_value){.kind = HA_VALUE_ENTRY,
+                             .number = row->address + 4,
+                             .made_from = {HA_NONE, HA_NONE},
+                             .table = row->address + 4,
+                             .entry_size = row->mnemonic[2] == 'b' ? 1 : 2,
+                             .shift = 1};
+}
+
+/* What the row jumps to; a table was found if that is an HA_VALUE_ENTRY. */
+static struct ha_value destination_of(const struct search *search, uint32_t index)
+{
+    const struct ha_instruction *row = &search->analysis->code->rows[index];
+    const struct ha_step *step = &search->steps[index];
+    ha_str mnemonic = ha_str_of(row->mnemonic);
+    if (!row->indirect || (row->flow != HA_FLOW_JUMP && row->flow != HA_FLOW_BRANCH))
+        return ha_value_of(search->steps, HA_NONE);
+    if (ha_arch_is_arm32(row->arch) &&
+        (ha_str_starts(mnemonic, "tbb") || ha_str_starts(mnemonic, "tbh")))
+        return table_branch(row);
+    return step->effect.memory.present ? ha_value_loaded(search->analysis, search->steps, step)
+                                       : ha_value_of(search->steps, step->branches);
+}
+
+/* How many entries the range check before the jump allows; 0 if there is none. */
+static uint32_t checked_entries(const struct search *search, uint32_t jump)
+{
+    const struct ha_instruction *rows = search->analysis->code->rows;
+    bool branched = rows[jump].flow == HA_FLOW_BRANCH;
+    for (uint32_t row = jump; row-- > 0 && jump - row <= ROWS_BACK_TO_THE_CHECK;) {
+        const struct ha_effect *effect = &search->steps[row].effect;
+        if (effect->operation == HA_OP_COMPARE && branched)
+            return effect->value < MOST_ENTRIES ? (uint32_t)effect->value + 1 : 0;
+        if (rows[row].flow != HA_FLOW_NEXT && (branched || rows[row].flow != HA_FLOW_BRANCH))
+            return 0;
+        branched |= rows[row].flow == HA_FLOW_BRANCH;
+    }
+    return 0;
+}
+
+static bool read_entry(const struct search *search, const struct ha_value *table, uint64_t address,
+                       uint64_t *target)
+{
+    uint64_t entry;
+    if (table->shift > 8 || !ha_read_integer(search->analysis, address, table->entry_size, &entry))
+        return false;
+    if (table->is_signed)
+        entry = (uint64_t)ha_sign_extend(entry, 8u * table->entry_size);
+    *target = ha_wrap(search->analysis, table->number + (entry << table->shift));
+    if (ha_arch_is_arm32(search->analysis->code->arch))
+        *target &= ~(uint64_t)1;
+    return true;
+}
+
+/* An entry that lies in the function is a row of its own, which shows the label. */
+static ha_error *label_entry(struct ha_analysis *analysis, uint64_t address, size_t size,
+                             uint32_t target)
+{
+    uint32_t index = ha_row_starting_at(analysis, address);
+    struct ha_instruction *row = index == HA_NONE ? NULL : &analysis->code->rows[index];
+    if (!row || !ha_instruction_is_data(row) || row->undecoded || row->size != size)
+        return ha_note_table_entry(analysis, address, size);
+    if (target == HA_NONE)
+        return NULL;
+    NEED(row->tokens = ha_arena_new(analysis->arena, struct ha_token, 1));
+    row->tokens[0] = (struct ha_token){.text = "", .value = target, .kind = HA_TOKEN_LABEL};
+    row->token_count = 1;
+    row->target = target;
+    row->reference = (struct ha_reference){0};
+    return NULL;
+}
+
+/*
+ * A range check gives the table's length, and then entries may lead out of the function, as to its
+ * cold part. Without one, the table ends at the first entry that is no row, or at the next table.
+ */
+static ha_error *read_table(struct search *search, uint32_t jump, const struct ha_value *table)
+{
+    struct ha_analysis *analysis = search->analysis;
+    const struct ha_symbol *symbol = analysis->symbol;
+    uint32_t checked = checked_entries(search, jump);
+    uint64_t first_case = UINT64_MAX, target;
+    for (uint32_t i = 0; i < (checked ? checked : MOST_ENTRIES); i++) {
+        uint64_t address = table->table + (uint64_t)i * table->entry_size;
+        if ((i && ha_map_get(&search->table_starts, address, 0) != HA_NONE) ||
+            address >= first_case || search->cases.count >= MOST_CASES ||
+            !read_entry(search, table, address, &target))
+            break;
+        uint32_t row = ha_row_starting_at(analysis, target);
+        bool inside = target - symbol->address < symbol->size;
+        bool table_inside = address - symbol->address < symbol->size;
+        if (row == HA_NONE && (!checked || (inside && !table_inside)))
+            break;
+        if (table_inside && inside && target > table->table)
+            first_case = HA_MIN(first_case, target);
+        if (table_inside)
+            TRY(label_entry(analysis, address, table->entry_size, row));
+        if (row != HA_NONE)
+            NEED(ha_vec_push(&search->cases, (struct ha_case){jump, row}));
+    }
+    return NULL;
+}
+
+static void name_table(struct search *search, uint32_t jump, const struct ha_value *table)
+{
+    struct ha_reference reference = {HA_USE_VALUE, true, table->table, {HA_REFERENT_TABLE}};
+    struct ha_instruction *row = &search->analysis->code->rows[jump];
+    if (table->made_from[0] != HA_NONE) {
+        uint32_t origin = table->made_from[0];
+        while (search->steps[origin].value.kind == HA_VALUE_INDEXED &&
+               search->steps[origin].value.made_from[0] < origin)
+            origin = search->steps[origin].value.made_from[0];
+        if (search->steps[origin].value.number == table->table)
+            ha_attach_to_chain(search->analysis, search->steps, origin, &reference, true);
+    } else if (ha_arch_is_x86(row->arch) && search->steps[jump].effect.memory.present &&
+               !row->reference.to.name) {
+        row->reference = reference;
+        ha_mark_number_as_address(row, true);
+    }
+}
+
+static ha_error *find_table_starts(struct search *search)
+{
+    for (uint32_t row = 0; row < search->analysis->code->row_count; row++) {
+        struct ha_value table = destination_of(search, row);
+        if (table.kind != HA_VALUE_ENTRY)
+            continue;
+        uint32_t *start = ha_map_place(&search->table_starts, table.table, 0);
+        NEED(start);
+        *start = row;
+    }
+    return NULL;
+}
+
+ha_error *ha_find_tables(struct ha_analysis *analysis, const struct ha_step *steps, bool *found)
+{
+    struct ha_code *code = analysis->code;
+    HA_SCOPED(search_deinit) struct search search = {analysis, steps};
+    TRY(find_table_starts(&search));
+    for (uint32_t row = 0, known = 0; search.table_starts.count && row < code->row_count; row++) {
+        size_t before = search.cases.count;
+        for (; known < code->case_count && code->cases[known].from == row; known++)
+            NEED(ha_vec_push(&search.cases, code->cases[known]));
+        struct ha_value table = destination_of(&search, row);
+        if (search.cases.count > before || table.kind != HA_VALUE_ENTRY)
+            continue;
+        TRY(read_table(&search, row, &table));
+        if (search.cases.count > before)
+            name_table(&search, row, &table);
+    }
+    *found = search.cases.count > code->case_count;
+    if (*found) {
+        NEED(code->cases = ha_arena_vec(analysis->arena, &search.cases));
+        code->case_count = (uint32_t)search.cases.count;
+    }
+    return NULL;
+}

@@ -1,0 +1,179 @@
+#include "analysis/values.h"
+
+enum { REGISTERS = HA_FIRST_VECTOR_REGISTER, RISCV_GP = 3, X86_ACCUMULATOR = 0, MOST_PASSES = 24 };
+
+/* For each register, the row that made its value, or HA_NONE. */
+struct state {
+    uint32_t registers[REGISTERS];
+    bool reached;
+};
+
+struct solver {
+    const struct ha_analysis *analysis;
+    struct ha_step *steps;
+    struct state *entries; /* one for each block */
+    struct state stray;    /* at the indirect jumps that have no cases */
+    uint32_t lost_in_calls;
+    bool changed;
+};
+
+ha_error *ha_prepare_steps(const struct ha_analysis *analysis, struct ha_step **steps)
+{
+    const struct ha_code *code = analysis->code;
+    NEED(*steps = ha_arena_new(analysis->arena, struct ha_step, (size_t)code->row_count + 1));
+    for (uint32_t row = 0; row < code->row_count; row++)
+        ha_effect_of(code->syntax, &code->rows[row], &(*steps)[row].effect);
+    (*steps)[code->row_count].value = (struct ha_value){.kind = HA_VALUE_CONSTANT,
+                                                        .number = analysis->image->global_pointer,
+                                                        .made_from = {HA_NONE, HA_NONE},
+                                                        .partial = true,
+                                                        .shared = true,
+                                                        .from_pc = true};
+    return NULL;
+}
+
+static bool same_value(const struct ha_value *a, const struct ha_value *b)
+{
+    return a->kind == b->kind && a->number == b->number && a->table == b->table &&
+           a->shift == b->shift && a->partial == b->partial && a->derived == b->derived;
+}
+
+static struct state nothing_known(void)
+{
+    struct state state = {.reached = true};
+    memset(state.registers, 0xff, sizeof state.registers);
+    return state;
+}
+
+/* Keeps in `known` what also holds in `state`. */
+static void meet(struct solver *solver, struct state *known, const struct state *state)
+{
+    if (!known->reached) {
+        *known = *state;
+        solver->changed = true;
+    }
+    for (size_t i = 0; i < REGISTERS; i++) {
+        uint32_t old = known->registers[i], new = state->registers[i];
+        if (old == new || old == HA_NONE ||
+            (new != HA_NONE &&same_value(&solver->steps[old].value, &solver->steps[new].value)))
+            continue;
+        known->registers[i] = HA_NONE;
+        solver->changed = true;
+    }
+}
+
+/* cdqe has no operands, and is how unoptimised code widens a table's entry. */
+static bool widens_entry(struct solver *solver, uint32_t index, const struct state *state)
+{
+    const char *mnemonic = solver->analysis->code->rows[index].mnemonic;
+    struct ha_value value = ha_value_of(solver->steps, state->registers[X86_ACCUMULATOR]);
+    if (value.kind != HA_VALUE_ENTRY ||
+        (strcmp(mnemonic, "cdqe") != 0 && strcmp(mnemonic, "cltq") != 0))
+        return false;
+    value.is_signed = true;
+    solver->steps[index].value = value;
+    return true;
+}
+
+static void run_row(struct solver *solver, uint32_t index, struct state *state)
+{
+    struct ha_step *step = &solver->steps[index];
+    struct ha_value before = step->value;
+    uint32_t made = ha_evaluate(solver->analysis, solver->steps, index, state->registers);
+    bool widens = widens_entry(solver, index, state);
+    uint32_t lost = step->effect.clobbers;
+    if (solver->analysis->code->rows[index].flow == HA_FLOW_CALL)
+        lost |= solver->lost_in_calls;
+    for (; lost; lost &= lost - 1)
+        state->registers[__builtin_ctz(lost)] = HA_NONE;
+    if (widens)
+        state->registers[X86_ACCUMULATOR] = index;
+    else if (made != HA_NONE && step->effect.destination < REGISTERS)
+        state->registers[step->effect.destination] = made;
+    solver->changed |= !same_value(&before, &step->value);
+}
+
+static void run_block(struct solver *solver, uint32_t index)
+{
+    const struct ha_code *code = solver->analysis->code;
+    const struct ha_block *block = &code->blocks[index];
+    const struct ha_instruction *last = &code->rows[block->first + block->count - 1];
+    struct state state = solver->entries[index];
+    for (uint32_t row = block->first; row < block->first + block->count; row++)
+        run_row(solver, row, &state);
+    for (uint32_t i = 0; i < block->successor_count; i++)
+        meet(solver, &solver->entries[block->successors[i]], &state);
+    if (last->flow == HA_FLOW_JUMP && last->indirect && !block->successor_count)
+        meet(solver, &solver->stray, &state);
+}
+
+/* Runs the blocks that are reached, and those that `orphans` marks as entered by a stray jump. */
+static bool settle(struct solver *solver, const bool *orphans)
+{
+    for (unsigned pass = 0; pass < MOST_PASSES; pass++) {
+        solver->changed = false;
+        for (uint32_t block = 0; block < solver->analysis->code->block_count; block++) {
+            if (orphans && orphans[block])
+                meet(solver, &solver->entries[block], &solver->stray);
+            if (solver->entries[block].reached)
+                run_block(solver, block);
+        }
+        if (!solver->changed)
+            return true;
+    }
+    return false;
+}
+
+static bool is_filler(const struct ha_code *code, const struct ha_block *block)
+{
+    for (uint32_t row = block->first; row < block->first + block->count; row++) {
+        if (!code->rows[row].padding && !ha_instruction_is_data(&code->rows[row]))
+            return false;
+    }
+    return true;
+}
+
+static ha_error *settle_orphans(struct solver *solver, bool *settled)
+{
+    const struct ha_code *code = solver->analysis->code;
+    HA_AUTO_FREE bool *orphans = calloc(code->block_count, sizeof *orphans);
+    NEED(orphans);
+    for (uint32_t block = 0; block < code->block_count; block++)
+        orphans[block] = !solver->entries[block].reached && !is_filler(code, &code->blocks[block]);
+    *settled = settle(solver, orphans);
+    return NULL;
+}
+
+/* Exception handlers, say. What they hold stays with them, since no path from the entry has it. */
+static void run_remaining_blocks(struct solver *solver, const struct state *entry, bool all)
+{
+    const struct ha_code *code = solver->analysis->code;
+    for (uint32_t index = 0; index < code->block_count; index++) {
+        const struct ha_block *block = &code->blocks[index];
+        if (solver->entries[index].reached && !all)
+            continue;
+        struct state state = *entry;
+        for (uint32_t row = block->first; row < block->first + block->count; row++)
+            run_row(solver, row, &state);
+    }
+}
+
+ha_error *ha_solve_values(const struct ha_analysis *analysis, struct ha_step *steps, bool cautious)
+{
+    const struct ha_code *code = analysis->code;
+    HA_AUTO_FREE struct state *entries = calloc(code->block_count, sizeof *entries);
+    NEED(entries);
+    struct solver solver = {analysis, steps, entries,
+                            .lost_in_calls = ~(uint32_t)ha_convention_of(code->arch)->preserved};
+    struct state entry = nothing_known();
+    if (ha_arch_is_riscv(code->arch) && analysis->image->has_global_pointer) {
+        entry.registers[RISCV_GP] = code->row_count;
+        solver.lost_in_calls &= ~(1u << RISCV_GP);
+    }
+    entries[0] = entry;
+    bool settled = settle(&solver, NULL);
+    if (settled && cautious && solver.stray.reached)
+        TRY(settle_orphans(&solver, &settled));
+    run_remaining_blocks(&solver, &entry, !settled);
+    return NULL;
+}

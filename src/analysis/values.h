@@ -1,0 +1,85 @@
+/* What is known about the general registers on each row, by data flow over the blocks. */
+#pragma once
+
+#include "analysis/steps.h"
+
+enum ha_value_kind {
+    HA_VALUE_UNKNOWN,
+    HA_VALUE_CONSTANT, /* `number` */
+    HA_VALUE_INDEXED,  /* `number` plus something unknown */
+    HA_VALUE_LOADED,   /* what was stored at the address `number` */
+    HA_VALUE_ENTRY,    /* `number` plus (some entry of `table` << `shift`) */
+};
+
+/* A value is known by the row that made it, so a chain of them leads back over an address's parts.
+ */
+struct ha_value {
+    enum ha_value_kind kind;
+    uint64_t number;
+    uint32_t made_from[2]; /* rows, or HA_NONE */
+    bool partial;          /* a page or a base, to which its users add the rest of an address */
+    bool shared;           /* the base of all data, which is no part of any one address */
+    bool from_pc;          /* so it is an address for certain */
+    bool derived;          /* by arithmetic on a finished constant, with a real offset */
+    bool literal;          /* loaded from a pool in the function */
+    bool is_signed;
+    uint8_t entry_size, shift;
+    uint64_t table;
+};
+
+/* One row: what it does, what it makes, and the rows that made its inputs, or HA_NONE. */
+struct ha_step {
+    struct ha_effect effect;
+    struct ha_value value;
+    uint32_t base, index, branches;
+};
+
+/* A step for each row, and one more that stands for what the global pointer holds on entry. */
+HA_CHECKED ha_error *ha_prepare_steps(const struct ha_analysis *analysis, struct ha_step **steps);
+
+/*
+ * Fills in the steps' values and inputs. With `cautious`, an indirect jump without cases is taken
+ * to reach every block that nothing else reaches; without, nothing is assumed about those.
+ */
+HA_CHECKED ha_error *ha_solve_values(const struct ha_analysis *analysis, struct ha_step *steps,
+                                     bool cautious);
+
+/* What a memory operand is known to address: a CONSTANT, an INDEXED or an UNKNOWN value. */
+struct ha_value ha_address_of_operand(const struct ha_analysis *analysis,
+                                      const struct ha_step *steps, const struct ha_step *step);
+/* What loading that operand gives. */
+struct ha_value ha_value_loaded(const struct ha_analysis *analysis, const struct ha_step *steps,
+                                const struct ha_step *step);
+
+static inline struct ha_value ha_value_of(const struct ha_step *steps, uint32_t row)
+{
+    return row == HA_NONE ? (struct ha_value){.made_from = {HA_NONE, HA_NONE}} : steps[row].value;
+}
+
+/* Wraps a number to the width of an address. */
+static inline uint64_t ha_wrap(const struct ha_analysis *analysis, uint64_t number)
+{
+    return ha_arch_pointer_size(analysis->code->arch) == 4 ? (uint32_t)number : number;
+}
+
+/* evaluate.c: sets the step's inputs and value. Returns the row whose value its destination gets.
+ */
+uint32_t ha_evaluate(const struct ha_analysis *analysis, struct ha_step *steps, uint32_t row,
+                     const uint32_t registers[HA_FIRST_VECTOR_REGISTER]);
+
+/* tables.c: adds the cases of indirect jumps that have none. */
+HA_CHECKED ha_error *ha_find_tables(struct ha_analysis *analysis, const struct ha_step *steps,
+                                    bool *found);
+
+/* chains.c */
+
+/* Names the callees of calls and jumps through registers. */
+HA_CHECKED ha_error *ha_name_indirect_branches(struct ha_analysis *analysis,
+                                               const struct ha_step *steps);
+/* Folds the rows that build an address into one reference. */
+HA_CHECKED ha_error *ha_fold_addresses(struct ha_analysis *analysis, const struct ha_step *steps);
+/* Gives the reference to the rows that built the value of row `last`, which gets the comment. */
+void ha_attach_to_chain(struct ha_analysis *analysis, const struct ha_step *steps, uint32_t last,
+                        const struct ha_reference *reference, bool with_comment);
+/* Makes the row's number stand for its reference. */
+void ha_mark_number_as_address(struct ha_instruction *row, bool in_memory);
