@@ -12,6 +12,11 @@ HA_CHECKED struct ha_image *ha_jit_image_create(const char *path, uint32_t pid);
 /* Lets it find source files by the options' source maps. They must outlive it. */
 void ha_jit_image_use_options(struct ha_image *image, const ha_options *options);
 
+/* Sets the symbol's name from a runtime's text, and its tier, object and signature if that holds
+ * them. */
+HA_CHECKED ha_error *ha_jit_name_symbol(struct ha_arena *arena, ha_str text,
+                                        struct ha_symbol *symbol);
+
 /* How far a file that may still be growing has been read. Zero is its start. */
 struct ha_jit_progress {
     uint64_t offset;

@@ -4,9 +4,12 @@
 
 enum { VERSION_IS_OLD = 0x8000, MAX_VERSIONED_NAME_BYTES = 2048, MAX_NESTED_MARKS = 8 };
 
+/* An at sign in a path, as in the names of JIT code that perf has wrapped, starts no version. */
 static const char *find_version(const char *name)
 {
-    return *name ? memchr(name + 1, '@', strnlen(name + 1, MAX_VERSIONED_NAME_BYTES)) : NULL;
+    size_t length = strnlen(name, MAX_VERSIONED_NAME_BYTES);
+    const char *at = length ? memchr(name + 1, '@', length - 1) : NULL;
+    return at && !name[length] && !strpbrk(at, " /:") ? at : NULL;
 }
 
 const char *ha_without_version(struct ha_arena *arena, const char *name)

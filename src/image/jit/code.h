@@ -25,8 +25,5 @@ struct ha_jit_code {
     struct ha_source_files sources;
 };
 
-/* Sets the symbol's name, and its tier, object and signature if the runtime's text holds them. */
-HA_CHECKED ha_error *ha_jit_name_symbol(struct ha_arena *arena, ha_str text,
-                                        struct ha_symbol *symbol);
 /* Whether the symbol was named by V8. */
 bool ha_jit_is_javascript(const struct ha_symbol *symbol);
