@@ -58,8 +58,9 @@ struct ha_run {
 };
 
 struct hotasm_subject {
-    const char *name;  /* for headings: its first input, or its command */
-    enum ha_arch arch; /* of the recording machine or the first image */
+    const char *name;   /* for headings: its first input, or its command */
+    enum ha_arch arch;  /* of the recording machine or the first image */
+    bool is_both_sides; /* it is the one input that holds both sides of a diff */
     HA_VEC(struct ha_event) events;
     HA_VEC(struct ha_run) runs;
     HA_VEC(struct ha_function *) functions; /* in input order */

@@ -157,7 +157,7 @@ static ha_error *read_injected(struct hunt *hunt, const struct ha_mapping *mappi
 {
     HA_SCOPED(ha_target_deinit) struct ha_target target = {0};
     TRY(ha_find_binary(hunt->search, object_of(hunt, mapping), &target));
-    if (!target.image || !target.image->symbols.count) {
+    if (!target.image || !has_code(target.image)) {
         ha_warn(&hunt->subject->warnings,
                 "%s: files that `perf inject` wrote (jitted-%u-*.so) are missing; put them, or the "
                 "JIT dump, beside it",
@@ -166,14 +166,14 @@ static ha_error *read_injected(struct hunt *hunt, const struct ha_mapping *mappi
     }
     const struct ha_symbol *symbol = &target.image->symbols.items[0];
     image->arch = target.image->arch;
-    struct ha_symbol added = {.name = ha_arena_text(&image->arena, symbol->name),
-                              .address = mapping->start,
+    struct ha_symbol added = {.address = mapping->start,
                               .size = HA_MIN(symbol->size, mapping->end - mapping->start),
                               .born = mapping->moment.time,
                               .arch = symbol->arch,
                               .has_address = true,
                               .has_size = true};
-    NEED(added.name && (added.bytes = ha_arena_copy(&image->arena, symbol->bytes, added.size, 1)));
+    TRY(ha_jit_name_symbol(&image->arena, ha_str_of(symbol->name), &added));
+    NEED(added.bytes = ha_arena_copy(&image->arena, symbol->bytes, added.size, 1));
     NEED(ha_vec_push(&image->symbols, added));
     return NULL;
 }
