@@ -32,22 +32,47 @@ static int write_output(void *output, const void *data, size_t size)
     return ha_write_all(((struct ha_output *)output)->fd, data, size);
 }
 
-/* Not mkstemp(), whose files ignore the umask. */
-static ha_error *create_temporary(struct ha_output *output)
+static bool link_to_name(struct ha_output *output, const char *name)
 {
+    char open_file[32];
+    snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", output->fd);
+    return linkat(AT_FDCWD, open_file, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+}
+
+/* Not mkstemp(), whose files ignore the umask. */
+static bool create_by_name(struct ha_output *output, const char *name)
+{
+    output->fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return output->fd >= 0;
+}
+
+static ha_error *take_temporary_name(struct ha_output *output,
+                                     bool (*take)(struct ha_output *output, const char *name))
+{
+    int folder = (int)(ha_basename(output->path) - output->path);
     for (unsigned attempt = 0;; attempt++) {
         HA_AUTO_FREE struct ha_buffer name = {0};
-        int folder = (int)(ha_basename(output->path) - output->path);
         ha_putf(&name, "%.*s.hotasm-%d-%u.tmp", folder, output->path, (int)getpid(), attempt);
         NEED(*ha_buffer_text(&name));
-        output->fd = open(name.data, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (output->fd >= 0) {
+        if (take(output, name.data)) {
             output->temporary = HA_TAKE(name.data);
             return NULL;
         }
         if (errno != EEXIST || attempt == 1000)
             return ha_fail_errno(errno, "cannot write %s", output->path);
     }
+}
+
+/* Without a name where the file system allows it, so that a killed process leaves nothing. */
+static ha_error *create_temporary(struct ha_output *output)
+{
+    HA_AUTO_FREE char *folder =
+        strndup(output->path, (size_t)(ha_basename(output->path) - output->path));
+    NEED(folder);
+    output->replaces = true;
+    if (access("/proc/self/fd", X_OK) == 0)
+        output->fd = open(*folder ? folder : ".", O_RDWR | O_TMPFILE | O_CLOEXEC, 0666);
+    return output->fd >= 0 ? NULL : take_temporary_name(output, create_by_name);
 }
 
 ha_error *ha_output_open(struct ha_output *output, const char *path)
@@ -75,7 +100,13 @@ ha_error *ha_output_open(struct ha_output *output, const char *path)
 
 ha_error *ha_output_commit(struct ha_output *output)
 {
-    if (output->temporary && (fdatasync(output->fd) || rename(output->temporary, output->path)))
+    if (!output->replaces)
+        return NULL;
+    if (fdatasync(output->fd))
+        return ha_fail_errno(errno, "cannot write %s", output->path);
+    if (!output->temporary)
+        TRY(take_temporary_name(output, link_to_name));
+    if (rename(output->temporary, output->path))
         return ha_fail_errno(errno, "cannot write %s", output->path);
     free(HA_TAKE(output->temporary));
     return NULL;

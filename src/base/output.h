@@ -13,13 +13,14 @@ struct ha_sink {
 HA_CHECKED ha_error *ha_sink_flush(const struct ha_sink *sink, struct ha_buffer *buffer);
 
 /*
- * A file written under a temporary name beside its target. A target that exists and is not a
- * regular file, such as a pipe or /dev/null, is written directly, and `temporary` is NULL.
+ * A file that is written beside its target and then takes its place. A target that exists and is
+ * not a regular file, such as a pipe or /dev/null, is written directly.
  */
 struct ha_output {
     int fd;
     char *path;
-    char *temporary;
+    bool replaces;
+    char *temporary;     /* its name meanwhile, if it has one */
     struct ha_sink sink; /* points at this structure, which therefore must not move */
 };
 
