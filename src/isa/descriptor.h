@@ -46,6 +46,8 @@ enum ha_notation {
     HA_NOTATION_GO,    /* 8(AX)(CX*4) */
 };
 
+struct ha_statement;
+
 struct ha_isa {
     enum ha_notation notation; /* of HA_SYNTAX_INTEL */
     struct ha_register_names registers, go_registers;
@@ -59,6 +61,9 @@ struct ha_isa {
     void (*refine)(const ha_word *mnemonic, enum ha_syntax syntax, struct ha_instruction *row);
     /* Whether it is an instruction that may have fewer than two operands. */
     bool (*is_short)(const ha_word *mnemonic);
+    /* Each is given a result that says nothing yet. */
+    void (*effect)(const struct ha_statement *statement, struct ha_effect *effect);
+    void (*use)(const struct ha_statement *statement, struct ha_register_use *use);
     /* Sets the row's size, and all else but its position unless the instruction is unknown. */
     ha_error *(*decode)(struct ha_decoder *decoder, const struct ha_site *site,
                         struct ha_instruction *row);

@@ -37,6 +37,11 @@ struct ha_effect {
     enum ha_operation operation;
     uint8_t destination, source, other; /* or HA_NO_REGISTER; `other` may be the pc */
     uint8_t shift;
+    /*
+     * If not 0, the source of HA_OP_ADD or the other of HA_OP_ADD_REGISTER is first cut to this
+     * many bytes: movzx, uxtw. If negative, its sign is then extended: movsxd, sxtb.
+     */
+    int8_t extension;
     uint8_t width;    /* of the destination, in bytes */
     bool from_pc;     /* HA_OP_SET: the value is derived from the pc, so it is an address */
     uint8_t branches; /* the register that an indirect jump or call adds `value` to and goes to */

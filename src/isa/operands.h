@@ -32,8 +32,3 @@ static inline bool ha_is_general(unsigned family)
 {
     return family < HA_FIRST_VECTOR_REGISTER;
 }
-
-static inline ha_word ha_mnemonic_of(const struct ha_instruction *row)
-{
-    return ha_word_of(ha_str_of(row->mnemonic));
-}

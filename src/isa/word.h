@@ -22,6 +22,18 @@ static inline ha_word ha_word_of(ha_str text)
     return (ha_word){.halves = {low, high}};
 }
 
+/* The same for text that ends in a NUL. */
+static inline ha_word ha_word_of_text(const char *text)
+{
+    uint64_t low = 0;
+    for (unsigned i = 0; i < 8; i++) {
+        if (!text[i])
+            return (ha_word){.halves = {low}};
+        low |= (uint64_t)(uint8_t)ha_lower(text[i]) << 8 * i;
+    }
+    return ha_word_of(ha_str_of(text));
+}
+
 static inline ha_str ha_word_str(const ha_word *word)
 {
     return ha_str_of(word->text);
@@ -57,13 +69,22 @@ static inline const void *ha_word_search(const void *table, size_t count, size_t
 #define HA_WORD_IN(names, word) \
     (ha_word_search(names, HA_COUNT(names), sizeof(ha_name), word) != NULL)
 
-static inline bool ha_word_search_prefix(const ha_name *prefixes, size_t count, const ha_word *word)
+static inline const void *ha_word_search_stem(const void *table, size_t count, size_t stride,
+                                              const ha_word *word)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (prefixes[i][0] == word->text[0] && ha_word_starts(word, prefixes[i]))
-            return true;
+    for (const char *entry = table; count--; entry += stride) {
+        size_t size = 0;
+        while (entry[size] && entry[size] == word->text[size])
+            size++;
+        if (!entry[size])
+            return entry;
     }
-    return false;
+    return NULL;
 }
 
-#define HA_WORD_STARTS_ANY(prefixes, word) ha_word_search_prefix(prefixes, HA_COUNT(prefixes), word)
+/* The same two for the first entry whose name the word starts with. */
+#define HA_WORD_FIND_STEM(table, word)                                                             \
+    ((const __typeof__((table)[0]) *)ha_word_search_stem(table, HA_COUNT(table), sizeof(table)[0], \
+                                                         word))
+#define HA_WORD_STARTS_ANY(stems, word) \
+    (ha_word_search_stem(stems, HA_COUNT(stems), sizeof(ha_name), word) != NULL)

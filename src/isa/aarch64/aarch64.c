@@ -92,4 +92,6 @@ const struct ha_isa ha_isa_aarch64 = {
     .classify = classify,
     .refine = refine,
     .is_short = is_short,
+    .effect = ha_aarch64_effect,
+    .use = ha_aarch64_use,
 };

@@ -4,9 +4,7 @@
 #include "isa/arm/condition.h"
 #include "isa/operands.h"
 
-/*
- * s0 to s3 and d0 to d1 are parts of q0. Compilers allot them one by one, so each number is a
- * family of its own here, and what overlaps is worked out where registers are used.
+/* s0 to s3, d0 and d1 are parts of q0. Families cannot tell that, so ha_arm_use() fixes them all.
  */
 /* clang-format off */
 static const struct ha_register_name registers[] = {
@@ -51,9 +49,9 @@ struct ha_arm_mnemonic ha_arm_split(const ha_word *mnemonic)
     ha_str after_dot = ha_word_str(mnemonic), whole = ha_str_cut(&after_dot, '.');
     ha_str stem = ha_str_slice(whole, 0, whole.size - 2);
     if (find_stem(&whole)) /* Go writes the condition after a dot */
-        return (struct ha_arm_mnemonic){ha_word_of(whole), ha_arm_is_condition(after_dot)};
+        return (struct ha_arm_mnemonic){ha_word_of(whole), ha_arm_is_condition(after_dot), true};
     if (whole.size > 2 && ha_arm_is_condition(ha_str_from(whole, stem.size)) && find_stem(&stem))
-        return (struct ha_arm_mnemonic){ha_word_of(stem), true};
+        return (struct ha_arm_mnemonic){ha_word_of(stem), true, true};
     return (struct ha_arm_mnemonic){ha_word_of(whole), false};
 }
 
@@ -138,7 +136,7 @@ static bool is_short(const ha_word *mnemonic)
     .convention.results = HA_REGISTERS(0, 1) | HA_VECTORS(0, 7),                              \
     .convention.preserved = HA_REGISTERS(4, 11) | HA_REGISTER(HA_ARM_SP) | HA_VECTORS(8, 31), \
     .convention.stack_pointer = HA_ARM_SP, .classify = classify, .refine = refine,            \
-    .is_short = is_short
+    .is_short = is_short, .effect = ha_arm_effect, .use = ha_arm_use
 
 const struct ha_isa ha_isa_arm = {ARM_COMMON, .convention.frame_pointer = 11};
 const struct ha_isa ha_isa_thumb = {ARM_COMMON, .convention.frame_pointer = 7};

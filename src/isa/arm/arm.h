@@ -9,7 +9,11 @@ enum { HA_ARM_SP = 13, HA_ARM_LR = 14 };
 struct ha_arm_mnemonic {
     ha_word stem;
     bool conditional;
+    bool is_known; /* if not, the stem may still end in a condition */
 };
 
 /* Unknown mnemonics lose only what follows a dot. */
 struct ha_arm_mnemonic ha_arm_split(const ha_word *mnemonic);
+
+void ha_arm_effect(const struct ha_statement *statement, struct ha_effect *effect);
+void ha_arm_use(const struct ha_statement *statement, struct ha_register_use *use);

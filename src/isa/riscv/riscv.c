@@ -99,7 +99,8 @@ static bool is_short(const ha_word *mnemonic)
                                 HA_VECTORS(8, 9) | HA_VECTORS(18, 27),                           \
                    .stack_pointer = HA_RISCV_SP,                                                 \
                    .frame_pointer = HA_RISCV_FP},                                                \
-    .classify = classify, .refine = refine, .is_short = is_short
+    .classify = classify, .refine = refine, .is_short = is_short, .effect = ha_riscv_effect,     \
+    .use = ha_riscv_use
 
 const struct ha_isa ha_isa_riscv32 = {RISCV_COMMON};
 const struct ha_isa ha_isa_riscv64 = {RISCV_COMMON};

@@ -10,3 +10,6 @@ static inline ha_word ha_riscv_stem(const ha_word *mnemonic)
 {
     return ha_word_starts(mnemonic, "c.") ? ha_word_of(ha_str_of(mnemonic->text + 2)) : *mnemonic;
 }
+
+void ha_riscv_effect(const struct ha_statement *statement, struct ha_effect *effect);
+void ha_riscv_use(const struct ha_statement *statement, struct ha_register_use *use);

@@ -26,10 +26,8 @@ void ha_x86_classify(const ha_word *mnemonic, struct ha_instruction *row)
         {"int3", HA_FLOW_STOP},     {"ud", HA_FLOW_STOP},       {"hlt", HA_FLOW_STOP},
         {"tail.jmp", HA_FLOW_JUMP}, {"rex.jmp", HA_FLOW_JUMP},
     };
-    for (size_t i = 0; i < HA_COUNT(stems) && !row->flow; i++) {
-        if (stems[i].stem[0] == mnemonic->text[0] && ha_word_starts(mnemonic, stems[i].stem))
-            row->flow = stems[i].flow;
-    }
+    __auto_type found = HA_WORD_FIND_STEM(stems, mnemonic);
+    row->flow = found ? found->flow : HA_FLOW_NEXT;
     row->indirect = row->flow == HA_FLOW_JUMP || row->flow == HA_FLOW_CALL;
 }
 

@@ -48,7 +48,7 @@ static const struct ha_register_name go_registers[] = {
     .registers = HA_REGISTER_NAMES(registers), .go_registers = HA_REGISTER_NAMES(go_registers), \
     .convention.stack_pointer = HA_X86_SP, .convention.frame_pointer = HA_X86_BP,               \
     .classify = ha_x86_classify, .refine = ha_x86_refine, .is_short = ha_x86_is_short,          \
-    .decode = ha_x86_decode
+    .effect = ha_x86_effect, .use = ha_x86_use, .decode = ha_x86_decode
 
 const struct ha_isa ha_isa_x86_64 = {
     X86_COMMON,
