@@ -33,3 +33,9 @@ double ha_diff_cost(const struct ha_diff *diff, int side, const struct ha_cost *
         return NAN;
     return (double)per_event[about->event].period * about->scale;
 }
+
+double ha_delta(const double *figures)
+{
+    return (isnan(figures[HA_NEW]) ? 0 : figures[HA_NEW]) -
+           (isnan(figures[HA_BASE]) ? 0 : figures[HA_BASE]);
+}

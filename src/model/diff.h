@@ -37,7 +37,7 @@ enum ha_verdict { HA_VERDICT_UNKNOWN, HA_VERDICT_NO_CHANGE, HA_VERDICT_SLOWER, H
 
 /* What every cost in a diff is counted in. */
 enum ha_cost_unit {
-    HA_COST_NONE,           /* no costs: functions rank by the options' metric */
+    HA_COST_NONE,           /* no costs: functions rank by the diff's metric */
     HA_COST_SECONDS,        /* per run */
     HA_COST_EVENTS,         /* per run */
     HA_COST_SHARE,          /* percent of the side's total */
@@ -63,6 +63,7 @@ struct ha_tally {
     uint32_t encodings;              /* rows of equal text and another size */
     uint32_t padding[HA_SIDES];      /* in bytes */
     uint32_t vector_bytes[HA_SIDES]; /* the widest packed arithmetic in a loop; 0 for none */
+    double cost_shift;               /* the largest change in one row's cost */
     bool rewritten;                  /* too little is left for rows to be compared one by one */
 };
 
@@ -71,9 +72,11 @@ struct ha_pair {
     const struct ha_function *function[HA_SIDES]; /* NULL on a side that lacks it */
     enum ha_status status;
     struct ha_comparison cost;
-    double metric[HA_SIDES]; /* of the options' metric; 0 if added or removed, NAN if unknown */
+    double metric[HA_SIDES]; /* of the diff's metric; 0 if added or removed, NAN if unknown */
     bool has_code;           /* it has rows; sizes alone, or missing code, give none */
     const char *problem;     /* why a side's code is missing, with the remedy; else NULL */
+    bool is_ambiguous;       /* a listed pair from another object or job has the same name */
+    bool is_context; /* hot, and listed for that alone: neither its code nor its cost differs */
     struct ha_tally tally;
 };
 
@@ -135,8 +138,10 @@ struct ha_renaming {
 };
 
 /*
- * One pair's code, row by row. Labels are renumbered so that both sides call one place the same. A
- * side without code has no rows.
+ * One pair's code, row by row. But for JSON, the base's labels are renumbered so that both sides
+ * call one place the same. A side without code has no rows. Take costs from the rows, blocks and
+ * loops here, not from the sides' own blocks and loops, which leave out other copies of the
+ * function.
  */
 struct ha_pair_code {
     struct ha_code code[HA_SIDES];
@@ -154,6 +159,8 @@ struct ha_pair_code {
 struct ha_totals {
     uint32_t statuses[HA_STATUS_COUNT];
     uint32_t uncompared;                     /* pairs with addresses that were not compared */
+    uint32_t slower, faster;                 /* pairs by verdict */
+    uint32_t without_code;                   /* pairs that have figures alone */
     bool has_metric;                         /* some function states the metric */
     double metric[HA_SIDES];                 /* added and removed functions included */
     uint32_t improved, regressed, unchanged; /* pairs with both sides, by the metric */
@@ -162,9 +169,11 @@ struct ha_totals {
 struct ha_diff_side {
     const ha_subject *subject;
     const char *name;
-    uint32_t event; /* the one that is compared; HA_NONE without costs */
+    const char *job; /* the one that is compared, or NULL for all */
+    uint32_t event;  /* the one that is compared; HA_NONE without costs */
     uint32_t run_count;
-    double scale; /* from a period, summed over runs, to the diff's unit */
+    struct ha_cost *shown; /* per event: the sum of the listed functions */
+    double scale;          /* from a period, summed over runs, to the diff's unit */
 };
 
 struct ha_diff {
@@ -173,6 +182,8 @@ struct ha_diff {
     enum ha_cost_unit unit;
     struct ha_comparison cost; /* of the whole, or of the functions that were asked for */
     bool sampling_error_only;  /* a side has one run, so the variation between runs is unknown */
+    struct ha_comparison wall_clock; /* of whole runs, in seconds */
+    enum ha_metric metric; /* the options' one; instructions where no function has a size */
     struct ha_totals totals;
     HA_VEC(struct ha_pair) pairs; /* those to list, by change in cost and then in the metric */
     uint32_t left_out;            /* pairs that differ, but that a cut-off keeps from the list */
@@ -194,6 +205,28 @@ const char *ha_verdict_name(enum ha_verdict verdict);
 
 /* The cost, in the diff's unit, of something that has one for each event; NAN without costs. */
 double ha_diff_cost(const struct ha_diff *diff, int side, const struct ha_cost *per_event);
+
+/* New less base, where a side that lacks the figure counts as 0. */
+double ha_delta(const double *figures);
+
+/* Whether the user narrowed the diff to some functions. */
+static inline bool ha_is_narrowed(const ha_options *options)
+{
+    return options->patterns.count || options->base_function || options->new_function;
+}
+
+/* Whether whole functions have costs; else they rank by the metric. */
+static inline bool ha_diff_ranks_by_cost(const struct ha_diff *diff)
+{
+    return diff->unit != HA_COST_NONE && diff->unit != HA_COST_FUNCTION_SHARE;
+}
+
+/* About how much work the function's code is, in bytes; 0 for NULL. */
+static inline uint64_t ha_code_weight(const struct ha_function *function)
+{
+    const struct ha_symbol *symbol = function ? function->symbol : &(struct ha_symbol){0};
+    return symbol->listed ? 4 * (uint64_t)symbol->listed->row_count : symbol->size;
+}
 
 /* The row's instruction on one side, or NULL. */
 static inline const struct ha_instruction *

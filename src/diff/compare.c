@@ -1,0 +1,173 @@
+#include "diff/compare.h"
+
+#include "diff/judge.h"
+#include "diff/layout.h"
+#include "diff/match.h"
+
+static int compare_forms(const struct ha_form *a, const struct ha_form *b)
+{
+    if (a->count != b->count)
+        return HA_ORDER(a->count, b->count);
+    for (uint32_t i = 0; i < a->count; i++) {
+        const struct ha_item *x = &a->items[i], *y = &b->items[i];
+        if (x->exact != y->exact)
+            return HA_ORDER(x->exact, y->exact);
+        ptrdiff_t to_x = x->target ? x->target - a->items : -1;
+        ptrdiff_t to_y = y->target ? y->target - b->items : -1;
+        if (to_x != to_y)
+            return HA_ORDER(to_x, to_y);
+    }
+    return 0;
+}
+
+static enum ha_status status_of_item(const struct ha_item *item)
+{
+    if (!item->partner)
+        return item->layout ? HA_STATUS_REORDERED : HA_STATUS_CHANGED;
+    if (item->change == HA_CHANGE_OPERAND || item->change == HA_CHANGE_REPLACED)
+        return HA_STATUS_CHANGED;
+    if (item->moved || item->inverted)
+        return HA_STATUS_REORDERED;
+    if (item->change == HA_CHANGE_REGISTER)
+        return HA_STATUS_RENAMED;
+    return item->change == HA_CHANGE_SAME ? HA_STATUS_IDENTICAL : HA_STATUS_EQUIVALENT;
+}
+
+static enum ha_status status_of(const struct ha_judgement *judgement)
+{
+    enum ha_status status = HA_STATUS_IDENTICAL;
+    ha_each_item(item, judgement->a) status = HA_MAX(status, status_of_item(item));
+    ha_each_item(item, judgement->b) status = HA_MAX(status, status_of_item(item));
+    /* A jump that moves on its own changes what runs. */
+    if (judgement->flow_differs || (status == HA_STATUS_REORDERED && !judgement->reordered))
+        return HA_STATUS_CHANGED;
+    return status;
+}
+
+typedef ha_error *matcher(struct ha_form *a, struct ha_form *b);
+
+static ha_error *judge_with(matcher *match, struct ha_judgement *judgement, enum ha_status *status)
+{
+    ha_form_reset(judgement->a);
+    ha_form_reset(judgement->b);
+    TRY(match(judgement->a, judgement->b));
+    ha_judge_flow(judgement);
+    TRY(ha_judge_rows(judgement));
+    *status = status_of(judgement);
+    return NULL;
+}
+
+static ha_error *judge(struct ha_judgement *judgement, enum ha_status *status)
+{
+    TRY(judge_with(ha_match_by_text, judgement, status));
+    if (*status != HA_STATUS_CHANGED || !ha_may_be_reordered(judgement->a, judgement->b))
+        return NULL;
+    TRY(judge_with(ha_match_by_flow, judgement, status));
+    return *status == HA_STATUS_REORDERED ? NULL : judge_with(ha_match_by_text, judgement, status);
+}
+
+/* With equal text and equal padding, nothing but the encoding explains another size. */
+static void find_other_encodings(const struct ha_layout *layout)
+{
+    const struct ha_form *forms = layout->forms;
+    struct ha_pair_code *result = layout->result;
+    for (struct ha_diff_row *row = result->rows; row < result->rows + result->row_count; row++) {
+        const struct ha_instruction *a = ha_diff_instruction(result, row, HA_BASE);
+        const struct ha_instruction *b = ha_diff_instruction(result, row, HA_NEW);
+        if (!a->size || !b->size || a->size == b->size)
+            continue;
+        struct ha_item *item = ha_item_at(&forms[HA_BASE], row->row[HA_BASE]);
+        /* How far away another function is depends on the linker. */
+        if (item->target || a->flow == HA_FLOW_NEXT) {
+            item->reencoded = item->partner->reencoded = true;
+            ha_set_change(item, HA_CHANGE_REPLACED, 0);
+        } else {
+            ha_set_change(item, HA_CHANGE_ADDRESS, 0);
+        }
+        row->change = item->change;
+        result->status = HA_MAX(result->status, status_of_item(item));
+    }
+}
+
+static void settle_status(const struct ha_layout *layout)
+{
+    struct ha_pair_code *result = layout->result;
+    for (uint32_t i = 0; result->status == HA_STATUS_IDENTICAL && i < result->row_count; i++) {
+        if (result->rows[i].change != HA_CHANGE_SAME)
+            result->status = HA_STATUS_EQUIVALENT;
+    }
+    if (result->status == HA_STATUS_IDENTICAL)
+        find_other_encodings(layout);
+    const uint64_t *size = layout->request->size;
+    if (result->status == HA_STATUS_IDENTICAL && size[0] && size[1] && size[0] != size[1])
+        result->status = HA_STATUS_CHANGED;
+}
+
+static ha_error *lay_out(struct ha_layout *layout)
+{
+    TRY(ha_lay_out_rows(layout));
+    settle_status(layout);
+    TRY(ha_measure_loops(layout));
+    TRY(ha_find_rewrites(layout));
+    TRY(ha_pair_loops(layout));
+    ha_count_rows(layout);
+    TRY(ha_add_up_blocks(layout));
+    TRY(ha_fold_rows(layout));
+    if (layout->request->options->format != HA_FORMAT_JSON)
+        ha_share_labels(layout);
+    return NULL;
+}
+
+static void judgement_deinit(struct ha_judgement *judgement)
+{
+    ha_vec_free(&judgement->renamings);
+}
+
+ha_error *ha_compare_code(const struct ha_compare_request *request, struct ha_arena *arena,
+                          struct ha_pair_code *result)
+{
+    struct ha_form forms[HA_SIDES];
+    for (int side = 0; side < HA_SIDES; side++)
+        TRY(ha_form_init(&forms[side], &result->code[side], arena));
+    ha_match(ha_form_end(&forms[HA_BASE]), ha_form_end(&forms[HA_NEW]));
+    bool swapped = compare_forms(&forms[HA_BASE], &forms[HA_NEW]) > 0;
+    HA_SCOPED(judgement_deinit)
+    struct ha_judgement judgement = {.a = &forms[swapped],
+                                     .b = &forms[!swapped],
+                                     .swapped = swapped,
+                                     .links = request->links,
+                                     .arena = arena};
+    TRY(judge(&judgement, &result->status));
+    NEED(result->renamings = ha_arena_vec(arena, &judgement.renamings));
+    result->renaming_count = (uint32_t)judgement.renamings.count;
+    result->tally = (struct ha_tally){.renamed_registers = judgement.renamed_registers,
+                                      .renamed_slots = judgement.renamed_slots};
+    return lay_out(
+        &(struct ha_layout){.request = request, .arena = arena, .forms = forms, .result = result});
+}
+
+static void add_row_cost(struct ha_code *code, uint32_t row, const struct ha_cost *more)
+{
+    for (uint32_t event = 0; event < code->event_count; event++)
+        ha_cost_add(&ha_row_cost(code, row)[event], more[event]);
+}
+
+ha_error *ha_add_costs_of_copy(struct ha_code *code, const struct ha_code *copy)
+{
+    if (!code->row_count || !code->costs || !copy->costs)
+        return NULL;
+    HA_AUTO_ARENA struct ha_arena arena = {0};
+    struct ha_form form, other;
+    TRY(ha_form_init(&form, code, &arena));
+    TRY(ha_form_init(&other, copy, &arena));
+    ha_match(ha_form_end(&form), ha_form_end(&other));
+    TRY(ha_match_by_text(&form, &other));
+    /* A row that only the copy has counts for the one before it. */
+    for (uint32_t row = 0, place = 0; row < copy->row_count; row++) {
+        const struct ha_item *item = ha_item_at(&other, row);
+        if (item->row == row && item->partner)
+            place = item->partner->row;
+        add_row_cost(code, place, ha_row_cost(copy, row));
+    }
+    return NULL;
+}

@@ -1,0 +1,19 @@
+/* Compares the code of two functions. */
+#pragma once
+
+#include "diff/names.h"
+
+struct ha_compare_request {
+    const ha_options *options;
+    const struct ha_links *links; /* may be NULL */
+    uint32_t event[HA_SIDES];     /* HA_NONE without costs */
+    double scale[HA_SIDES];       /* from a period to the diff's unit */
+    uint64_t size[HA_SIDES];      /* as stated, in bytes; 0 if unknown */
+};
+
+/* Fills in the rest of `result` from its `code`, of which a side may have no rows. */
+HA_CHECKED ha_error *ha_compare_code(const struct ha_compare_request *request,
+                                     struct ha_arena *arena, struct ha_pair_code *result);
+
+/* Adds the costs of another copy of a function to the rows of `code` that stand for its rows. */
+HA_CHECKED ha_error *ha_add_costs_of_copy(struct ha_code *code, const struct ha_code *copy);

@@ -1,0 +1,166 @@
+/* The cost of each pair and of the whole in each run, and the verdicts on them. */
+#include "diff/statistics.h"
+#include "diff/study.h"
+
+#include <math.h>
+
+/*
+ * The chance of a false verdict on the whole, and that of any false verdict on a function. The
+ * latter is divided among functions by their shares, so that many cold ones cost the hot ones
+ * nothing.
+ */
+static const double risk_of_whole = 0.01, risk_of_functions = 0.02, least_risk = 1e-9;
+
+#define NO_COMPARISON        \
+    ((struct ha_comparison){ \
+        .cost = {NAN, NAN}, .low = NAN, .high = NAN, .ratio_low = NAN, .ratio_high = NAN})
+
+static const struct ha_event *event_of(const struct ha_study *study, int side)
+{
+    const struct ha_diff_side *about = &study->diff.sides[side];
+    return about->event == HA_NONE ? NULL : &about->subject->events.items[about->event];
+}
+
+static bool has_counts(const struct ha_study *study, int side)
+{
+    return event_of(study, side) && ha_event_has_counts(event_of(study, side));
+}
+
+/* Adds the unit's periods to those of each run, and gives its samples. */
+static uint64_t add_hits(const struct ha_study *study, int side, const struct ha_unit *unit,
+                         double *runs)
+{
+    const struct ha_diff_side *about = &study->diff.sides[side];
+    uint64_t samples = 0;
+    for (uint32_t i = 0; unit && i < unit->copy_count; i++) {
+        ha_vec_each (hit, &unit->copies[i]->hits) {
+            uint32_t slot = hit->run < HA_MAX(about->subject->runs.count, 1)
+                                ? study->sides[side].run_slot[hit->run]
+                                : HA_NONE;
+            if (hit->event == about->event && slot != HA_NONE) {
+                runs[slot] += (double)hit->cost.period;
+                samples += hit->cost.samples;
+            }
+        }
+    }
+    return samples;
+}
+
+/* Turns each run's period into the diff's unit, and gives their mean. */
+static double to_unit(const struct ha_study *study, int side, double *runs)
+{
+    const struct ha_diff_side *about = &study->diff.sides[side];
+    const double *totals = study->sides[side].run_totals;
+    double sum = 0;
+    for (uint32_t run = 0; run < about->run_count; run++) {
+        if (study->diff.unit == HA_COST_SHARE && has_counts(study, side))
+            runs[run] = totals[run] > 0 ? 100 * runs[run] / totals[run] : 0;
+        else
+            runs[run] *= about->scale * about->run_count;
+        sum += runs[run];
+    }
+    return sum / about->run_count;
+}
+
+/* The cost of `count` pairs together, or with NULL that of everything. */
+static ha_error *add_up(struct ha_study *study, const struct ha_pair *pairs, size_t count,
+                        struct ha_comparison *comparison)
+{
+    *comparison = NO_COMPARISON;
+    for (int side = 0; side < HA_SIDES && study->diff.unit != HA_COST_FUNCTION_SHARE; side++) {
+        uint32_t run_count = study->diff.sides[side].run_count;
+        if (!event_of(study, side) || (!pairs && !has_counts(study, side)))
+            continue;
+        double *runs = ha_arena_new(&study->arena, double, run_count);
+        NEED(comparison->runs[side] = runs);
+        for (size_t i = 0; i < count; i++)
+            comparison->samples[side] +=
+                add_hits(study, side, ha_unit_of(study, &pairs[i], side), runs);
+        if (!pairs) {
+            memcpy(runs, study->sides[side].run_totals, run_count * sizeof *runs);
+            comparison->samples[side] = event_of(study, side)->total.samples;
+        }
+        comparison->cost[side] = to_unit(study, side, runs);
+    }
+    return NULL;
+}
+
+static double share_of(const struct ha_study *study, const struct ha_comparison *comparison,
+                       int side)
+{
+    return (double)comparison->samples[side] /
+           fmax((double)event_of(study, side)->total.samples, 1);
+}
+
+static void test(const struct ha_study *study, double risk, struct ha_comparison *comparison)
+{
+    const struct ha_diff *diff = &study->diff;
+    struct ha_test test = {
+        .run_count = {diff->sides[HA_BASE].run_count, diff->sides[HA_NEW].run_count},
+        .share = {share_of(study, comparison, HA_BASE), share_of(study, comparison, HA_NEW)},
+        .is_share = diff->unit == HA_COST_SHARE,
+        .is_sampled = true,
+        .risk = fmax(risk, least_risk)};
+    ha_compare_costs(&test, comparison);
+}
+
+static double weight_of(const struct ha_study *study, const struct ha_comparison *comparison)
+{
+    return share_of(study, comparison, HA_BASE) + share_of(study, comparison, HA_NEW);
+}
+
+static void test_pairs(struct ha_study *study)
+{
+    struct ha_diff *diff = &study->diff;
+    double weights = 0;
+    ha_vec_each (pair, &study->all)
+        weights += weight_of(study, &pair->cost);
+    ha_vec_each (pair, &study->all) {
+        double weight = weight_of(study, &pair->cost);
+        if (weight > 0)
+            test(study, risk_of_functions * weight / weights, &pair->cost);
+        diff->totals.slower += pair->cost.verdict == HA_VERDICT_SLOWER;
+        diff->totals.faster += pair->cost.verdict == HA_VERDICT_FASTER;
+    }
+}
+
+static ha_error *compare_wall_clock(struct ha_study *study)
+{
+    struct ha_test test = {.risk = risk_of_whole};
+    struct ha_comparison comparison = NO_COMPARISON;
+    for (int side = 0; side < HA_SIDES; side++) {
+        const ha_subject *subject = study->diff.sides[side].subject;
+        double *runs = ha_arena_new(&study->arena, double, subject->runs.count);
+        NEED(comparison.runs[side] = runs);
+        ha_vec_each (run, &subject->runs) {
+            if (!run->duration)
+                return NULL;
+            runs[test.run_count[side]++] = (double)run->duration / 1e9;
+        }
+        if (test.run_count[side] < 2 || test.run_count[side] != study->diff.sides[side].run_count)
+            return NULL;
+    }
+    ha_compare_costs(&test, &comparison);
+    study->diff.wall_clock = comparison;
+    return NULL;
+}
+
+ha_error *ha_weigh_pairs(struct ha_study *study)
+{
+    struct ha_diff *diff = &study->diff;
+    bool narrowed = ha_is_narrowed(diff->options);
+    diff->wall_clock = NO_COMPARISON;
+    ha_vec_each (pair, &study->all)
+        TRY(add_up(study, pair, 1, &pair->cost));
+    TRY(add_up(study, narrowed ? study->all.items : NULL, narrowed ? study->all.count : 0,
+               &diff->cost));
+    if (!has_counts(study, HA_BASE) || !has_counts(study, HA_NEW))
+        return NULL;
+    diff->sampling_error_only = diff->sides[HA_BASE].run_count + diff->sides[HA_NEW].run_count == 2;
+    test_pairs(study);
+    test(study, risk_of_whole, &diff->cost);
+    /* Shares add up to the same on both sides, whatever happened. */
+    if (diff->unit == HA_COST_SHARE && !narrowed && (diff->totals.slower || diff->totals.faster))
+        diff->cost.verdict = HA_VERDICT_UNKNOWN;
+    return narrowed || diff->unit == HA_COST_SHARE ? NULL : compare_wall_clock(study);
+}

@@ -1,0 +1,127 @@
+/* Reads and compares the code of pairs, a few at a time. */
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "diff/compare.h"
+#include "diff/study.h"
+
+#include <math.h>
+
+enum { BATCH_PAIRS = 2048 };
+
+static ha_error *load_unit(const struct ha_lister *lister, unsigned worker,
+                           const struct ha_unit *unit, struct ha_arena *arena,
+                           struct ha_warnings *warnings, struct ha_code *code)
+{
+    TRY(lister->load(lister, worker, unit->copies[0], arena, warnings, code));
+    HA_AUTO_ARENA struct ha_arena scratch = {0};
+    for (uint32_t i = 1; i < unit->copy_count; i++) {
+        struct ha_code copy;
+        ha_arena_reset(&scratch);
+        TRY(lister->load(lister, worker, unit->copies[i], &scratch, warnings, &copy));
+        TRY(ha_add_costs_of_copy(code, &copy));
+    }
+    return NULL;
+}
+
+static double scale_within(const struct ha_diff *diff, int side, const struct ha_unit *unit)
+{
+    const struct ha_diff_side *about = &diff->sides[side];
+    if (diff->unit != HA_COST_FUNCTION_SHARE || about->event == HA_NONE)
+        return about->scale;
+    if (about->subject->events.items[about->event].precision == HA_PERCENT_OF_FUNCTION)
+        return 1.0 / HA_PERCENT_UNIT / unit->copy_count;
+    uint64_t period = unit->function->self[about->event].period;
+    return period ? 100 / (double)period : 0;
+}
+
+static ha_error *load(const struct ha_study *study, unsigned worker, const struct ha_pair *pair,
+                      struct ha_arena *arena, struct ha_warnings *warnings,
+                      struct ha_pair_code *result)
+{
+    const struct ha_diff *diff = &study->diff;
+    struct ha_compare_request request = {.options = diff->options, .links = &study->links};
+    *result = (struct ha_pair_code){0};
+    for (int side = 0; side < HA_SIDES; side++) {
+        const struct ha_unit *unit = ha_unit_of(study, pair, side);
+        request.event[side] = diff->sides[side].event;
+        if (!unit || !pair->has_code)
+            continue;
+        TRY(load_unit(study->sides[side].lister, worker, unit, arena, warnings,
+                      &result->code[side]));
+        request.scale[side] = scale_within(diff, side, unit);
+        request.size[side] = unit->function->symbol->has_size ? unit->function->symbol->size : 0;
+    }
+    return ha_compare_code(&request, arena, result);
+}
+
+ha_error *ha_load_pair(const struct ha_diff *diff, unsigned worker, const struct ha_pair *pair,
+                       struct ha_arena *arena, struct ha_pair_code *code)
+{
+    /* Examining the pair gave the warnings already. */
+    TRY(load((const struct ha_study *)diff, worker, pair, arena, NULL, code));
+    code->status = pair->status;
+    return NULL;
+}
+
+struct examiner {
+    const struct ha_study *study;
+    struct ha_pair *pairs;
+    struct ha_warnings warnings[BATCH_PAIRS];
+    struct ha_arena arenas[HA_MAX_THREADS];
+};
+
+static void examiner_destroy_at(struct examiner **examiner)
+{
+    for (size_t i = 0; *examiner && i < BATCH_PAIRS; i++)
+        ha_warnings_deinit(&(*examiner)->warnings[i]);
+    for (size_t i = 0; *examiner && i < HA_MAX_THREADS; i++)
+        ha_arena_deinit(&(*examiner)->arenas[i]);
+    free(*examiner);
+}
+
+static double count_instructions(const struct ha_code *code)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < code->row_count; i++)
+        count += !code->rows[i].padding && !ha_instruction_is_data(&code->rows[i]);
+    return count;
+}
+
+static ha_error *examine(void *context, unsigned worker, size_t index)
+{
+    struct examiner *examiner = context;
+    struct ha_pair *pair = &examiner->pairs[index];
+    bool needs_count = examiner->study->diff.metric == HA_METRIC_INSTRUCTIONS && pair->has_code &&
+                       (isnan(pair->metric[HA_BASE]) || isnan(pair->metric[HA_NEW]));
+    if (pair->status != HA_STATUS_UNEXAMINED && !needs_count)
+        return NULL;
+    struct ha_pair_code code;
+    ha_arena_reset(&examiner->arenas[worker]);
+    TRY(load(examiner->study, worker, pair, &examiner->arenas[worker], &examiner->warnings[index],
+             &code));
+    for (int side = 0; needs_count && side < HA_SIDES; side++)
+        pair->metric[side] = count_instructions(&code.code[side]);
+    if (pair->status == HA_STATUS_UNEXAMINED) {
+        pair->status = code.status;
+        pair->tally = code.tally;
+    }
+    return NULL;
+}
+
+ha_error *ha_examine_pairs(struct ha_study *study, struct ha_pair *pairs, size_t count)
+{
+    HA_SCOPED(examiner_destroy_at) struct examiner *examiner = calloc(1, sizeof *examiner);
+    NEED(examiner);
+    examiner->study = study;
+    for (size_t first = 0, size; first < count; first += size) {
+        size = HA_MIN(count - first, BATCH_PAIRS);
+        examiner->pairs = pairs + first;
+        TRY(ha_parallel_for(study->diff.threads, size, examine, examiner));
+        for (size_t i = 0; i < size; i++) {
+            ha_warnings_add(study->diff.warnings, &examiner->warnings[i]);
+            ha_warnings_deinit(&examiner->warnings[i]);
+        }
+        ha_progress(study->diff.options, "comparing", first + size, count);
+    }
+    return NULL;
+}

@@ -1,0 +1,164 @@
+#include "diff/names.h"
+
+enum { RUST_HASH_DIGITS = 16 };
+
+/* What compilers append to a copy or a part of a function. */
+static const struct {
+    const char *word;
+    bool is_part;
+} suffixes[] = {
+    {".constprop", false}, {".isra", false},        {".llvm", false},   {".lto_priv", false},
+    {".clone", false},     {".specialized", false}, {".__uniq", false}, {".localalias", false},
+    {".argprom", false},   {".cold", true},         {".part", true},
+};
+
+/* What stands before the number of a lambda or closure, in C++, Rust, Go, Java and C#. */
+static const char *const numbered[] = {
+    ")#",      "$_",        "'lambda",      "'unnamed", "closure#", "type#", ".func", ".gowrap",
+    "Lambda$", "Lambda/0x", "DisplayClass", ">b__",     ">d__",     "|",     "<>9__",
+};
+
+static bool ends_word(ha_str rest)
+{
+    return !rest.size || !(ha_is_letter(rest.data[0]) || rest.data[0] == '_');
+}
+
+static size_t count_digits(ha_str text, bool hex)
+{
+    size_t count = 0;
+    while (count < text.size &&
+           (hex ? ha_hex_value(text.data[count]) >= 0 : ha_is_digit(text.data[count])))
+        count++;
+    return count;
+}
+
+/* Removes ".isra", ".3" or "::h0123456789abcdef" from the front. */
+static bool skip_suffix(ha_str *rest, bool keep_parts, uint64_t *parts)
+{
+    ha_str after = *rest;
+    if (ha_str_skip(&after, "::h") && count_digits(after, true) == RUST_HASH_DIGITS) {
+        *rest = ha_str_from(after, RUST_HASH_DIGITS);
+        return true;
+    }
+    after = *rest;
+    if (!ha_str_skip(&after, ".") && !ha_str_skip(&after, " [clone ."))
+        return false;
+    size_t size = count_digits(after, false);
+    for (size_t i = 0; !size && i < HA_COUNT(suffixes); i++) {
+        const char *word = suffixes[i].word + 1;
+        if (ha_str_starts(after, word) && ends_word(ha_str_from(after, strlen(word)))) {
+            size = strlen(word);
+            *parts |= keep_parts && suffixes[i].is_part ? 1u << i : 0;
+        }
+    }
+    if (!size || !ends_word(ha_str_from(after, size)))
+        return false;
+    *rest = ha_str_from(after, size);
+    ha_str_skip(rest, "]");
+    return true;
+}
+
+/* How much of `rest` is the number of a lambda, given the text before it. */
+static size_t lambda_number(ha_str before, ha_str rest)
+{
+    for (size_t i = 0; i < HA_COUNT(numbered); i++) {
+        if (!ha_str_ends(before, numbered[i]))
+            continue;
+        size_t size = count_digits(rest, ha_str_ends(before, "0x"));
+        if (ha_str_starts(ha_str_from(rest, size), "_"))
+            size += 1 + count_digits(ha_str_from(rest, size + 1), false);
+        return size;
+    }
+    /* Java: lambda$main$0 */
+    return ha_str_ends(before, "$") && ha_str_has(before, "lambda$") ? count_digits(rest, false)
+                                                                     : 0;
+}
+
+uint64_t ha_stem_key(const char *name, bool keep_parts)
+{
+    ha_str whole = ha_str_of(name), rest = whole;
+    uint64_t hash = 0xcbf29ce484222325u, parts = 0;
+    while (rest.size) {
+        char c = rest.data[0];
+        if ((c == '.' || c == ':' || c == ' ') && skip_suffix(&rest, keep_parts, &parts))
+            continue;
+        size_t done = whole.size - rest.size;
+        size_t number = 0;
+        if (ha_is_digit(c) && done && !ha_is_digit(whole.data[done - 1]))
+            number = lambda_number(ha_str_slice(whole, done - HA_MIN(done, 256), done), rest);
+        if (!number)
+            hash = (hash ^ (uint8_t)c) * 0x100000001b3u;
+        rest = ha_str_from(rest, HA_MAX(number, 1));
+    }
+    return ha_hash_mix(hash, parts);
+}
+
+void ha_links_deinit(struct ha_links *links)
+{
+    for (int side = 0; side < HA_SIDES; side++)
+        ha_text_map_deinit(&links->index[side]);
+    ha_vec_free(&links->links);
+}
+
+ha_error *ha_links_add(struct ha_links *links, int side, const char *name, struct ha_link link)
+{
+    uint32_t *place = ha_text_map_place(&links->index[side], ha_str_of(name));
+    NEED(place);
+    if (*place == HA_NONE) {
+        NEED(ha_vec_push(&links->links, link));
+        *place = (uint32_t)links->links.count - 1;
+    }
+    return NULL;
+}
+
+static const struct ha_link *find_link(const struct ha_links *links, int side, const char *name)
+{
+    uint32_t at = links ? ha_text_map_get(&links->index[side], ha_str_of(name)) : HA_NONE;
+    return at == HA_NONE ? NULL : &links->links.items[at];
+}
+
+/* For names that a position or a compiler's counter made. */
+static enum ha_sameness compare_made_names(const struct ha_links *links, const char *base,
+                                           const char *changed)
+{
+    const struct ha_link *from = find_link(links, HA_BASE, base);
+    const struct ha_link *to = find_link(links, HA_NEW, changed);
+    bool same_text = strcmp(base, changed) == 0;
+    if (from ? strcmp(from->partner, changed) == 0 : !to && same_text)
+        return same_text ? HA_REFERENTS_SAME : HA_REFERENTS_RENUMBERED;
+    /* Among functions of the same code, the pairing is a guess. */
+    if ((!from && !to) || (from && to && from->digest && from->digest == to->digest))
+        return HA_REFERENTS_UNKNOWN;
+    return HA_REFERENTS_DIFFER;
+}
+
+static enum ha_sameness compare_names(const struct ha_links *links, const struct ha_referent *base,
+                                      const struct ha_referent *changed)
+{
+    if (base->positional || changed->positional)
+        return compare_made_names(links, base->name, changed->name);
+    if (base->kind != changed->kind)
+        return HA_REFERENTS_DIFFER;
+    if (strcmp(base->name, changed->name) == 0)
+        return HA_REFERENTS_SAME;
+    if (base->kind == HA_REFERENT_STRING || base->kind == HA_REFERENT_CONSTANT ||
+        ha_stem_key(base->name, true) != ha_stem_key(changed->name, true))
+        return HA_REFERENTS_DIFFER;
+    return compare_made_names(links, base->name, changed->name);
+}
+
+enum ha_sameness ha_compare_referents(const struct ha_links *links, const struct ha_referent *base,
+                                      const struct ha_referent *changed)
+{
+    if (base->kind == HA_REFERENT_TABLE && changed->kind == HA_REFERENT_TABLE)
+        return HA_REFERENTS_SAME;
+    if (!base->name || !changed->name)
+        return HA_REFERENTS_UNKNOWN;
+    enum ha_sameness names = compare_names(links, base, changed);
+    if (names == HA_REFERENTS_DIFFER || base->offset == changed->offset)
+        return names;
+    /* A place inside other code, as between a function and its cold part, moves with that code. */
+    bool inside_code = base->kind == HA_REFERENT_CODE && base->offset && changed->offset;
+    return inside_code || base->positional || changed->positional ? HA_REFERENTS_UNKNOWN
+                                                                  : HA_REFERENTS_DIFFER;
+}

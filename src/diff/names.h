@@ -1,0 +1,38 @@
+/* Names that compilers number, and which name on one side is which on the other. */
+#pragma once
+
+#include "base/map.h"
+#include "model/diff.h"
+
+/*
+ * A hash of the name without clone suffixes, Rust's hashes and the numbers of lambdas. With
+ * `keep_parts`, the cold or split-off part of a function stays apart from the function.
+ */
+uint64_t ha_stem_key(const char *name, bool keep_parts);
+
+/* What the pairing knows of a function's name. */
+struct ha_link {
+    const char *partner; /* the name on the other side */
+    uint64_t digest;     /* of its code; 0 if unknown */
+};
+
+/* Zero is empty. Names are borrowed. */
+struct ha_links {
+    struct ha_text_map index[HA_SIDES];
+    HA_VEC(struct ha_link) links;
+};
+
+void ha_links_deinit(struct ha_links *links);
+HA_CHECKED ha_error *ha_links_add(struct ha_links *links, int side, const char *name,
+                                  struct ha_link link);
+
+enum ha_sameness {
+    HA_REFERENTS_SAME,
+    HA_REFERENTS_RENUMBERED, /* one thing under two names */
+    HA_REFERENTS_UNKNOWN,    /* there is no name to go by */
+    HA_REFERENTS_DIFFER,
+};
+
+/* `links` may be NULL. */
+enum ha_sameness ha_compare_referents(const struct ha_links *links, const struct ha_referent *base,
+                                      const struct ha_referent *changed);

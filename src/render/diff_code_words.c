@@ -1,0 +1,176 @@
+/* The wording around one pair's rows. */
+#include "render/diff_words.h"
+#include "render/units.h"
+
+#include <math.h>
+
+enum { RENAMINGS_SHOWN = 8, LOOPS_SHOWN = 5 };
+
+/* A loop with less of the function's cost is not worth a line. */
+static const double least_loop_share = 0.02;
+
+bool ha_pair_has_section(const struct ha_diff *diff, const struct ha_pair *pair)
+{
+    if (!pair->has_code || pair->is_context)
+        return false;
+    if (!pair->function[HA_BASE] || !pair->function[HA_NEW])
+        return diff->options->all || ha_is_narrowed(diff->options);
+    return ha_status_differs(pair->status) || ha_verdict_differs(pair->cost.verdict) ||
+           (pair->status == HA_STATUS_EQUIVALENT && diff->options->strict) ||
+           (isnan(pair->cost.low) && pair->tally.cost_shift > 0);
+}
+
+static void put_renamings(struct ha_buffer *out, const struct ha_pair_code *code)
+{
+    for (uint32_t i = 0; i < HA_MIN(code->renaming_count, RENAMINGS_SHOWN); i++)
+        ha_putf(out, "%s%s → %s",
+                i ? ", " : "renamed throughout: ", code->renamings[i].name[HA_BASE],
+                code->renamings[i].name[HA_NEW]);
+    if (code->renaming_count > RENAMINGS_SHOWN)
+        ha_putf(out, " and %u more", code->renaming_count - RENAMINGS_SHOWN);
+    ha_put(out, code->renaming_count ? "\n" : "");
+}
+
+/* ", 5 → 12 loads" for a pair of loops that differ in it, ", 5 loads" for a lone one. */
+static void put_measure(struct ha_buffer *out, const struct ha_loop_pair *loop, uint32_t base,
+                        uint32_t changed, const char *noun)
+{
+    bool lone = loop->loop[HA_BASE] == HA_NONE || loop->loop[HA_NEW] == HA_NONE;
+    if (base == changed)
+        return;
+    ha_put(out, ", ");
+    if (!lone)
+        ha_putf(out, "%u → ", base);
+    ha_put_counted(out, lone ? base + changed : changed, noun);
+}
+
+static void put_vectors(struct ha_buffer *out, const struct ha_loop_pair *loop)
+{
+    const char *before = ", ";
+    if (loop->mix[HA_BASE].vector_bytes == loop->mix[HA_NEW].vector_bytes)
+        return;
+    for (int side = 0; side < HA_SIDES; side++) {
+        if (loop->loop[side] == HA_NONE)
+            continue;
+        if (loop->mix[side].vector_bytes)
+            ha_putf(out, "%s%u-bit vectors", before, 8 * loop->mix[side].vector_bytes);
+        else
+            ha_putf(out, "%sscalar", before);
+        before = " → ";
+    }
+}
+
+static void put_loop(struct ha_buffer *out, const struct ha_diff *diff,
+                     const struct ha_pair_code *code, const struct ha_loop_pair *loop)
+{
+    const struct ha_loop_mix *a = &loop->mix[HA_BASE], *b = &loop->mix[HA_NEW];
+    uint32_t named = 0;
+    ha_put(out, loop->loop[HA_BASE] == HA_NONE  ? "new loop"
+                : loop->loop[HA_NEW] == HA_NONE ? "removed loop"
+                                                : "loop");
+    for (int side = 0; side < HA_SIDES; side++) {
+        const struct ha_code *own = &code->code[side];
+        const struct ha_instruction *head =
+            loop->loop[side] == HA_NONE ? NULL : &own->rows[own->loops[loop->loop[side]].head];
+        if (head && head->label && head->label != named) {
+            ha_put(out, named ? " → " : " ");
+            ha_put_label(out, head);
+            named = head->label;
+        }
+    }
+    ha_put(out, isnan(fmax(loop->cost[HA_BASE], loop->cost[HA_NEW])) ? "" : ", ");
+    ha_put_diff_costs(out, diff, loop->cost);
+    put_vectors(out, loop);
+    put_measure(out, loop, a->instructions, b->instructions, "instruction");
+    put_measure(out, loop, a->loads, b->loads, "load");
+    put_measure(out, loop, a->stores, b->stores, "store");
+    put_measure(out, loop, a->branches, b->branches, "conditional jump");
+    put_measure(out, loop, a->calls, b->calls, "call");
+    ha_put_char(out, '\n');
+}
+
+static void put_loops(struct ha_buffer *out, const struct ha_diff *diff,
+                      const struct ha_pair_code *code)
+{
+    double hottest = 0;
+    for (uint32_t i = 0; i < code->loop_count; i++)
+        hottest = fmax(hottest, fmax(code->loops[i].cost[HA_BASE], code->loops[i].cost[HA_NEW]));
+    uint32_t differing = 0;
+    for (const struct ha_loop_pair *loop = code->loops; loop < code->loops + code->loop_count;
+         loop++) {
+        if (memcmp(&loop->mix[HA_BASE], &loop->mix[HA_NEW], sizeof *loop->mix) != 0 &&
+            !(fmax(loop->cost[HA_BASE], loop->cost[HA_NEW]) < least_loop_share * hottest) &&
+            differing++ < LOOPS_SHOWN)
+            put_loop(out, diff, code, loop);
+    }
+    if (differing > LOOPS_SHOWN) {
+        ha_put(out, "and ");
+        ha_put_counted(out, differing - LOOPS_SHOWN, "more loop");
+        ha_put_char(out, '\n');
+    }
+}
+
+static void put_finding(struct ha_buffer *out, uint32_t count, const char *noun, const char *rest)
+{
+    if (count) {
+        ha_put_counted(out, count, noun);
+        ha_putf(out, " %s\n", rest);
+    }
+}
+
+void ha_put_pair_notes(struct ha_buffer *out, const struct ha_diff *diff,
+                       const struct ha_pair *pair, const struct ha_pair_code *code)
+{
+    const struct ha_tally *tally = &code->tally;
+    if (!pair->function[HA_BASE] || !pair->function[HA_NEW])
+        return;
+    put_renamings(out, code);
+    if (code->status == HA_STATUS_CHANGED)
+        put_loops(out, diff, code);
+    put_finding(out, tally->inverted, "conditional jump", "inverted, with the two ways swapped");
+    put_finding(out, tally->encodings, "instruction", "with the same text in another encoding");
+    put_finding(out, tally->uncompared, "row",
+                "with an address that has no name and was not compared");
+    if (tally->padding[HA_BASE] != tally->padding[HA_NEW])
+        ha_putf(out, "padding %u → %u bytes\n", tally->padding[HA_BASE], tally->padding[HA_NEW]);
+}
+
+void ha_put_stretch(struct ha_buffer *out, const struct ha_pair_code *code,
+                    const struct ha_stretch *stretch)
+{
+    const uint32_t *count = stretch->instructions;
+    if (stretch->kind == HA_STRETCH_MOVED_AWAY) {
+        uint32_t twin = code->rows[stretch->first].twin;
+        ha_putf(out, "%u moved %s", stretch->count, twin > stretch->first ? "down" : "up");
+    } else if (stretch->kind == HA_STRETCH_REWRITTEN) {
+        for (int side = 0; side < HA_SIDES; side++) {
+            if (count[side]) {
+                ha_put(out, side == HA_NEW && count[HA_BASE] ? ", " : "");
+                ha_put_count(out, count[side]);
+                ha_put(out, side == HA_NEW ? " added" : " removed");
+            }
+        }
+    } else {
+        uint32_t renamed = 0;
+        for (uint32_t i = 0; i < stretch->count; i++)
+            renamed += code->rows[stretch->first + i].change == HA_CHANGE_REGISTER;
+        ha_put_count(out, stretch->count);
+        ha_put(out, renamed ? " unchanged but for the renaming" : " unchanged");
+    }
+}
+
+bool ha_row_stands_out(const struct ha_diff *diff, const struct ha_diff_row *row)
+{
+    if (row->change == HA_CHANGE_SAME)
+        return false;
+    return diff->options->strict || row->change >= HA_CHANGE_OPERAND;
+}
+
+char ha_row_sign(const struct ha_diff *diff, const struct ha_diff_row *row, int side)
+{
+    if (row->change == HA_CHANGE_MOVED && row->twin != HA_NONE)
+        return '>';
+    if (ha_row_stands_out(diff, row))
+        return side == HA_BASE ? '-' : '+';
+    return row->change == HA_CHANGE_REGISTER ? '~' : ' ';
+}
