@@ -14,13 +14,13 @@ static ha_error *number_token(const struct ha_site *site, uint64_t value, unsign
     return NULL;
 }
 
-ha_error *ha_data_row(const struct ha_site *site, bool big_endian, struct ha_instruction *row)
+static ha_error *list_units(const struct ha_site *site, unsigned unit, bool big_endian,
+                            struct ha_instruction *row)
 {
     const char *word = ha_arch_is_x86(site->arch) ? ".long" : ".word";
-    unsigned unit = row->size == 2 || row->size == 4 ? row->size : 1, count = row->size / unit;
+    unsigned count = row->size / unit;
     struct ha_cursor cursor = {site->bytes, row->size, big_endian};
-    row->mnemonic = unit == 4 ? word : unit == 2 ? ".short" : ".byte";
-    row->flow = HA_FLOW_STOP;
+    row->mnemonic = unit == 8 ? ".quad" : unit == 4 ? word : unit == 2 ? ".short" : ".byte";
     row->token_count = (uint16_t)(2 * count - 1);
     NEED(row->tokens = ha_arena_new(site->arena, struct ha_token, row->token_count));
     for (unsigned i = 0; i < count; i++) {
@@ -30,6 +30,18 @@ ha_error *ha_data_row(const struct ha_site *site, bool big_endian, struct ha_ins
         TRY(number_token(site, ha_read_uint(&cursor, unit), i, &row->tokens[2 * i]));
     }
     return NULL;
+}
+
+ha_error *ha_data_row(const struct ha_site *site, bool big_endian, struct ha_instruction *row)
+{
+    row->flow = HA_FLOW_STOP;
+    return list_units(site, row->size, big_endian, row);
+}
+
+ha_error *ha_undecoded_row(const struct ha_site *site, struct ha_instruction *row)
+{
+    row->undecoded = true;
+    return list_units(site, 1, false, row);
 }
 
 ha_error *ha_zero_row(const struct ha_site *site, struct ha_instruction *row)

@@ -1,4 +1,5 @@
 /* Walks a function's bytes region by region, and tells code from data and filler. */
+#include "isa/arm/exception.h"
 #include "isa/backends.h"
 #include "isa/data.h"
 
@@ -12,13 +13,58 @@ void ha_decoder_destroy(struct ha_decoder *decoder)
     if (!decoder)
         return;
     ha_x86_cache_deinit(&decoder->x86);
+    ha_llvm_deinit(&decoder->llvm);
+    ha_vec_free(&decoder->pools.units);
     ha_vec_free(&decoder->rows);
     free(decoder);
 }
 
 ha_error *ha_decoder_check(struct ha_decoder *decoder, enum ha_arch arch)
 {
-    return ha_arch_is_x86(arch) ? NULL : ha_fail("its instruction set is not supported");
+    if (!ha_isa_of(arch))
+        return ha_fail("its instruction set is not supported");
+    return ha_arch_is_x86(arch) ? NULL : ha_llvm_check(&decoder->llvm, arch);
+}
+
+static void start_row(const struct ha_site *site, struct ha_instruction *row)
+{
+    *row = HA_INSTRUCTION_INIT;
+    row->arch = site->arch;
+    row->bytes = site->bytes;
+    row->address = site->address;
+    row->has_address = row->has_offset = true;
+}
+
+static ha_error *decode_instruction(struct ha_decoder *decoder, const struct ha_site *site,
+                                    struct ha_instruction *row)
+{
+    TRY(ha_isa_of(site->arch)->decode(decoder, site, row));
+    return row->mnemonic ? NULL : ha_undecoded_row(site, row);
+}
+
+static struct ha_site site_of(const struct ha_decode_request *request, struct ha_arena *arena)
+{
+    bool has_syntaxes = ha_arch_is_x86(request->arch) && request->syntax != HA_SYNTAX_GO;
+    return (struct ha_site){request->arch,
+                            has_syntaxes ? request->syntax : HA_SYNTAX_INTEL,
+                            request->features,
+                            request->bytes,
+                            request->size,
+                            request->address,
+                            arena};
+}
+
+ha_error *ha_decode_one(struct ha_decoder *decoder, const struct ha_decode_request *request,
+                        struct ha_arena *arena, struct ha_instruction *row)
+{
+    struct ha_site site = site_of(request, arena);
+    start_row(&site, row);
+    if (request->arch == HA_ARCH_CORTEX_M && ha_is_exception_return(request->address))
+        return ha_exception_return_row(&site, row);
+    if (!request->size)
+        return ha_fail("there are no bytes to decode");
+    TRY(ha_decoder_check(decoder, request->arch));
+    return decode_instruction(decoder, &site, row);
 }
 
 struct walk {
@@ -28,65 +74,74 @@ struct walk {
     bool falls_in; /* the previous instruction goes on to here */
 };
 
-static size_t count_zeros(const struct ha_site *site)
-{
-    size_t count = 0;
-    while (count < site->size && !site->bytes[count])
-        count++;
-    return count;
-}
-
 static ha_error *decode_data(struct walk *walk, struct ha_instruction *row)
 {
     const struct ha_site *site = &walk->site;
-    row->size = 4;
-    while (row->size > site->size || site->address % row->size)
+    unsigned unit = ha_pools_unit_at(&walk->decoder->pools, row->offset);
+    row->size = unit ? unit : 4;
+    while (row->size > site->size || (!unit && site->address % row->size))
         row->size /= 2;
     return ha_data_row(site, walk->request->big_endian, row);
 }
 
-static ha_error *decode_instruction(struct walk *walk, const struct ha_isa *isa,
-                                    struct ha_instruction *row)
+/* Where nothing falls in, zeros and int3 are filler. */
+static ha_error *decode_unreached(struct walk *walk, struct ha_instruction *row)
 {
     const struct ha_site *site = &walk->site;
-    size_t zeros = walk->falls_in ? 0 : count_zeros(site);
+    bool is_x86 = ha_arch_is_x86(site->arch);
+    size_t zeros = 0, limit = is_x86 ? site->size : HA_MIN(site->size, 4);
+    while (zeros < limit && !site->bytes[zeros] &&
+           !ha_pools_unit_at(&walk->decoder->pools, row->offset + zeros))
+        zeros++;
     /* As x86 code, an odd number of zeros would swallow the start of what follows. */
-    if (ha_arch_is_x86(site->arch) && (zeros > 1 || zeros == site->size)) {
+    if (is_x86 && (zeros > 1 || zeros == site->size)) {
         row->size = (uint32_t)zeros;
         return ha_zero_row(site, row);
     }
-    TRY(isa->decode(walk->decoder, site, row));
-    if (!row->mnemonic) {
-        row->undecoded = true;
-        TRY(ha_data_row(site, false, row));
-        row->flow = HA_FLOW_NEXT;
+    TRY(decode_instruction(walk->decoder, site, row));
+    row->padding |= zeros >= row->size || (is_x86 && site->bytes[0] == 0xcc);
+    return NULL;
+}
+
+static ha_error *decode_code(struct walk *walk, struct ha_instruction *row)
+{
+    enum { LONGEST_INSTRUCTION = 22 };
+    struct ha_pools *pools = &walk->decoder->pools;
+    struct ha_site *site = &walk->site;
+    /* Arm's pools often follow a call that does not return. x86 code may read its own bytes. */
+    if (pools->units.count && (!walk->falls_in || !ha_arch_is_x86(site->arch))) {
+        size_t near = HA_MIN(site->size, LONGEST_INSTRUCTION);
+        size_t room = ha_pools_room(pools, row->offset, near);
+        if (!room)
+            return decode_data(walk, row);
+        if (room < near)
+            site->size = room;
     }
-    if (!walk->falls_in && (zeros >= row->size || strcmp(row->mnemonic, "int3") == 0))
-        row->padding = true;
+    TRY(walk->falls_in ? decode_instruction(walk->decoder, site, row)
+                       : decode_unreached(walk, row));
+    if (row->reference.use > HA_USE_BRANCH || row->indirect)
+        TRY(ha_pools_note(pools, walk->request, site->syntax, row));
     return NULL;
 }
 
 static ha_error *decode_region(struct walk *walk, enum ha_arch arch, size_t start, size_t end)
 {
     const struct ha_decode_request *request = walk->request;
-    const struct ha_isa *isa = ha_isa_of(arch);
+    struct ha_decoder *decoder = walk->decoder;
     struct ha_site *site = &walk->site;
-    if (isa && start < end)
-        TRY(ha_decoder_check(walk->decoder, arch));
-    site->arch = isa ? arch : request->arch;
+    if (arch != HA_ARCH_UNKNOWN && start < end)
+        TRY(ha_decoder_check(decoder, arch));
+    site->arch = arch != HA_ARCH_UNKNOWN ? arch : request->arch;
+    decoder->llvm.next_address = ~(request->address + start);
     for (size_t offset = start; offset < end;) {
         site->bytes = request->bytes + offset;
         site->size = end - offset;
         site->address = request->address + offset;
-        NEED(ha_vec_reserve(&walk->decoder->rows, walk->decoder->rows.count + 1));
-        struct ha_instruction *row = &walk->decoder->rows.items[walk->decoder->rows.count++];
-        *row = HA_INSTRUCTION_INIT;
-        row->arch = site->arch;
-        row->bytes = site->bytes;
-        row->address = site->address;
+        NEED(ha_vec_reserve(&decoder->rows, decoder->rows.count + 1));
+        struct ha_instruction *row = &decoder->rows.items[decoder->rows.count++];
+        start_row(site, row);
         row->offset = (uint32_t)offset;
-        row->has_address = row->has_offset = true;
-        TRY(isa ? decode_instruction(walk, isa, row) : decode_data(walk, row));
+        TRY(arch != HA_ARCH_UNKNOWN ? decode_code(walk, row) : decode_data(walk, row));
         if (walk->falls_in || !row->padding)
             walk->falls_in = ha_flow_goes_on(row->flow);
         offset += row->size;
@@ -113,15 +168,15 @@ static ha_error *decode_regions(struct walk *walk)
 ha_error *ha_decode(struct ha_decoder *decoder, const struct ha_decode_request *request,
                     struct ha_arena *arena, struct ha_code *code)
 {
-    bool has_syntaxes = ha_arch_is_x86(request->arch) && request->syntax != HA_SYNTAX_GO;
-    struct walk walk = {decoder, request,
-                        .site = {.syntax = has_syntaxes ? request->syntax : HA_SYNTAX_INTEL,
-                                 .features = request->features,
-                                 .arena = arena}};
+    struct walk walk = {decoder, request, site_of(request, arena)};
     TRY(ha_decoder_check(decoder, request->arch));
     if (request->size >= UINT32_MAX)
         return ha_fail("a function of %zu bytes is too large to decode", request->size);
+    decoder->pools.units.count = 0;
+    decoder->pools.marked_behind = false;
     TRY(decode_regions(&walk));
+    if (decoder->pools.marked_behind)
+        TRY(decode_regions(&walk));
     *code = (struct ha_code){.arch = request->arch, .syntax = walk.site.syntax};
     NEED(code->rows = ha_arena_vec(arena, &decoder->rows));
     code->row_count = (uint32_t)decoder->rows.count;

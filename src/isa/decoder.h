@@ -32,3 +32,12 @@ struct ha_decode_request {
  */
 HA_CHECKED ha_error *ha_decode(struct ha_decoder *decoder, const struct ha_decode_request *request,
                                struct ha_arena *arena, struct ha_code *code);
+
+/*
+ * The first instruction alone, as a processor would take it: nothing is data, and regions are not
+ * looked at. At a Cortex-M exception return no bytes are needed; the row then has none, and its one
+ * token is the explanation.
+ */
+HA_CHECKED ha_error *ha_decode_one(struct ha_decoder *decoder,
+                                   const struct ha_decode_request *request, struct ha_arena *arena,
+                                   struct ha_instruction *row);

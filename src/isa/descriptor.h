@@ -46,6 +46,28 @@ enum ha_notation {
     HA_NOTATION_GO,    /* 8(AX)(CX*4) */
 };
 
+/* What the bits of an instruction tell without a disassembler. */
+struct ha_encoding {
+    unsigned size;
+    bool has_operand;
+    uint64_t operand; /* to show as the last one: a target's absolute address */
+};
+
+/* Features that a range of LLVM's versions knows. A table of them ends with a NULL list. */
+struct ha_llvm_features {
+    const char *list;
+    unsigned since, until; /* 0 for no limit */
+    bool only_if_named;    /* by the file, because they take the encodings of others */
+};
+
+struct ha_llvm_target {
+    const char *triple;
+    const struct ha_llvm_features *features;
+    bool second_syntax;
+};
+
+enum { HA_LLVM_TARGETS = 3 };
+
 struct ha_statement;
 
 struct ha_isa {
@@ -67,6 +89,9 @@ struct ha_isa {
     /* Sets the row's size, and all else but its position unless the instruction is unknown. */
     ha_error *(*decode)(struct ha_decoder *decoder, const struct ha_site *site,
                         struct ha_instruction *row);
+    struct ha_encoding (*examine)(const struct ha_site *site);
+    const char *llvm_backend;
+    struct ha_llvm_target llvm_targets[HA_LLVM_TARGETS]; /* tried in order; unused ones are zero */
 };
 
 extern const struct ha_isa ha_isa_x86_64, ha_isa_x86, ha_isa_aarch64, ha_isa_arm, ha_isa_thumb,

@@ -2,6 +2,7 @@
 #include "isa/aarch64/aarch64.h"
 
 #include "isa/arm/condition.h"
+#include "isa/from_text.h"
 #include "isa/operands.h"
 
 /* clang-format off */
@@ -26,6 +27,8 @@ static bool is_conditional_branch(const ha_word *mnemonic)
     ha_str rest = ha_word_str(mnemonic);
     if (ha_str_skip(&rest, "b.") || ha_str_skip(&rest, "bc."))
         return true; /* SVE has its own names for conditions */
+    if (ha_str_skip(&rest, "cb"))
+        return rest.size >= 2 && ha_arm_is_condition(ha_str_from(rest, rest.size - 2));
     return ha_str_skip(&rest, "b") && ha_arm_is_condition(rest);
 }
 
@@ -79,6 +82,14 @@ static bool is_short(const ha_word *mnemonic)
            (HA_WORD_STARTS_ANY(stems, mnemonic) && strlen(mnemonic->text) <= 9);
 }
 
+static const struct ha_llvm_features features[] = {
+    {"+all", .since = 15},
+    {"+v8.8a,+v9.3a,+sve2,+sve2-aes,+sve2-sha3,+sve2-sm4,+sve2-bitperm,+sme,+sme-f64,+sme-i64,+mte,"
+     "+crypto,+sha3,+sm4,+fullfp16,+fp16fml,+bf16,+i8mm,+f32mm,+f64mm,+rand,+tme,+ls64,+spe",
+     .until = 14},
+    {NULL},
+};
+
 const struct ha_isa ha_isa_aarch64 = {
     .notation = HA_NOTATION_ARM,
     .registers = HA_REGISTER_NAMES(registers),
@@ -94,4 +105,8 @@ const struct ha_isa ha_isa_aarch64 = {
     .is_short = is_short,
     .effect = ha_aarch64_effect,
     .use = ha_aarch64_use,
+    .decode = ha_decode_with_llvm,
+    .examine = ha_aarch64_examine,
+    .llvm_backend = "AArch64",
+    .llvm_targets = {{"aarch64-linux-gnu", features}},
 };

@@ -2,6 +2,7 @@
 #include "isa/arm/arm.h"
 
 #include "isa/arm/condition.h"
+#include "isa/from_text.h"
 #include "isa/operands.h"
 
 /* s0 to s3, d0 and d1 are parts of q0. Families cannot tell that, so ha_arm_use() fixes them all.
@@ -129,6 +130,26 @@ static bool is_short(const ha_word *mnemonic)
            (block && strspn(stem.text + block, "te") == strlen(stem.text + block));
 }
 
+static const struct ha_llvm_features application[] = {
+    {"+neon,+crypto,+crc,+fp-armv8,+fullfp16,+fp16fml,+dotprod,+bf16,+i8mm,+sb"}, {NULL}};
+/* Armv8 dropped a few instructions, such as swp and those of most coprocessors. */
+static const struct ha_llvm_features older[] = {{"+neon,+vfp4,+hwdiv,+hwdiv-arm"}, {NULL}};
+static const struct ha_llvm_features microcontroller[] = {
+    {"+mve.fp,+fp-armv8d16,+fp64,+dsp,+lob,+8msecext,+pacbti"}, {NULL}};
+
+#define THUMB_8                             \
+    {                                       \
+        "thumbv8.6a-none-eabi", application \
+    }
+#define THUMB_7                     \
+    {                               \
+        "thumbv7a-none-eabi", older \
+    }
+#define THUMB_M                                      \
+    {                                                \
+        "thumbv8.1m.main-none-eabi", microcontroller \
+    }
+
 #define ARM_COMMON                                                                            \
     .notation = HA_NOTATION_ARM, .registers = HA_REGISTER_NAMES(registers),                   \
     .go_registers = HA_REGISTER_NAMES(go_registers),                                          \
@@ -136,8 +157,26 @@ static bool is_short(const ha_word *mnemonic)
     .convention.results = HA_REGISTERS(0, 1) | HA_VECTORS(0, 7),                              \
     .convention.preserved = HA_REGISTERS(4, 11) | HA_REGISTER(HA_ARM_SP) | HA_VECTORS(8, 31), \
     .convention.stack_pointer = HA_ARM_SP, .classify = classify, .refine = refine,            \
-    .is_short = is_short, .effect = ha_arm_effect, .use = ha_arm_use
+    .is_short = is_short, .effect = ha_arm_effect, .use = ha_arm_use,                         \
+    .decode = ha_decode_with_llvm, .llvm_backend = "ARM"
 
-const struct ha_isa ha_isa_arm = {ARM_COMMON, .convention.frame_pointer = 11};
-const struct ha_isa ha_isa_thumb = {ARM_COMMON, .convention.frame_pointer = 7};
-const struct ha_isa ha_isa_cortex_m = {ARM_COMMON, .convention.frame_pointer = 7};
+const struct ha_isa ha_isa_arm = {
+    ARM_COMMON,
+    .convention.frame_pointer = 11,
+    .examine = ha_arm_examine,
+    .llvm_targets = {{"armv8.6a-none-eabi", application}, {"armv7a-none-eabi", older}},
+};
+
+const struct ha_isa ha_isa_thumb = {
+    ARM_COMMON,
+    .convention.frame_pointer = 7,
+    .examine = ha_thumb_examine,
+    .llvm_targets = {THUMB_8, THUMB_M, THUMB_7},
+};
+
+const struct ha_isa ha_isa_cortex_m = {
+    ARM_COMMON,
+    .convention.frame_pointer = 7,
+    .examine = ha_thumb_examine,
+    .llvm_targets = {THUMB_M, THUMB_8, THUMB_7},
+};

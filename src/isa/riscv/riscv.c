@@ -1,6 +1,7 @@
 /* The descriptors of RISC-V: registers, and what mnemonics tell about flow. */
 #include "isa/riscv/riscv.h"
 
+#include "isa/from_text.h"
 #include "isa/operands.h"
 
 /* The vector registers are apart from the floating-point ones, so they are among the others. */
@@ -90,6 +91,20 @@ static bool is_short(const ha_word *mnemonic)
     return HA_WORD_IN(names, stem) || HA_WORD_STARTS_ANY(stems, &stem);
 }
 
+static const struct ha_llvm_features features[] = {
+    {"+m,+a,+f,+d,+c,+v,+zba,+zbb,+zbc,+zbs,+zfh,+zbkb,+zbkc,+zbkx,+zknd,+zkne,+zknh,+zksed,+zksh"},
+    {"+zihintpause,+zicbom,+zicbop,+zicboz", .since = 15},
+    {"+zfinx,+zdinx,+zhinx", .since = 15, .only_if_named = true},
+    {"+zicsr,+zifencei,+zca,+zcb,+zawrs,+svinval,+h", .since = 17},
+    {"+zcmp,+zcmt,+xtheadba,+xtheadbb,+xtheadbs,+xtheadcondmov,+xtheadmac,+xtheadmemidx,"
+     "+xtheadmempair,+xtheadfmemidx,+xtheadcmo,+xtheadsync",
+     .since = 17, .only_if_named = true},
+    {"+zicond,+zfa,+zihintntl,+zvbb,+zvbc,+zvkg,+zvkned,+zvknhb,+zvksed,+zvksh", .since = 18},
+    {"+zabha,+zimop,+zcmop,+zfbfmin,+zvfbfmin,+zvfbfwma", .since = 19},
+    {"+zacas", .since = 20},
+    {NULL},
+};
+
 #define RISCV_COMMON                                                                             \
     .notation = HA_NOTATION_RISCV, .registers = HA_REGISTER_NAMES(registers),                    \
     .go_registers = HA_REGISTER_NAMES(go_registers),                                             \
@@ -100,7 +115,11 @@ static bool is_short(const ha_word *mnemonic)
                    .stack_pointer = HA_RISCV_SP,                                                 \
                    .frame_pointer = HA_RISCV_FP},                                                \
     .classify = classify, .refine = refine, .is_short = is_short, .effect = ha_riscv_effect,     \
-    .use = ha_riscv_use
+    .use = ha_riscv_use, .decode = ha_decode_with_llvm, .examine = ha_riscv_examine,             \
+    .llvm_backend = "RISCV"
 
-const struct ha_isa ha_isa_riscv32 = {RISCV_COMMON};
-const struct ha_isa ha_isa_riscv64 = {RISCV_COMMON};
+/* The first target has the extensions that a file names, and the second all the usual ones. */
+const struct ha_isa ha_isa_riscv32 = {
+    RISCV_COMMON, .llvm_targets = {{"riscv32", features}, {"riscv32", features}}};
+const struct ha_isa ha_isa_riscv64 = {
+    RISCV_COMMON, .llvm_targets = {{"riscv64", features}, {"riscv64", features}}};

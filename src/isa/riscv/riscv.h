@@ -13,3 +13,4 @@ static inline ha_word ha_riscv_stem(const ha_word *mnemonic)
 
 void ha_riscv_effect(const struct ha_statement *statement, struct ha_effect *effect);
 void ha_riscv_use(const struct ha_statement *statement, struct ha_register_use *use);
+struct ha_encoding ha_riscv_examine(const struct ha_site *site);

@@ -76,8 +76,5 @@ ha_error *ha_x86_decode(struct ha_decoder *decoder, const struct ha_site *site,
 {
     const struct ha_x86_form *form;
     TRY(ha_x86_cache_find(&decoder->x86, site, &form));
-    if (form)
-        return fill_row(site, form, row);
-    row->size = 1;
-    return NULL;
+    return form ? fill_row(site, form, row) : ha_x86_decode_newer(decoder, site, row);
 }

@@ -48,13 +48,14 @@ static const struct ha_register_name go_registers[] = {
     .registers = HA_REGISTER_NAMES(registers), .go_registers = HA_REGISTER_NAMES(go_registers), \
     .convention.stack_pointer = HA_X86_SP, .convention.frame_pointer = HA_X86_BP,               \
     .classify = ha_x86_classify, .refine = ha_x86_refine, .is_short = ha_x86_is_short,          \
-    .effect = ha_x86_effect, .use = ha_x86_use, .decode = ha_x86_decode
+    .effect = ha_x86_effect, .use = ha_x86_use, .decode = ha_x86_decode, .llvm_backend = "X86"
 
 const struct ha_isa ha_isa_x86_64 = {
     X86_COMMON,
     .convention.arguments = R(DI) | R(SI) | R(DX) | R(CX) | HA_REGISTERS(8, 9) | HA_VECTORS(0, 7),
     .convention.results = R(AX) | R(DX) | HA_VECTORS(0, 1) | R(ST),
     .convention.preserved = R(BX) | R(SP) | R(BP) | HA_REGISTERS(12, 15),
+    .llvm_targets = {{"x86_64-linux-gnu", .second_syntax = true}, {"x86_64-linux-gnu"}},
 };
 
 /* Arguments go on the stack, but compilers pass those of local functions in registers. */
@@ -63,4 +64,5 @@ const struct ha_isa ha_isa_x86 = {
     .convention.arguments = R(AX) | R(DX) | R(CX) | HA_VECTORS(0, 2),
     .convention.results = R(AX) | R(DX) | HA_VECTORS(0, 0) | R(ST),
     .convention.preserved = R(BX) | R(SP) | R(BP) | R(SI) | R(DI),
+    .llvm_targets = {{"i686-linux-gnu", .second_syntax = true}, {"i686-linux-gnu"}},
 };

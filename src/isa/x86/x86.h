@@ -32,3 +32,5 @@ void ha_x86_effect(const struct ha_statement *statement, struct ha_effect *effec
 void ha_x86_use(const struct ha_statement *statement, struct ha_register_use *use);
 ha_error *ha_x86_decode(struct ha_decoder *decoder, const struct ha_site *site,
                         struct ha_instruction *row);
+ha_error *ha_x86_decode_newer(struct ha_decoder *decoder, const struct ha_site *site,
+                              struct ha_instruction *row);
