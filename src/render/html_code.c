@@ -11,42 +11,45 @@ struct writer {
     struct ha_html *html;
     const struct ha_code *code;
     const struct ha_html_costs *costs;
-    struct pool words, sources;
+    struct pool words, files, sources;
     struct ha_buffer value;    /* the next one for a pool */
     struct ha_html value_html; /* writes it */
     struct ha_arena arena;
     uint64_t start;
 };
 
+static void pool_deinit(struct pool *pool)
+{
+    ha_buffer_deinit(&pool->list);
+    ha_text_map_deinit(&pool->numbers);
+}
+
 static void writer_deinit(struct writer *writer)
 {
     ha_html_deinit(&writer->value_html);
     ha_buffer_deinit(&writer->value);
-    ha_buffer_deinit(&writer->words.list);
-    ha_buffer_deinit(&writer->sources.list);
-    ha_text_map_deinit(&writer->words.numbers);
-    ha_text_map_deinit(&writer->sources.numbers);
+    pool_deinit(&writer->words);
+    pool_deinit(&writer->files);
+    pool_deinit(&writer->sources);
     ha_arena_deinit(&writer->arena);
 }
 
-/* Moves the writer's value into the pool, and writes its number. */
-static ha_error *put_pooled(struct writer *writer, struct pool *pool, const char *key)
+static ha_error *move_to_pool(struct writer *writer, struct pool *pool, uint32_t *number)
 {
     ha_str value = ha_buffer_str(&writer->value);
-    uint32_t number = ha_text_map_get(&pool->numbers, value);
-    if (number == HA_NONE) {
+    *number = ha_text_map_get(&pool->numbers, value);
+    if (*number == HA_NONE) {
         uint32_t *place;
-        number = (uint32_t)pool->numbers.map.count;
+        *number = (uint32_t)pool->numbers.map.count;
         NEED(value.data = ha_arena_str(&writer->arena, value));
         NEED(place = ha_text_map_place(&pool->numbers, value));
-        *place = number;
+        *place = *number;
         ha_json_key(&pool->list, NULL);
         ha_put_str(&pool->list, value);
     }
     NEED(!writer->value.failed && !pool->list.failed && !writer->value_html.safe.failed &&
          !writer->value_html.scratch.failed);
     writer->value.size = 0;
-    ha_json_uint(writer->html->out, key, number);
     return NULL;
 }
 
@@ -77,7 +80,10 @@ static ha_error *put_word(struct writer *writer, const struct ha_instruction *ro
     if (token && token->kind == HA_TOKEN_REGISTER)
         ha_json_uint(&writer->value, NULL, token->value);
     ha_json_close(&writer->value, ']');
-    return put_pooled(writer, &writer->words, NULL);
+    uint32_t number;
+    TRY(move_to_pool(writer, &writer->words, &number));
+    ha_json_uint(writer->html->out, NULL, number);
+    return NULL;
 }
 
 static void put_cost(const struct writer *writer, struct ha_html *html, const struct ha_cost *cost)
@@ -90,17 +96,21 @@ static ha_error *put_source(struct writer *writer, uint32_t row)
 {
     const struct ha_source *source = writer->code->rows[row].source;
     struct ha_html *html = &writer->value_html;
+    uint32_t file, number;
+    ha_html_text(html, NULL, source->file ? source->file : "");
+    TRY(move_to_pool(writer, &writer->files, &file));
     ha_json_open(html->out, NULL, '{');
-    ha_html_text(html, "file", source->file);
-    if (source->line)
-        ha_json_uint(html->out, "line", source->line);
-    ha_put(&html->scratch, source->text ? source->text : "");
+    ha_json_uint(html->out, "file", file);
+    ha_json_uint(html->out, "line", source->line);
+    ha_put_str(&html->scratch, ha_str_trim(ha_str_of(source->text ? source->text : "")));
     ha_html_made_lines(html, "text");
     ha_html_text(html, "inlined", source->inlined);
     if (writer->code->line_costs)
         put_cost(writer, html, writer->code->line_costs[row]);
     ha_json_close(html->out, '}');
-    return put_pooled(writer, &writer->sources, "source");
+    TRY(move_to_pool(writer, &writer->sources, &number));
+    ha_json_uint(writer->html->out, "source", number);
+    return NULL;
 }
 
 static void put_made_if_any(struct ha_html *html, const char *key)
@@ -237,6 +247,7 @@ ha_error *ha_html_code(struct ha_html *html, size_t item, size_t side, const str
         TRY(put_row(&writer, row));
     ha_json_close(html->out, ']');
     put_pool(html->out, "words", &writer.words);
+    put_pool(html->out, "files", &writer.files);
     put_pool(html->out, "sources", &writer.sources);
     put_blocks(&writer);
     put_loops(&writer);

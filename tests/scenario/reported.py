@@ -9,7 +9,7 @@ from collections import Counter
 from support import PROGRAMS, compile_c, report
 
 PLACEHOLDER = b"placeholder_that_tests_overwrite_with_a_name_of_their_own_choice_0123456789"
-HOSTILE = (b"</script><script>alert(1)</script>`a``b\\|c|\n```\n\x1b[31m\xff;@x *y* "
+HOSTILE = (b"</script><script>alert(1)</script>`a``b\\|c|\n```\n\x1b[31m\xff;#1 *y* "
            ).ljust(len(PLACEHOLDER), b"z")
 # As every format but JSON spells it.
 SPELLED = (HOSTILE.replace(b"\n", b"\\x0a").replace(b"\x1b", b"\\x1b").replace(b"\xff", b"\\xff")

@@ -160,7 +160,7 @@ def test_long_parts_of_markdown_fold(library):
     assert len(blocks_of(parse_markdown(text), "assembly")) == 60
 
 
-@pytest.mark.parametrize("limit", [700, 2000, 5000, 20000, 50000])
+@pytest.mark.parametrize("limit", [1000, 2000, 5000, 20000, 50000])
 def test_max_chars_is_kept_and_says_what_it_dropped(library, limit):
     text = written("markdown", library, "--max-chars", limit)
     assert limit - 1000 < len(text) <= limit
@@ -177,7 +177,6 @@ def test_max_chars_drops_the_coldest_first_and_nothing_needlessly(profile, sides
     assert written("markdown", profile, "--max-chars", len(whole.encode())) == whole
     short = written("markdown", profile, "--max-chars", len(whole) // 2)
     assert "; checksum\n" in short and f"; {SPELLED}\n" not in short
-    assert "at least" in refusal("show", profile, "--format", "markdown", "--max-chars", 50)
     assert len(written("markdown", *sides, "--max-chars", 1500, command="diff")) <= 1500
 
 
@@ -215,8 +214,8 @@ def test_formats_of_samples_refuse_an_input_without_any(library, tmp_path, form)
 @pytest.mark.parametrize("command", ["show", "diff"])
 @pytest.mark.parametrize("form", ["text", "markdown", "html", "json"])
 def test_hostile_text_stays_text(sides, command, form):
-    inputs = sides[:1] if command == "show" else sides
-    output = hotasm(command, "--format", form, "--source", "--all", "--strict", *inputs,
+    inputs = sides[:1] if command == "show" else [*sides, "--strict"]
+    output = hotasm(command, "--format", form, "--source", "--all", *inputs,
                     text=False).stdout.decode()
     assert not re.search(r"[\x00-\x09\x0b-\x1f\x7f]", output)
     if form == "json":

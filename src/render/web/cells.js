@@ -99,25 +99,31 @@ function instructionParts(pane, index, marks) {
     ];
 }
 
+/** @param {string} path */
+function lastPart(path) {
+    return path.replace(/.*[/\\]/, '');
+}
+
 /**
- * "sum.c:12, inlined add"
- * @param {import('./data.js').Source} source
+ * "/src/sum.c:12, inlined add"
+ * @param {Pane} pane @param {import('./data.js').Source} source
  */
-export function sourcePlace({file, line, inlined}) {
-    return [file, line].filter(Boolean).join(':') + (inlined ? `, inlined ${inlined}` : '');
+export function sourcePlace({code}, {file, line, inlined}) {
+    const where = [code.files[file], line].filter(Boolean).join(':');
+    return where + (inlined ? `, inlined ${inlined}` : '');
 }
 
 /** @param {Pane} pane @param {number} row */
 function sourceLine(pane, row) {
     const source = pane.code.sources[extraOf(pane.code.rows[row]).source || 0];
-    const text = (source.text || '').trim().replace(/\s+/g, ' ');
-    const short = sourcePlace({...source, file: (source.file || '').replace(/.*[/\\]/, '')});
+    const text = source.text.replace(/\s+/g, ' ');
+    const short = `${lastPart(pane.code.files[source.file])}:${source.line}`;
     const cost = costIn(source.cost, pane.event);
     return element('span',
-        {class: 'source-line', title: `${sourcePlace(source)}\n${source.text || ''}`.trim()},
+        {class: 'source-line', title: `${sourcePlace(pane, source)}\n${source.text}`.trim()},
         element('span', 'line-number', text ? String(source.line || '') : ''),
         element('span', 'source-text', text || short,
-            text && source.inlined && element('span', 'comment', `in ${source.inlined}`)),
+            source.inlined && element('span', 'comment', `in ${source.inlined}`)),
         cost && element('span', {title: `This line: ${pane.explain(cost, pane.event)}`},
             costText(cost)));
 }
@@ -186,11 +192,10 @@ export function headingElement(pane) {
     if (!pane)
         return element('div', 'slot');
     const names = pane.events.map(({name}) => element('span', {class: 'cost', title: name}, name));
-    const {file} = pane.code.sources.find(source => source.file) || {file: ''};
     return element('div', 'slot', ...columns(pane, names, {
         block: 'Block',
         offset: settings.addresses ? 'Address' : 'Offset',
         bytes: 'Bytes',
-        source: dotted('Source', (file || '').replace(/.*[/\\]/, '')),
+        source: dotted('Source', lastPart(pane.code.files[0] || '')),
     }, ['Instruction']));
 }

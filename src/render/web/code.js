@@ -38,7 +38,7 @@ function showDetails() {
     refill(part('details'),
         element('code', '', textOf(pane.code, row), comment && `  ; ${comment}`),
         element('span', 'muted', dotted(...costs, addressOf(pane.code, row), row[1],
-            source !== undefined && sourcePlace(pane.code.sources[source]))),
+            source !== undefined && sourcePlace(pane, pane.code.sources[source]))),
         ...(reached || []).map(name => element('a', {href: pane.linkToName(name)}, name)));
 }
 

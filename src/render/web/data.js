@@ -90,15 +90,14 @@
 /** @typedef {[string, string, number?]} Word Text, kind, and a register's family. */
 /** @typedef {{first: number, next: number[], cost?: Costs}} Block */
 /** @typedef {{head: number, depth: number, rows: number, cost?: Costs}} Loop */
-/**
- * @typedef {{file?: string, line?: number, text?: string, inlined?: string, cost?: Costs}} Source
- */
+/** @typedef {{file: number, line: number, text: string, inlined?: string, cost?: Costs}} Source */
 
 /**
  * @typedef {object} Code
  * @property {string} [start] The address of offset 0.
  * @property {Row[]} rows
  * @property {Word[]} words
+ * @property {string[]} files
  * @property {Source[]} sources
  * @property {Block[]} blocks
  * @property {Loop[]} loops

@@ -202,4 +202,3 @@ showSummary();
 setUpTable();
 listen();
 showPlace(false);
-performance.mark('usable');
