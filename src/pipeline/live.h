@@ -22,3 +22,5 @@ void ha_live_observer(struct ha_live *live, struct ha_observer *observer);
  * the loader's subject, as given images. Call it once, before the runtimes' files are removed.
  */
 HA_CHECKED ha_error *ha_live_finish(struct ha_live *live, struct ha_loader *loader);
+/* Names what it still can in sampled functions that got their bytes after ha_live_finish(). */
+HA_CHECKED ha_error *ha_live_name_rest(struct ha_live *live, struct ha_loader *loader);

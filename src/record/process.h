@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "base/vec.h"
 
-#include <limits.h>
+#include <time.h>
 
 struct ha_process_mapping {
     uint64_t start, end, file_offset;
@@ -17,9 +17,10 @@ struct ha_process {
     uint32_t pid;
     uint32_t inner_pid; /* what it calls itself, in its own pid namespace */
     uint32_t uid;       /* the owner of the files that it makes */
+    time_t started;     /* by the wall clock; 0 if unknown */
     int memory_fd;      /* -1 if its memory may not be read */
     int memory_errno;   /* why not */
-    int root_fd;        /* its root folder, which stays reachable after it ends; or -1 */
+    int root_fd; /* its root folder, which stays reachable after it ends; -1 if that is ours */
     HA_VEC(struct ha_process_mapping) mappings; /* in order of address */
     struct ha_arena paths;
 };
@@ -30,6 +31,9 @@ struct ha_process {
 void ha_process_init(struct ha_process *process, uint32_t pid);
 void ha_process_deinit(struct ha_process *process);
 
+/* Lets go of its memory, but keeps the mappings and the way to its files. */
+void ha_process_close_memory(struct ha_process *process);
+
 /* All `size` bytes or false. Always false once the process has ended or run another program. */
 bool ha_process_read(const struct ha_process *process, uint64_t address, void *bytes, size_t size);
 /* Reads the mappings again, which ends the life of the old ones; if that fails they are kept. */
@@ -37,7 +41,10 @@ HA_CHECKED ha_error *ha_process_refresh(struct ha_process *process);
 /* The mapping that held `address` at the last refresh, or NULL. */
 const struct ha_process_mapping *ha_process_mapping_at(const struct ha_process *process,
                                                        uint64_t address);
-/* Whether a file on disk backs the mapping, as opposed to anonymous or shared memory. */
-bool ha_process_mapping_is_file(const struct ha_process_mapping *mapping);
+/* The same, or else the next one above `address`. */
+const struct ha_process_mapping *ha_process_mapping_from(const struct ha_process *process,
+                                                         uint64_t address);
+/* Whether a mapping's path is that of a file on disk, and not of anonymous or shared memory. */
+bool ha_process_path_is_file(const char *path);
 /* Opens a regular file for reading, by the absolute path that the process knows; else -1. */
 int ha_process_open(const struct ha_process *process, const char *path);

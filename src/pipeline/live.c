@@ -1,0 +1,212 @@
+#include "pipeline/live.h"
+
+#include "pipeline/live_process.h"
+#include "record/observer.h"
+#include "runtime/dotnet/dotnet.h"
+#include "runtime/runtime.h"
+
+#include <errno.h>
+
+/* Naming may take this much CPU time at once, and earns it back at a share of the passing time. */
+enum { BURST_NANOSECONDS = 60000000, TIME_PER_NAMING_TIME = 50 };
+/* How often the mappings of a process are read while none of its code is known. */
+enum { MAPPINGS_NANOSECONDS = 100000000 };
+
+struct ha_live {
+    struct ha_live_shared shared;
+    HA_VEC(struct ha_live_process *) processes;
+    struct ha_map process_of_pid;
+    int64_t allowance;
+    uint64_t last_tick, last_mappings;
+    size_t next_turn;
+};
+
+static struct ha_live_process *find_process(const struct ha_live *live, uint32_t pid)
+{
+    uint32_t at = ha_map_get(&live->process_of_pid, pid, 0);
+    return at == HA_NONE ? NULL : live->processes.items[at];
+}
+
+static ha_error *add_process(struct ha_live *live, uint32_t pid, struct ha_live_process **added)
+{
+    uint32_t *at = ha_map_place(&live->process_of_pid, pid, 0);
+    NEED(at && ha_vec_reserve(&live->processes, live->processes.count + 1));
+    NEED(*added = calloc(1, sizeof **added));
+    **added = (struct ha_live_process){.shared = &live->shared, .process = HA_PROCESS_INIT};
+    *at = (uint32_t)live->processes.count;
+    live->processes.items[live->processes.count++] = *added;
+    return NULL;
+}
+
+static void destroy_process(struct ha_live_process *process)
+{
+    ha_live_close_files(process);
+    ha_dotnet_destroy(process->dotnet);
+    ha_image_destroy(process->image);
+    ha_process_deinit(&process->process);
+    ha_vec_free(&process->spots);
+    ha_map_deinit(&process->spot_of_address);
+    ha_vec_free(&process->fresh_spots);
+    ha_vec_free(&process->heats);
+    ha_map_deinit(&process->heat_of_symbol);
+    free(process);
+}
+
+static void warn_if_unreadable(const struct ha_live_process *process)
+{
+    int number = process->process.memory_errno;
+    if (process->heats.count && (number == EACCES || number == EPERM))
+        ha_warn(process->shared->warnings,
+                "calls and data in the JIT code of process %u have fewer names, because its memory "
+                "may not be read; let hotasm start it, or run hotasm with CAP_SYS_PTRACE",
+                process->process.pid);
+}
+
+/* Takes the last that can be had from the program that the process was running. */
+static ha_error *stop_watching(struct ha_live_process *process)
+{
+    if (!process || !process->watched)
+        return NULL;
+    process->watched = false;
+    TRY(ha_live_read_files(process, true));
+    ha_live_name_again(process);
+    if (process->image)
+        TRY(ha_live_name_functions(process, process->image, UINT64_MAX));
+    warn_if_unreadable(process);
+    ha_live_close_files(process);
+    ha_dotnet_destroy(HA_TAKE(process->dotnet));
+    ha_process_close_memory(&process->process);
+    return NULL;
+}
+
+static bool suggests_jit(const char *path)
+{
+    return (path[0] != '[' && !ha_process_path_is_file(path)) ||
+           ha_str_starts(ha_str_of(path), "[anon") || ha_live_is_dump(path) ||
+           ha_runtime_of_file(path);
+}
+
+static ha_error *on_mapping(void *self, const struct ha_observed_mapping *mapping)
+{
+    struct ha_live *live = self;
+    if (!suggests_jit(mapping->path))
+        return NULL;
+    struct ha_live_process *process = find_process(live, mapping->pid);
+    if (!process)
+        TRY(add_process(live, mapping->pid, &process));
+    if (!process->watched) {
+        ha_process_deinit(&process->process);
+        ha_process_init(&process->process, mapping->pid);
+        process->watched = true;
+    }
+    process->remapped = true;
+    return ha_live_notice_dump(process, mapping->path);
+}
+
+static ha_error *on_end(void *self, uint32_t pid, uint64_t time)
+{
+    return stop_watching(find_process(self, pid));
+}
+
+static ha_error *on_sample(void *self, const struct ha_observed_sample *sample)
+{
+    struct ha_live_process *process = find_process(self, sample->pid);
+    if (!process || !process->watched)
+        return NULL;
+    process->sampled = true;
+    TRY(ha_live_count(process, sample->address, sample->time));
+    for (uint32_t i = 0; i < sample->caller_count; i++)
+        TRY(ha_live_count(process, sample->callers[i] - 1, sample->time));
+    return NULL;
+}
+
+static ha_error *look_at(struct ha_live_process *process, bool mappings_are_due, uint64_t deadline)
+{
+    if (!process->watched)
+        return NULL;
+    if (process->remapped && (mappings_are_due || !process->process.mappings.count)) {
+        process->remapped = false;
+        TRY(ha_process_refresh(&process->process));
+    }
+    if (!process->sampled && !process->behind)
+        return NULL;
+    process->sampled = false;
+    TRY(ha_live_read_files(process, false));
+    return process->image ? ha_live_name_functions(process, process->image, deadline) : NULL;
+}
+
+static ha_error *on_tick(void *self, uint64_t time)
+{
+    struct ha_live *live = self;
+    if (live->last_tick && time > live->last_tick)
+        live->allowance += (int64_t)((time - live->last_tick) / TIME_PER_NAMING_TIME);
+    live->allowance = HA_MIN(live->allowance, BURST_NANOSECONDS);
+    live->last_tick = time;
+    if (live->allowance <= 0 || !live->processes.count)
+        return NULL;
+    bool mappings_are_due = time - live->last_mappings >= MAPPINGS_NANOSECONDS;
+    if (mappings_are_due)
+        live->last_mappings = time;
+    uint64_t start = ha_live_clock(&live->shared), deadline = start + (uint64_t)live->allowance;
+    size_t count = live->processes.count, first = live->next_turn++;
+    for (size_t i = 0; i < count; i++)
+        TRY(look_at(live->processes.items[(first + i) % count], mappings_are_due, deadline));
+    live->allowance -= (int64_t)(ha_live_clock(&live->shared) - start);
+    return NULL;
+}
+
+ha_error *ha_live_create(const ha_options *options, const char *folder,
+                         struct ha_warnings *warnings, struct ha_live **live)
+{
+    HA_AUTO_FREE struct ha_live *made = calloc(1, sizeof *made);
+    NEED(made);
+    made->shared = (struct ha_live_shared){
+        .options = options, .folder = folder, .warnings = warnings, .began = time(NULL)};
+    made->allowance = BURST_NANOSECONDS;
+    NEED(made->shared.decoder = ha_decoder_create());
+    *live = HA_TAKE(made);
+    return NULL;
+}
+
+void ha_live_destroy(struct ha_live *live)
+{
+    if (!live)
+        return;
+    ha_vec_each (process, &live->processes)
+        destroy_process(*process);
+    ha_vec_each (binary, &live->shared.binaries)
+        ha_image_destroy(binary->image);
+    ha_vec_free(&live->shared.binaries);
+    ha_decoder_destroy(live->shared.decoder);
+    ha_vec_free(&live->processes);
+    ha_map_deinit(&live->process_of_pid);
+    free(live);
+}
+
+void ha_live_observer(struct ha_live *live, struct ha_observer *observer)
+{
+    *observer = (struct ha_observer){live, on_mapping, on_end, on_end, on_sample, on_tick};
+}
+
+ha_error *ha_live_finish(struct ha_live *live, struct ha_loader *loader)
+{
+    ha_vec_each (process, &live->processes) {
+        TRY(stop_watching(*process));
+        if ((*process)->image && (*process)->image->symbols.count)
+            TRY(ha_subject_add_image(loader->subject, HA_TAKE((*process)->image)));
+    }
+    loader->given_images = loader->subject->images.count;
+    return NULL;
+}
+
+ha_error *ha_live_name_rest(struct ha_live *live, struct ha_loader *loader)
+{
+    ha_vec_each (image, &loader->subject->images) {
+        struct ha_live_process *process = find_process(live, (*image)->pid);
+        if (!process || (*image)->kind != HA_IMAGE_JIT)
+            continue;
+        ha_live_name_again(process);
+        TRY(ha_live_name_functions(process, *image, UINT64_MAX));
+    }
+    return NULL;
+}

@@ -1,0 +1,165 @@
+/* Chooses which sampled JIT functions to analyse while their process lives, and keeps the facts. */
+#include "base/limits.h"
+#include "pipeline/lister.h"
+#include "pipeline/live_process.h"
+#include "runtime/dotnet/dotnet.h"
+
+/* A function with gaps in its facts is looked at again once it is this many times hotter. */
+enum { RETRY_FACTOR = 4 };
+
+#define NEVER UINT64_MAX
+
+uint64_t ha_live_clock(const struct ha_live_shared *shared)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec - shared->opening_time;
+}
+
+ha_error *ha_live_count(struct ha_live_process *live, uint64_t address, uint64_t time)
+{
+    uint32_t *at = ha_map_place(&live->spot_of_address, address, 0);
+    NEED(at);
+    if (*at == HA_NONE) {
+        NEED(ha_vec_push(&live->spots, (struct ha_live_spot){.address = address}));
+        *at = (uint32_t)live->spots.count - 1;
+    }
+    struct ha_live_spot *spot = &live->spots.items[*at];
+    if (!spot->fresh)
+        NEED(ha_vec_push(&live->fresh_spots, *at));
+    spot->fresh += spot->fresh < UINT32_MAX;
+    spot->time = time;
+    return NULL;
+}
+
+static ha_error *credit(struct ha_live_process *live, uint32_t symbol, struct ha_live_spot *spot)
+{
+    uint32_t *at = ha_map_place(&live->heat_of_symbol, symbol, 0);
+    NEED(at);
+    if (*at == HA_NONE) {
+        NEED(ha_vec_push(&live->heats, (struct ha_live_heat){.symbol = symbol}));
+        *at = (uint32_t)live->heats.count - 1;
+    }
+    struct ha_live_heat *heat = &live->heats.items[*at];
+    heat->samples += spot->fresh;
+    heat->time = HA_MAX(heat->time, spot->time);
+    spot->fresh = 0;
+    return NULL;
+}
+
+/* Spots in no known function stay fresh, since some runtimes describe their code late. */
+static ha_error *credit_fresh_spots(struct ha_live_process *live, const struct ha_image *image)
+{
+    if (live->symbols_seen != image->symbols.count)
+        live->homeless = 0;
+    live->symbols_seen = image->symbols.count;
+    uint32_t *fresh = live->fresh_spots.items;
+    for (size_t i = live->homeless; i < live->fresh_spots.count; i++) {
+        struct ha_live_spot *spot = &live->spots.items[fresh[i]];
+        const struct ha_symbol *symbol = ha_image_symbol_at(image, spot->address, spot->time);
+        if (symbol)
+            TRY(credit(live, (uint32_t)(symbol - image->symbols.items), spot));
+        else
+            fresh[live->homeless++] = fresh[i];
+    }
+    live->fresh_spots.count = live->homeless;
+    return NULL;
+}
+
+/* Patches change a few bytes of a function; other code in its place changes most. */
+static bool is_same_code(const uint8_t *then, const uint8_t *now, size_t size)
+{
+    size_t changed = 0;
+    for (size_t i = 0; i < size; i++)
+        changed += then[i] != now[i];
+    return changed <= size / 4;
+}
+
+static bool has_gaps(const struct ha_facts *facts)
+{
+    ha_vec_each (fact, &facts->names)
+        if (!fact->referent.name)
+            return true;
+    return false;
+}
+
+/* Earlier answers come first, so that a name is never lost again. */
+static ha_error *gather_facts(struct ha_live_viewer *viewer, const struct ha_symbol *symbol,
+                              struct ha_facts *facts, struct ha_arena *arena)
+{
+    struct ha_live_shared *shared = viewer->live->shared;
+    struct ha_view process = ha_live_view(viewer, symbol);
+    struct ha_view known = ha_facts_view(facts, symbol, &process);
+    struct ha_fact_logger logger = {facts, &known};
+    struct ha_view view = ha_logging_view(&logger);
+    struct ha_listing_request request = {viewer->image, symbol, &view, shared->options, false};
+    struct ha_code code = {0};
+    /* Code that cannot be decoded is reported when it is shown. */
+    TRY(ha_warn_instead(NULL, ha_list_symbol(shared->decoder, &request, arena, NULL, &code)));
+    NEED(!facts->failed);
+    return NULL;
+}
+
+static ha_error *name_function(struct ha_live_process *live, struct ha_image *image,
+                               struct ha_live_heat *heat, struct ha_arena *arena)
+{
+    struct ha_symbol *symbol = &image->symbols.items[heat->symbol], listed = *symbol;
+    heat->due = heat->samples * RETRY_FACTOR;
+    if (!symbol->size || symbol->size > HA_MAX_FUNCTION_BYTES)
+        return NULL;
+    uint8_t *now = ha_arena_new(arena, uint8_t, symbol->size);
+    NEED(now);
+    struct ha_live_viewer viewer = {live, image, heat->time, false};
+    viewer.current = ha_image_symbol_at(image, symbol->address, HA_LATEST) == symbol &&
+                     ha_live_read(live, symbol->address, now, symbol->size) &&
+                     (!symbol->bytes || is_same_code(symbol->bytes, now, symbol->size));
+    if (!symbol->bytes && !viewer.current)
+        return NULL;
+    if (!symbol->bytes)
+        listed.bytes = now;
+    if (viewer.current && live->dotnet)
+        TRY(ha_dotnet_notice_method(live->dotnet, symbol->address));
+    NEED(listed.facts = ha_image_facts(image, symbol));
+    TRY(gather_facts(&viewer, &listed, listed.facts, arena));
+    if (symbol->bytes && !has_gaps(listed.facts))
+        heat->due = NEVER;
+    return NULL;
+}
+
+/* Those that have no facts yet come first, then the hottest. */
+static int by_urgency(const void *a, const void *b)
+{
+    const struct ha_live_heat *x = *(struct ha_live_heat *const *)a;
+    const struct ha_live_heat *y = *(struct ha_live_heat *const *)b;
+    if (!x->due != !y->due)
+        return x->due ? 1 : -1;
+    return x->samples != y->samples ? HA_ORDER(y->samples, x->samples) : HA_ORDER(x, y);
+}
+
+ha_error *ha_live_name_functions(struct ha_live_process *live, struct ha_image *image,
+                                 uint64_t deadline)
+{
+    HA_AUTO_FREE HA_VEC(struct ha_live_heat *) due = {0};
+    HA_AUTO_ARENA struct ha_arena arena = {0};
+    TRY(credit_fresh_spots(live, image));
+    ha_vec_each (heat, &live->heats)
+        if (heat->samples >= heat->due)
+            NEED(ha_vec_push(&due, heat));
+    ha_vec_sort(&due, by_urgency);
+    if (due.count)
+        TRY(ha_live_refresh(live));
+    size_t done = 0;
+    while (done < due.count && (!done || ha_live_clock(live->shared) < deadline)) {
+        TRY(name_function(live, image, due.items[done++], &arena));
+        ha_arena_reset(&arena);
+    }
+    live->behind = done < due.count;
+    return NULL;
+}
+
+void ha_live_name_again(struct ha_live_process *live)
+{
+    ha_vec_each (heat, &live->heats)
+        if (heat->due != NEVER)
+            heat->due = HA_MIN(heat->due, 1);
+}

@@ -1,0 +1,36 @@
+/* All that a runtime's reader sees of a process, so that a test's fake serves as well. */
+#pragma once
+
+#include "model/arch.h"
+
+struct ha_mapping {
+    uint64_t start, end;
+    const char *path; /* "" for anonymous memory */
+    bool readable, writable, executable;
+};
+
+struct ha_memory {
+    void *self;
+    enum ha_arch arch; /* a little-endian one of 64 bits */
+    /* All `size` bytes or false. */
+    bool (*read)(void *self, uint64_t address, void *bytes, size_t size);
+    /* The mapping that holds `address`, or else the next one above it. */
+    bool (*mapping_from)(void *self, uint64_t address, struct ha_mapping *mapping);
+};
+
+static inline bool ha_memory_word(const struct ha_memory *memory, uint64_t address, uint64_t *word)
+{
+    return memory->read(memory->self, address, word, sizeof *word);
+}
+
+static inline bool ha_memory_mapping(const struct ha_memory *memory, uint64_t address,
+                                     struct ha_mapping *mapping)
+{
+    return memory->mapping_from(memory->self, address, mapping) && mapping->start <= address;
+}
+
+static inline bool ha_memory_is_code(const struct ha_memory *memory, uint64_t address)
+{
+    struct ha_mapping mapping;
+    return ha_memory_mapping(memory, address, &mapping) && mapping.executable;
+}
