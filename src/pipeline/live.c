@@ -185,7 +185,12 @@ void ha_live_destroy(struct ha_live *live)
 
 void ha_live_observer(struct ha_live *live, struct ha_observer *observer)
 {
-    *observer = (struct ha_observer){live, on_mapping, on_end, on_end, on_sample, on_tick};
+    *observer = (struct ha_observer){.self = live,
+                                     .mapping = on_mapping,
+                                     .exec = on_end,
+                                     .exit = on_end,
+                                     .sample = on_sample,
+                                     .tick = on_tick};
 }
 
 ha_error *ha_live_finish(struct ha_live *live, struct ha_loader *loader)

@@ -77,7 +77,7 @@ static ha_error *name_mapped(const struct ha_live_viewer *viewer, uint64_t addre
 {
     const struct ha_process_mapping *mapping =
         ha_process_mapping_at(&viewer->live->process, address);
-    if (mapping && ha_process_path_is_file(mapping->path))
+    if (mapping && ha_process_mapping_is_file(mapping))
         return ha_live_name_in_file(viewer->live, mapping, address, use, arena, referent);
     if (mapping)
         referent->kind = HA_REFERENT_UNNAMED;
@@ -94,7 +94,7 @@ static ha_error *name_code(const struct ha_live_viewer *viewer, uint64_t address
             return NULL;
         const struct ha_process_mapping *mapping =
             ha_process_mapping_at(&viewer->live->process, address);
-        if (!viewer->current || !mapping || ha_process_path_is_file(mapping->path) ||
+        if (!viewer->current || !mapping || ha_process_mapping_is_file(mapping) ||
             !ha_follow_jump(&memory, address, &address))
             break;
     }

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/vec.h"
 
+#include <limits.h>
 #include <time.h>
 
 struct ha_process_mapping {
@@ -46,5 +47,11 @@ const struct ha_process_mapping *ha_process_mapping_from(const struct ha_process
                                                          uint64_t address);
 /* Whether a mapping's path is that of a file on disk, and not of anonymous or shared memory. */
 bool ha_process_path_is_file(const char *path);
+
+static inline bool ha_process_mapping_is_file(const struct ha_process_mapping *mapping)
+{
+    return ha_process_path_is_file(mapping->path);
+}
+
 /* Opens a regular file for reading, by the absolute path that the process knows; else -1. */
 int ha_process_open(const struct ha_process *process, const char *path);
