@@ -22,8 +22,7 @@ static void put_head(struct ha_buffer *out, const struct ha_report *report,
     ha_markdown_code(out, ha_str_of(subject->name), false);
     ha_put(out, "\n\n");
     ha_put_report_summary(scratch, report);
-    ha_markdown_made(out, scratch, false);
-    ha_put(out, "\n\n");
+    ha_markdown_made_paragraph(out, scratch);
     ha_put_other_events(scratch, report);
     ha_markdown_made_list(out, scratch);
 }
@@ -91,8 +90,7 @@ ha_error *ha_write_markdown(const struct ha_report *report, const struct ha_sink
     put_head(&document.head, report, &scratch);
     put_table(&document.table, report);
     ha_put_remainder(&scratch, report);
-    ha_markdown_made(&document.remainder, &scratch, false);
-    ha_put(&document.remainder, document.remainder.size ? "\n\n" : "");
+    ha_markdown_made_paragraph(&document.remainder, &scratch);
     ha_vec_each (problem, &report->problems) {
         for (size_t i = 0; i < problem->functions.count; i++)
             ha_markdown_problem(&document, problem->reason, i == 0,

@@ -87,6 +87,14 @@ void ha_markdown_made(struct ha_buffer *out, struct ha_buffer *scratch, bool in_
     scratch->size = 0;
 }
 
+void ha_markdown_made_paragraph(struct ha_buffer *out, struct ha_buffer *scratch)
+{
+    scratch->size -= ha_str_ends(ha_buffer_str(scratch), "\n");
+    const char *end = scratch->size ? "\n\n" : "";
+    ha_markdown_made(out, scratch, false);
+    ha_put(out, end);
+}
+
 void ha_markdown_made_list(struct ha_buffer *out, struct ha_buffer *scratch)
 {
     for (ha_str lines = ha_buffer_str(scratch); lines.size;) {

@@ -11,6 +11,8 @@ void ha_markdown_code(struct ha_buffer *out, ha_str text, bool in_table);
 void ha_markdown_prose(struct ha_buffer *out, ha_str text, bool in_table);
 /* Moves `scratch` into `out` as prose. */
 void ha_markdown_made(struct ha_buffer *out, struct ha_buffer *scratch, bool in_table);
+/* The same as a paragraph, with a blank line after it; nothing if `scratch` is empty. */
+void ha_markdown_made_paragraph(struct ha_buffer *out, struct ha_buffer *scratch);
 /* Moves the lines of `scratch` into `out` as a list, with a blank line after it. */
 void ha_markdown_made_list(struct ha_buffer *out, struct ha_buffer *scratch);
 
