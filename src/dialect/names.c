@@ -1,0 +1,327 @@
+/* What rows refer to, by their operands, a <symbol>, a relocation, or a comment. */
+#include "base/demangle.h"
+#include "dialect/rows.h"
+
+/* A disassembler names the nearest symbol before an address, however far away it is. */
+enum { FURTHEST_IN_CODE = 1 << 16, FURTHEST_IN_DATA = 1 << 12 };
+
+/* What RyuJIT prints for any address when its output is meant to be compared. */
+#define DIFFABLE_ADDRESS 0xd1ffab1eu
+
+static const struct ha_referent unnamed = {HA_REFERENT_UNNAMED};
+
+static struct ha_token *last_token(const struct ha_instruction *row, enum ha_token_kind kind)
+{
+    for (unsigned i = row->token_count; i-- > 0;) {
+        if (row->tokens[i].kind == kind)
+            return &row->tokens[i];
+    }
+    return NULL;
+}
+
+struct ha_token *ha_naming_token(const struct ha_instruction *row)
+{
+    struct ha_token *symbol = last_token(row, HA_TOKEN_SYMBOL);
+    return symbol ? symbol : last_token(row, HA_TOKEN_ADDRESS);
+}
+
+/* "puts" of "puts@PLT", ".LC0" of ":lo12:.LC0" and of "%hi(.LC0)", "RWD00" of "reloc @RWD00". */
+static ha_str bare_symbol(ha_str text)
+{
+    ha_cut_phrase(&text, "reloc ");
+    if (ha_first(text) == '%' && ha_cut_suffix(&text, ")"))
+        text = ha_after(text, "(");
+    text = ha_skip_any(text, "$#@=");
+    if (ha_str_skip(&text, ":"))
+        text = ha_after(text, ":");
+    if (ha_cut_suffix(&text, "(SB)") || ha_cut_suffix(&text, "(PLT)"))
+        return text;
+    size_t at = ha_find_last(text, "@");
+    if (ha_starts_with_one_of(ha_str_from(text, at), "@PLT @GOT @PAGE @GLIBC @CXXABI @GCC_ @Base"))
+        text.size = at;
+    ha_cut_suffix(&text, "@");
+    return text;
+}
+
+const struct ha_datum *ha_datum_of(const struct ha_builder *builder,
+                                   const struct ha_instruction *row)
+{
+    const struct ha_token *token = builder->data.count ? last_token(row, HA_TOKEN_SYMBOL) : NULL;
+    uint32_t index =
+        token ? ha_text_map_get(&builder->datum_of_label, bare_symbol(ha_token_str(token)))
+              : HA_NONE;
+    return index == HA_NONE ? NULL : &builder->data.items[index];
+}
+
+static ha_error *readable_name(struct ha_rows *rows, ha_str name, const char **readable)
+{
+    struct ha_builder *builder = rows->builder;
+    uint32_t *index = ha_text_map_place(&builder->name_index, name);
+    NEED(index);
+    if (*index == HA_NONE) {
+        const char *demangled = ha_demangle(rows->arena, ha_keep(builder, name));
+        NEED(demangled && ha_vec_push(&builder->names, demangled));
+        *index = (uint32_t)builder->names.count - 1;
+    }
+    *readable = builder->names.items[*index];
+    return NULL;
+}
+
+static bool goes_there(const struct ha_instruction *row)
+{
+    return row->flow == HA_FLOW_CALL || row->flow == HA_FLOW_JUMP || row->flow == HA_FLOW_BRANCH;
+}
+
+/* The number that stands for an address which only a comment or a relocation tells of. */
+static void mark_address(struct ha_instruction *row)
+{
+    struct ha_token *widest = NULL;
+    if (ha_naming_token(row) || (row->indirect && !last_token(row, HA_TOKEN_DISPLACEMENT)))
+        return;
+    for (struct ha_token *token = row->tokens; token < row->tokens + row->token_count; token++) {
+        if ((token->kind == HA_TOKEN_IMMEDIATE || token->kind == HA_TOKEN_DISPLACEMENT) &&
+            (!widest || token->size > widest->size))
+            widest = token;
+    }
+    if (widest)
+        widest->kind = HA_TOKEN_ADDRESS;
+}
+
+static void refer(struct ha_instruction *row, struct ha_referent referent)
+{
+    mark_address(row);
+    row->reference.to = referent;
+    if (!row->reference.use)
+        row->reference.use = goes_there(row) ? HA_USE_CELL : HA_USE_VALUE;
+}
+
+static ha_error *refer_by_name(struct ha_rows *rows, struct ha_instruction *row, ha_str name,
+                               int64_t offset)
+{
+    struct ha_referent referent = {.kind = goes_there(row) ? HA_REFERENT_CODE : HA_REFERENT_DATA,
+                                   .positional = ha_first(name) == '.',
+                                   .offset = offset};
+    TRY(readable_name(rows, name, &referent.name));
+    refer(row, referent);
+    return NULL;
+}
+
+static bool is_own_name(const struct ha_rows *rows, ha_str name)
+{
+    const struct ha_draft *draft = &rows->builder->draft;
+    return ha_str_same(name, draft->own_symbol) ||
+           (draft->symbol.name && ha_str_is(name, draft->symbol.name));
+}
+
+/* "name+0x10", where the name may be no more than the nearest one. */
+static ha_error *refer_by_nearest(struct ha_rows *rows, struct ha_instruction *row, ha_str symbol)
+{
+    int64_t offset;
+    ha_str name = ha_split_offset(symbol, &offset);
+    bool jumps = row->flow == HA_FLOW_JUMP || row->flow == HA_FLOW_BRANCH;
+    bool is_chance =
+        offset < 0 || offset >= (goes_there(row) ? FURTHEST_IN_CODE : FURTHEST_IN_DATA) ||
+        (offset && !jumps && is_own_name(rows, name)) ||
+        (offset && (ha_str_has(name, "@plt") || ha_str_has(name, "@@"))) ||
+        (offset && ha_is_one_of(name, "_IO_stdin_used _GLOBAL_OFFSET_TABLE_ _DYNAMIC")) ||
+        ha_starts_with_one_of(name, "$ +") || ha_is_one_of(name, ".text .plt load0");
+    if (is_chance) {
+        refer(row, unnamed);
+        return NULL;
+    }
+    TRY(refer_by_name(rows, row, bare_symbol(name), offset));
+    row->reference.to.positional |= offset != 0 && goes_there(row);
+    return NULL;
+}
+
+static ha_error *refer_by_relocation(struct ha_rows *rows, struct ha_instruction *row,
+                                     const struct ha_item *relocation)
+{
+    ha_str symbol = relocation->text, type = ha_str_word(&symbol);
+    if (!symbol.size)
+        symbol = type;
+    int64_t offset;
+    ha_str name = ha_split_offset(ha_str_trim(symbol), &offset);
+    /* On x86 the addend is counted from the field, and the distance from the instruction's end. */
+    if (ha_arch_is_x86(row->arch) && offset && row->reference.use &&
+        (ha_str_has(type, "PC") || ha_str_has(type, "PLT") || ha_str_has(type, "GOTTP")))
+        offset = (int64_t)((uint64_t)offset +
+                           (row->size ? row->address + row->size - relocation->value : 4));
+    row->reference.has_address = false;
+    return refer_by_name(rows, row, name, offset);
+}
+
+static ha_error *set_token_text(struct ha_rows *rows, struct ha_token *token, const char *text)
+{
+    NEED(token->text = text);
+    token->size = (uint32_t)strlen(text);
+    return NULL;
+}
+
+static ha_error *refer_to_datum(struct ha_rows *rows, struct ha_instruction *row,
+                                const struct ha_datum *datum)
+{
+    struct ha_referent referent = {.kind = HA_REFERENT_UNNAMED};
+    if (datum->string) {
+        referent = (struct ha_referent){.kind = HA_REFERENT_STRING, .name = datum->string};
+    } else if (datum->case_count) {
+        referent.kind = HA_REFERENT_TABLE;
+    } else if (datum->function.size) {
+        referent.kind = HA_REFERENT_CODE;
+        TRY(readable_name(rows, datum->function, &referent.name));
+    } else if (datum->size && datum->size <= sizeof datum->bytes) {
+        referent.kind = HA_REFERENT_CONSTANT;
+        NEED(referent.name = ha_constant_of(rows, datum, row));
+    }
+    refer(row, referent);
+    return NULL;
+}
+
+static ha_error *refer_by_operand(struct ha_rows *rows, struct ha_instruction *row,
+                                  struct ha_token *token)
+{
+    const struct ha_datum *datum = ha_datum_of(rows->builder, row);
+    ha_str text = ha_token_str(token);
+    int64_t offset;
+    if (datum)
+        return refer_to_datum(rows, row, datum);
+    if (ha_is_one_of(text, "(reloc) reloc") || ha_str_starts(text, "(reloc ")) {
+        token->kind = HA_TOKEN_ADDRESS;
+        refer(row, unnamed);
+        return NULL;
+    }
+    ha_str name = ha_split_offset(bare_symbol(text), &offset);
+    if (!offset || !rows->builder->habits.bare_hex_targets) {
+        TRY(refer_by_name(rows, row, name, offset));
+        const char *readable = row->reference.to.name;
+        bool is_mangled = ha_starts_with_one_of(name, "_Z __Z _R") && !ha_str_is(name, readable);
+        return is_mangled && !offset && goes_there(row) ? set_token_text(rows, token, readable)
+                                                        : NULL;
+    }
+    TRY(refer_by_nearest(rows, row, text));
+    const struct ha_symbol *own = &rows->builder->draft.symbol;
+    if (row->reference.to.name || !is_own_name(rows, name))
+        return NULL;
+    token->kind = HA_TOKEN_ADDRESS;
+    token->value = own->address + (uint64_t)offset;
+    return set_token_text(rows, token,
+                          ha_arena_printf(rows->arena, own->has_address ? "0x%llx" : ".+0x%llx",
+                                          (unsigned long long)token->value));
+}
+
+/* Whether a comment is in the words of ha_put_referent(), which are also RyuJIT's. */
+static bool cut_wording(ha_str *comment, enum ha_referent_kind *kind)
+{
+    static const struct {
+        const char *phrase;
+        enum ha_referent_kind kind;
+    } wordings[] = {
+        {"data for ", HA_REFERENT_DATA},
+        {"box for ", HA_REFERENT_BOX},
+        {"code for ", HA_REFERENT_CODE},
+        {"code address for ", HA_REFERENT_CODE},
+        {"method handle for ", HA_REFERENT_METHOD},
+        {"field handle for ", HA_REFERENT_FIELD},
+    };
+    for (size_t i = 0; i < HA_COUNT(wordings); i++) {
+        if (ha_cut_phrase(comment, wordings[i].phrase)) {
+            *kind = wordings[i].kind;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool loads_handle(const struct ha_instruction *row)
+{
+    const struct ha_token *number = last_token(row, HA_TOKEN_IMMEDIATE);
+    return row->reference.use || strcmp(row->mnemonic, "movz") == 0 ||
+           (number && number->value >> 16);
+}
+
+/* A comment that is a name and nothing else, as .NET's disassemblers write it. */
+static enum ha_referent_kind kind_of_bare_name(const struct ha_instruction *row, ha_str *comment)
+{
+    char quote = ha_first(*comment);
+    if (comment->size >= 2 && strchr("'\"", quote) && ha_last(*comment) == quote) {
+        *comment = ha_str_slice(*comment, 1, comment->size - 1);
+        return HA_REFERENT_STRING;
+    }
+    size_t space = ha_str_find(*comment, " ");
+    if (!(ha_is_letter(quote) || strchr("<_", quote)) ||
+        (space < comment->size && space < ha_str_find(*comment, "(") &&
+         space < ha_str_find(*comment, "[")))
+        return HA_REFERENT_NONE;
+    if (goes_there(row))
+        return row->indirect || row->reference.has_address ? HA_REFERENT_CODE : HA_REFERENT_NONE;
+    return loads_handle(row) && ha_last(*comment) != ')' ? HA_REFERENT_CLASS : HA_REFERENT_NONE;
+}
+
+static ha_error *read_comment(struct ha_rows *rows, struct ha_instruction *row, ha_str comment)
+{
+    struct ha_referent referent = {0};
+    uint64_t address;
+    ha_str rest = comment;
+    bool may_name = row->target == HA_NONE && !row->reference.to.name;
+    if (ha_cut_hex(&rest, &address) && ha_cut_phrase(&rest, " <") && ha_cut_suffix(&rest, ">")) {
+        if (!may_name)
+            return NULL;
+        row->reference.has_address = true;
+        row->reference.address = address;
+        return refer_by_nearest(rows, row, rest);
+    }
+    rest = comment;
+    if (may_name && !cut_wording(&rest, &referent.kind) && rows->builder->habits.comments_name)
+        referent.kind = kind_of_bare_name(row, &rest);
+    if (referent.kind) {
+        NEED(referent.name = ha_arena_str(rows->arena, rest));
+        refer(row, referent);
+        return NULL;
+    }
+    if (may_name && loads_handle(row) &&
+        (ha_str_ends(comment, " handle") || ha_str_ends(comment, " address")))
+        refer(row, unnamed);
+    return ha_comment_is_echo(comment) ? NULL : ha_add_note(rows, row, comment);
+}
+
+static void mark_diffable_addresses(struct ha_instruction *row)
+{
+    for (struct ha_token *token = row->tokens; token < row->tokens + row->token_count; token++) {
+        if (token->value != DIFFABLE_ADDRESS || token->kind == HA_TOKEN_LABEL)
+            continue;
+        token->kind = HA_TOKEN_ADDRESS;
+        row->reference.has_address = false;
+        refer(row, unnamed);
+    }
+}
+
+static ha_error *name_row(struct ha_rows *rows, struct ha_instruction *row,
+                          const struct ha_row_extra *extra)
+{
+    struct ha_token *symbol = row->reference.use ? last_token(row, HA_TOKEN_SYMBOL) : NULL;
+    if (rows->builder->habits.comments_name)
+        mark_diffable_addresses(row);
+    if (row->target != HA_NONE)
+        return extra->comment.size ? read_comment(rows, row, extra->comment) : NULL;
+    if (extra->relocation)
+        TRY(refer_by_relocation(rows, row, extra->relocation));
+    else if (extra->symbol.size)
+        TRY(refer_by_nearest(rows, row, extra->symbol));
+    else if (symbol)
+        TRY(refer_by_operand(rows, row, symbol));
+    return extra->comment.size ? read_comment(rows, row, extra->comment) : NULL;
+}
+
+ha_error *ha_name_references(struct ha_rows *rows)
+{
+    for (uint32_t i = 0; i < rows->code->row_count; i++) {
+        struct ha_instruction *row = &rows->code->rows[i];
+        const char *later_note = HA_TAKE(row->note);
+        TRY(name_row(rows, row, &rows->extras[i]));
+        if (!row->note)
+            row->note = later_note;
+        else if (later_note)
+            TRY(ha_add_note(rows, row, ha_str_of(later_note)));
+    }
+    return NULL;
+}

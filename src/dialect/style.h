@@ -1,0 +1,15 @@
+/* Finds the instruction set and syntax of a function. */
+#pragma once
+
+#include "dialect/builder.h"
+
+/* For the builder's draft: by the options, what the text states, and what its rows look like. */
+struct ha_parse_style ha_choose_style(struct ha_builder *builder);
+/* What the lines from the one last taken to the next blank clearly are, or HA_ARCH_UNKNOWN. */
+enum ha_arch ha_arch_of_paragraph(const struct ha_builder *builder);
+/* The instruction set that a text mentions, as in "elf64-littleaarch64" or "X64 RyuJIT". */
+enum ha_arch ha_arch_mentioned(ha_str text);
+/* Whether the two differ at most in width or mode. */
+bool ha_same_family(enum ha_arch a, enum ha_arch b);
+/* Whether a line on its own reads as an instruction, of any instruction set. */
+bool ha_is_surely_instruction(ha_str line);
