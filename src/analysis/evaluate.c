@@ -147,25 +147,21 @@ static struct ha_value value_plus_pc(const struct ha_step *steps, uint32_t from,
     return effect->pc && !effect->shift ? value : unknown;
 }
 
-static bool extends_sign(const struct ha_instruction *row)
+/* Only a table's entry is followed through a change of width. */
+static struct ha_value extended(struct ha_value value, const struct ha_effect *effect)
 {
-    for (unsigned i = 0; i < row->token_count; i++) {
-        if (row->tokens[i].kind == HA_TOKEN_TEXT &&
-            ha_str_has(ha_token_str(&row->tokens[i]), "sxt"))
-            return true;
-    }
-    return false;
+    value.is_signed |= effect->extension < 0 && -effect->extension == value.entry_size;
+    return value.kind == HA_VALUE_ENTRY || value.kind == HA_VALUE_INDEXED ? value : unknown;
 }
 
-static struct ha_value value_added(const struct ha_step *steps, const struct ha_instruction *row,
-                                   const struct ha_effect *effect, uint32_t source, uint32_t other)
+static struct ha_value value_added(const struct ha_step *steps, const struct ha_effect *effect,
+                                   uint32_t source, uint32_t other)
 {
     if (effect->other == HA_REGISTER_PC || effect->source == HA_REGISTER_PC)
         return value_plus_pc(steps, effect->other == HA_REGISTER_PC ? source : other, effect);
     struct ha_value value = sum_of(steps, source, other, effect->shift % 64);
     value.number += effect->value;
-    value.is_signed |= value.kind == HA_VALUE_ENTRY && extends_sign(row);
-    return value;
+    return effect->extension ? extended(value, effect) : value;
 }
 
 static struct ha_value entry_shifted(struct ha_value value, unsigned shift)
@@ -186,7 +182,7 @@ static bool is_copy(const struct ha_step *steps, const struct ha_instruction *ro
                     const struct ha_effect *effect, uint32_t source)
 {
     struct ha_value value = ha_value_of(steps, source);
-    if (effect->operation != HA_OP_ADD || effect->value ||
+    if (effect->operation != HA_OP_ADD || effect->value || effect->extension ||
         (effect->width == 4 && value.number >> 32))
         return false;
     return !value.partial || (row->mnemonic[0] == 'm' && effect->destination != effect->source);
@@ -204,10 +200,12 @@ static struct ha_value value_made(const struct ha_analysis *analysis, const stru
     case HA_OP_INSERT:
         return value_inserted(steps, input(registers, effect->destination), effect);
     case HA_OP_ADD:
+        if (effect->extension)
+            return extended(ha_value_of(steps, source), effect);
         return finds_the_got(analysis, row, effect) ? steps[analysis->code->row_count].value
                                                     : offset_by(steps, source, effect->value);
     case HA_OP_ADD_REGISTER:
-        return value_added(steps, row, effect, source, input(registers, effect->other));
+        return value_added(steps, effect, source, input(registers, effect->other));
     case HA_OP_SHIFT:
         return entry_shifted(ha_value_of(steps, source), effect->shift);
     case HA_OP_LOAD:

@@ -1,6 +1,6 @@
 #include "analysis/values.h"
 
-enum { REGISTERS = HA_FIRST_VECTOR_REGISTER, RISCV_GP = 3, X86_ACCUMULATOR = 0, MOST_PASSES = 24 };
+enum { REGISTERS = HA_FIRST_VECTOR_REGISTER, RISCV_GP = 3, MOST_PASSES = 24 };
 
 /* For each register, the row that made its value, or HA_NONE. */
 struct state {
@@ -62,33 +62,17 @@ static void meet(struct solver *solver, struct state *known, const struct state 
     }
 }
 
-/* cdqe has no operands, and is how unoptimised code widens a table's entry. */
-static bool widens_entry(struct solver *solver, uint32_t index, const struct state *state)
-{
-    const char *mnemonic = solver->analysis->code->rows[index].mnemonic;
-    struct ha_value value = ha_value_of(solver->steps, state->registers[X86_ACCUMULATOR]);
-    if (value.kind != HA_VALUE_ENTRY ||
-        (strcmp(mnemonic, "cdqe") != 0 && strcmp(mnemonic, "cltq") != 0))
-        return false;
-    value.is_signed = true;
-    solver->steps[index].value = value;
-    return true;
-}
-
 static void run_row(struct solver *solver, uint32_t index, struct state *state)
 {
     struct ha_step *step = &solver->steps[index];
     struct ha_value before = step->value;
     uint32_t made = ha_evaluate(solver->analysis, solver->steps, index, state->registers);
-    bool widens = widens_entry(solver, index, state);
     uint32_t lost = step->effect.clobbers;
     if (solver->analysis->code->rows[index].flow == HA_FLOW_CALL)
         lost |= solver->lost_in_calls;
     for (; lost; lost &= lost - 1)
         state->registers[__builtin_ctz(lost)] = HA_NONE;
-    if (widens)
-        state->registers[X86_ACCUMULATOR] = index;
-    else if (made != HA_NONE && step->effect.destination < REGISTERS)
+    if (made != HA_NONE && step->effect.destination < REGISTERS)
         state->registers[step->effect.destination] = made;
     solver->changed |= !same_value(&before, &step->value);
 }
