@@ -1,7 +1,12 @@
 /* Jump tables: where an indirect jump can go. */
 #include "analysis/values.h"
 
-enum { MOST_ENTRIES = 4096, MOST_CASES = 1 << 18, ROWS_BACK_TO_THE_CHECK = 14 };
+enum {
+    MOST_ENTRIES = 4096,
+    MOST_CASES = 1 << 18,
+    ROWS_BACK_TO_THE_CHECK = 14,
+    FURTHEST_CHECK = 500
+};
 
 struct search {
     struct ha_analysis *analysis;
@@ -42,12 +47,29 @@ static struct ha_value destination_of(const struct search *search, uint32_t inde
                                        : ha_value_of(search->steps, step->branches);
 }
 
+/* The row that runs before this one: the one above, or else a nearby branch to it; or HA_NONE. */
+static uint32_t row_before(const struct ha_instruction *rows, uint32_t row)
+{
+    uint32_t above = row;
+    while (above && rows[above - 1].padding)
+        above--;
+    if (above && ha_flow_goes_on(rows[above - 1].flow))
+        return above - 1;
+    for (uint32_t from = above; from-- > 0 && row - from < FURTHEST_CHECK;) {
+        if (rows[from].target == row && rows[from].flow == HA_FLOW_BRANCH)
+            return from;
+    }
+    return HA_NONE;
+}
+
 /* How many entries the range check before the jump allows; 0 if there is none. */
 static uint32_t checked_entries(const struct search *search, uint32_t jump)
 {
     const struct ha_instruction *rows = search->analysis->code->rows;
     bool branched = rows[jump].flow == HA_FLOW_BRANCH;
-    for (uint32_t row = jump; row-- > 0 && jump - row <= ROWS_BACK_TO_THE_CHECK;) {
+    uint32_t row = row_before(rows, jump);
+    for (unsigned i = 0; i < ROWS_BACK_TO_THE_CHECK && row != HA_NONE;
+         i++, row = row_before(rows, row)) {
         const struct ha_effect *effect = &search->steps[row].effect;
         if (effect->operation == HA_OP_COMPARE && branched)
             return effect->value < MOST_ENTRIES ? (uint32_t)effect->value + 1 : 0;
@@ -100,6 +122,9 @@ static ha_error *read_table(struct search *search, uint32_t jump, const struct h
     const struct ha_symbol *symbol = analysis->symbol;
     uint32_t checked = checked_entries(search, jump);
     uint64_t first_case = UINT64_MAX, target;
+    /* Nearly any byte would lead to some row, so a table of them must end where its cases begin. */
+    if (!checked && table->entry_size < 4 && table->table - symbol->address >= symbol->size)
+        return NULL;
     for (uint32_t i = 0; i < (checked ? checked : MOST_ENTRIES); i++) {
         uint64_t address = table->table + (uint64_t)i * table->entry_size;
         if ((i && ha_map_get(&search->table_starts, address, 0) != HA_NONE) ||

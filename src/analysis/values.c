@@ -17,12 +17,28 @@ struct solver {
     bool changed;
 };
 
+/* For "lea rax, [rip+L03]" and "adr x0, L03", whose number has become a label. */
+static void take_label_address(const struct ha_code *code, const struct ha_instruction *row,
+                               struct ha_effect *effect)
+{
+    const struct ha_instruction *target = &code->rows[row->target];
+    if (__builtin_popcount(effect->clobbers) != 1 || effect->memory.present || !target->address)
+        return;
+    effect->operation = HA_OP_SET;
+    effect->destination = (uint8_t)__builtin_ctz(effect->clobbers);
+    effect->value = target->address;
+    effect->from_pc = true;
+}
+
 ha_error *ha_prepare_steps(const struct ha_analysis *analysis, struct ha_step **steps)
 {
     const struct ha_code *code = analysis->code;
     NEED(*steps = ha_arena_new(analysis->arena, struct ha_step, (size_t)code->row_count + 1));
-    for (uint32_t row = 0; row < code->row_count; row++)
+    for (uint32_t row = 0; row < code->row_count; row++) {
         ha_effect_of(code->syntax, &code->rows[row], &(*steps)[row].effect);
+        if (code->rows[row].target != HA_NONE && code->rows[row].flow == HA_FLOW_NEXT)
+            take_label_address(code, &code->rows[row], &(*steps)[row].effect);
+    }
     (*steps)[code->row_count].value = (struct ha_value){.kind = HA_VALUE_CONSTANT,
                                                         .number = analysis->image->global_pointer,
                                                         .made_from = {HA_NONE, HA_NONE},
