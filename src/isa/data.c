@@ -8,7 +8,12 @@ static ha_error *number_token(const struct ha_site *site, uint64_t value, unsign
 {
     char *text = ha_arena_zeroed(site->arena, 1, HA_NUMBER_TEXT);
     NEED(text);
-    const char *start = ha_write_hex_before(text + HA_NUMBER_TEXT, value, site->syntax);
+    char *start = ha_write_hex_before(text + HA_NUMBER_TEXT, value, site->syntax);
+    if (value < 16 && site->syntax != HA_SYNTAX_MASM) { /* bytes are read in pairs of digits */
+        start[1] = '0';
+        start[0] = 'x';
+        *--start = '0';
+    }
     *token = (struct ha_token){start, value, (uint32_t)(text + HA_NUMBER_TEXT - start),
                                HA_TOKEN_IMMEDIATE, (uint8_t)operand};
     return NULL;

@@ -58,9 +58,13 @@ ha_error *ha_decode_one(struct ha_decoder *decoder, const struct ha_decode_reque
                         struct ha_arena *arena, struct ha_instruction *row)
 {
     struct ha_site site = site_of(request, arena);
-    start_row(&site, row);
-    if (request->arch == HA_ARCH_CORTEX_M && ha_is_exception_return(request->address))
+    if (request->arch == HA_ARCH_CORTEX_M && ha_is_exception_return(site.address)) {
+        start_row(&site, row);
         return ha_exception_return_row(&site, row);
+    }
+    if (request->arch == HA_ARCH_THUMB || request->arch == HA_ARCH_CORTEX_M)
+        site.address &= ~1ull;
+    start_row(&site, row);
     if (!request->size)
         return ha_fail("there are no bytes to decode");
     TRY(ha_decoder_check(decoder, request->arch));

@@ -36,7 +36,7 @@ HA_CHECKED ha_error *ha_decode(struct ha_decoder *decoder, const struct ha_decod
 /*
  * The first instruction alone, as a processor would take it: nothing is data, and regions are not
  * looked at. At a Cortex-M exception return no bytes are needed; the row then has none, and its one
- * token is the explanation.
+ * token is the explanation. Bit 0 of a Thumb address is dropped, as a pointer to code has it set.
  */
 HA_CHECKED ha_error *ha_decode_one(struct ha_decoder *decoder,
                                    const struct ha_decode_request *request, struct ha_arena *arena,

@@ -18,15 +18,13 @@ bool ha_is_exception_return(uint64_t pc)
 ha_error *ha_exception_return_row(const struct ha_site *site, struct ha_instruction *row)
 {
     uint64_t pc = site->address;
-    /* Handler mode always runs on the main stack. */
+    /* The stack that the state comes from, and that is then used. Handlers run on the main one. */
     const char *stack = (pc & PROCESS_STACK) && (pc & THREAD_MODE) ? "PSP" : "MSP";
     const char *text = ha_arena_printf(
-        site->arena,
-        "to %s mode, exception return uses %sfloating-point state from the %s and execution uses "
-        "%s after return.%s%s",
+        site->arena, "to %s mode: %sfloating-point state, %s/%s%s%s",
         pc & THREAD_MODE ? "Thread" : "Handler", pc & NO_FLOATING_POINT ? "non-" : "", stack, stack,
-        pc & SECURE_STACK ? "" : " The stack is Non-secure.",
-        pc & DEFAULT_STACKING ? "" : " The callee-saved registers are on the stack too.");
+        pc & SECURE_STACK ? "" : ", Non-secure stack",
+        pc & DEFAULT_STACKING ? "" : ", callee-saved registers stacked");
     NEED(text);
     NEED(row->tokens = ha_arena_new(site->arena, struct ha_token, 1));
     row->tokens[0] = (struct ha_token){text, .size = (uint32_t)strlen(text)};
