@@ -56,7 +56,8 @@ def jit_rows(folder, text, address=0x7f1234560000):
 @pytest.mark.parametrize("compiler, flags", BUILDS)
 def test_every_case_of_a_switch_gets_a_label(tmp_path, compiler, flags):
     rows = rows_of(compile_c(tmp_path / "switch", SWITCH, *flags.split(), compiler=compiler), "pick")
-    jumped_to = {row.get("target") for row in rows if not row["mnemonic"].startswith(".")}
+    jumped_to = {row.get("target") for row in rows
+                 if not row["mnemonic"].startswith((".", "adr"))}
     assert len({row["label"] for row in rows if "label" in row} - jumped_to) == 8
     comments = " ".join(row.get("comment", "") for row in rows)
     for expected in ['"zero"', '"four"', "2.718281828", "data for "]:
