@@ -87,6 +87,7 @@ static bool read_problem(struct reader *reader, ha_str line)
     if (is_span)
         ha_split_own_title(builder, ha_str_trim(line));
     builder->draft.symbol.problem = reader->reason;
+    builder->draft.symbol.placeholder = true;
     end_method(reader);
     return true;
 }

@@ -85,6 +85,12 @@ const char *ha_keep(struct ha_builder *builder, ha_str text)
     return copy;
 }
 
+const char *ha_keep_scratch(struct ha_builder *builder)
+{
+    ha_builder_got(builder, !builder->scratch.failed);
+    return ha_keep(builder, ha_buffer_str(&builder->scratch));
+}
+
 void ha_begin_function(struct ha_builder *builder, ha_str name)
 {
     ha_end_function(builder);
@@ -217,6 +223,12 @@ struct ha_datum *ha_define_datum(struct ha_builder *builder, ha_str label)
     }
     *index = (uint32_t)builder->data.count - 1;
     return &ha_vec_last(&builder->data);
+}
+
+const struct ha_datum *ha_find_datum(const struct ha_builder *builder, ha_str label)
+{
+    uint32_t index = ha_text_map_get(&builder->datum_of_label, label);
+    return index == HA_NONE ? NULL : &builder->data.items[index];
 }
 
 void ha_datum_add_number(struct ha_datum *datum, uint64_t value, unsigned size)

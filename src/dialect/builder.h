@@ -118,6 +118,9 @@ bool ha_builder_got(struct ha_builder *builder, bool allocated);
 /* A copy in the image, with runs of white space made one space. Never NULL. */
 const char *ha_keep(struct ha_builder *builder, ha_str text);
 
+/* The same of what has been put in `scratch`. */
+const char *ha_keep_scratch(struct ha_builder *builder);
+
 /* Ends the function before, if there is one. */
 void ha_begin_function(struct ha_builder *builder, ha_str name);
 /* Adds it to the image if it has rows, a size or a problem; gives that symbol, or NULL. */
@@ -136,6 +139,8 @@ void ha_add_cost(struct ha_builder *builder, uint16_t event, struct ha_cost cost
 
 /* The meaning of a label, made empty if it is new, until the next call. NULL after a failure. */
 struct ha_datum *ha_define_datum(struct ha_builder *builder, ha_str label);
+/* NULL if the label has no meaning yet. */
+const struct ha_datum *ha_find_datum(const struct ha_builder *builder, ha_str label);
 void ha_datum_add_number(struct ha_datum *datum, uint64_t value, unsigned size);
 void ha_datum_add_case(struct ha_builder *builder, struct ha_datum *datum, ha_str label);
 void ha_forget_data(struct ha_builder *builder);

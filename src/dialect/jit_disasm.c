@@ -126,7 +126,7 @@ static void read_weight(struct ha_builder *builder, ha_str line)
     builder->scratch.size = 0;
     ha_put(&builder->scratch, "bbWeight=");
     ha_put_general(&builder->scratch, (double)weight / 1e6, 12);
-    const char *note = ha_keep(builder, ha_buffer_str(&builder->scratch));
+    const char *note = ha_keep_scratch(builder);
     ha_add_text(builder, HA_ITEM_BLOCK_NOTE, ha_str_of(note));
 }
 

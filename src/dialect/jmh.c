@@ -119,7 +119,7 @@ static void find_regions(struct reader *reader)
             builder->scratch.size = 0;
             ha_putf(&builder->scratch, "%.*s %.*s", HA_STR_ARGS(reader->next.benchmark),
                     HA_STR_ARGS(line));
-            reader->next.benchmark = ha_str_of(ha_keep(builder, ha_buffer_str(&builder->scratch)));
+            reader->next.benchmark = ha_str_of(ha_keep_scratch(builder));
         } else if (ha_cut_phrase(&line, "Column ")) {
             read_column(reader, line);
         } else if (is_region_heading(line) && ha_next_line(builder, &line)) {
@@ -196,10 +196,27 @@ static void add_costs(struct reader *reader, const struct region *region,
     }
 }
 
+/* The VM writes its log as XML, and JMH leaves the entities in. */
+static ha_str without_entities(struct ha_builder *builder, ha_str text)
+{
+    static const char *const entities[] = {"'&apos;", "\"&quot;", "<&lt;", ">&gt;", "&&amp;"};
+    if (!ha_str_has(text, "&"))
+        return text;
+    builder->scratch.size = 0;
+    while (text.size) {
+        size_t i = 0;
+        while (i < HA_COUNT(entities) && !ha_str_skip(&text, entities[i] + 1))
+            i++;
+        ha_put_bytes(&builder->scratch, i < HA_COUNT(entities) ? entities[i] : text.data, 1);
+        text = ha_str_from(text, i == HA_COUNT(entities));
+    }
+    return ha_str_of(ha_keep_scratch(builder));
+}
+
 /* "- Class::method@1 (line 48)" is where the row came from; the rest says what it does. */
 static void read_comment(struct ha_builder *builder, ha_str comment)
 {
-    comment = ha_skip_any(comment, "; \t*");
+    comment = without_entities(builder, ha_skip_any(comment, "; \t*"));
     if (ha_cut_phrase(&comment, "- "))
         ha_add_text(builder, HA_ITEM_ORIGIN, comment);
     else if (!ha_str_starts(comment, "{no_reloc}"))

@@ -47,10 +47,7 @@ const struct ha_datum *ha_datum_of(const struct ha_builder *builder,
                                    const struct ha_instruction *row)
 {
     const struct ha_token *token = builder->data.count ? last_token(row, HA_TOKEN_SYMBOL) : NULL;
-    uint32_t index =
-        token ? ha_text_map_get(&builder->datum_of_label, bare_symbol(ha_token_str(token)))
-              : HA_NONE;
-    return index == HA_NONE ? NULL : &builder->data.items[index];
+    return token ? ha_find_datum(builder, bare_symbol(ha_token_str(token))) : NULL;
 }
 
 static ha_error *readable_name(struct ha_rows *rows, ha_str name, const char **readable)

@@ -142,8 +142,7 @@ void ha_read_own_row(struct ha_builder *builder, const struct ha_own_block *bloc
     builder->scratch.size = 0;
     ha_putf(&builder->scratch, "%.*s ; %.*s", HA_STR_ARGS(text.instruction),
             HA_STR_ARGS(text.comment));
-    row.text = text.comment.size ? ha_str_of(ha_keep(builder, ha_buffer_str(&builder->scratch)))
-                                 : text.instruction;
+    row.text = text.comment.size ? ha_str_of(ha_keep_scratch(builder)) : text.instruction;
     if (count || builder->indentation >= 7)
         row.kind = HA_ITEM_ROW;
     ha_add_item(builder, &row);

@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "dialect/listing.h"
 #include "dialect/patch.h"
+#include "image/jit.h"
 
 static ha_error *fail_unrecognised(bool is_text)
 {
@@ -49,6 +50,18 @@ static ha_error *add_costs(ha_subject *subject, const struct ha_image *image,
     return NULL;
 }
 
+/* perf inject puts each piece of JIT code in a file of its own, under the runtime's raw name. */
+static ha_error *name_injected_code(struct ha_image *image)
+{
+    ha_vec_each (symbol, &image->symbols) {
+        if (!symbol->object || !ha_str_starts(ha_str_of(symbol->object), "jitted-"))
+            continue;
+        symbol->object = "JIT";
+        TRY(ha_jit_name_symbol(&image->arena, ha_str_of(symbol->name), symbol));
+    }
+    return NULL;
+}
+
 ha_error *ha_load_lines(struct ha_loader *loader, const ha_line_list *lines, const char *path)
 {
     HA_AUTO_LISTING struct ha_listing listing = {0};
@@ -56,6 +69,7 @@ ha_error *ha_load_lines(struct ha_loader *loader, const ha_line_list *lines, con
     const struct ha_image *image = listing.image;
     if (!image->symbols.count)
         return fail_unrecognised(true);
+    TRY(name_injected_code(listing.image));
     TRY(ha_subject_add_image(loader->subject, HA_TAKE(listing.image)));
     return listing.costs.count ? add_costs(loader->subject, image, &listing) : NULL;
 }

@@ -38,38 +38,16 @@ static ha_error *open_copy(const ha_options *options, const struct ha_blob *blob
     return ha_open_blob(options, &copy, subject);
 }
 
-/* Counts no further than three. */
-static size_t count_jobs(const ha_subject *subject)
-{
-    const char *jobs[2] = {NULL};
-    size_t count = 0;
-    ha_vec_each (function, &subject->functions) {
-        const char *job = (*function)->symbol->job;
-        if (!job || ha_compare_text(job, jobs[0]) == 0 || ha_compare_text(job, jobs[1]) == 0)
-            continue;
-        if (count == HA_COUNT(jobs))
-            return count + 1;
-        jobs[count++] = job;
-    }
-    return count;
-}
-
 static bool chooses_sides(const ha_options *options)
 {
     return options->base_job || options->new_job || options->base_function || options->new_function;
 }
 
-static ha_error *check_has_two_sides(const ha_options *options, const ha_subject *subject)
+/* The diff chooses the jobs or functions, and says so if there is nothing to compare. */
+static ha_error *mark_as_both(ha_subject *base, ha_subject *changed)
 {
-    size_t jobs = count_jobs(subject);
-    if (chooses_sides(options) || jobs == 2)
-        return NULL;
-    if (jobs > 2)
-        return ha_fail("%s: holds more than two jobs; choose with --base-job and --new-job",
-                       subject->name);
-    return ha_fail("%s: is no unified diff of listings and has no two jobs; give a second input, "
-                   "or choose with --base-function and --new-function",
-                   subject->name);
+    base->is_both_sides = changed->is_both_sides = true;
+    return NULL;
 }
 
 static ha_error *open_blob_sides(const ha_options *options, struct ha_blob *blob, ha_subject **base,
@@ -83,8 +61,8 @@ static ha_error *open_blob_sides(const ha_options *options, struct ha_blob *blob
         return open_patch_side(options, blob->name, &text, &patch, '+', changed);
     }
     TRY(open_copy(options, blob, base));
-    TRY(check_has_two_sides(options, *base));
-    return ha_open_blob(options, blob, changed);
+    TRY(ha_open_blob(options, blob, changed));
+    return mark_as_both(*base, *changed);
 }
 
 static ha_error *open_both(const ha_options *options, const char *path, ha_subject **base,
@@ -93,8 +71,8 @@ static ha_error *open_both(const ha_options *options, const char *path, ha_subje
     struct stat status;
     if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
         TRY(hotasm_open(options, &path, 1, base));
-        TRY(check_has_two_sides(options, *base));
-        return hotasm_open(options, &path, 1, changed);
+        TRY(hotasm_open(options, &path, 1, changed));
+        return mark_as_both(*base, *changed);
     }
     HA_AUTO_BLOB struct ha_blob blob = {0};
     TRY(ha_blob_open_input(path, &blob));
