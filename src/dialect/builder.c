@@ -36,7 +36,7 @@ bool ha_next_line(struct ha_builder *builder, ha_str *line)
             builder->after_fence = true;
         else if (line->size)
             return true;
-        builder->after_blank = true;
+        builder->after_blank |= whole.data != NULL;
     }
     return false;
 }

@@ -51,7 +51,7 @@ static ha_str line_of_side(ha_str whole, const struct ha_patch *patch, char mark
         return ha_str_of(HA_BREAK_LINE);
     if (ha_first(line) != '-' && ha_first(line) != '+')
         return line;
-    return ha_str_from(line, ha_first(line) == mark ? 1 : line.size);
+    return ha_first(line) == mark ? ha_str_from(line, 1) : (ha_str){0};
 }
 
 ha_error *ha_patch_side(const ha_line_list *lines, const struct ha_patch *patch, char mark,

@@ -11,6 +11,6 @@ struct ha_patch {
 };
 
 struct ha_patch ha_find_patch(const ha_line_list *lines);
-/* The text as it is on the side of `mark`, '-' or '+'. The other side's lines are left empty. */
+/* The text as it is on the side of `mark`, '-' or '+'. The other side's lines are left out. */
 HA_CHECKED ha_error *ha_patch_side(const ha_line_list *lines, const struct ha_patch *patch,
                                    char mark, ha_line_list *side);

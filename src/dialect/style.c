@@ -92,8 +92,12 @@ enum ha_arch ha_arch_of_paragraph(const struct ha_builder *builder)
     struct ha_style_votes votes = {0};
     size_t first = builder->line_number - 1, voters = 0;
     size_t end = HA_MIN(builder->lines->count, first + PARAGRAPH_LINES);
-    for (size_t i = first; i < end && builder->lines->items[i].size; i++)
-        voters += vote(&votes, ha_skip_space(builder->lines->items[i]));
+    for (size_t i = first; i < end; i++) {
+        ha_str line = builder->lines->items[i];
+        if (line.data && !line.size)
+            break;
+        voters += vote(&votes, ha_skip_space(line));
+    }
     return voters >= CLEAR_VOTES ? ha_style_winner(&votes).arch : HA_ARCH_UNKNOWN;
 }
 

@@ -12,7 +12,8 @@
 
 /*
  * Line N of the file is item N - 1, in UTF-8, without escapes, quote marks, a line number or white
- * space at its end. Indentation is kept, but may have been lost before.
+ * space at its end. Indentation is kept, but may have been lost before. A line whose `data` is NULL
+ * is not part of the text, and only keeps the others at their numbers.
  */
 typedef HA_VEC(ha_str) ha_line_list;
 
