@@ -8,8 +8,9 @@ ha_error *ha_load_elf(struct ha_loader *loader, struct ha_blob *blob)
     HA_AUTO_IMAGE struct ha_image *image = NULL;
     TRY(ha_elf_open_whole(blob, loader->options, &loader->subject->warnings, &image));
     if (!image->symbols.count)
-        ha_warn(&loader->subject->warnings, "%s: holds no machine code%s", image->path,
-                image->relocatable ? "; if it was built with -flto, add -ffat-lto-objects" : "");
+        return ha_fail("the ELF file holds no machine code%s",
+                       image->relocatable ? "; if it was built with -flto, add -ffat-lto-objects"
+                                          : "");
     return ha_subject_add_image(loader->subject, HA_TAKE(image));
 }
 

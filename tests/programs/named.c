@@ -1,8 +1,19 @@
 /* Refers to one thing of each kind that hotasm names. With -DMOVED, all of it lies elsewhere. */
-#include <stdio.h>
-#include <stdlib.h>
+#include <stddef.h>
 
 #define KEEP __attribute__((noinline))
+
+#ifdef FREESTANDING
+#define __thread
+extern void *stderr;
+int puts(const char *text);
+int fflush(void *file);
+int rand(void);
+void qsort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+#else
+#include <stdio.h>
+#include <stdlib.h>
+#endif
 
 #ifdef MOVED
 long spare_zeroes[3000];
@@ -12,7 +23,7 @@ const char spare_constants[5000] = {1};
 KEEP int spare(int n)
 {
     __asm__ volatile(".rept 1500\nnop\n.endr");
-    return puts("a string that comes first") + printf("%f", n * 7.25) + spare_constants[n];
+    return puts("a string that comes first") + (int)(n * 7.25) + spare_constants[n];
 }
 #endif
 
@@ -88,5 +99,17 @@ int main(int argc, char **argv)
     long sum = 0;
     for (int i = 0; i < argc; i++)
         sum += choose(i) + count();
-    return sort(&argc, 1) + (scale((double)sum) > 1);
+    return sort(&argc, 1) + (scale((int)sum) > 1);
 }
+
+#ifdef OWN_LIBRARY
+/* In assembly, so that the compiler cannot see through the calls. */
+#ifdef __riscv
+#define RETURN "ret"
+#else
+#define RETURN "bx lr"
+#endif
+#define EMPTY(name) ".globl " #name "\n.type " #name ", %function\n" #name ": " RETURN "\n"
+__asm__(".text\n" EMPTY(puts) EMPTY(fflush) EMPTY(rand) EMPTY(qsort));
+void *stderr;
+#endif

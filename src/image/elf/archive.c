@@ -14,7 +14,6 @@ struct archive {
     struct ha_cursor rest;
     ha_str long_names;
     bool is_thin;
-    size_t foreign_members;
 };
 
 struct member {
@@ -104,10 +103,8 @@ static ha_error *add_member(struct archive *archive, const struct member *member
     HA_AUTO_BLOB struct ha_blob blob = {0};
     TRY(archive->is_thin ? open_outside(archive, member->name, &blob)
                          : open_inside(archive, member, &blob));
-    if (!ha_elf_recognise(ha_blob_cursor(&blob))) {
-        archive->foreign_members++;
+    if (!ha_elf_recognise(ha_blob_cursor(&blob)))
         return NULL;
-    }
     HA_AUTO_IMAGE struct ha_image *image = NULL;
     TRY(ha_error_prefix(ha_elf_open_whole(&blob, archive->options, archive->warnings, &image),
                         "%.*s", HA_STR_ARGS(member->name)));
@@ -146,8 +143,7 @@ ha_error *ha_archive_open(struct ha_blob *blob, const ha_options *options,
     ha_error *error = read_members(&archive);
     if (images->count > before)
         return ha_warn_instead(warnings, ha_error_prefix(error, "%s", taken.name));
-    if (!error && archive.foreign_members)
-        return ha_fail("the archive holds no ELF code; if it was built with -flto, add "
-                       "-ffat-lto-objects or give the linked program");
-    return error ? error : ha_fail("the archive holds no code");
+    return error ? error
+                 : ha_fail("the archive holds no ELF machine code; if it was built with -flto, add "
+                           "-ffat-lto-objects");
 }

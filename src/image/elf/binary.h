@@ -5,6 +5,7 @@
 #include "model/image.h"
 #include "model/options.h"
 
+#define HA_CLONES_END_NAME "__TMC_END__"
 #define HA_GOT_NAME "_GLOBAL_OFFSET_TABLE_"
 
 /* A name that the symbol tables give to an address. */
@@ -50,6 +51,7 @@ struct ha_binary {
     const struct ha_section *relative_section;
     size_t relative_count;
 
+    uint64_t clones_end;      /* where HA_CLONES_END_NAME is, or 0 */
     bool skips_padding;       /* small gaps between functions are left without a symbol */
     bool has_counted_strings; /* its strings do not end in a NUL */
 };

@@ -37,13 +37,17 @@ static ha_error *add_mode(struct ha_binary *binary, const struct ha_elf_symbol *
     return NULL;
 }
 
-static void note_global_pointer(struct ha_image *image, const struct ha_elf_symbol *symbol)
+static void note_landmark(struct ha_binary *binary, const struct ha_elf_symbol *symbol)
 {
-    if (ha_arch_is_riscv(image->arch) && !image->relocatable && symbol->address &&
-        strcmp(symbol->name, "__global_pointer$") == 0) {
+    struct ha_image *image = binary->image;
+    if (symbol->size || !symbol->address || image->relocatable)
+        return;
+    if (ha_arch_is_riscv(image->arch) && strcmp(symbol->name, "__global_pointer$") == 0) {
         image->has_global_pointer = true;
         image->global_pointer = symbol->address;
     }
+    if (strcmp(symbol->name, HA_CLONES_END_NAME) == 0)
+        binary->clones_end = symbol->address;
 }
 
 /* Leaves out the assembler's labels, and a linked file's thread-local symbols, which are offsets.
@@ -87,7 +91,7 @@ static ha_error *read_table(struct ha_binary *binary, const struct ha_elf_file *
     NEED(ha_vec_reserve(&binary->marks, binary->marks.count + table.count));
     for (size_t i = 1; i < table.count; i++) {
         struct ha_elf_symbol symbol = ha_elf_symbol(&table, i);
-        note_global_pointer(binary->image, &symbol);
+        note_landmark(binary, &symbol);
         if (!symbol.section || !(symbol.section->flags & SHF_ALLOC) ||
             !ha_section_holds(symbol.section, symbol.address))
             continue;

@@ -220,12 +220,22 @@ static bool may_be_chance(const struct ha_view *view, uint64_t address,
     return referent->kind == HA_REFERENT_CODE && referent->offset && !is_own;
 }
 
+/* Every program's start-up code refers to an empty table, whose address some variable shares. */
+static bool is_clone_table(const struct ha_view *view, uint64_t address)
+{
+    const struct ha_binary *binary = view->self;
+    return address && address == binary->clones_end && view->symbol &&
+           ha_str_ends(ha_str_of(view->symbol->name), "register_tm_clones");
+}
+
 ha_error *ha_binary_name(const struct ha_view *view, uint64_t address, enum ha_use use,
                          struct ha_arena *arena, struct ha_referent *referent)
 {
     const struct ha_binary *binary = view->self;
     const struct ha_section *section = ha_elf_section_at(&binary->file, address);
     bool may_be_number = use == HA_USE_VALUE && !binary->image->position_independent;
+    if (is_clone_table(view, address))
+        return ha_refer_to(arena, HA_REFERENT_DATA, HA_CLONES_END_NAME, 0, referent);
     if (!section) {
         if (!may_be_number && is_in_a_segment(&binary->file, address))
             *referent = unnamed;

@@ -57,7 +57,7 @@ static void put_types(struct ha_buffer *out, ha_str text)
             continue;
         char c = text.data[0];
         text = ha_str_from(text, 1);
-        if (c == '.' && depth && out->size > word) {
+        if (c == '.' && depth && out->size > word && !ha_is_digit(out->data[word])) {
             out->size = word;
             continue;
         }
