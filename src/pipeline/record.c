@@ -3,6 +3,9 @@
 
 #include "hotasm.h"
 #include "pipeline/live.h"
+#include "pipeline/load_perf_data.h"
+#include "pipeline/record_binaries.h"
+#include "pipeline/record_code.h"
 #include "pipeline/record_runtimes.h"
 #include "record/folder.h"
 #include "record/recorder.h"
@@ -15,12 +18,16 @@ struct recording_parts {
     struct ha_environment environment;
     struct ha_runtime_watch runtimes;
     struct ha_live *live;
+    struct ha_code_watch code;
+    struct ha_binary_watch binaries;
     struct ha_recording recording;
 };
 
 static void parts_deinit(struct recording_parts *parts)
 {
     ha_blob_deinit(&parts->recording.data);
+    ha_binary_watch_deinit(&parts->binaries);
+    ha_code_watch_deinit(&parts->code);
     ha_live_destroy(parts->live);
     ha_runtime_watch_deinit(&parts->runtimes);
     ha_environment_deinit(&parts->environment);
@@ -49,7 +56,9 @@ static ha_error *sample(struct recording_parts *parts, const struct ha_record_jo
     struct ha_observer live;
     TRY(ha_live_create(options, parts->folder, warnings, &parts->live));
     ha_live_observer(parts->live, &live);
-    const struct ha_observer observers[] = {ha_runtime_watch_observer(&parts->runtimes), live};
+    const struct ha_observer observers[] = {ha_runtime_watch_observer(&parts->runtimes),
+                                            ha_binary_watch_observer(&parts->binaries), live,
+                                            ha_code_watch_observer(&parts->code)};
     struct ha_recording_request request = {
         .options = options,
         .argv = job->argv,
@@ -69,13 +78,12 @@ static ha_error *load(struct recording_parts *parts, const struct ha_record_job 
     TRY(ha_live_finish(parts->live, &parts->loader));
     if (!job->argv)
         ha_runtime_watch_advise(&parts->runtimes, parts->loader.options->stacks, subject);
-    TRY(ha_error_prefix(ha_load_perf_data(&parts->loader, &parts->recording.data), "%s",
-                        job->name));
-    ha_vec_each (run, &subject->runs)
-        *run = (struct ha_run){.command = subject->name,
-                               .sampler = parts->recording.sampler,
-                               .duration = parts->recording.duration};
-    return NULL;
+    TRY(ha_code_watch_finish(&parts->code, &parts->loader));
+    TRY(ha_live_name_rest(parts->live, &parts->loader));
+    TRY(ha_binary_watch_finish(&parts->binaries, &parts->loader));
+    struct ha_run run = {NULL, job->name, parts->recording.sampler, parts->recording.duration};
+    return ha_error_prefix(ha_load_own_samples(&parts->loader, &parts->recording.data, run), "%s",
+                           job->name);
 }
 
 ha_error *ha_record_subject(const ha_options *options, struct ha_record_job *job,

@@ -22,13 +22,11 @@ void ha_audience_deinit(struct ha_audience *audience)
 static ha_error *tell_sample(struct ha_audience *audience, const struct ha_notice *notice)
 {
     struct ha_observed_sample sample = {notice->pid, notice->time, notice->address};
-    uint32_t mark = 0;
-    while (mark < notice->chain_count && notice->chain[mark] != (uint64_t)PERF_CONTEXT_USER)
-        mark++;
-    if (mark + 1 < notice->chain_count) {
-        sample.address = notice->in_kernel ? notice->chain[mark + 1] : notice->address;
-        sample.callers = notice->chain + mark + 2;
-        sample.caller_count = notice->chain_count - mark - 2;
+    uint32_t first = ha_chain_callers(notice);
+    if (first) {
+        sample.address = notice->in_kernel ? notice->chain[first - 1] : notice->address;
+        sample.callers = notice->chain + first;
+        sample.caller_count = notice->chain_count - first;
     } else if (notice->in_kernel) {
         return NULL;
     }

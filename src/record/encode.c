@@ -3,11 +3,9 @@
 
 #include <limits.h>
 #include <sys/mman.h>
-#include <sys/utsname.h>
 #include <time.h>
 
-enum { RECORD_ATTR = 64, RECORD_EVENT_UPDATE = 78, RECORD_FEATURE = 80 };
-enum { FEATURE_HOSTNAME = 3, FEATURE_OS_RELEASE = 4, FEATURE_ARCH = 6 };
+enum { RECORD_ATTR = 64, RECORD_EVENT_UPDATE = 78 };
 enum { UPDATE_NAME = 2 };
 
 static void put_u32(struct ha_buffer *out, uint32_t value)
@@ -48,26 +46,10 @@ static uint64_t id_of(uint16_t event)
     return event + 1u;
 }
 
-static void put_feature(struct ha_buffer *out, uint64_t feature, const char *text)
-{
-    size_t start = begin_record(out, RECORD_FEATURE, 0);
-    put_u64(out, feature);
-    put_u32(out, (uint32_t)(strlen(text) / 8 * 8 + 12));
-    put_text(out, text);
-    put_u32(out, 0);
-    end_record(out, start);
-}
-
 void ha_encode_header(struct ha_buffer *out)
 {
     ha_put(out, "PERFILE2");
     put_u64(out, 16);
-    struct utsname machine;
-    if (uname(&machine))
-        return;
-    put_feature(out, FEATURE_HOSTNAME, machine.nodename);
-    put_feature(out, FEATURE_OS_RELEASE, machine.release);
-    put_feature(out, FEATURE_ARCH, machine.machine);
 }
 
 void ha_encode_event(struct ha_buffer *out, uint16_t event, struct perf_event_attr attr,
@@ -75,7 +57,7 @@ void ha_encode_event(struct ha_buffer *out, uint16_t event, struct perf_event_at
 {
     attr.size = sizeof attr;
     attr.sample_type = ha_sample_type(stacks);
-    attr.read_format = 0;
+    attr.read_format = attr.sample_regs_user = attr.sample_stack_user = 0;
     attr.sample_id_all = attr.use_clockid = true;
     attr.clockid = CLOCK_MONOTONIC;
     size_t start = begin_record(out, RECORD_ATTR, 0);

@@ -6,7 +6,6 @@
 
 #include <linux/perf_event.h>
 
-/* What starts a stream, and says which machine it is from. */
 void ha_encode_header(struct ha_buffer *out);
 void ha_encode_event(struct ha_buffer *out, uint16_t event, struct perf_event_attr attr,
                      const char *name, bool stacks);

@@ -3,6 +3,8 @@
 
 #include "base/vec.h"
 
+#include <linux/perf_event.h>
+
 /* Notices of the same time take effect in this order. */
 enum ha_notice_kind {
     HA_NOTICE_EXEC,
@@ -45,3 +47,12 @@ struct ha_notice {
 };
 
 typedef HA_VEC(struct ha_notice) ha_notice_list;
+
+/* Where the callers in user code start in a sample's chain: after a mark and the pc. 0 if none. */
+static inline uint32_t ha_chain_callers(const struct ha_notice *sample)
+{
+    for (uint32_t mark = 0; mark + 1 < sample->chain_count; mark++)
+        if (sample->chain[mark] == (uint64_t)PERF_CONTEXT_USER)
+            return mark + 2;
+    return 0;
+}

@@ -1,18 +1,46 @@
 /* Reads the kernel's records out of a ring buffer. */
 #include "record/perf_ring.h"
 
+#include <asm/perf_regs.h>
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
-/* An ordinary user may have the smaller size on each processor, whatever `ulimit -l` says. */
-enum { PLAIN_RING_BYTES = 512 << 10, STACK_RING_BYTES = 2 << 20 };
+/* An ordinary user may have the smallest size on each processor, whatever `ulimit -l` says. */
+enum { SMALLEST_RING = 512 << 10, LARGEST_RING = 4 << 20, ALL_RINGS = 128 << 20 };
+/* A ring holds the samples of at least this part of a second. */
+enum { RING_FILLS_PER_SECOND = 20, LARGEST_STACK_COPY = 16 << 10 };
 /* The thread, time and id that end every record but a sample. */
 enum { TRAILER_BYTES = 24 };
 
-ha_error *ha_ring_map(struct ha_ring *ring, int fd, bool stacks)
+size_t ha_ring_size(bool stacks, size_t cpu_count)
+{
+    struct rlimit lockable = {ALL_RINGS};
+    if (geteuid() != 0)
+        getrlimit(RLIMIT_MEMLOCK, &lockable);
+    size_t size = stacks ? LARGEST_RING : SMALLEST_RING;
+    while (size > SMALLEST_RING &&
+           (size - SMALLEST_RING) * cpu_count > HA_MIN(lockable.rlim_cur, ALL_RINGS))
+        size /= 2;
+    return size;
+}
+
+bool ha_ring_ask_for_stack(struct perf_event_attr *attr, size_t ring_size)
+{
+#ifdef __x86_64__
+    size_t room = attr->freq ? ring_size * RING_FILLS_PER_SECOND / attr->sample_freq
+                             : ring_size / (LARGEST_RING / LARGEST_STACK_COPY);
+    attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    attr->sample_regs_user = 1 << PERF_REG_X86_BP | 1 << PERF_REG_X86_SP | 1 << PERF_REG_X86_IP;
+    attr->sample_stack_user = (uint32_t)HA_MIN(room, LARGEST_STACK_COPY) & ~7u;
+#endif
+    return attr->sample_type & PERF_SAMPLE_STACK_USER;
+}
+
+ha_error *ha_ring_map(struct ha_ring *ring, int fd, size_t size)
 {
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
-    for (size_t size = stacks ? STACK_RING_BYTES : PLAIN_RING_BYTES; size >= page_size; size /= 2) {
+    for (; size >= page_size; size /= 2) {
         void *page = mmap(NULL, page_size + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
         if (page != MAP_FAILED) {
             *ring = (struct ha_ring){fd, page, page_size + size};
@@ -42,7 +70,30 @@ static void read_event(struct ha_cursor *body, const struct ha_ring_reader *read
     notice->event = event == HA_NONE ? 0 : (uint16_t)event;
 }
 
-static void read_sample(struct ha_cursor *body, uint16_t misc, const struct ha_ring_reader *reader,
+/* Replaces the user's part of the kernel's chain, which is wrong without frame pointers. */
+static ha_error *unwind(struct ha_cursor *body, struct ha_ring_reader *reader,
+                        struct ha_notice *sample)
+{
+    size_t kept = ha_chain_callers(sample);
+    if (!kept || kept > HA_MAX_CALLERS || ha_read_u64(body) != PERF_SAMPLE_REGS_ABI_64)
+        return NULL;
+    struct ha_stack_source source = {.position.word_size = sizeof(uint64_t),
+                                     .chain = sample->chain + kept,
+                                     .chain_count = sample->chain_count - kept};
+    source.position.frame = ha_read_u64(body);
+    source.position.stack = ha_read_u64(body);
+    source.position.pc = ha_read_u64(body);
+    source.copy = ha_read_part(body, ha_read_u64(body));
+    if (source.copy.left)
+        source.copy = ha_cursor_at(source.copy, 0, ha_read_u64(body));
+    size_t found;
+    TRY(ha_unwind(&reader->unwinder, sample->pid, &source, reader->chain + kept, &found));
+    sample->chain = memcpy(reader->chain, sample->chain, kept * sizeof *sample->chain);
+    sample->chain_count = (uint32_t)(kept + found);
+    return NULL;
+}
+
+static void read_sample(struct ha_cursor *body, uint16_t misc, struct ha_ring_reader *reader,
                         struct ha_notice *sample)
 {
     sample->kind = HA_NOTICE_SAMPLE;
@@ -56,6 +107,10 @@ static void read_sample(struct ha_cursor *body, uint16_t misc, const struct ha_r
         sample->chain_count = (uint32_t)ha_read_u64(body);
         sample->chain = (const void *)ha_read_bytes(body, sample->chain_count * sizeof(uint64_t));
     }
+    ha_error *error =
+        reader->has_stack_copies && sample->chain ? unwind(body, reader, sample) : NULL;
+    if (error)
+        ha_stream_fail(reader->stream, error);
 }
 
 static void read_mapping(struct ha_cursor *body, uint16_t misc, struct ha_notice *mapping)
@@ -123,8 +178,10 @@ static void read_record(struct perf_event_header header, struct ha_ring_reader *
         read_sample(&body, header.misc, reader, &notice);
     else if (!read_other(&body, header, reader, &notice))
         return;
-    if (!body.failed)
-        ha_stream_add(reader->stream, &notice);
+    if (body.failed)
+        return;
+    ha_unwinder_notice(&reader->unwinder, &notice);
+    ha_stream_add(reader->stream, &notice);
 }
 
 static void copy_out(const struct perf_event_mmap_page *page, uint64_t position, void *to,

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "record/stream.h"
+#include "record/unwind.h"
 
 struct ha_ring {
     int fd; /* of the event that it belongs to, or -1; not owned */
@@ -15,10 +16,19 @@ struct ha_ring_reader {
     struct ha_stream *stream;
     struct ha_map event_of_id; /* by the kernel's id of an opened event */
     uint64_t lost;             /* samples that the kernel has reported as lost so far */
+    bool has_stack_copies;
+    struct ha_unwinder unwinder;
+    uint64_t chain[2 * HA_MAX_CALLERS];
     uint64_t record[(UINT16_MAX + 1) / sizeof(uint64_t)];
 };
 
-HA_CHECKED ha_error *ha_ring_map(struct ha_ring *ring, int fd, bool stacks);
+/* The size of each ring, within what this user may lock on that many processors. */
+size_t ha_ring_size(bool stacks, size_t cpu_count);
+/* Asks for as much of the stack with each sample as a ring has room for, where that is of use. */
+bool ha_ring_ask_for_stack(struct perf_event_attr *attr, size_t ring_size);
+
+/* Settles for a smaller size if it has to. */
+HA_CHECKED ha_error *ha_ring_map(struct ha_ring *ring, int fd, size_t size);
 void ha_ring_unmap(struct ha_ring *ring);
 /* Turns the waiting records into notices. */
 void ha_ring_drain(struct ha_ring *ring, struct ha_ring_reader *reader);

@@ -22,6 +22,7 @@ struct perf_sampler {
     HA_VEC(int) fds;
     struct ha_ring *rings; /* one for each of `cpus` */
     struct pollfd *polled; /* the rings, and then `quit_fd` */
+    size_t ring_size;
     int quit_fd;
     bool has_thread;
     pthread_t thread;
@@ -42,6 +43,7 @@ static void *keep_rings_empty(void *self)
 {
     struct perf_sampler *sampler = self;
     size_t count = sampler->cpus.count;
+    ha_be_punctual();
     for (size_t i = 0; i <= count; i++)
         sampler->polled[i] =
             (struct pollfd){i < count ? sampler->rings[i].fd : sampler->quit_fd, POLLIN, 0};
@@ -101,7 +103,7 @@ static ha_error *connect_event(struct perf_sampler *sampler, int fd, uint32_t ev
     uint32_t *place = ha_map_place(&sampler->reader.event_of_id, id, 0);
     NEED(place);
     *place = event;
-    return ring->page ? NULL : ha_ring_map(ring, fd, sampler->reader.stream->stacks);
+    return ring->page ? NULL : ha_ring_map(ring, fd, sampler->ring_size);
 }
 
 /* Leaves out threads that have just ended, and processors that lack the event. */
@@ -140,6 +142,11 @@ static ha_error *open_events(struct perf_sampler *sampler, const struct ha_sampl
 {
     TRY(ha_perf_choose_events(target, &sampler->arena, &sampler->events));
     TRY(list_cpus(sampler));
+    sampler->ring_size = ha_ring_size(target->options->stacks, sampler->cpus.count);
+    ha_vec_each (event, &sampler->events)
+        sampler->reader.has_stack_copies =
+            target->options->stacks &&
+            ha_ring_ask_for_stack(&event->attr, sampler->ring_size / sampler->events.count);
     if (target->is_waiting)
         NEED(ha_vec_push(&sampler->threads, target->pid));
     else
@@ -226,6 +233,7 @@ static void destroy(void *self)
     ha_close_at(&sampler->quit_fd);
     pthread_mutex_destroy(&sampler->lock);
     ha_map_deinit(&sampler->reader.event_of_id);
+    ha_unwinder_deinit(&sampler->reader.unwinder);
     ha_vec_free(&sampler->fds);
     ha_vec_free(&sampler->efficiency_cpus);
     ha_vec_free(&sampler->threads);

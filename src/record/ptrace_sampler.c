@@ -12,7 +12,6 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
@@ -195,7 +194,7 @@ static void serve_until(struct ptrace_sampler *sampler, uint64_t end)
 static void *trace(void *self)
 {
     struct ptrace_sampler *sampler = self;
-    prctl(PR_SET_TIMERSLACK, HA_MICROSECOND);
+    ha_be_punctual();
     bool failed = (sampler->attach_error = attach(sampler)) != NULL;
     sem_post(&sampler->attached);
     uint64_t period = sampler->tracees.period;

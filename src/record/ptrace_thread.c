@@ -1,7 +1,5 @@
-/* Registers and frames of a stopped thread, on x86-64 and AArch64. */
+/* Registers of a stopped thread, on x86-64 and AArch64. */
 #include "record/ptrace_thread.h"
-
-#include "base/cursor.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -11,8 +9,6 @@
 #include <sys/user.h>
 
 #if defined(__x86_64__)
-
-#define ADDRESS_MASK UINT64_MAX
 
 /* The kernel's own errno value for "restart the call, unless a signal handler runs". */
 enum { RESTART_UNLESS_HANDLED = 514 };
@@ -46,9 +42,6 @@ static struct ha_thread_position take_position(uint32_t tid, struct user_regs_st
 
 #elif defined(__aarch64__)
 
-/* The bits above may hold a return address's signature. */
-#define ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
-
 enum { FRAME_REGISTER = 29 };
 /* Places among the registers of a 32-bit program, whose frames have no fixed layout. */
 enum { ARM_SP = 13, ARM_PC = 15 };
@@ -77,19 +70,4 @@ bool ha_ptrace_position(uint32_t tid, struct ha_thread_position *position)
         return false;
     *position = take_position(tid, &registers, place.iov_len);
     return true;
-}
-
-size_t ha_walk_frames(const struct ha_process *process, struct ha_thread_position position,
-                      uint64_t *callers, size_t capacity)
-{
-    size_t count = 0, word = position.word_size;
-    uint8_t record[2 * sizeof(uint64_t)];
-    while (count < capacity && position.frame >= position.stack && position.frame % word == 0 &&
-           ha_process_read(process, position.frame, record, 2 * word)) {
-        struct ha_cursor words = ha_cursor_of(record, 2 * word);
-        position.stack = position.frame + 2 * word;
-        position.frame = ha_read_uint(&words, word);
-        callers[count++] = ha_read_uint(&words, word) & ADDRESS_MASK;
-    }
-    return count;
 }

@@ -27,3 +27,5 @@ extern const struct ha_sampler_kind ha_perf_sampler, ha_ptrace_sampler;
 
 /* Starts a thread that leaves the signals of the process to its other threads. */
 HA_CHECKED ha_error *ha_start_sampler_thread(pthread_t *thread, void *(*run)(void *), void *self);
+/* Asks the kernel to wake the calling thread on time, even on a processor that is busy. */
+void ha_be_punctual(void);

@@ -4,12 +4,8 @@
 #include "record/clock.h"
 #include "record/procfs.h"
 
-/* How old a list of mappings may be when a sample is inside it, and when a caller is outside. */
+/* How old a list of mappings may be, even if it explains a sample. */
 #define SURVEY_TIME (50 * HA_MILLISECOND)
-#define CALLER_SURVEY_TIME (10 * HA_MILLISECOND)
-
-/* As many as the kernel gives by default. */
-enum { MAX_FRAMES = 127 };
 
 static void forget_survey(struct ha_tracee *thread)
 {
@@ -24,6 +20,7 @@ void ha_tracees_deinit(struct ha_tracees *tracees)
         forget_survey(thread);
     ha_vec_free(&tracees->threads);
     ha_map_deinit(&tracees->index_of_tid);
+    ha_unwinder_deinit(&tracees->unwinder);
 }
 
 struct ha_tracee *ha_tracees_find(const struct ha_tracees *tracees, uint32_t tid)
@@ -75,6 +72,7 @@ void ha_tracees_remove(struct ha_tracees *tracees, uint32_t tid)
         return;
     struct ha_notice end = notice_of(thread, HA_NOTICE_EXIT);
     ha_stream_add(tracees->stream, &end);
+    ha_unwinder_notice(&tracees->unwinder, &end);
     forget_survey(thread);
     *thread = tracees->threads.items[--tracees->threads.count];
     uint32_t *index = ha_map_place(&tracees->index_of_tid, thread->tid, 0);
@@ -93,6 +91,7 @@ ha_error *ha_tracees_survey(struct ha_tracees *tracees, uint32_t pid)
         NEED(first->survey = malloc(sizeof *first->survey));
         ha_survey_init(first->survey, pid);
     }
+    ha_unwinder_notice(&tracees->unwinder, &(struct ha_notice){HA_NOTICE_MAPPING, pid});
     return ha_survey_mappings(first->survey, ha_now(), tracees->stream);
 }
 
@@ -103,6 +102,7 @@ ha_error *ha_tracees_exec(struct ha_tracees *tracees, uint32_t pid)
         forget_survey(first);
         first->cpu_time = read_cpu_time(first);
     }
+    ha_unwinder_notice(&tracees->unwinder, &(struct ha_notice){HA_NOTICE_EXEC, pid});
     ha_survey_program(pid, ha_now(), tracees->stream);
     return ha_tracees_survey(tracees, pid);
 }
@@ -123,19 +123,11 @@ static uint64_t take_cpu_time(struct ha_tracee *thread, uint64_t period)
     return spent;
 }
 
-static bool is_code(const struct ha_survey *survey, uint64_t address)
+static bool needs_survey(const struct ha_survey *survey, uint64_t pc)
 {
-    const struct ha_process_mapping *mapping = ha_process_mapping_at(&survey->process, address);
-    return mapping && mapping->executable;
-}
-
-static bool needs_survey(const struct ha_survey *survey, const uint64_t *addresses, size_t count)
-{
-    uint64_t age = ha_now() - survey->time;
-    for (size_t i = 0; i < count && (i == 0 || age > CALLER_SURVEY_TIME); i++)
-        if (!is_code(survey, addresses[i]))
-            return true;
-    return age > SURVEY_TIME;
+    const struct ha_process_mapping *mapping =
+        survey ? ha_process_mapping_at(&survey->process, pc) : NULL;
+    return !mapping || !mapping->executable || ha_now() - survey->time > SURVEY_TIME;
 }
 
 ha_error *ha_tracees_sample(struct ha_tracees *tracees, struct ha_tracee *thread,
@@ -145,20 +137,19 @@ ha_error *ha_tracees_sample(struct ha_tracees *tracees, struct ha_tracee *thread
     const struct ha_tracee *first = ha_tracees_find(tracees, thread->pid);
     if (!spent || !first)
         return NULL;
-    if (!first->survey)
+    if (needs_survey(first->survey, position.pc))
         TRY(ha_tracees_survey(tracees, thread->pid));
-    uint64_t chain[1 + MAX_FRAMES] = {(uint64_t)PERF_CONTEXT_USER, position.pc};
-    size_t frames = 1;
-    if (tracees->stream->stacks)
-        frames += ha_walk_frames(&first->survey->process, position, chain + 2, MAX_FRAMES - 1);
-    if (needs_survey(first->survey, chain + 1, frames))
-        TRY(ha_tracees_survey(tracees, thread->pid));
-
     struct ha_notice sample = notice_of(thread, HA_NOTICE_SAMPLE);
     sample.address = position.pc;
     sample.amount = spent;
-    sample.chain = chain;
-    sample.chain_count = tracees->stream->stacks ? (uint32_t)frames + 1 : 0;
+    uint64_t chain[2 + HA_MAX_CALLERS] = {(uint64_t)PERF_CONTEXT_USER, position.pc};
+    if (tracees->stream->stacks) {
+        size_t count;
+        TRY(ha_unwind(&tracees->unwinder, thread->pid,
+                      &(struct ha_stack_source){position, .is_stopped = true}, chain + 2, &count));
+        sample.chain = chain;
+        sample.chain_count = 2 + (uint32_t)count;
+    }
     ha_stream_add(tracees->stream, &sample);
     return NULL;
 }

@@ -18,6 +18,7 @@ struct ha_tracees {
     uint64_t period; /* nanoseconds between samples */
     HA_VEC(struct ha_tracee) threads;
     struct ha_map index_of_tid;
+    struct ha_unwinder unwinder;
 };
 
 void ha_tracees_deinit(struct ha_tracees *tracees);
