@@ -10,27 +10,46 @@
 
 struct on_side {
     const struct ha_diff *diff;
-    int side;
+    uint32_t event;
+    double scale; /* from a period in this function to the diff's unit */
 };
 
 /* A side's only event, as far as the page knows, is the one that is compared. */
-static void put_costs(struct ha_html *html, const void *context, const struct ha_cost *cost)
+static void put_cost(struct ha_html *html, const struct ha_diff *diff, uint64_t samples,
+                     double cost)
 {
-    const struct on_side *on = context;
-    uint32_t event = on->diff->sides[on->side].event;
-    if (event == HA_NONE || !cost[event].samples)
-        return;
-    double value = ha_diff_cost(on->diff, on->side, cost);
-    if (isnan(value))
+    if (!samples || isnan(cost))
         return;
     ha_json_open(html->out, "cost", '[');
     ha_json_open(html->out, NULL, '[');
-    ha_json_uint(html->out, NULL, cost[event].samples);
-    ha_json_number(html->out, NULL, value);
+    ha_json_uint(html->out, NULL, samples);
+    ha_json_number(html->out, NULL, cost);
     ha_json_text(html->out, NULL, "");
-    ha_put_diff_cost(&html->scratch, on->diff, value);
+    ha_put_diff_cost(&html->scratch, diff, cost);
     ha_html_made(html, NULL);
     ha_put(html->out, "]]");
+}
+
+static void put_costs(struct ha_html *html, const void *context, const struct ha_cost *cost)
+{
+    const struct on_side *on = context;
+    if (on->event != HA_NONE)
+        put_cost(html, on->diff, cost[on->event].samples,
+                 (double)cost[on->event].period * on->scale);
+}
+
+/* The rows tell the scale, which differs between functions where only shares of each are known. */
+static struct on_side side_of(const struct ha_diff *diff, const struct ha_pair_code *code, int side)
+{
+    struct on_side on = {diff, diff->sides[side].event, NAN};
+    for (const struct ha_diff_row *row = code->rows; row < code->rows + code->row_count; row++) {
+        if (row->row[side] != HA_NONE && row->cost[side] > 0) {
+            on.scale = row->cost[side] /
+                       (double)ha_row_cost(&code->code[side], row->row[side])[on.event].period;
+            break;
+        }
+    }
+    return on;
 }
 
 static void put_remarks(struct ha_buffer *out, const void *context, const struct ha_code *code,
@@ -124,7 +143,7 @@ static ha_error *put_pair_code(const void *context, const struct ha_stream_item 
     struct ha_pair_code code;
     TRY(diff->load(diff, item->worker, pair, item->arena, &code));
     for (int side = 0; side < HA_SIDES; side++) {
-        struct on_side on = {diff, side};
+        struct on_side on = side_of(diff, &code, side);
         TRY(ha_html_code(&html, item->index, (size_t)side, &code.code[side],
                          &(struct ha_html_costs){put_costs, put_remarks, &on}));
     }
@@ -162,9 +181,11 @@ static void put_plot(struct ha_html *html, const struct ha_diff *diff,
     ha_put(html->out, "]}");
 }
 
-static void put_routine(struct ha_html *html, const struct on_side *on,
-                        const struct ha_function *function)
+static void put_routine(struct ha_html *html, const struct ha_diff *diff,
+                        const struct ha_pair *pair, int side)
 {
+    const struct ha_function *function = pair->function[side];
+    uint32_t event = diff->sides[side].event;
     if (!function) {
         ha_json_text(html->out, NULL, NULL);
         return;
@@ -174,7 +195,10 @@ static void put_routine(struct ha_html *html, const struct on_side *on,
     if (function->symbol->has_size)
         ha_put_counted(&html->scratch, function->symbol->size, "byte");
     ha_html_made(html, "facts");
-    put_costs(html, on, function->self);
+    if (diff->unit == HA_COST_FUNCTION_SHARE && event != HA_NONE)
+        put_cost(html, diff, function->self[event].samples, 100);
+    else
+        put_cost(html, diff, pair->cost.samples[side], pair->cost.cost[side]);
     ha_json_close(html->out, '}');
 }
 
@@ -213,7 +237,7 @@ static void put_item(struct ha_html *html, const struct ha_diff *diff, const str
     put_cells(html, diff, pair);
     ha_json_open(html->out, "routines", '[');
     for (int side = 0; side < HA_SIDES; side++)
-        put_routine(html, &(struct on_side){diff, side}, pair->function[side]);
+        put_routine(html, diff, pair, side);
     ha_json_close(html->out, ']');
     put_plot(html, diff, &pair->cost);
     ha_json_close(html->out, '}');
@@ -275,7 +299,8 @@ static ha_error *write_frame(const struct ha_diff *diff, const struct ha_sink *s
     ha_json_open(&out, "sides", '[');
     for (int side = 0; side < HA_SIDES; side++)
         put_side(&html, &diff->sides[side]);
-    ha_put(&out, "],\"headings\":[\"Base\",\"New\",\"Change\"]");
+    ha_putf(&out, "],\"headings\":[\"Base\",\"New\",\"%s\"]",
+            diff->unit == HA_COST_FUNCTION_SHARE ? ha_metric_title(diff) : "Change");
     ha_json_open(&out, "items", '[');
     ha_vec_each (pair, &diff->pairs)
         put_item(&html, diff, pair);

@@ -40,10 +40,18 @@ static bool is_harmless(ha_str word)
         if (!ha_str_character(&word, &c) || ha_is_control(c))
             return false;
         if (c < 0x80 && !ha_is_letter((char)c) && !ha_is_digit((char)c) &&
-            !strchr(",.:;'\"()+-=%/?", (int)c))
+            !strchr(",.:;'\"()+-=%/?~", (int)c))
             return false;
     }
     return true;
+}
+
+static void put_harmless(struct ha_buffer *out, ha_str word)
+{
+    for (size_t i = 0; i < word.size; i++) {
+        ha_put(out, word.data[i] == '~' ? "\\" : "");
+        ha_put_char(out, word.data[i]);
+    }
 }
 
 /* Whether a line that starts with this word would be a list item or a rule: "-", "1.", "==". */
@@ -71,7 +79,7 @@ void ha_markdown_prose(struct ha_buffer *out, ha_str text, bool in_table)
         if (first && starts_markup(word)) {
             ha_markdown_code(out, word, in_table);
         } else if (is_harmless(word)) {
-            ha_put_str(out, word);
+            put_harmless(out, word);
         } else {
             ha_markdown_code(out, ha_str_slice(word, 0, end), in_table);
             ha_put_str(out, ha_str_from(word, end));

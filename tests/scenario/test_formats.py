@@ -49,9 +49,13 @@ def blocks_of(tree, language):
     return [block.text for block in tree.iter(f"{XML}code_block") if block.get("info") == language]
 
 
+def text_of(node):
+    return "".join(part.text for part in node.iter() if part.tag in (f"{XML}text", f"{XML}code"))
+
+
 def table_of(tree):
     rows = [*tree.iter(f"{XML}table_header"), *tree.iter(f"{XML}table_row")]
-    return [["".join(part.text for part in cell) for cell in row] for row in rows]
+    return [[text_of(cell) for cell in row] for row in rows]
 
 
 def test_markdown_has_a_table_and_blocks_in_the_form_of_benchmarkdotnet(profile):
@@ -74,7 +78,7 @@ def test_markdown_groups_problems_by_reason(tmp_path):
     program.unlink()
     reasons = {problem["reason"] for problem in report("show", data)["problems"]}
     tree = parse_markdown(written("markdown", data))
-    assert {"".join(part.text for part in bold) for bold in tree.iter(f"{XML}strong")} == reasons
+    assert {text_of(bold) for bold in tree.iter(f"{XML}strong")} == reasons
     assert len(reasons) == 2
 
 
@@ -125,7 +129,7 @@ def test_four_formats_give_the_same_diff(sides):
     data = page_data(written("html", *sides, command="diff"))
 
     verdict = text.splitlines()[0]
-    assert "".join(part.text for part in tree.find(f"{XML}heading")) == verdict
+    assert text_of(tree.find(f"{XML}heading")) == verdict
     assert data["page"]["headline"] == verdict
     cells = [text for text, _ in data["page"]["items"][0]["cells"]]
     assert cells[:2] == ["152 ms", "302 ms"] and table_of(tree)[1][:3] == cells

@@ -47,7 +47,7 @@ function costCells(pane, costs, withBars) {
 function columns(pane, costs, parts, text) {
     return [
         ...costs,
-        pane.events.length > 0 && element('span', 'block-total', parts.block),
+        settings.blocks && pane.events.length > 0 && element('span', 'block-total', parts.block),
         isDiff && element('span', 'sign', parts.sign),
         (ALONE || settings.addresses) && element('span', 'offset', parts.offset),
         settings.bytes && element('span', 'bytes', parts.bytes),
@@ -113,12 +113,25 @@ export function sourcePlace({code}, {file, line, inlined}) {
     return where + (inlined ? `, inlined ${inlined}` : '');
 }
 
+/**
+ * Whether any cost falls in the run of one source line's rows that starts here.
+ * @param {Pane} pane @param {number} first
+ */
+function runHasCost(pane, first) {
+    let row = first;
+    while (!pane.weightOf(row)) {
+        if (++row === pane.code.rows.length || startsSource(pane, row))
+            return false;
+    }
+    return true;
+}
+
 /** @param {Pane} pane @param {number} row */
 function sourceLine(pane, row) {
     const source = pane.code.sources[extraOf(pane.code.rows[row]).source || 0];
     const text = source.text.replace(/\s+/g, ' ');
     const short = `${lastPart(pane.code.files[source.file])}:${source.line}`;
-    const cost = costIn(source.cost, pane.event);
+    const cost = runHasCost(pane, row) && costIn(source.cost, pane.event);
     return element('span',
         {class: 'source-line', title: `${sourcePlace(pane, source)}\n${source.text}`.trim()},
         element('span', 'line-number', text ? String(source.line || '') : ''),

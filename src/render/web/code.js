@@ -51,6 +51,16 @@ function choose(side, row) {
     showDetails();
 }
 
+/**
+ * Text that is cut short shows whole on hover.
+ * @param {MouseEvent} event
+ */
+function onSheetHover(event) {
+    const text = around(event, '.text');
+    if (text)
+        text.title = text.scrollWidth > text.clientWidth ? text.textContent || '' : '';
+}
+
 /** @param {MouseEvent} event */
 function onSheetClick(event) {
     const slot = around(event, '[data-row]');
@@ -195,6 +205,7 @@ export function showCode(stage, switched) {
             sheet.watcher.disconnect();
         sheet = new Sheet(place.item);
         sheet.root.addEventListener('click', onSheetClick);
+        sheet.root.addEventListener('mouseover', onSheetHover);
         const {alignment, panes, root} = sheet;
         const {problem} = page.items[place.item];
         refill(stage,

@@ -1,43 +1,53 @@
 // Jump arrows: a lane for each, and their drawing.
-import {extraOf} from './data.js';
+import {extraOf, page} from './data.js';
 import {shape} from './dom.js';
 
-/** @typedef {{row: number, target: number, from: number, to: number, lane: number}} Jump */
+/**
+ * @typedef {object} Jump
+ * @property {number} row
+ * @property {number} target
+ * @property {number} from The line of the row.
+ * @property {number} to The line of the target.
+ * @property {number} bundle Jumps to one place share a lane, as do the ways of one jump table.
+ * @property {number} lane -1 if there is no room for it.
+ */
 
 export const LINE_HEIGHT = 20;
 const LANE_WIDTH = 6;
 const TIP_ROOM = 12;
-const MAX_LANES = 8;
+const MAX_LANES = page.sides.length > 1 ? 4 : 8;
 /** A longer arrow could not be followed by eye, and would take a lane from shorter ones. */
 const MAX_SPAN = 300;
 
 /**
- * Short jumps get the inner lanes, and jumps to one place share a lane. Lane -1 means no room.
+ * Short jumps get the inner lanes.
  * @param {import('./data.js').Code} code @param {Int32Array} lineOf @param {number} lineCount
  */
 export function layJumps(code, lineOf, lineCount) {
     /** @type {Jump[]} */
     const jumps = [];
-    /** @param {number} row @param {number | undefined} target */
-    const add = (row, target) => {
-        if (target !== undefined && lineOf[row] !== lineOf[target])
-            jumps.push({row, target, from: lineOf[row], to: lineOf[target], lane: -1});
+    /** @param {number} row @param {number | undefined} target @param {boolean} inTable */
+    const add = (row, target, inTable) => {
+        if (target === undefined || lineOf[row] === lineOf[target])
+            return;
+        const [from, to] = [lineOf[row], lineOf[target]];
+        jumps.push({row, target, from, to, bundle: inTable ? lineCount + from : to, lane: -1});
     };
     code.rows.forEach((row, index) =>
-        code.words[row[2]][0].startsWith('.') || add(index, extraOf(row).target));
-    code.cases.forEach(([row, target]) => add(row, target));
+        code.words[row[2]][0].startsWith('.') || add(index, extraOf(row).target, false));
+    code.cases.forEach(([row, target]) => add(row, target, true));
     jumps.sort((a, b) => Math.abs(a.to - a.from) - Math.abs(b.to - b.from));
 
-    /** @type {Int32Array[]} For each lane and line, the line that its arrow leads to, or -1. */
+    /** @type {Int32Array[]} For each lane and line, the bundle that passes, or -1. */
     const lanes = [];
     for (const jump of jumps.filter(({from, to}) => Math.abs(to - from) <= MAX_SPAN)) {
         const [top, end] = [Math.min(jump.from, jump.to), Math.max(jump.from, jump.to) + 1];
         jump.lane = lanes.findIndex(
-            lane => lane.subarray(top, end).every(to => to < 0 || to === jump.to));
+            lane => lane.subarray(top, end).every(bundle => bundle < 0 || bundle === jump.bundle));
         if (jump.lane < 0 && lanes.length < MAX_LANES)
             jump.lane = lanes.push(new Int32Array(lineCount).fill(-1)) - 1;
         if (jump.lane >= 0)
-            lanes[jump.lane].fill(jump.to, top, end);
+            lanes[jump.lane].fill(jump.bundle, top, end);
     }
     return {jumps, width: jumps.length ? TIP_ROOM + Math.max(lanes.length, 1) * LANE_WIDTH : 0};
 }

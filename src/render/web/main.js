@@ -11,7 +11,7 @@ import {linkTo, place, readPlace, savePlace, settings, visit} from './place.js';
 import {drawPlot} from './plot.js';
 import {markTable, moveItem, setUpTable} from './table.js';
 
-/** @typedef {'noise' | 'whole' | 'source' | 'addresses' | 'bytes'} Switch */
+/** @typedef {'noise' | 'whole' | 'blocks' | 'source' | 'addresses' | 'bytes'} Switch */
 
 /** @typedef {{title: string, show: (stage: HTMLElement, switched: boolean) => void}} View */
 
@@ -22,7 +22,8 @@ const VIEWS = {
     ...page.flame && {flame: {title: 'Flame graph', show: showFlame}},
 };
 
-const hasBases = !isDiff && page.sides.some(({events}) => events.length > 0);
+const hasCosts = page.sides.some(({events}) => events.length > 0);
+const hasBases = hasCosts && !isDiff;
 
 /** @param {(code: import('./data.js').Code) => boolean} test */
 function anyCode(test) {
@@ -33,6 +34,7 @@ function anyCode(test) {
 const SWITCHES = [
     ['noise', 'Noise', 'Mark address, padding and comment differences', () => isDiff],
     ['whole', 'Unfold', 'Show the unchanged rows too', () => isDiff],
+    ['blocks', 'Blocks', 'Show each block’s total', () => hasCosts && page.sides.length > 1],
     ['source', 'Source', 'Show source lines', () => anyCode(({sources}) => sources.length > 0)],
     ['addresses', 'Addresses', 'Show addresses', () => anyCode(({start}) => start !== undefined)],
     ['bytes', 'Bytes', 'Show code bytes', () => anyCode(({rows}) => rows.some(row => row[1]))],
@@ -54,6 +56,10 @@ function flipTheme() {
     const dark = dataset.theme ? dataset.theme === 'dark' :
         matchMedia('(prefers-color-scheme: dark)').matches;
     dataset.theme = dark ? 'light' : 'dark';
+}
+
+function flipTable() {
+    part('more').setAttribute('aria-pressed', String(document.body.classList.toggle('wide')));
 }
 
 function showHelp() {
@@ -84,7 +90,8 @@ const KEYS = [
     [['d'], hasBases && 'Next denominator',
         () => changeSettings({basis: (settings.basis + 1) % BASES.length})],
     [['x', 'w'], isDiff && 'Noise; unfold', which => flip(which ? 'whole' : 'noise')],
-    [['s', 'a', 'b'], 'Source, addresses, bytes', which => flip(SWITCHES[2 + which][0])],
+    [['s', 'a', 'b'], 'Source, addresses, bytes', which => flip(SWITCHES[3 + which][0])],
+    [['m'], 'Hide or show the function table', flipTable],
     [['t'], 'Light or dark', flipTheme],
     [['?'], 'This list', showHelp],
 ];
@@ -186,6 +193,7 @@ function listen() {
     const find = /** @type {HTMLInputElement} */ (part('find'));
     find.addEventListener('keydown', ({key, shiftKey}) => find.setAttribute('aria-invalid',
         String(key === 'Enter' && !findInCode(find.value, shiftKey ? -1 : 1))));
+    part('more').addEventListener('click', flipTable);
     part('theme').addEventListener('click', flipTheme);
     part('ask').addEventListener('click', showHelp);
     document.addEventListener('keydown', onKey);

@@ -10,9 +10,14 @@ import {page} from './data.js';
  */
 
 /** What the switches are set to, and the register or label whose uses are highlighted. */
-export const settings = {...page.settings, whole: false, use: ''};
-// Source costs no room when it stands beside the code, which it does for a single side.
-settings.source = settings.source || page.sides.length === 1;
+export const settings = {
+    ...page.settings,
+    // A single side has room for these beside its code.
+    source: page.settings.source || page.sides.length === 1,
+    blocks: page.sides.length === 1,
+    whole: false,
+    use: '',
+};
 
 /** @type {Place} */
 export const place = {view: 'code', item: 0, side: 0, row: -1};

@@ -5,6 +5,7 @@ import {linkTo, place, visit} from './place.js';
 
 /** More rows would slow the page; searching and sorting reach all the others. */
 const MAX_TABLE_ROWS = 500;
+const DIGIT_WIDTH = 6.6;
 const BY_NAME = -1;
 
 /** @type {{column: number | null, way: number}} No column means the report's own order. */
@@ -98,8 +99,8 @@ export function setUpTable() {
     const widths = page.headings.map((heading, column) => 2 + page.items.reduce(
         (most, {cells}) => Math.max(most, cells[column][0].length), Math.min(heading.length, 10)));
     styled(document.body, {
-        '--cells': widths.map(width => `${width * 6.6}px`).join(' ') || '0px',
-        '--cells-width': `${widths.reduce((sum, width) => sum + width * 6.6, 0)}px`,
+        '--cells': widths.map(width => `${width * DIGIT_WIDTH}px`).join(' ') || '0px',
+        '--cells-width': `${widths.reduce((sum, width) => sum + width * DIGIT_WIDTH, 0)}px`,
     });
     part('search').addEventListener('input', showTable);
     part('search').addEventListener('keydown', event => event.key === 'Enter' && moveItem(0));
