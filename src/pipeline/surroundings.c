@@ -97,7 +97,7 @@ ha_error *ha_add_surroundings(ha_subject *subject, const struct ha_search *searc
                               struct ha_image *jit)
 {
     static const struct ha_view_ops ops = {.name = name_neighbour};
-    const struct ha_process *process = ha_processes_find(processes, pid, HA_LATEST);
+    const struct ha_sampled_process *process = ha_processes_find(processes, pid, HA_LATEST);
     if (!process || !process->timeline.mapping_count)
         return NULL;
     struct ha_image *holder = ha_image_create(HA_IMAGE_MISSING, "");

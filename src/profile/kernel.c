@@ -80,28 +80,46 @@ static int compare_entries(const void *left, const void *right)
     return rank(a) != rank(b) ? HA_ORDER(rank(a), rank(b)) : HA_ORDER(a->name.data, b->name.data);
 }
 
-/* Leaves out symbols whose addresses are hidden, which read as zero. */
+/* Takes one line. False for a symbol whose address is hidden, which reads as zero. */
+static bool read_entry(ha_str *text, struct entry *entry)
+{
+    ha_str line = ha_str_cut(text, '\n');
+    *entry = (struct entry){0};
+    if (!ha_str_number(&line, 16, &entry->address) || !entry->address || line.size < 4)
+        return false;
+    entry->type = line.data[1];
+    entry->module = ha_str_from(line, 3);
+    entry->name = ha_str_cut(&entry->module, '\t');
+    return true;
+}
+
+/* Only the symbols of modules come out of order. */
 static ha_error *read_entries(ha_str text, entry_list *entries)
 {
+    bool sorted = true;
     while (text.size) {
-        ha_str line = ha_str_cut(&text, '\n');
-        struct entry entry = {0};
-        if (!ha_str_number(&line, 16, &entry.address) || !entry.address || line.size < 4)
+        struct entry entry;
+        if (!read_entry(&text, &entry))
             continue;
-        entry.type = line.data[1];
-        entry.module = ha_str_from(line, 3);
-        entry.name = ha_str_cut(&entry.module, '\t');
+        if (entries->count && ha_vec_last(entries).address == entry.address) {
+            if (rank(&entry) >= rank(&ha_vec_last(entries)))
+                ha_vec_last(entries) = entry;
+            continue;
+        }
+        sorted &= !entries->count || ha_vec_last(entries).address < entry.address;
         NEED(ha_vec_push(entries, entry));
     }
-    ha_vec_sort(entries, compare_entries);
+    if (!sorted)
+        ha_vec_sort(entries, compare_entries);
     return NULL;
 }
 
-static bool is_at_same_address(const struct ha_processes *recorded, const entry_list *entries)
+static bool is_at_same_address(const struct ha_processes *recorded, ha_str text)
 {
-    ha_vec_each (entry, entries) {
-        if (recorded->kernel_anchor && ha_str_is(entry->name, recorded->kernel_anchor))
-            return entry->address == recorded->kernel_anchor_address;
+    while (recorded->kernel_anchor && text.size) {
+        struct entry entry;
+        if (read_entry(&text, &entry) && ha_str_is(entry.name, recorded->kernel_anchor))
+            return entry.address == recorded->kernel_anchor_address;
     }
     return false;
 }
@@ -171,7 +189,8 @@ ha_error *ha_kernel_name(const struct ha_perf_data *profile, bool this_boot,
     if (!entries.count)
         *problem = "this user may not read the kernel's names; run as root, or set "
                    "kernel.kptr_restrict to 0 and kernel.perf_event_paranoid to 1";
-    if (!entries.count || (!this_boot && !is_at_same_address(&profile->processes, &entries)))
+    if (!entries.count ||
+        (!this_boot && !is_at_same_address(&profile->processes, ha_blob_str(&file))))
         return NULL;
     *problem = NULL;
     mark_used(&entries, tally);

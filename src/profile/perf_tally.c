@@ -11,8 +11,18 @@ enum { MAX_SHARES = 8, CHUNKS_PER_SHARE = 2, REMEMBERED_MAPPINGS = 512 };
 /* Missing from older kernel headers: PERF_FORMAT_LOST and PERF_CONTEXT_USER_DEFERRED. */
 enum { FORMAT_LOST = 1 << 4, CONTEXT_DEFERRED = -640 };
 
+struct place {
+    uint64_t offset;
+    uint32_t object;
+};
+
+struct caller {
+    struct place place;
+    uint32_t node;
+};
+
 struct remembered {
-    const struct ha_process *process;
+    const struct ha_sampled_process *process;
     struct ha_validity valid;
     uint64_t base;
     uint32_t object;
@@ -25,12 +35,16 @@ struct share {
     struct ha_tally tally;
     bool jit_clock;
     /* Of the sample at hand. */
-    const struct ha_process *process;
+    const struct ha_sampled_process *process;
     uint64_t time;
-    struct ha_tally_node frames[HA_MAX_STACK_DEPTH]; /* innermost first */
-    /* The nodes of the last stack, outermost first; the next one mostly starts the same. */
-    uint32_t path[HA_MAX_STACK_DEPTH];
+    bool may_have_jit;
+    struct place frames[HA_MAX_STACK_DEPTH]; /* innermost first */
+    /* The callers of the last stack, outermost first; the next one mostly starts the same. */
+    struct caller path[HA_MAX_STACK_DEPTH];
     size_t path_length;
+    uint32_t path_event;
+    struct ha_tally_node batch[HA_TALLY_BATCH]; /* samples that are not in the tally yet */
+    size_t batch_size;
     struct remembered mappings[REMEMBERED_MAPPINGS];
 };
 
@@ -55,7 +69,7 @@ static void remember_mapping(const struct share *share, uint64_t address, struct
 {
     *known = (struct remembered){.process = share->process, .valid = HA_ALWAYS_VALID};
     const struct ha_mapping *mapping =
-        ha_process_mapping(share->process, address, share->time, &known->valid);
+        ha_sampled_mapping(share->process, address, share->time, &known->valid);
     if (!mapping)
         return;
     enum ha_object_kind kind = share->profile->processes.objects.items[mapping->object].kind;
@@ -78,8 +92,8 @@ static inline const struct remembered *find_mapping(struct share *share, uint64_
  * Runtimes also list code that lies in their own binaries. There, a name without bytes, or one that
  * was given only later, is worth less than the file.
  */
-static bool find_own_jit_code(const struct share *share, const struct ha_process *process,
-                              uint64_t address, uint64_t time, struct ha_tally_node *place)
+static bool find_own_jit_code(const struct share *share, const struct ha_sampled_process *process,
+                              uint64_t address, uint64_t time, struct place *place)
 {
     const struct ha_object *objects = share->profile->processes.objects.items;
     for (unsigned i = 0; i < HA_JIT_IMAGES_PER_PROCESS && process->jit[i]; i++) {
@@ -89,41 +103,37 @@ static bool find_own_jit_code(const struct share *share, const struct ha_process
         if (found == HA_NO_PLACE || (objects[place->object].kind == HA_OBJECT_FILE &&
                                      (!symbol->bytes || symbol->born > time)))
             continue;
-        *place = (struct ha_tally_node){.offset = found, .object = process->jit[i]};
+        *place = (struct place){found, process->jit[i]};
         return true;
     }
     return false;
 }
 
-static void find_jit_code(const struct share *share, uint64_t address, struct ha_tally_node *place)
+static struct place prefer_jit_code(const struct share *share, uint64_t address, struct place place)
 {
-    const struct ha_process *process = share->process;
+    const struct ha_sampled_process *process = share->process;
     uint64_t time = share->time;
     for (unsigned depth = 0; process && depth < HA_MAX_FORK_DEPTH; depth++) {
-        if (find_own_jit_code(share, process, address, share->jit_clock ? time : HA_LATEST, place))
-            return;
+        if (find_own_jit_code(share, process, address, share->jit_clock ? time : HA_LATEST, &place))
+            break;
         time = process->born.time;
         process = process->parent;
     }
+    return place;
 }
 
-static inline struct ha_tally_node locate(struct share *share, unsigned mode, uint64_t address)
+__attribute__((always_inline)) static inline struct place locate(struct share *share, unsigned mode,
+                                                                 uint64_t address)
 {
     if (mode == PERF_RECORD_MISC_KERNEL || (!mode && (int64_t)address < 0))
-        return (struct ha_tally_node){.offset = address, .object = HA_OBJECT_KERNEL};
+        return (struct place){address, HA_OBJECT_KERNEL};
     if (mode > PERF_RECORD_MISC_USER)
-        return (struct ha_tally_node){.object = HA_OBJECT_GUEST};
+        return (struct place){0, HA_OBJECT_GUEST};
     if (!share->process)
-        return (struct ha_tally_node){.object = HA_OBJECT_UNKNOWN};
+        return (struct place){0, HA_OBJECT_UNKNOWN};
     const struct remembered *mapping = find_mapping(share, address);
-    struct ha_tally_node place = {.offset = mapping->is_file ? address - mapping->base : 0,
-                                  .object = mapping->object};
-    if (share->process->jit[0] || share->process->parent) {
-        struct ha_tally_node in_jit = place;
-        find_jit_code(share, address, &in_jit);
-        return in_jit;
-    }
-    return place;
+    struct place place = {mapping->is_file ? address - mapping->base : 0, mapping->object};
+    return share->may_have_jit ? prefer_jit_code(share, address, place) : place;
 }
 
 /* Steps over the counter values that may come first. */
@@ -177,19 +187,23 @@ static size_t locate_callers(struct share *share, unsigned sample_mode, struct h
 }
 
 /* Finds the node of the innermost caller, or HA_NONE if there are no callers. */
-static ha_error *add_callers(struct share *share, size_t depth, uint32_t event, uint32_t *caller)
+static ha_error *add_callers(struct share *share, size_t depth, uint32_t event, uint32_t *node)
 {
-    *caller = HA_NONE;
+    if (event != share->path_event)
+        share->path_length = 0;
+    share->path_event = event;
+    *node = HA_NONE;
     for (size_t level = 0; level + 1 < depth; level++) {
-        struct ha_tally_node frame = share->frames[depth - 1 - level];
-        frame.parent = *caller;
-        frame.event = event;
-        if (level >= share->path_length ||
-            !ha_tally_same(&frame, &share->tally.nodes.items[share->path[level]])) {
-            NEED((share->path[level] = ha_tally_add(&share->tally, frame)) != HA_NONE);
+        struct place place = share->frames[depth - 1 - level];
+        struct caller *caller = &share->path[level];
+        if (level >= share->path_length || caller->place.offset != place.offset ||
+            caller->place.object != place.object) {
+            struct ha_tally_node frame = {place.offset, *node, place.object, event};
+            *caller = (struct caller){place, ha_tally_add(&share->tally, &frame)};
+            NEED(caller->node != HA_NONE);
             share->path_length = level + 1;
         }
-        *caller = share->path[level];
+        *node = caller->node;
     }
     return NULL;
 }
@@ -198,43 +212,58 @@ static ha_error *add_callers(struct share *share, size_t depth, uint32_t event, 
 static inline void enter_process(struct share *share, uint32_t pid)
 {
     const struct ha_processes *processes = &share->profile->processes;
-    const struct ha_process *last = share->process;
-    if (last && last->pid == pid && share->time >= last->born.time &&
-        share->time <= last->last_time)
+    const struct ha_sampled_process *process = share->process;
+    if (process && process->pid == pid && share->time >= process->born.time &&
+        share->time <= process->last_time)
         return;
     if (pid == HA_NONE && processes->mappings.count &&
         processes->mappings.items[0].pid == ha_vec_last(&processes->mappings).pid)
         pid = processes->mappings.items[0].pid;
-    share->process = ha_processes_find(processes, pid, share->time);
+    process = share->process = ha_processes_find(processes, pid, share->time);
+    share->may_have_jit = process && (process->jit[0] || process->parent) &&
+                          ha_vec_last(&processes->objects).kind == HA_OBJECT_JIT;
 }
 
+static ha_error *add_batch(struct share *share)
+{
+    uint32_t indexes[HA_TALLY_BATCH];
+    size_t count = share->batch_size;
+    share->batch_size = 0;
+    return ha_tally_add_batch(&share->tally, share->batch, count, indexes);
+}
+
+static inline ha_error *count_sample(struct share *share, unsigned mode,
+                                     const struct ha_perf_sample *sample)
+{
+    const struct ha_perf_event *event = &share->profile->events.items[sample->event];
+    enter_process(share, sample->pid);
+    struct place place = locate(share, mode, sample->address);
+    uint32_t caller = HA_NONE;
+    if (event->has_stacks) {
+        share->frames[0] = place;
+        size_t depth = locate_callers(share, mode, stack_of(event, sample->rest));
+        TRY(add_callers(share, depth, sample->event, &caller));
+    }
+    share->batch[share->batch_size++] = (struct ha_tally_node){
+        place.offset, caller, place.object, sample->event, {1, sample->period}};
+    return share->batch_size == HA_TALLY_BATCH ? add_batch(share) : NULL;
+}
+
+/* A batch never spans two chunks, so the order of nodes does not depend on how they are shared. */
 static ha_error *count_chunk(struct share *share, const struct ha_perf_chunk *chunk)
 {
     const struct ha_perf_data *profile = share->profile;
+    uint64_t last_position = chunk->position + chunk->records.left - 1;
     struct ha_cursor records = chunk->records;
     struct ha_perf_sample sample;
     for (struct ha_perf_record record; ha_perf_next_record(&records, &record);) {
         if (record.type != PERF_RECORD_SAMPLE ||
             !ha_perf_read_sample(profile, record.body, &sample))
             continue;
-        const struct ha_perf_event *event = &profile->events.items[sample.event];
-        unsigned mode = record.misc & PERF_RECORD_MISC_CPUMODE_MASK;
-        share->time =
-            profile->timed ? sample.time : chunk->position + chunk->records.left - records.left - 1;
-        enter_process(share, sample.pid);
-        struct ha_tally_node leaf = locate(share, mode, sample.address);
-        uint32_t caller = HA_NONE;
-        if (event->has_stacks) {
-            share->frames[0] = leaf;
-            size_t depth = locate_callers(share, mode, stack_of(event, sample.rest));
-            TRY(add_callers(share, depth, sample.event, &caller));
-        }
-        leaf.parent = caller;
-        leaf.event = sample.event;
-        leaf.cost = (struct ha_cost){1, sample.period};
-        NEED(ha_tally_add(&share->tally, leaf) != HA_NONE);
+        share->time = profile->timed ? sample.time : last_position - records.left;
+        TRY(count_sample(share, record.misc & PERF_RECORD_MISC_CPUMODE_MASK, &sample));
     }
-    return NULL;
+    return add_batch(share);
 }
 
 static ha_error *count_share(void *context, unsigned worker, size_t index)

@@ -136,7 +136,7 @@ ha_error *ha_processes_add_build_id(struct ha_processes *processes, ha_str path,
 ha_error *ha_processes_start(struct ha_processes *processes, uint32_t pid, uint32_t parent,
                              struct ha_moment moment)
 {
-    NEED(ha_vec_push(&processes->list, (struct ha_process){pid, parent, moment}));
+    NEED(ha_vec_push(&processes->list, (struct ha_sampled_process){pid, parent, moment}));
     return NULL;
 }
 
@@ -161,7 +161,7 @@ static int compare_mappings(const void *left, const void *right)
 
 static int compare_processes(const void *left, const void *right)
 {
-    const struct ha_process *a = left, *b = right;
+    const struct ha_sampled_process *a = left, *b = right;
     return a->pid != b->pid ? HA_ORDER(a->pid, b->pid) : compare_moments(a->born, b->born);
 }
 
@@ -185,7 +185,7 @@ static ha_error *start_earliest(struct ha_processes *processes)
     return NULL;
 }
 
-static ha_error *build_process(struct ha_processes *processes, struct ha_process *process)
+static ha_error *build_process(struct ha_processes *processes, struct ha_sampled_process *process)
 {
     bool is_last = process == &ha_vec_last(&processes->list) || process[1].pid != process->pid;
     size_t count;
@@ -221,7 +221,7 @@ ha_error *ha_processes_add_jit(struct ha_processes *processes, uint32_t pid, str
 {
     uint32_t object;
     TRY(add_object(processes, (struct ha_object){HA_OBJECT_JIT, "", .jit = image}, &object));
-    struct ha_process *list = processes->list.items;
+    struct ha_sampled_process *list = processes->list.items;
     size_t at = HA_FIRST_WHERE(i, processes->list.count, list[i].pid >= pid);
     bool has_code = image->symbols.count && image->symbols.items[0].bytes;
     for (; at < processes->list.count && list[at].pid == pid; at++) {
@@ -234,18 +234,19 @@ ha_error *ha_processes_add_jit(struct ha_processes *processes, uint32_t pid, str
     return NULL;
 }
 
-const struct ha_process *ha_processes_find(const struct ha_processes *processes, uint32_t pid,
-                                           uint64_t time)
+const struct ha_sampled_process *ha_processes_find(const struct ha_processes *processes,
+                                                   uint32_t pid, uint64_t time)
 {
-    const struct ha_process *list = processes->list.items;
+    const struct ha_sampled_process *list = processes->list.items;
     size_t after =
         HA_FIRST_WHERE(i, processes->list.count,
                        list[i].pid > pid || (list[i].pid == pid && list[i].born.time > time));
     return after && list[after - 1].pid == pid ? &list[after - 1] : NULL;
 }
 
-const struct ha_mapping *ha_process_mapping(const struct ha_process *process, uint64_t address,
-                                            uint64_t time, struct ha_validity *valid)
+const struct ha_mapping *ha_sampled_mapping(const struct ha_sampled_process *process,
+                                            uint64_t address, uint64_t time,
+                                            struct ha_validity *valid)
 {
     const struct ha_mapping *found = ha_timeline_find(&process->timeline, address, time, valid);
     struct ha_validity inherited = *valid;

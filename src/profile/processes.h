@@ -32,12 +32,12 @@ struct ha_object {
 enum { HA_JIT_IMAGES_PER_PROCESS = 2 }; /* a dump and a map */
 
 /* One address space: a pid from a fork or an exec until the next. */
-struct ha_process {
+struct ha_sampled_process {
     uint32_t pid;
     uint32_t parent_pid; /* HA_NONE unless it was forked */
     struct ha_moment born;
     uint64_t last_time;
-    const struct ha_process *parent; /* whose mappings it inherited, or NULL */
+    const struct ha_sampled_process *parent; /* whose mappings it inherited, or NULL */
     struct ha_timeline timeline;
     uint32_t jit[HA_JIT_IMAGES_PER_PROCESS]; /* objects, in the order to ask; 0 for none */
 };
@@ -47,7 +47,7 @@ typedef HA_VEC(struct ha_mapping) ha_mapping_list;
 /* After ha_processes_finish(), processes and mappings are in order of pid and then of time. */
 struct ha_processes {
     HA_VEC(struct ha_object) objects;
-    HA_VEC(struct ha_process) list;
+    HA_VEC(struct ha_sampled_process) list;
     ha_mapping_list mappings;
     ha_mapping_list jit_files; /* markers and injected files, which hide no other mapping */
     ha_mapping_list modules;
@@ -87,11 +87,12 @@ HA_CHECKED ha_error *ha_processes_add_jit(struct ha_processes *processes, uint32
                                           struct ha_image *image);
 
 /* NULL if nothing is known of the pid at that time. */
-const struct ha_process *ha_processes_find(const struct ha_processes *processes, uint32_t pid,
-                                           uint64_t time);
+const struct ha_sampled_process *ha_processes_find(const struct ha_processes *processes,
+                                                   uint32_t pid, uint64_t time);
 /* As ha_timeline_find(), with what the process inherited. */
-const struct ha_mapping *ha_process_mapping(const struct ha_process *process, uint64_t address,
-                                            uint64_t time, struct ha_validity *valid);
+const struct ha_mapping *ha_sampled_mapping(const struct ha_sampled_process *process,
+                                            uint64_t address, uint64_t time,
+                                            struct ha_validity *valid);
 /* The mappings of one pid in a sorted list. */
 const struct ha_mapping *ha_mappings_of(const ha_mapping_list *list, uint32_t pid, size_t *count);
 
