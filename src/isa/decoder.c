@@ -102,6 +102,9 @@ static ha_error *decode_unreached(struct walk *walk, struct ha_instruction *row)
         row->size = (uint32_t)zeros;
         return ha_zero_row(site, row);
     }
+    if (zeros >= 4 && ha_arch_is_arm32(site->arch) && row->offset &&
+        ha_instruction_is_data(row - 1))
+        return decode_data(walk, row); /* an entry of a pool that no row was seen to use */
     TRY(decode_instruction(walk->decoder, site, row));
     row->padding |= zeros >= row->size || (is_x86 && site->bytes[0] == 0xcc);
     return NULL;
@@ -123,7 +126,7 @@ static ha_error *decode_code(struct walk *walk, struct ha_instruction *row)
     }
     TRY(walk->falls_in ? decode_instruction(walk->decoder, site, row)
                        : decode_unreached(walk, row));
-    if (row->reference.use > HA_USE_BRANCH || row->indirect)
+    if (row->reference.use > HA_USE_BRANCH || ha_arch_is_arm32(site->arch))
         TRY(ha_pools_note(pools, walk->request, site->syntax, row));
     return NULL;
 }

@@ -13,7 +13,7 @@ struct ha_pools {
     bool marked_behind;    /* something that was already decoded as code turned out to be data */
 };
 
-/* Marks the data within the function that the row uses. */
+/* Marks the data within the function that the row uses. The rows before it are read too. */
 HA_CHECKED ha_error *ha_pools_note(struct ha_pools *pools, const struct ha_decode_request *request,
                                    enum ha_syntax syntax, const struct ha_instruction *row);
 

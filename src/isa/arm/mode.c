@@ -1,0 +1,28 @@
+#include "isa/arm/mode.h"
+
+#include "base/cursor.h"
+
+enum { WORDS_LOOKED_AT = 64 };
+
+/*
+ * Most Arm instructions start with the condition "always", 0xe. So do the wide instructions of
+ * Thumb from 0xe8 on, but below that only its branch does, so those are the ones that count.
+ */
+enum ha_arch ha_arm_guess_mode(const uint8_t *bytes, size_t size, uint64_t address,
+                               enum ha_arch otherwise)
+{
+    if (otherwise == HA_ARCH_CORTEX_M)
+        return otherwise;
+    if (address % 4 || size % 4)
+        return HA_ARCH_THUMB;
+    struct ha_cursor cursor = ha_cursor_of(bytes, size);
+    unsigned words = 0, always = 0, telling = 0;
+    for (; cursor.left && words < WORDS_LOOKED_AT; words++) {
+        uint32_t word = ha_read_u32(&cursor);
+        always += word >> 28 == 0xe;
+        telling += word >> 26 == 0xe0 >> 2 || (word >> 24 | 1) == 0xe5;
+    }
+    if (telling >= 2 && 4 * telling >= words && 5 * always >= 2 * words)
+        return HA_ARCH_ARM;
+    return words >= 4 && 8 * telling < words && 2 * always < words ? HA_ARCH_THUMB : otherwise;
+}

@@ -1,0 +1,8 @@
+/* Tells Arm code from Thumb code where no symbol does. */
+#pragma once
+
+#include "model/arch.h"
+
+/* HA_ARCH_ARM or HA_ARCH_THUMB for a function's bytes, or `otherwise` if they could be either. */
+enum ha_arch ha_arm_guess_mode(const uint8_t *bytes, size_t size, uint64_t address,
+                               enum ha_arch otherwise);
