@@ -53,6 +53,8 @@ def test_calls_globals_and_strings_are_named(build, arch, flags):
     assert [(name, words) for name, words in wanted
             if words not in names_in(function(result, name))] == []
     assert function(result, "main")["arch"] == arch
+    if flags != "-O0":
+        assert sum("label" in row for row in function(result, "choose")["instructions"]) >= 5
 
 
 @pytest.mark.parametrize("arch, flags", VARIANTS)
@@ -68,6 +70,9 @@ def test_moved_code_is_unchanged(build, arch, flags):
     # GCC would otherwise reach variables by their distance from the first one, which does change.
     if arch in ("aarch64", "arm", "thumb", "riscv64"):
         flags += " -fno-section-anchors"
+    # The linker would use shorter instructions for what happens to lie near the global pointer.
+    if arch == "riscv64":
+        flags += " -mno-relax"
     result = report("diff", "--all", build(arch, flags), build(arch, flags + " -DMOVED"))
     assert function(result, "spare")["status"] == "added"
     assert function(result, "choose")

@@ -53,6 +53,7 @@ struct ha_binary {
 
     uint64_t clones_end;      /* where HA_CLONES_END_NAME is, or 0 */
     bool skips_padding;       /* small gaps between functions are left without a symbol */
+    bool has_local_symbols;   /* so every variable has a mark */
     bool has_counted_strings; /* its strings do not end in a NUL */
 };
 

@@ -6,10 +6,13 @@
 
 #include <pthread.h>
 
-/* Where an object file's sections are put: addresses that real code is unlikely to spell out. */
-#define LAYOUT_START_32 0xa5b70000u
-#define LAYOUT_START_64 0x5a5b70000000u
-enum { LAYOUT_ALIGNMENT = 64, MAX_LAID_OUT_BYTES = 64 << 20, MAX_BUILD_ID_BYTES = 64 };
+/* An object file's sections are put far from 0, but within reach of a 32-bit distance. */
+enum {
+    LAYOUT_START = 0x35b70000,
+    LAYOUT_ALIGNMENT = 64,
+    MAX_LAID_OUT_BYTES = 64 << 20,
+    MAX_BUILD_ID_BYTES = 64
+};
 
 static void start_libelf(void)
 {
@@ -94,7 +97,7 @@ static ha_error *read_sections(struct ha_elf_file *file, Elf *elf)
 /* Gaps keep an address just past one section from being taken for the start of the next. */
 static void lay_out_object(struct ha_elf_file *file)
 {
-    uint64_t next = file->word_size == 4 ? LAYOUT_START_32 : LAYOUT_START_64;
+    uint64_t next = LAYOUT_START;
     ha_vec_each (section, &file->sections) {
         section->address = section->flags & SHF_ALLOC ? next : 0;
         if (!(section->flags & SHF_ALLOC))

@@ -40,6 +40,7 @@ static ha_error *add_mode(struct ha_binary *binary, const struct ha_elf_symbol *
 static void note_landmark(struct ha_binary *binary, const struct ha_elf_symbol *symbol)
 {
     struct ha_image *image = binary->image;
+    binary->has_local_symbols |= symbol->type == STT_FILE;
     if (symbol->size || !symbol->address || image->relocatable)
         return;
     if (ha_arch_is_riscv(image->arch) && strcmp(symbol->name, "__global_pointer$") == 0) {
@@ -48,6 +49,18 @@ static void note_landmark(struct ha_binary *binary, const struct ha_elf_symbol *
     }
     if (strcmp(symbol->name, HA_CLONES_END_NAME) == 0)
         binary->clones_end = symbol->address;
+}
+
+/* Linkers mark where parts of the data begin, which says nothing about what is there. */
+static bool is_boundary(const struct ha_elf_symbol *symbol)
+{
+    static const char *const names[] = {"__global_pointer$", "__SDATA_BEGIN__", "__DATA_BEGIN__",
+                                        "__bss_start",       "__bss_start__",   "_edata"};
+    for (size_t i = 0; i < HA_COUNT(names); i++) {
+        if (strcmp(symbol->name, names[i]) == 0)
+            return true;
+    }
+    return false;
 }
 
 /* Leaves out the assembler's labels, and a linked file's thread-local symbols, which are offsets.
@@ -59,7 +72,7 @@ static bool names_a_place(const struct ha_binary *binary, const struct ha_elf_sy
     if (!symbol->name[0] || strncmp(symbol->name, ".L", 2) == 0)
         return false;
     if (symbol->type == STT_NOTYPE)
-        return strcmp(symbol->name, "__global_pointer$") != 0;
+        return !is_boundary(symbol);
     return symbol->type == STT_OBJECT || (symbol->type == STT_TLS && binary->image->relocatable);
 }
 

@@ -13,10 +13,19 @@ static bool is_got(const struct ha_section *section)
     return strncmp(section->name, ".got", 4) == 0 || strncmp(section->name, ".igot", 5) == 0;
 }
 
+/* RISC-V keeps small constants among its small variables, where only a lack of name tells them. */
+static bool is_small_constant(const struct ha_binary *binary, const struct ha_section *section,
+                              uint64_t address)
+{
+    return strcmp(section->name, ".sdata") == 0 && binary->has_local_symbols &&
+           !ha_binary_mark_at(binary, address);
+}
+
 bool ha_binary_is_constant(const struct ha_binary *binary, const struct ha_section *section,
                            uint64_t address)
 {
     if (!(section->flags & SHF_WRITE) || is_got(section) ||
+        is_small_constant(binary, section, address) ||
         strncmp(section->name, ".data.rel.ro", 12) == 0)
         return true;
     const GElf_Phdr *relro = ha_elf_segment_of_type(&binary->file, PT_GNU_RELRO);
@@ -30,7 +39,7 @@ bool ha_binary_read(const struct ha_view *view, uint64_t address, void *bytes, s
     if (!section || !ha_binary_is_constant(binary, section, address))
         return false;
     /* Start-up code may set the other words of such a section, so only pointers count. */
-    if (section->flags & SHF_WRITE) {
+    if (section->flags & SHF_WRITE && !is_small_constant(binary, section, address)) {
         struct ha_pointer pointer = ha_binary_pointer_at(binary, address);
         if (size != binary->file.word_size || !pointer.has_target || binary->image->big_endian)
             return false;

@@ -46,6 +46,9 @@ static enum ha_use x86_use(const struct site *site)
     if (site->binary->image->arch == HA_ARCH_X86_64 &&
         site->kind.formula == HA_FORMULA_FROM_PLACE && site->kind.field == 4 && !is_from_pc)
         return HA_USE_BRANCH;
+    bool precedes_immediate = site->kind.field && place + site->kind.field < site->end;
+    if (precedes_immediate)
+        return HA_USE_MEMORY;
     if (site->kind.use == HA_USE_BRANCH || site->kind.formula == HA_FORMULA_ABSOLUTE ||
         !(is_from_pc || modrm >> 6 == 2))
         return site->kind.use;
@@ -96,10 +99,13 @@ static ha_error *refer(const struct site *site, struct ha_arena *arena,
     uint32_t index = site->relocation->symbol;
     struct ha_elf_symbol symbol = ha_elf_symbol(&binary->relocation_symbols, index);
     enum ha_use use = reference->use = use_of(site);
-    if (site->kind.formula == HA_FORMULA_CELL || site->kind.formula == HA_FORMULA_CELL_FROM_GOT)
+    if (site->kind.formula == HA_FORMULA_CELL || site->kind.formula == HA_FORMULA_CELL_FROM_GOT) {
+        reference->has_address = true;
+        reference->address = ha_object_cell_address(binary, index);
         return ha_object_name_cell(site->view, index, use, arena, &reference->to);
-    int64_t offset;
-    if (!offset_from_symbol(site, use, &offset)) {
+    }
+    int64_t offset = 0;
+    if (strcmp(symbol.name, HA_GOT_NAME) != 0 && !offset_from_symbol(site, use, &offset)) {
         reference->to.kind = HA_REFERENT_UNNAMED;
         return symbol.type == STT_SECTION
                    ? NULL
@@ -107,11 +113,11 @@ static ha_error *refer(const struct site *site, struct ha_arena *arena,
     }
     if (site->kind.field == HA_FIELD_RISCV_CALL)
         use = HA_USE_BRANCH;
-    if (symbol.section && site->kind.formula != HA_FORMULA_OTHER) {
+    if (site->kind.formula != HA_FORMULA_OTHER && !symbol.absolute) {
         uint64_t thumb_bit = use == HA_USE_BRANCH && ha_arch_is_arm32(binary->image->arch);
         reference->has_address = true;
-        reference->address =
-            ha_object_from_layout(site->view, (symbol.address + (uint64_t)offset) & ~thumb_bit);
+        reference->address = ha_object_from_layout(
+            site->view, (ha_object_symbol_address(binary, index) + (uint64_t)offset) & ~thumb_bit);
     }
     return ha_object_name_symbol(site->view, index, offset, use, arena, &reference->to);
 }
