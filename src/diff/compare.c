@@ -148,8 +148,15 @@ ha_error *ha_compare_code(const struct ha_compare_request *request, struct ha_ar
 
 static void add_row_cost(struct ha_code *code, uint32_t row, const struct ha_cost *more)
 {
-    for (uint32_t event = 0; event < code->event_count; event++)
+    const struct ha_block *block = &code->blocks[ha_code_block_of(code, row)];
+    for (uint32_t event = 0; event < code->event_count; event++) {
+        if (!more[event].samples)
+            continue;
         ha_cost_add(&ha_row_cost(code, row)[event], more[event]);
+        ha_cost_add(&block->cost[event], more[event]);
+        for (uint32_t loop = block->loop; loop != HA_NONE; loop = code->loops[loop].parent)
+            ha_cost_add(&code->loops[loop].cost[event], more[event]);
+    }
 }
 
 ha_error *ha_add_costs_of_copy(struct ha_code *code, const struct ha_code *copy)

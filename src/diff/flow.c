@@ -57,6 +57,15 @@ static void explain_order(struct ha_judgement *judgement)
         else if (!lands_alike(item->target, item->partner->target))
             ha_unmatch(item);
     }
+    ha_each_item(item, judgement->a)
+    {
+        struct ha_item *a = item + 1, *b = item->partner ? item->partner + 1 : NULL;
+        if (b && !a->partner && !b->partner && ha_item_is_jump(a) && ha_item_is_jump(b) &&
+            lands_alike(a, b)) {
+            ha_match(a, b);
+            a->moved = b->moved = item->moved;
+        }
+    }
 }
 
 /* The first item with a partner that control falls into from here, or NULL. */

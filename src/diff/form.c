@@ -20,18 +20,28 @@ static bool aligns(const struct ha_code *code, uint32_t first, uint32_t end)
            (ha_arch_is_x86(code->arch) && row->size > 1);
 }
 
+static bool is_address_step(const struct ha_instruction *row)
+{
+    if (row->arch != HA_ARCH_AARCH64 || !ha_str_starts(ha_str_of(row->mnemonic), "mov"))
+        return false;
+    for (unsigned i = 1; i < row->token_count; i++) {
+        if (ha_token_is_address(&row->tokens[i]))
+            return true;
+    }
+    return false;
+}
+
 /* A movk that adds to the address that an earlier row began. How many it takes is chance. */
 static bool continues_address(const struct ha_code *code, uint32_t index)
 {
     const struct ha_instruction *row = &code->rows[index];
-    if (row->reference.to.kind == HA_REFERENT_NONE || !row->token_count ||
-        strcmp(row->mnemonic, "movk") != 0)
+    if (!is_address_step(row) || strcmp(row->mnemonic, "movk") != 0)
         return false;
     for (uint32_t back = 1; back <= HA_MIN(index, CHAIN_REACH); back++) {
         const struct ha_instruction *earlier = row - back;
         if (earlier->token_count && earlier->tokens[0].kind == HA_TOKEN_REGISTER &&
             earlier->tokens[0].value == row->tokens[0].value)
-            return earlier->address_part && earlier->reference.address == row->reference.address;
+            return is_address_step(earlier);
     }
     return false;
 }

@@ -28,17 +28,17 @@ static bool loads_address(const struct ha_instruction *row)
 {
     static const char *const spellings[] = {"mov",  "movabs", "movabsq", "movl",
                                             "movq", "movz",   "movn",    "movw"};
-    if (row->token_count < 3 || row->reference.to.kind == HA_REFERENT_NONE)
+    if (row->token_count < 3 || (row->reference.use == HA_USE_MEMORY && !row->address_part))
         return false;
     bool has_address = false;
     for (unsigned i = 0; i < row->token_count; i++) {
         if (row->tokens[i].in_memory)
             return false;
-        has_address |= row->tokens[i].kind == HA_TOKEN_ADDRESS;
+        has_address |= ha_token_is_address(&row->tokens[i]);
     }
     for (size_t i = 0; has_address && i < HA_COUNT(spellings); i++) {
         if (strcmp(row->mnemonic, spellings[i]) == 0)
-            return row->reference.use == HA_USE_VALUE || row->address_part;
+            return true;
     }
     return false;
 }
@@ -104,7 +104,7 @@ static void add_token(const struct ha_form *form, const struct ha_item *item,
                       const struct ha_token *token, struct ha_operand_keys *keys)
 {
     const struct ha_instruction *row = ha_item_row(form, item);
-    switch ((enum ha_token_kind)token->kind) {
+    switch (ha_token_is_address(token) ? HA_TOKEN_ADDRESS : (enum ha_token_kind)token->kind) {
     case HA_TOKEN_TEXT:
         keys->outline = fold_text(keys->outline, ha_token_str(token));
         keys->spelling = fold_text(keys->spelling, ha_token_str(token));

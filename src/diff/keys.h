@@ -32,6 +32,13 @@ static inline unsigned ha_operand_index(const struct ha_token *token)
     return HA_MIN(token->operand, HA_MAX_OPERANDS - 1);
 }
 
+/* .NET's diffable listings print this number for every address. */
+static inline bool ha_token_is_address(const struct ha_token *token)
+{
+    return token->kind == HA_TOKEN_ADDRESS ||
+           (token->kind == HA_TOKEN_IMMEDIATE && token->value == 0xd1ffab1e);
+}
+
 static inline bool ha_row_has_reference(const struct ha_instruction *row)
 {
     return row->target == HA_NONE &&

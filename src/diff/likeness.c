@@ -5,11 +5,12 @@ enum {
     INDEXED_HASHES = 6,
     MOST_HOLDERS = 12, /* of a rare hash, on each side */
     FEWEST_INSTRUCTIONS = 10,
+    MANY_INSTRUCTIONS = 100,
     ROUNDS = 2,
 };
 
-/* Two names say that they are two functions, so their code must say more. */
-static const double enough_if_nameless = 0.35, enough_if_named = 0.6;
+/* Two names say that they are two functions, so short code must say more. */
+static const double enough = 0.35, enough_if_named = 0.6;
 
 struct nearest {
     uint32_t unit;
@@ -54,7 +55,7 @@ static void try_pair(const struct search *search, uint32_t base, uint32_t change
     if (a->partner || b->partner || most / 2 > fewest || (named && fewest < FEWEST_INSTRUCTIONS))
         return;
     float found = likeness(a->fingerprint, b->fingerprint);
-    if (found < (named ? enough_if_named : enough_if_nameless))
+    if (found < (named && fewest < MANY_INSTRUCTIONS ? enough_if_named : enough))
         return;
     for (int side = 0; side < HA_SIDES; side++) {
         struct nearest candidate = {at[!side], found, most - fewest};

@@ -144,7 +144,10 @@ static enum ha_sameness compare_names(const struct ha_links *links, const struct
     if (base->kind == HA_REFERENT_STRING || base->kind == HA_REFERENT_CONSTANT ||
         ha_stem_key(base->name, true) != ha_stem_key(changed->name, true))
         return HA_REFERENTS_DIFFER;
-    return compare_made_names(links, base->name, changed->name);
+    enum ha_sameness sameness = compare_made_names(links, base->name, changed->name);
+    /* A clone is not its original, unless the pairing says that it took its place. */
+    bool is_clone = !strchr(base->name, '.') != !strchr(changed->name, '.');
+    return is_clone && sameness == HA_REFERENTS_UNKNOWN ? HA_REFERENTS_DIFFER : sameness;
 }
 
 enum ha_sameness ha_compare_referents(const struct ha_links *links, const struct ha_referent *base,

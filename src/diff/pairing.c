@@ -276,10 +276,8 @@ static ha_error *add_links(struct ha_study *study)
         ha_vec_each (unit, &study->sides[side].units) {
             if (!unit->partner)
                 continue;
-            const char *name = unit->function->name, *other = unit->partner->function->name;
-            struct ha_link link = {other, by_code(unit)};
-            if (ha_is_nameless(unit) || strpbrk(name, "0123456789") || strcmp(name, other) != 0)
-                TRY(ha_links_add(&study->links, side, name, link));
+            struct ha_link link = {unit->partner->function->name, by_code(unit)};
+            TRY(ha_links_add(&study->links, side, unit->function->name, link));
         }
     }
     return NULL;

@@ -59,6 +59,24 @@ static enum ha_change change_alone(const struct ha_item *item, int side)
     return side == HA_BASE ? HA_CHANGE_REMOVED : HA_CHANGE_ADDED;
 }
 
+/* In rewritten code, all of the base's rows come before the new side's. */
+static bool is_rewritten(const struct ha_layout *layout, const uint32_t *at)
+{
+    return layout->result->tally.rewritten &&
+           at[HA_BASE] < layout->result->code[HA_BASE].row_count &&
+           layout->rewritten[HA_BASE][at[HA_BASE]];
+}
+
+/* The base, unless it stands at a label that the new side has yet to reach. */
+static int goes_first(const struct ha_layout *layout, const struct ha_item *const *items,
+                      const uint32_t *at)
+{
+    if (is_rewritten(layout, at))
+        return HA_BASE;
+    const struct ha_item *twin = items[HA_BASE] ? items[HA_BASE]->label_twin : NULL;
+    return twin && twin->row > at[HA_NEW] && !items[HA_BASE]->partner ? HA_NEW : HA_BASE;
+}
+
 /* The row that comes next, when each side has given `at` of its own. */
 static struct ha_diff_row next_row(const struct ha_layout *layout, const uint32_t *at)
 {
@@ -66,12 +84,13 @@ static struct ha_diff_row next_row(const struct ha_layout *layout, const uint32_
     const struct ha_item *items[] = {item_of(layout, HA_BASE, at[HA_BASE]),
                                      item_of(layout, HA_NEW, at[HA_NEW])};
     struct ha_diff_row row;
-    if (!items[HA_BASE] && !items[HA_NEW]) {
+    if (!items[HA_BASE] && !items[HA_NEW] && !is_rewritten(layout, at)) {
         const struct ha_instruction *a = &code[HA_BASE].rows[at[HA_BASE]];
         const struct ha_instruction *b = &code[HA_NEW].rows[at[HA_NEW]];
         row = row_of(NULL, same_text(a, b) ? HA_CHANGE_SAME : noise_of(a));
     } else {
-        for (int side = 0; side < HA_SIDES; side++) {
+        for (int turn = 0, side = goes_first(layout, items, at); turn < HA_SIDES;
+             turn++, side = !side) {
             const struct ha_item *item = items[side];
             if (item && item->partner && !item->moved)
                 continue;
@@ -123,6 +142,8 @@ ha_error *ha_lay_out_rows(struct ha_layout *layout)
         struct ha_diff_row row = next_row(layout, at);
         for (int side = 0; side < HA_SIDES; side++) {
             row.cost[side] = ha_layout_cost(layout, side, row.row[side]);
+            row.rewritten |= result->tally.rewritten && row.row[side] != HA_NONE &&
+                             layout->rewritten[side][at[side]];
             at[side] += row.row[side] != HA_NONE;
         }
         result->rows[result->row_count++] = row;

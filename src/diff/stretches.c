@@ -5,8 +5,9 @@
 
 enum {
     SHORTEST_FOLD = 3,
-    LOOPS_SHOWN = 2,      /* of each side's rewritten code */
-    LOOP_ROWS_SHOWN = 32, /* of each such loop */
+    LOOPS_SHOWN = 2, /* of each side's rewritten code */
+    LONGEST_WHOLE_LOOP = 36,
+    LOOP_ROWS_SHOWN = 24, /* of a longer one */
     SHORT_LOOP = 16,      /* is shown whole if any of its rows is */
 };
 
@@ -46,16 +47,10 @@ ha_error *ha_add_up_blocks(struct ha_layout *layout)
 
 struct folder {
     struct ha_layout *layout;
-    uint8_t *kinds;            /* by row: enum ha_stretch_kind */
-    double total[HA_SIDES];    /* the function's cost */
-    uint32_t *quota[HA_SIDES]; /* by loop: how many of its rewritten rows are still to be shown */
+    uint8_t *kinds;         /* by row: enum ha_stretch_kind */
+    double total[HA_SIDES]; /* the function's cost */
+    bool *wanted[HA_SIDES]; /* by side and row: rewritten, but to be shown */
 };
-
-static bool is_rewritten(const struct ha_layout *layout, const struct ha_diff_row *row)
-{
-    int side = row->row[HA_BASE] == HA_NONE;
-    return layout->rewritten[side][row->row[side]];
-}
 
 static bool is_hot(const struct folder *folder, const struct ha_diff_row *row)
 {
@@ -71,14 +66,33 @@ static double loop_weight(const struct ha_layout *layout, int side, uint32_t loo
            HA_MIN(mix->instructions, 999);
 }
 
+/* Its first row, and its hottest stretch; without costs, its beginning. */
+static void show_loop(struct folder *folder, int side, uint32_t index)
+{
+    const struct ha_layout *layout = folder->layout;
+    const struct ha_loop *loop = &layout->result->code[side].loops[index];
+    uint32_t size = loop->last + 1 - loop->head, best = loop->head;
+    size = size > LONGEST_WHOLE_LOOP ? LOOP_ROWS_SHOWN : size;
+    double gain = 0, best_gain = 0;
+    for (uint32_t first = loop->head + 1; first + size <= loop->last + 1; first++) {
+        gain += ha_layout_cost(layout, side, first + size - 1) -
+                ha_layout_cost(layout, side, first - 1);
+        if (gain > best_gain) {
+            best_gain = gain;
+            best = first;
+        }
+    }
+    folder->wanted[side][loop->head] = true;
+    memset(folder->wanted[side] + best, true, size);
+}
+
 /* Of rewritten code, the hottest loops are shown; without costs, the deepest and widest. */
 static ha_error *choose_loops(struct folder *folder, int side)
 {
     const struct ha_layout *layout = folder->layout;
     const struct ha_code *code = &layout->result->code[side];
     double *weights = ha_arena_new(layout->arena, double, code->loop_count);
-    NEED(weights &&
-         (folder->quota[side] = ha_arena_new(layout->arena, uint32_t, code->loop_count)));
+    NEED(weights && (folder->wanted[side] = ha_arena_new(layout->arena, bool, code->row_count)));
     bool has_costs = folder->total[side] > 0;
     for (uint32_t row = 0; row < code->row_count; row++) {
         uint32_t loop = layout->rewritten[side][row] ? ha_layout_loop(layout, side, row) : HA_NONE;
@@ -91,20 +105,18 @@ static ha_error *choose_loops(struct folder *folder, int side)
         for (uint32_t i = 1; i < code->loop_count; i++)
             best = weights[i] > weights[best] ? i : best;
         if (weights[best] > (has_costs ? hot_loop * folder->total[side] : 0))
-            folder->quota[side][best] = LOOP_ROWS_SHOWN;
+            show_loop(folder, side, best);
         weights[best] = 0;
     }
     return NULL;
 }
 
-static enum ha_stretch_kind kind_in_rewrite(struct folder *folder, const struct ha_diff_row *row)
+static enum ha_stretch_kind kind_in_rewrite(const struct folder *folder,
+                                            const struct ha_diff_row *row)
 {
     int side = row->row[HA_BASE] == HA_NONE;
-    uint32_t loop = ha_layout_loop(folder->layout, side, row->row[side]);
-    if (loop == HA_NONE || !folder->quota[side][loop])
-        return is_hot(folder, row) ? HA_STRETCH_SHOWN : HA_STRETCH_REWRITTEN;
-    folder->quota[side][loop]--;
-    return HA_STRETCH_SHOWN;
+    return folder->wanted[side][row->row[side]] || is_hot(folder, row) ? HA_STRETCH_SHOWN
+                                                                       : HA_STRETCH_REWRITTEN;
 }
 
 static void show_range(struct folder *folder, uint32_t first, uint32_t end)
@@ -122,7 +134,7 @@ static void classify(struct folder *folder)
     for (uint32_t i = 0; i < result->row_count; i++) {
         const struct ha_diff_row *row = &result->rows[i];
         folder->kinds[i] = HA_STRETCH_UNCHANGED;
-        if (is_rewritten(folder->layout, row) && !options->strict)
+        if (row->rewritten && !options->strict)
             folder->kinds[i] = (uint8_t)kind_in_rewrite(folder, row);
         else if (row->change == HA_CHANGE_MOVED && row->twin != HA_NONE &&
                  row->row[HA_NEW] == HA_NONE)

@@ -151,7 +151,7 @@ static bool differs(const struct ha_study *study, const struct ha_pair *pair)
     if (ha_status_differs(pair->status) || ha_verdict_differs(pair->cost.verdict))
         return true;
     if (pair->status == HA_STATUS_NOT_SAMPLED)
-        return !pair->function[HA_BASE] || !pair->function[HA_NEW] || diff->unit == HA_COST_NONE;
+        return !pair->function[HA_BASE] || !pair->function[HA_NEW];
     if (pair->status == HA_STATUS_EQUIVALENT && diff->options->strict)
         return true;
     if (diff->unit == HA_COST_NONE)

@@ -96,6 +96,7 @@ struct ha_diff_row {
     uint16_t marks;         /* what differs */
     uint8_t change;         /* enum ha_change */
     bool inverted;          /* the opposite condition, with the two ways swapped */
+    bool rewritten;         /* it is in code that was rewritten outright, so it is one-sided */
     bool uncompared;        /* it holds an address that has no name to compare */
 };
 

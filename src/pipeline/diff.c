@@ -66,8 +66,14 @@ static ha_error *choose_jobs(struct ha_study *study)
     const ha_options *options = study->diff.options;
     struct ha_diff_side *sides = study->diff.sides;
     const char *choices[] = {options->base_job, options->new_job};
-    bool by_default = sides[HA_BASE].subject == sides[HA_NEW].subject && !options->base_function &&
-                      !options->new_function && has_two_jobs(sides[HA_BASE].subject);
+    bool is_one_input = sides[HA_BASE].subject->is_both_sides;
+    bool by_default = is_one_input && !options->base_function && !options->new_function &&
+                      has_two_jobs(sides[HA_BASE].subject);
+    if (is_one_input && !by_default && !options->base_function && !options->new_function)
+        return ha_fail(
+            "%s is not a unified diff and does not hold two jobs; give a second input, or "
+            "choose two of its functions with --base-function and --new-function",
+            sides[HA_BASE].name);
     for (int side = 0; side < HA_SIDES; side++) {
         const char *choice = choices[side] ? choices[side] : options->job;
         if (!choice && by_default)

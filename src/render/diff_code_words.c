@@ -23,8 +23,7 @@ bool ha_pair_has_section(const struct ha_diff *diff, const struct ha_pair *pair)
 static void put_renamings(struct ha_buffer *out, const struct ha_pair_code *code)
 {
     for (uint32_t i = 0; i < HA_MIN(code->renaming_count, RENAMINGS_SHOWN); i++)
-        ha_putf(out, "%s%s → %s",
-                i ? ", " : "renamed throughout: ", code->renamings[i].name[HA_BASE],
+        ha_putf(out, "%s%s → %s", i ? ", " : "renamed: ", code->renamings[i].name[HA_BASE],
                 code->renamings[i].name[HA_NEW]);
     if (code->renaming_count > RENAMINGS_SHOWN)
         ha_putf(out, " and %u more", code->renaming_count - RENAMINGS_SHOWN);

@@ -2,6 +2,7 @@
 #include "render/diff_text.h"
 
 #include "render/diff.h"
+#include "render/diff_row_view.h"
 #include "render/diff_stream.h"
 #include "render/diff_words.h"
 #include "render/terminal.h"
@@ -108,7 +109,7 @@ static ha_error *put_groups(const struct table *table, const struct ha_sink *sin
 static ha_error *put_table(const struct ha_diff *diff, struct ha_terminal *terminal,
                            const struct ha_sink *sink)
 {
-    bool by_metric = diff->unit == HA_COST_FUNCTION_SHARE;
+    bool by_metric = !ha_diff_ranks_by_cost(diff);
     struct table table = {
         diff, terminal, {"Base", "New", by_metric ? ha_metric_title(diff) : "Change", "Code"}};
     widen(&table, NULL);
@@ -152,6 +153,19 @@ static ha_error *put_summary(const struct ha_diff *diff, struct ha_buffer *out,
     ha_put_left_out(&lines, diff);
     put_notes(&terminal, &lines, 2);
     return NULL;
+}
+
+void ha_put_pair_rows(struct ha_buffer *out, const struct ha_diff *diff,
+                      const struct ha_pair_code *code, bool plain)
+{
+    HA_AUTO_TERMINAL struct ha_terminal terminal = ha_terminal_of(out, diff->options);
+    terminal.color &= !plain;
+    terminal.width = plain ? SIZE_MAX : terminal.width;
+    struct ha_row_view view = {diff, code, &terminal};
+    if (diff->options->side_by_side && !plain)
+        ha_put_split_rows(&view);
+    else
+        ha_put_unified_rows(&view, plain);
 }
 
 static ha_error *put_section(const void *context, const struct ha_stream_item *item)

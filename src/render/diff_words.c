@@ -188,6 +188,10 @@ static void put_sides(struct ha_buffer *out, const struct ha_diff *diff)
         const char *job = sides[side].job;
         ha_put(out, side == HA_BASE ? "base: " : "new:  ");
         ha_put(out, one_input && job ? job : sides[side].name);
+        const ha_subject *subject = sides[side].subject;
+        if (subject->runs.count > 1 &&
+            ha_compare_text(subject->runs.items[0].name, subject->name) == 0)
+            ha_putf(out, " and %zu more", subject->runs.count - 1);
         ha_putf(out, "%s%s", job && !one_input ? " · " : "", job && !one_input ? job : "");
         if (sides[side].event != HA_NONE) {
             const struct ha_event *event = &sides[side].subject->events.items[sides[side].event];
@@ -227,7 +231,9 @@ static void put_counts(struct ha_buffer *out, const struct ha_diff *diff)
         if (totals->statuses[order[i].status]) {
             ha_put(out, before);
             ha_put_count(out, totals->statuses[order[i].status]);
-            ha_putf(out, " %s", order[i].words);
+            bool no_samples =
+                order[i].status == HA_STATUS_NOT_SAMPLED && diff->unit == HA_COST_NONE;
+            ha_putf(out, " %s", no_samples ? "without code" : order[i].words);
             before = ", ";
         }
     }

@@ -1,6 +1,8 @@
 /* What holds for the diff of any two functions, tried on seeded random ones. */
 #include "diff_support.h"
 
+#include <stdio.h>
+
 enum { MOST = 400, REGISTERS = 10, CALLEES = 4, CONDITIONS = 4 };
 
 enum kind { BINARY, CONSTANT, LOAD, STORE, SPILL, CALL, BRANCH, JUMP, RETURN, KINDS };
@@ -194,8 +196,9 @@ static void run_trials(unsigned count, void (*check)(struct trial *trial))
 static void expect(struct trial *trial, bool holds)
 {
     if (!holds)
-        fail_msg("base: %s\nnew: %s", print(&trial->arena, trial->language, &trial->base),
-                 print(&trial->arena, trial->language, &trial->changed));
+        fprintf(stderr, "base: %s\nnew: %s\n", print(&trial->arena, trial->language, &trial->base),
+                print(&trial->arena, trial->language, &trial->changed));
+    assert_true(holds);
 }
 
 static void check_identical(struct trial *trial)
