@@ -220,7 +220,8 @@ static void read_comment(struct ha_builder *builder, ha_str comment)
     if (ha_cut_phrase(&comment, "- "))
         ha_add_text(builder, HA_ITEM_ORIGIN, comment);
     else if (!ha_str_starts(comment, "{no_reloc}"))
-        ha_add_text(builder, HA_ITEM_NOTE, ha_trim_end(ha_before(comment, "{reexecute=")));
+        ha_add_text(builder, HA_ITEM_NOTE,
+                    ha_trim_end(ha_before(ha_before(comment, "{reexecute="), ": dispatches to")));
 }
 
 static void read_region(struct reader *reader, const struct region *region)

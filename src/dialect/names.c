@@ -1,6 +1,7 @@
 /* What rows refer to, by their operands, a <symbol>, a relocation, or a comment. */
 #include "base/demangle.h"
 #include "dialect/rows.h"
+#include "isa/constant.h"
 
 /* A disassembler names the nearest symbol before an address, however far away it is. */
 enum { FURTHEST_IN_CODE = 1 << 16, FURTHEST_IN_DATA = 1 << 12 };
@@ -155,6 +156,20 @@ static ha_error *set_token_text(struct ha_rows *rows, struct ha_token *token, co
     return NULL;
 }
 
+/* The part that the row reads, or all of it. NULL without memory. */
+static const char *constant_of(const struct ha_rows *rows, const struct ha_datum *datum,
+                               const struct ha_instruction *row)
+{
+    HA_AUTO_FREE struct ha_buffer text = {0};
+    struct ha_effect effect;
+    ha_effect_of(rows->code->syntax, row, &effect);
+    struct ha_memory_operand *access = &effect.memory;
+    if (!access->present || !access->size || access->size > datum->size)
+        *access = (struct ha_memory_operand){.size = (uint8_t)datum->size};
+    ha_put_constant(&text, ha_cursor_of(datum->bytes, access->size), access);
+    return text.failed ? NULL : ha_arena_str(rows->arena, ha_buffer_str(&text));
+}
+
 static ha_error *refer_to_datum(struct ha_rows *rows, struct ha_instruction *row,
                                 const struct ha_datum *datum)
 {
@@ -168,7 +183,7 @@ static ha_error *refer_to_datum(struct ha_rows *rows, struct ha_instruction *row
         TRY(readable_name(rows, datum->function, &referent.name));
     } else if (datum->size && datum->size <= sizeof datum->bytes) {
         referent.kind = HA_REFERENT_CONSTANT;
-        NEED(referent.name = ha_constant_of(rows, datum, row));
+        NEED(referent.name = constant_of(rows, datum, row));
     }
     refer(row, referent);
     return NULL;
@@ -292,6 +307,16 @@ static void mark_diffable_addresses(struct ha_instruction *row)
     }
 }
 
+/* A masked address cannot be put together, so each movk takes the reference of its movz. */
+static void join_masked_part(struct ha_instruction *row, const struct ha_instruction *before)
+{
+    if (row->reference.to.kind == HA_REFERENT_UNNAMED && before->reference.to.kind &&
+        strcmp(row->mnemonic, "movk") == 0 && ha_str_starts(ha_str_of(before->mnemonic), "mov")) {
+        row->reference = before->reference;
+        row->address_part = true;
+    }
+}
+
 static ha_error *name_row(struct ha_rows *rows, struct ha_instruction *row,
                           const struct ha_row_extra *extra)
 {
@@ -315,6 +340,8 @@ ha_error *ha_name_references(struct ha_rows *rows)
         struct ha_instruction *row = &rows->code->rows[i];
         const char *later_note = HA_TAKE(row->note);
         TRY(name_row(rows, row, &rows->extras[i]));
+        if (i)
+            join_masked_part(row, row - 1);
         if (!row->note)
             row->note = later_note;
         else if (later_note)

@@ -46,9 +46,6 @@ struct ha_token *ha_naming_token(const struct ha_instruction *row);
 /* What the row's symbol was defined as, or NULL. */
 const struct ha_datum *ha_datum_of(const struct ha_builder *builder,
                                    const struct ha_instruction *row);
-/* The part of a constant that the row reads, as text. NULL without memory. */
-const char *ha_constant_of(const struct ha_rows *rows, const struct ha_datum *datum,
-                           const struct ha_instruction *row);
 
 /* Adds to what the row's note says. */
 HA_CHECKED ha_error *ha_add_note(struct ha_rows *rows, struct ha_instruction *row, ha_str note);
