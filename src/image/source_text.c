@@ -1,12 +1,17 @@
 /* Finds source files, by --source-map too, and cuts lines out of them. */
 #include "image/source_text.h"
 
+#include <limits.h>
+
+#define REMEDY "say where it is with --source-map FROM=TO"
+
 enum { MAX_SOURCE_BYTES = 256 << 20, MAX_SHOWN_LINE_BYTES = 1000 };
 
 struct ha_source_file {
     struct ha_blob blob;
     HA_VEC(uint32_t) line_starts;
-    const char *warning; /* given to everyone who asks, as warnings are kept per function */
+    const char *warning;        /* given to everyone who asks, as warnings are kept per function */
+    const char *folder_warning; /* if a folder above it is missing too */
 };
 
 void ha_source_files_deinit(struct ha_source_files *files)
@@ -40,22 +45,40 @@ static const char *mapped_path(struct ha_source_files *files, const char *path)
     return mapped;
 }
 
-static ha_error *open_source(struct ha_source_files *files, const char *path, struct ha_blob *blob)
+static const char *path_to_open(struct ha_source_files *files, const char *path)
 {
     const char *mapped = mapped_path(files, path);
-    NEED(mapped);
     const char *symfs = files->options ? files->options->symfs : NULL;
-    if (symfs && mapped == path) {
-        const char *inside = ha_arena_printf(&files->arena, "%s/%s", symfs, path);
-        NEED(inside);
-        if (access(inside, R_OK) == 0)
-            mapped = inside;
-    }
-    /* The files of /proc and /sys have no size, and reading some of them never ends. */
+    if (!symfs || mapped != path)
+        return mapped;
+    const char *inside = ha_arena_printf(&files->arena, "%s/%s", symfs, path);
+    return !inside || access(inside, R_OK) == 0 ? inside : path;
+}
+
+/* The files of /proc and /sys have no size, and reading some of them never ends. */
+static ha_error *open_source(const char *path, struct ha_blob *blob)
+{
     struct stat status;
-    if (stat(mapped, &status) == 0 && (!status.st_size || status.st_size > MAX_SOURCE_BYTES))
-        return ha_fail("%s: not a source file", mapped);
-    return ha_blob_open_file(mapped, blob);
+    if (stat(path, &status) == 0 && (!status.st_size || status.st_size > MAX_SOURCE_BYTES))
+        return ha_fail("%s: not a source file", path);
+    return ha_blob_open_file(path, blob);
+}
+
+/* Names the topmost folder of the path that does not exist. */
+static ha_error *explain_missing_folder(struct ha_arena *arena, const char *path,
+                                        struct ha_source_file *file)
+{
+    HA_AUTO_FREE char *folder = strndup(path, PATH_MAX);
+    NEED(folder);
+    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (access(folder, F_OK) != 0) {
+            NEED(file->folder_warning = ha_arena_printf(
+                     arena, "the source of inlined code in %s is missing; " REMEDY, folder));
+            break;
+        }
+    }
+    return NULL;
 }
 
 static ha_error *find_lines(struct ha_source_file *file)
@@ -72,14 +95,16 @@ static bool is_newer(struct timespec time, struct timespec than)
 
 static ha_error *load(struct ha_source_files *files, const char *path, struct ha_source_file *file)
 {
-    ha_error *error = open_source(files, path, &file->blob);
+    NEED(path = path_to_open(files, path));
+    ha_error *error = open_source(path, &file->blob);
     if (error) {
-        file->warning = ha_arena_printf(&files->arena,
-                                        "source file %s; say where it is with --source-map FROM=TO",
-                                        ha_error_message(error));
+        file->warning =
+            ha_arena_printf(&files->arena, "source file %s; " REMEDY, ha_error_message(error));
         TRY(ha_warn_instead(NULL, error));
         NEED(file->warning);
-    } else if (files->built.tv_sec && is_newer(file->blob.status.st_mtim, files->built)) {
+        return explain_missing_folder(&files->arena, path, file);
+    }
+    if (files->built.tv_sec && is_newer(file->blob.status.st_mtim, files->built)) {
         NEED(file->warning = ha_arena_printf(
                  &files->arena,
                  "source file %s is newer than %s, so its lines may not match the code",
@@ -114,7 +139,10 @@ ha_error *ha_source_files_add_text(struct ha_source_files *files, struct ha_aren
     pthread_mutex_unlock(&files->lock);
     if (!file)
         return error;
-    if (file->warning)
+    /* A standard library that was built elsewhere would give a warning for each of its files. */
+    if (source->inlined && file->folder_warning)
+        ha_warn(warnings, "%s", file->folder_warning);
+    else if (file->warning)
         ha_warn(warnings, "%s", file->warning);
     if (source->line - 1 >= file->line_starts.count)
         return NULL;

@@ -246,3 +246,20 @@ def test_an_unknown_instruction_set_gives_names_and_the_reason(tmp_path):
                      compiler=need("clang", "clang-19"))
     assert "instruction set" in hotasm("show", path).stdout
     assert function(report("top", path), "f")["size"] == 8
+
+
+@pytest.mark.parametrize("flags", ["-c", "-shared"])
+def test_loaded_pointers_are_named_and_never_shown_as_numbers(tmp_path, flags):
+    source = tmp_path / "pointers.s"
+    source.write_text("""
+        .globl load, target
+        .type load, @function
+        .type target, @function
+        load: mov target@GOTPCREL(%rip), %rax
+        mov .Lpointer(%rip), %rdx
+        local: target: ret
+        .section .data.rel.ro, "aw"
+        .Lpointer: .quad local
+    """)
+    rows = function(show(compile_c(tmp_path / "out", source, flags)), "load")["instructions"]
+    assert [row["comment"] for row in rows] == ["code for target@got", "data for &target"]

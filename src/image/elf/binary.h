@@ -128,6 +128,8 @@ HA_CHECKED ha_error *ha_binary_name_code(const struct ha_view *view,
 /* Demangles `name`. */
 HA_CHECKED ha_error *ha_refer_to(struct ha_arena *arena, enum ha_referent_kind kind,
                                  const char *name, int64_t offset, struct ha_referent *referent);
+/* Turns the name of a thing, if it has one, into that of a nameless constant that points to it. */
+HA_CHECKED ha_error *ha_refer_to_pointer(struct ha_arena *arena, struct ha_referent *referent);
 /* Turns the name of a thing into that of the GOT cell that points to it. */
 HA_CHECKED ha_error *ha_refer_to_got_cell(struct ha_arena *arena, struct ha_referent *referent);
 

@@ -36,7 +36,7 @@ bool ha_binary_read(const struct ha_view *view, uint64_t address, void *bytes, s
 {
     const struct ha_binary *binary = view->self;
     const struct ha_section *section = ha_elf_section_at(&binary->file, address);
-    if (!section || !ha_binary_is_constant(binary, section, address))
+    if (!section || is_got(section) || !ha_binary_is_constant(binary, section, address))
         return false;
     /* Start-up code may set the other words of such a section, so only pointers count. */
     if (section->flags & SHF_WRITE && !is_small_constant(binary, section, address)) {
@@ -209,6 +209,27 @@ ha_error *ha_refer_to_got_cell(struct ha_arena *arena, struct ha_referent *refer
     return NULL;
 }
 
+ha_error *ha_refer_to_pointer(struct ha_arena *arena, struct ha_referent *referent)
+{
+    HA_AUTO_FREE struct ha_buffer name = {0};
+    ha_put(&name, referent->name && !referent->positional ? "&" : "(pointer)");
+    if (!referent->positional)
+        ha_put_referent_name(&name, referent);
+    *referent =
+        (struct ha_referent){HA_REFERENT_DATA, .name = ha_arena_str(arena, ha_buffer_str(&name))};
+    NEED(referent->name && !name.failed);
+    return NULL;
+}
+
+/* Its value varies with the layout, so it must not pass for a constant. */
+static bool is_nameless_pointer(const struct ha_binary *binary, const struct ha_section *section,
+                                uint64_t address)
+{
+    return section->flags & SHF_WRITE && !is_got(section) && !ha_binary_mark_at(binary, address) &&
+           ha_binary_is_constant(binary, section, address) &&
+           ha_binary_pointer_at(binary, address).has_target;
+}
+
 static bool is_in_a_segment(const struct ha_elf_file *file, uint64_t address)
 {
     ha_vec_each (segment, &file->segments) {
@@ -255,6 +276,9 @@ ha_error *ha_binary_name(const struct ha_view *view, uint64_t address, enum ha_u
     } else if (is_got(section) && (use != HA_USE_VALUE || !ha_binary_mark_at(binary, address))) {
         TRY(name_pointer(view, address, false, arena, referent));
         TRY(ha_refer_to_got_cell(arena, referent));
+    } else if (use == HA_USE_MEMORY && is_nameless_pointer(binary, section, address)) {
+        TRY(name_pointer(view, address, false, arena, referent));
+        TRY(ha_refer_to_pointer(arena, referent));
     }
     if (!referent->name)
         TRY(name_place(view, address, use, arena, referent));

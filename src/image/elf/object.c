@@ -82,12 +82,6 @@ bool ha_object_read(const struct ha_view *view, uint64_t address, void *bytes, s
 {
     const struct ha_binary *binary = view->self;
     address = ha_object_to_layout(view, address);
-    uint32_t symbol = symbol_of_cell(binary, address);
-    if (symbol != HA_NONE && size == binary->file.word_size) {
-        uint64_t target = ha_object_from_layout(view, ha_object_symbol_address(binary, symbol));
-        memcpy(bytes, &target, size);
-        return ha_elf_symbol(&binary->relocation_symbols, symbol).type != STT_TLS;
-    }
     const struct ha_section *section = ha_elf_section_at(&binary->file, address);
     if (!section || !ha_binary_is_constant(binary, section, address))
         return false;
@@ -107,25 +101,40 @@ static void name_string(const struct ha_section *section, uint64_t address,
         *referent = (struct ha_referent){HA_REFERENT_STRING, .name = text.data};
 }
 
-static bool is_relocated(const struct ha_binary *binary, uint64_t address)
+static const struct ha_relocation *relocation_at(const struct ha_binary *binary, uint64_t address)
 {
     const struct ha_relocation *last = ha_vec_last_upto(&binary->relocations, address);
-    return last && last->address == address;
+    return last && last->address == address ? last : NULL;
+}
+
+/* A pooled constant that is an address is named by its target, never by its made-up value. */
+static ha_error *name_pointer(const struct ha_view *view, const struct ha_relocation *relocation,
+                              struct ha_arena *arena, struct ha_referent *referent)
+{
+    const struct ha_binary *binary = view->self;
+    struct ha_relocation_kind kind = ha_relocation_kind_of(&binary->file, relocation->type);
+    int64_t offset =
+        ha_relocation_addend(relocation, kind, ha_elf_bytes_at(&binary->file, relocation->address));
+    if (kind.formula == HA_FORMULA_ABSOLUTE)
+        TRY(ha_object_name_symbol(view, relocation->symbol, offset, HA_USE_VALUE, arena, referent));
+    return ha_refer_to_pointer(arena, referent);
 }
 
 static ha_error *name_place(const struct ha_view *view, const struct ha_section *section,
                             uint64_t address, enum ha_use use, struct ha_arena *arena,
                             struct ha_referent *referent)
 {
-    const struct ha_binary *binary = view->self;
-    if (ha_section_is_code(section))
-        return ha_binary_name_code(view, section, address, use, arena, referent);
+    const struct ha_relocation *relocation = relocation_at(view->self, address);
+    bool is_code = ha_section_is_code(section);
     /* A jump table or a pooled constant is no string, whatever its bytes look like. */
-    if (is_relocated(binary, address) || section->flags & SHF_MERGE)
-        use = HA_USE_MEMORY;
-    TRY(ha_binary_name_data(view, section, address, use, arena, referent));
-    if (!referent->name)
-        name_string(section, address, referent);
+    bool is_number = !is_code && (relocation || section->flags & SHF_MERGE);
+    TRY((is_code ? ha_binary_name_code : ha_binary_name_data)(
+        view, section, address, is_number ? HA_USE_MEMORY : use, arena, referent));
+    if (referent->name)
+        return NULL;
+    if (relocation && use == HA_USE_MEMORY)
+        return name_pointer(view, relocation, arena, referent);
+    name_string(section, address, referent);
     return NULL;
 }
 

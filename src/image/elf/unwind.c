@@ -7,6 +7,13 @@
 
 enum { MAX_CIE_BYTES = 256 };
 
+/* What the entries that share a CIE have in common. */
+struct cie {
+    uint64_t offset;
+    uint8_t encoding; /* of their addresses */
+    bool is_signal_frame;
+};
+
 /* `address` is that of the pointer itself. */
 static uint64_t read_encoded(const struct ha_elf_file *file, struct ha_cursor *bytes,
                              uint8_t encoding, uint64_t address)
@@ -40,9 +47,23 @@ static struct ha_cursor read_entry(struct ha_cursor *frames)
     return ha_read_part(frames, size == UINT32_MAX ? ha_read_u64(frames) : size);
 }
 
-/* How the entries that share the CIE at `offset` write their addresses. */
-static uint8_t encoding_of_cie(const struct ha_elf_file *file, struct ha_cursor frames,
-                               uint64_t offset)
+/* `letters` say what the augmentation data holds. */
+static uint8_t find_encoding(const struct ha_elf_file *file, ha_str letters, struct ha_cursor data)
+{
+    if (ha_str_skip(&letters, "z"))
+        ha_read_leb(&data, false);
+    for (size_t i = 0; i < letters.size; i++) {
+        if (letters.data[i] == 'R')
+            return ha_read_u8(&data);
+        if (letters.data[i] == 'L')
+            ha_skip(&data, 1);
+        else if (letters.data[i] == 'P')
+            read_encoded(file, &data, ha_read_u8(&data), 0);
+    }
+    return data.failed ? DW_EH_PE_omit : DW_EH_PE_absptr;
+}
+
+static struct cie read_cie(const struct ha_elf_file *file, struct ha_cursor frames, uint64_t offset)
 {
     ha_skip(&frames, offset);
     struct ha_cursor cie = read_entry(&frames);
@@ -57,24 +78,14 @@ static uint8_t encoding_of_cie(const struct ha_elf_file *file, struct ha_cursor 
         ha_skip(&cie, 1);
     else
         ha_read_leb(&cie, false);
-    if (ha_str_skip(&letters, "z"))
-        ha_read_leb(&cie, false);
-    for (size_t i = 0; i < letters.size; i++) {
-        if (letters.data[i] == 'R')
-            return ha_read_u8(&cie);
-        if (letters.data[i] == 'L')
-            ha_skip(&cie, 1);
-        else if (letters.data[i] == 'P')
-            read_encoded(file, &cie, ha_read_u8(&cie), 0);
-    }
-    return cie.failed ? DW_EH_PE_omit : DW_EH_PE_absptr;
+    return (struct cie){offset, find_encoding(file, letters, cie), ha_str_has(letters, "S")};
 }
 
 static ha_error *read_eh_frame(const struct ha_elf_file *file, const struct ha_section *section,
                                ha_range_list *ranges)
 {
-    uint64_t known_cie = UINT64_MAX;
-    uint8_t encoding = DW_EH_PE_omit;
+    bool is_x86 = file->header.e_machine == EM_X86_64 || file->header.e_machine == EM_386;
+    struct cie cie = {UINT64_MAX, DW_EH_PE_omit};
     for (struct ha_cursor frames = section->bytes; frames.left;) {
         struct ha_cursor entry = read_entry(&frames);
         if (!entry.left)
@@ -83,14 +94,14 @@ static ha_error *read_eh_frame(const struct ha_elf_file *file, const struct ha_s
         uint32_t distance_to_cie = ha_read_u32(&entry);
         if (!distance_to_cie)
             continue;
-        if (offset - distance_to_cie != known_cie) {
-            known_cie = offset - distance_to_cie;
-            encoding = encoding_of_cie(file, section->bytes, known_cie);
-        }
-        uint64_t start = read_encoded(file, &entry, encoding, section->address + offset + 4);
-        uint64_t size = read_encoded(file, &entry, encoding & 0xf, 0);
-        if (!entry.failed && size)
-            NEED(ha_vec_push(ranges, (struct ha_range){start, size}));
+        if (offset - distance_to_cie != cie.offset)
+            cie = read_cie(file, section->bytes, offset - distance_to_cie);
+        uint64_t start = read_encoded(file, &entry, cie.encoding, section->address + offset + 4);
+        uint64_t size = read_encoded(file, &entry, cie.encoding & 0xf, 0);
+        /* A signal trampoline's entry starts a byte early, inside the instruction before it. */
+        uint64_t early = is_x86 && cie.is_signal_frame && start % 2;
+        if (!entry.failed && size > early)
+            NEED(ha_vec_push(ranges, (struct ha_range){start + early, size - early}));
     }
     return NULL;
 }
