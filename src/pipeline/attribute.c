@@ -50,13 +50,15 @@ static const struct {
                       "node --perf-prof, mono --jitmap) and give it as an input"},
 };
 
-static ha_error *add_placeholder(ha_subject *subject, const struct ha_object *object,
-                                 struct ha_target *target)
+static ha_error *add_placeholder(ha_subject *subject, const struct ha_processes *processes,
+                                 const struct ha_object *object, struct ha_target *target)
 {
     const char *name = unplaced[object->kind].name, *problem = unplaced[object->kind].problem;
     struct ha_image *image = ha_image_create(HA_IMAGE_MISSING, name ? name : object->path);
     NEED(image);
     TRY(ha_subject_add_image(subject, image));
+    if (object->kind == HA_OBJECT_ANONYMOUS && ha_processes_have_jit(processes))
+        problem = "anonymous memory that the JIT dumps and perf maps leave out, such as stubs";
     if (target->problem)
         NEED(problem = ha_arena_text(&image->arena, target->problem));
     struct ha_symbol symbol = {
@@ -75,9 +77,10 @@ static ha_error *find_function(struct attribution *work, const struct ha_tally_n
 {
     struct ha_target *target = &work->targets[node->object];
     if (node->offset == HA_NO_PLACE) {
+        const struct ha_processes *processes = &work->profile->processes;
         if (!target->placeholder)
-            TRY(add_placeholder(work->subject,
-                                &work->profile->processes.objects.items[node->object], target));
+            TRY(add_placeholder(work->subject, processes, &processes->objects.items[node->object],
+                                target));
         *function = target->placeholder;
         return NULL;
     }

@@ -10,6 +10,7 @@ struct hunt {
     const struct ha_search *search;
     struct ha_perf_data *profile;
     bool given_was_used;
+    struct ha_map *image_of_own_pid; /* and of the folder: what was found, among the subject's */
 };
 
 /* One sampled process, and what its mappings tell about its JIT files. */
@@ -193,6 +194,10 @@ static ha_error *read_dump(struct hunt *hunt, const struct quarry *quarry,
 static ha_error *attach_found(struct hunt *hunt, const struct quarry *quarry, bool wants_dump,
                               bool wants_map)
 {
+    uint64_t folder = quarry->folder ? ha_hash_str(ha_str_of(quarry->folder)) : 0;
+    uint32_t known = ha_map_get(hunt->image_of_own_pid, quarry->own_pid, folder);
+    if (known != HA_NONE)
+        return attach(hunt, quarry->pid, hunt->subject->images.items[known]);
     HA_AUTO_ARENA struct ha_arena names = {0};
     HA_AUTO_BLOB struct ha_blob dump = {0};
     HA_AUTO_BLOB struct ha_blob map = {0};
@@ -211,6 +216,9 @@ static ha_error *attach_found(struct hunt *hunt, const struct quarry *quarry, bo
     TRY(read_file(hunt, image, &map, false));
     if (!image->symbols.count)
         return NULL;
+    uint32_t *index = ha_map_place(hunt->image_of_own_pid, quarry->own_pid, folder);
+    NEED(index);
+    *index = (uint32_t)hunt->subject->images.count;
     struct ha_image *found = HA_TAKE(image);
     TRY(ha_subject_add_image(hunt->subject, found));
     return attach(hunt, quarry->pid, found);
@@ -263,10 +271,9 @@ static ha_error *attach_unclaimed(struct hunt *hunt)
 ha_error *ha_find_jit_code(ha_subject *subject, const struct ha_search *search,
                            struct ha_perf_data *profile)
 {
-    struct hunt hunt = {subject, search, profile};
-    size_t images_before = subject->images.count;
+    HA_AUTO_FREE struct ha_map found = {0};
+    struct hunt hunt = {subject, search, profile, false, &found};
     ha_vec_each (pid, &profile->processes.sampled)
         TRY(attach_to_process(&hunt, *pid));
-    bool found_any = hunt.given_was_used || subject->images.count > images_before;
-    return found_any || search->is_own ? NULL : attach_unclaimed(&hunt);
+    return hunt.given_was_used || found.count || search->is_own ? NULL : attach_unclaimed(&hunt);
 }

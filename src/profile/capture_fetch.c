@@ -115,14 +115,18 @@ static ha_error *start_query(struct fetch *fetch, struct ha_buffer *sql)
         fetch, sqlite3_prepare_v2(fetch->database, sql->data, (int)sql->size, &fetch->query, NULL));
 }
 
-/* Reading a generated column would run an expression of the file's choosing. */
+/* Reading a view or a generated column would run an expression of the file's choosing. */
 static ha_error *check_columns_are_stored(struct fetch *fetch, enum ha_table_id id)
 {
     enum { HIDDEN_COLUMN = 6 };
+    int status = sqlite3_table_column_metadata(fetch->database, "main", ha_capture_table(id)->name,
+                                               NULL, NULL, NULL, NULL, NULL, NULL);
+    if (status == SQLITE_ERROR)
+        return ha_capture_damaged(id, "it is missing, or is a view");
+    TRY(check(fetch, status));
     HA_AUTO_FREE struct ha_buffer sql = {0};
     ha_putf(&sql, "PRAGMA main.table_xinfo(%s)", ha_capture_table(id)->name);
     TRY(start_query(fetch, &sql));
-    int status;
     while ((status = sqlite3_step(fetch->query)) == SQLITE_ROW) {
         if (sqlite3_column_int(fetch->query, HIDDEN_COLUMN))
             return ha_capture_damaged(id, "it has a computed column");

@@ -87,6 +87,21 @@ static ha_error *check_places(const struct ha_capture_reader *reader)
     return NULL;
 }
 
+/* The subject may go on with other inputs, so nothing of a damaged capture stays in it. */
+static ha_error *add_code(struct ha_capture_reader *reader)
+{
+    ha_image_list *images = &reader->subject->images;
+    size_t before = images->count;
+    ha_error *error = ha_capture_read_images(reader);
+    if (!error)
+        error = ha_capture_read_listings(reader);
+    if (!error)
+        error = check_places(reader);
+    while (error && images->count > before)
+        ha_image_destroy(images->items[--images->count]);
+    return error;
+}
+
 static ha_error *add_heading(struct ha_capture_reader *reader, struct numbering *numbering)
 {
     ha_subject *subject = reader->subject;
@@ -160,9 +175,7 @@ ha_error *ha_capture_read(const struct ha_blob *blob, ha_subject *subject)
     TRY(check_depths(&reader.tables));
     if (!subject->arch)
         subject->arch = ((const struct ha_subject_record *)heading->items)->arch;
-    TRY(ha_capture_read_images(&reader));
-    TRY(ha_capture_read_listings(&reader));
-    TRY(check_places(&reader));
+    TRY(add_code(&reader));
     struct numbering numbering;
     TRY(add_heading(&reader, &numbering));
     TRY(add_functions(&reader));

@@ -220,8 +220,8 @@ static inline void enter_process(struct share *share, uint32_t pid)
         processes->mappings.items[0].pid == ha_vec_last(&processes->mappings).pid)
         pid = processes->mappings.items[0].pid;
     process = share->process = ha_processes_find(processes, pid, share->time);
-    share->may_have_jit = process && (process->jit[0] || process->parent) &&
-                          ha_vec_last(&processes->objects).kind == HA_OBJECT_JIT;
+    share->may_have_jit =
+        process && (process->jit[0] || process->parent) && ha_processes_have_jit(processes);
 }
 
 static ha_error *add_batch(struct share *share)

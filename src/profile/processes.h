@@ -86,6 +86,11 @@ HA_CHECKED ha_error *ha_processes_finish(struct ha_processes *processes, bool ti
 HA_CHECKED ha_error *ha_processes_add_jit(struct ha_processes *processes, uint32_t pid,
                                           struct ha_image *image);
 
+static inline bool ha_processes_have_jit(const struct ha_processes *processes)
+{
+    return ha_vec_last(&processes->objects).kind == HA_OBJECT_JIT;
+}
+
 /* NULL if nothing is known of the pid at that time. */
 const struct ha_sampled_process *ha_processes_find(const struct ha_processes *processes,
                                                    uint32_t pid, uint64_t time);

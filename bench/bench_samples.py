@@ -1,0 +1,134 @@
+"""Reading samples: a million of them with and without stacks, a few, and ten times as many."""
+
+import contextlib
+import json
+import os
+import signal
+import struct
+import subprocess
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from harness import HOTASM, ROOT, figure, measure, need, output_of, speedup
+
+SAMPLES = 1_000_000
+SAMPLE_BYTES = 40
+LONGEST_RECORDING_SECONDS = 120
+PERF_MEMORY_KB = 8 << 20
+SAMPLE_RECORD = 9
+TEMPLATES = """
+#include <future>
+#include <map>
+#include <regex>
+int main(int, char **words)
+{
+    std::map<std::string, bool> seen;
+    seen[words[2]] = std::regex_match(words[2], std::regex(words[1]));
+    return std::async([] { return std::regex_search(L"a", std::wregex(L"a")); }).get();
+}
+"""
+LOOP = "int main(void) { for (volatile long i = 0; i < 200000000; i++); }"
+
+
+def start_recording(data: Path, source: Path, *options: str) -> subprocess.Popen[bytes]:
+    compile_forever = f"while {need('clang++')} -O2 -c -o /dev/null {source}; do :; done"
+    command = [need("perf"), "record", "-q", "-N", "-e", "cpu-clock", "-F", "40000", *options]
+    return subprocess.Popen([*command, "-o", data, "--", "sh", "-c", compile_forever],
+                            stdin=subprocess.DEVNULL, start_new_session=True)
+
+
+def record_clang(flat: Path, stacked: Path) -> None:
+    """Makes both at once, until the one without stacks has enough samples."""
+    source = flat.with_name("templates.cpp")
+    source.write_text(TEMPLATES)
+    recorders = [start_recording(flat, source), start_recording(stacked, source, "-g")]
+    deadline = time.monotonic() + LONGEST_RECORDING_SECONDS
+    try:
+        while time.monotonic() < deadline and all(perf.poll() is None for perf in recorders):
+            if flat.exists() and flat.stat().st_size > 1.05 * SAMPLES * SAMPLE_BYTES:
+                break
+            time.sleep(0.2)
+    finally:
+        for perf in recorders:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(perf.pid, signal.SIGINT)
+            perf.wait()
+
+
+def samples_in(data: Path) -> str:
+    events = json.loads(output_of([HOTASM, "top", "--format", "json", data]))["events"]
+    return f"{events[0]['samples'] / 1e6:.1f} M samples"
+
+
+def resample(data: Path, copies: int) -> Path:
+    """Keeps every tenth sample, `copies` times, and all the other records."""
+    whole = data.read_bytes()
+    start, size = struct.unpack_from("<QQ", whole, 40)
+    records, at, seen = bytearray(), start, 0
+    while at < start + size:
+        kind, _, length = struct.unpack_from("<IHH", whole, at)
+        seen += kind == SAMPLE_RECORD
+        times = copies * (seen % 10 == 0) if kind == SAMPLE_RECORD else 1
+        records += whole[at:at + length] * times
+        at += length
+    header, features = bytearray(whole[:start]), bytearray(whole[at:])
+    struct.pack_into("<Q", header, 48, len(records))
+    for entry in range(int.from_bytes(whole[72:104], "little").bit_count()):
+        (place,) = struct.unpack_from("<Q", features, 16 * entry)
+        struct.pack_into("<Q", features, 16 * entry, place + len(records) - size)
+    output = data.with_name(f"copies-{copies}.data")
+    output.write_bytes(header + records + features)
+    return output
+
+
+def compare_flat(data: Path) -> None:
+    floor = data.with_name("count_addresses")
+    output_of(["cc", "-O2", "-o", floor, ROOT / "bench" / "programs" / "count_addresses.c"])
+    ours = measure([HOTASM, "show", "--top", "20", data], runs=7)
+    peer = measure(["perf", "report", "--stdio", "-i", data], runs=1)
+    speedup(f"show --top 20, {samples_in(data)} of clang, against perf report", ours, peer, 15)
+    least = measure([floor, data], runs=7)
+    figure("the same, against only counting addresses", ours.seconds / least.seconds, "x",
+           at_most=3, detail=f"{ours.seconds:.3f} s; floor {least.seconds:.3f} s")
+
+
+def compare_stacked(data: Path) -> None:
+    ours = measure([HOTASM, "top", data], runs=5)
+    peer = measure(["sh", "-c", f"ulimit -v {PERF_MEMORY_KB}; exec perf report --stdio "
+                    f"--no-children --no-inline -i {data}"], runs=1)
+    speedup(f"top, {samples_in(data)} with stacks, against perf report", ours, peer, 20)
+    figure("its memory", ours.megabytes, "MB", at_most=300)
+
+
+def compare_growth(data: Path) -> None:
+    # A command's peak memory includes that of its parent, so the files are made elsewhere.
+    with ProcessPoolExecutor() as pool:
+        paths = list(pool.map(resample, [data, data], [1, 10]))
+    tenth, repeated = (measure([HOTASM, "top", path]) for path in paths)
+    whole = measure([HOTASM, "top", data])
+    figure("ten times the samples: time", whole.seconds / tenth.seconds, "x", at_most=12)
+    figure("ten times the samples at the same places: memory",
+           repeated.megabytes / tenth.megabytes, "x", at_most=1.25,
+           detail=f"{tenth.megabytes:.0f} MB, then {repeated.megabytes:.0f} MB")
+
+
+def compare_small(folder: Path) -> None:
+    program, data, capture = folder / "loop", folder / "loop.data", folder / "loop.hotasm"
+    (folder / "loop.c").write_text(LOOP)
+    output_of(["cc", "-O2", "-g", "-o", program, folder / "loop.c"])
+    output_of(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-o", data, program])
+    output_of([HOTASM, "save", "-o", capture, data])
+    empty = measure(["true"], runs=30).seconds
+    for what, path in ("perf.data", data), ("capture", capture):
+        figure(f"show, a small {what}, beyond an empty process",
+               1000 * (measure([HOTASM, "show", path], runs=30).seconds - empty), "ms", at_most=10)
+
+
+def run(folder: Path) -> None:
+    compare_small(folder)
+    flat, stacked = folder / "flat.data", folder / "stacked.data"
+    record_clang(flat, stacked)
+    compare_flat(flat)
+    compare_stacked(stacked)
+    compare_growth(stacked)
