@@ -103,10 +103,21 @@ static void settle_status(const struct ha_layout *layout)
         result->status = HA_STATUS_CHANGED;
 }
 
+static void excuse_changes(struct ha_pair_code *result)
+{
+    result->status = HA_MIN(result->status, HA_STATUS_EQUIVALENT);
+    for (uint32_t i = 0; i < result->row_count; i++) {
+        if (result->rows[i].change >= HA_CHANGE_REGISTER)
+            result->rows[i].change = HA_CHANGE_ADDRESS;
+    }
+}
+
 static ha_error *lay_out(struct ha_layout *layout)
 {
     TRY(ha_lay_out_rows(layout));
     settle_status(layout);
+    if (layout->request->is_stub)
+        excuse_changes(layout->result);
     TRY(ha_measure_loops(layout));
     TRY(ha_find_rewrites(layout));
     TRY(ha_pair_loops(layout));

@@ -8,6 +8,7 @@ struct ha_compare_request {
     const struct ha_links *links; /* may be NULL */
     uint32_t event[HA_SIDES];     /* HA_NONE without costs */
     double scale[HA_SIDES];       /* from a period to the diff's unit */
+    bool is_stub;                 /* the linker made it, and its numbers vary by themselves */
     uint64_t size[HA_SIDES];      /* as stated, in bytes; 0 if unknown */
 };
 

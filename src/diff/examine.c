@@ -34,12 +34,21 @@ static double scale_within(const struct ha_diff *diff, int side, const struct ha
     return period ? 100 / (double)period : 0;
 }
 
+static bool is_stub(const struct ha_pair *pair)
+{
+    ha_str name = ha_str_of(pair->name);
+    return pair->function[HA_BASE] && pair->function[HA_NEW] &&
+           ha_str_is(name, pair->function[HA_BASE]->title) &&
+           (ha_str_ends(name, "@plt") || ha_str_starts(name, ".plt"));
+}
+
 static ha_error *load(const struct ha_study *study, unsigned worker, const struct ha_pair *pair,
                       struct ha_arena *arena, struct ha_warnings *warnings,
                       struct ha_pair_code *result)
 {
     const struct ha_diff *diff = &study->diff;
-    struct ha_compare_request request = {.options = diff->options, .links = &study->links};
+    struct ha_compare_request request = {
+        .options = diff->options, .links = &study->links, .is_stub = is_stub(pair)};
     *result = (struct ha_pair_code){0};
     for (int side = 0; side < HA_SIDES; side++) {
         const struct ha_unit *unit = ha_unit_of(study, pair, side);

@@ -12,36 +12,43 @@ uint32_t ha_layout_loop(const struct ha_layout *layout, int side, uint32_t row)
     return code->blocks[ha_code_block_of(code, row)].loop;
 }
 
-/* Moves and bitwise logic serve scalars too, so only arithmetic shows that a loop is vectorised. */
-static bool is_packed_x86(ha_str name)
+/* A loop is vectorised if it calls nothing and at least this part of it works on vectors. */
+enum { VECTOR_PART = 5 };
+
+/* Scalar code copies and clears whole registers too, but only vector code loads or computes them.
+ */
+static bool is_packed_x86(ha_str name, bool uses_memory)
 {
-    static const char *const neutral[] = {"mov", "xor", "pxor", "and", "or", "unpck", "cvtsi"};
+    static const char *const neutral[] = {"mov", "xor", "pxor", "and", "or", "unpck"};
     ha_str_skip(&name, "v");
+    bool packed = ha_str_starts(name, "p") || ha_str_starts(name, "movdq") ||
+                  ha_str_ends(name, "ps") || ha_str_ends(name, "pd");
     for (size_t i = 0; i < HA_COUNT(neutral); i++) {
         if (ha_str_starts(name, neutral[i]))
-            return false;
+            return packed && uses_memory && i == 0;
     }
-    return ha_str_starts(name, "p") || ha_str_ends(name, "ps") || ha_str_ends(name, "pd");
+    return packed;
 }
 
-static uint32_t vector_bytes(const struct ha_instruction *row)
+static uint32_t vector_bytes(const struct ha_instruction *row, bool uses_memory)
 {
     static const struct {
         const char *text;
         uint32_t bytes;
     } widths[] = {{"zmm", 64}, {"ymm", 32}, {"xmm", 16}, {".16b", 16}, {".8h", 16},
                   {".4s", 16}, {".2d", 16}, {".8b", 8},  {".4h", 8},   {".2s", 8}};
+    ha_str name = ha_str_of(row->mnemonic);
     bool is_x86 = ha_arch_is_x86(row->arch);
-    bool packed = is_x86 ? is_packed_x86(ha_str_of(row->mnemonic))
-                         : !ha_str_starts(ha_str_of(row->mnemonic), "mov");
+    if (is_x86 ? !is_packed_x86(name, uses_memory) : ha_str_starts(name, "mov"))
+        return 0;
     uint32_t widest = 0;
-    for (const struct ha_token *t = row->tokens; t && t < row->tokens + row->token_count; t++) {
-        if (t->kind != HA_TOKEN_REGISTER && (is_x86 || t->kind != HA_TOKEN_TEXT))
-            continue;
-        if (t->kind == HA_TOKEN_REGISTER && t->value < HA_FIRST_VECTOR_REGISTER)
-            continue;
-        for (size_t i = 0; i < HA_COUNT(widths); i++) {
-            if ((packed || widths[i].bytes > 16) && ha_str_has(ha_token_str(t), widths[i].text))
+    for (unsigned t = 0; t < row->token_count; t++) {
+        const struct ha_token *token = &row->tokens[t];
+        bool may_be_vector = token->kind == HA_TOKEN_REGISTER
+                                 ? token->value >= HA_FIRST_VECTOR_REGISTER
+                                 : token->kind == HA_TOKEN_TEXT && !is_x86;
+        for (size_t i = 0; may_be_vector && i < HA_COUNT(widths); i++) {
+            if (ha_str_has(ha_token_str(token), widths[i].text))
                 widest = HA_MAX(widest, widths[i].bytes);
         }
     }
@@ -58,7 +65,8 @@ static void add_to_mix(const struct ha_code *code, const struct ha_instruction *
     mix->stores += effect.memory.present && effect.memory.is_store;
     mix->branches += row->flow == HA_FLOW_BRANCH;
     mix->calls += row->flow == HA_FLOW_CALL;
-    uint32_t bytes = vector_bytes(row);
+    uint32_t bytes = vector_bytes(row, effect.memory.present);
+    mix->vector_instructions += bytes > 0;
     mix->vector_bytes = HA_MAX(mix->vector_bytes, bytes);
 }
 
@@ -79,7 +87,10 @@ static void measure_side(struct ha_layout *layout, int side)
     for (uint32_t i = code->loop_count; i-- > 0;) {
         if (code->loops[i].parent != HA_NONE)
             costs[code->loops[i].parent] += costs[i];
-        *widest = HA_MAX(*widest, layout->mixes[side][i].vector_bytes);
+        struct ha_loop_mix *mix = &layout->mixes[side][i];
+        if (mix->calls || VECTOR_PART * (uint64_t)mix->vector_instructions < mix->instructions)
+            mix->vector_bytes = mix->vector_instructions = 0;
+        *widest = HA_MAX(*widest, mix->vector_bytes);
     }
 }
 

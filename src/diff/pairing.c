@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+enum { MOST_GROWTH = 3, SMALL_BYTES = 64 };
+
 /* In a profile, a colder function is missing from one side by chance, not for having a new name. */
 static const double least_share_to_guess = 0.01, least_share_across_tiers = 0.05;
 
@@ -55,6 +57,24 @@ static uint64_t by_stem(const struct ha_unit *unit)
 static uint64_t by_bare_stem(const struct ha_unit *unit)
 {
     return stem_of(unit, false);
+}
+
+/* A function keeps its name when its parameters change. */
+static uint64_t by_name_without_parameters(const struct ha_unit *unit)
+{
+    ha_str name = ha_str_of(unit->function->name);
+    size_t end = name.size, depth = 0;
+    while (end && name.data[end - 1] != ')')
+        end--;
+    for (; end && (depth || name.data[end - 1] == ')'); end--) {
+        depth += (size_t)(name.data[end - 1] == ')') - (name.data[end - 1] == '(');
+        if (!depth)
+            return unit->share < least_share_to_guess
+                       ? 0
+                       : mix_text(ha_hash_str(ha_str_slice(name, 0, end - 1)),
+                                  unit->function->symbol->tier);
+    }
+    return 0;
 }
 
 static uint64_t by_name_across_tiers(const struct ha_unit *unit)
@@ -237,8 +257,12 @@ static void pair_by_neighbours(struct ha_study *study)
         bool ends[] = {a + count > &ha_vec_last(&sides[HA_BASE].units),
                        b + count > &ha_vec_last(&sides[HA_NEW].units)};
         if (ends[0] || ends[1] ? ends[0] == ends[1] : a[count].partner == b + count) {
-            while (count--)
-                ha_pair_up(a + count, b + count);
+            while (count--) {
+                uint64_t x = ha_code_weight(a[count].function),
+                         y = ha_code_weight(b[count].function);
+                if (HA_MAX(x, y) <= MOST_GROWTH * HA_MIN(x, y) + SMALL_BYTES)
+                    ha_pair_up(a + count, b + count);
+            }
         }
     }
 }
@@ -255,7 +279,8 @@ static ha_error *pair_by_code(struct ha_study *study, const ha_unit_list *lists)
     for (int side = 0; side < HA_SIDES; side++) {
         ha_vec_each (unit, &lists[side]) {
             any_nameless |= ha_is_nameless(*unit);
-            if (!(*unit)->problem && !((*unit)->share < least_share_to_guess))
+            if (!(*unit)->problem && !ha_str_ends(ha_str_of((*unit)->function->name), "@plt") &&
+                !((*unit)->share < least_share_to_guess))
                 NEED(ha_vec_push(&left.of[side], *unit));
         }
     }
@@ -313,6 +338,7 @@ ha_error *ha_pair_units(struct ha_study *study)
     for (size_t i = 0; i < HA_COUNT(stems); i++)
         TRY(pair_by_name(study, left.of, stems[i]));
     TRY(run_pass(left.of, (struct pass){.key = by_name_across_tiers}, NULL));
+    TRY(run_pass(left.of, (struct pass){.key = by_name_without_parameters}, NULL));
     TRY(pair_by_code(study, left.of));
     return add_links(study);
 }

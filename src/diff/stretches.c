@@ -4,6 +4,8 @@
 #include <math.h>
 
 enum {
+    OMITTED = 0x80, /* a flag beside a row's kind */
+    MOST_SHOWN = 200,
     SHORTEST_FOLD = 3,
     LOOPS_SHOWN = 2, /* of each side's rewritten code */
     LONGEST_WHOLE_LOOP = 36,
@@ -12,7 +14,7 @@ enum {
 };
 
 /* Shares of the function's cost. */
-static const double hot_row = 0.10, shifted_row = 0.05, hot_loop = 0.10;
+static const double warm_row = 0.01, hot_row = 0.10, shifted_row = 0.05, hot_loop = 0.10;
 
 static void add_costs(const struct ha_diff_row *row, double *costs)
 {
@@ -179,6 +181,32 @@ static ha_error *show_loops(struct folder *folder)
     return NULL;
 }
 
+/* A diff that nobody asked for by name stays short. Rows near those that cost something come first.
+ */
+static void cut_short(struct folder *folder)
+{
+    const struct ha_pair_code *result = folder->layout->result;
+    const ha_options *options = folder->layout->request->options;
+    if (options->all || options->strict || ha_is_narrowed(options))
+        return;
+    double least = warm_row * fmax(folder->total[HA_BASE], folder->total[HA_NEW]);
+    uint32_t shown = 0, reach = HA_MIN(options->context, result->row_count);
+    for (uint32_t i = 0; i < result->row_count; i++) {
+        if (shown >= MOST_SHOWN)
+            folder->kinds[i] |= OMITTED;
+        shown += folder->kinds[i] == HA_STRETCH_SHOWN;
+    }
+    for (uint32_t i = 0; least > 0 && i < result->row_count; i++) {
+        if (!(fmax(result->rows[i].cost[HA_BASE], result->rows[i].cost[HA_NEW]) >= least))
+            continue;
+        for (uint32_t k = i - HA_MIN(i, reach); k < HA_MIN(i + reach + 1, result->row_count); k++)
+            folder->kinds[k] = folder->kinds[k] == (OMITTED | HA_STRETCH_SHOWN) ? HA_STRETCH_SHOWN
+                                                                                : folder->kinds[k];
+    }
+    for (uint32_t i = 0; i < result->row_count; i++)
+        folder->kinds[i] = folder->kinds[i] & OMITTED ? HA_STRETCH_OMITTED : folder->kinds[i];
+}
+
 static uint32_t run_end(const struct folder *folder, uint32_t first)
 {
     uint32_t end = first;
@@ -225,5 +253,6 @@ ha_error *ha_fold_rows(struct ha_layout *layout)
         TRY(choose_loops(&folder, side));
     classify(&folder);
     TRY(show_loops(&folder));
+    cut_short(&folder);
     return make_stretches(&folder);
 }

@@ -119,7 +119,11 @@ static ha_error *make_pairs(struct ha_study *study)
 static double metric_change(const struct ha_pair *pair)
 {
     double change = fabs(pair->metric[HA_NEW] - pair->metric[HA_BASE]);
-    return isnan(change) ? 0 : change;
+    if (isnan(change))
+        return 0;
+    /* A nameless function without a partner was more likely rewritten than added: it ranks last. */
+    const struct ha_function *a = pair->function[HA_BASE], *b = pair->function[HA_NEW];
+    return (a && b) || !(a ? a : b)->symbol->positional ? change : -1 / (1 + change);
 }
 
 /* The same whichever side is the base. */

@@ -62,7 +62,7 @@ struct ha_tally {
     uint32_t inverted;               /* branches */
     uint32_t encodings;              /* rows of equal text and another size */
     uint32_t padding[HA_SIDES];      /* in bytes */
-    uint32_t vector_bytes[HA_SIDES]; /* the widest packed arithmetic in a loop; 0 for none */
+    uint32_t vector_bytes[HA_SIDES]; /* of the widest vectorised loop; 0 for none */
     double cost_shift;               /* the largest change in one row's cost */
     bool rewritten;                  /* too little is left for rows to be compared one by one */
 };
@@ -105,6 +105,7 @@ enum ha_stretch_kind {
     HA_STRETCH_UNCHANGED,  /* folded */
     HA_STRETCH_MOVED_AWAY, /* folded: the base's place of rows whose twins are shown */
     HA_STRETCH_REWRITTEN,  /* folded: changed rows outside the loops that are compared */
+    HA_STRETCH_OMITTED,    /* folded: the colder or later part of a very long diff */
 };
 
 /* Consecutive rows. Stretches cover all rows, in order. */
@@ -118,7 +119,7 @@ struct ha_stretch {
 /* What one pass through a loop's own blocks does, inner loops left out. */
 struct ha_loop_mix {
     uint32_t instructions, loads, stores, branches, calls;
-    uint32_t vector_bytes; /* the widest packed arithmetic; 0 for none */
+    uint32_t vector_instructions, vector_bytes; /* the widest; both 0 unless it is vectorised */
 };
 
 struct ha_loop_pair {

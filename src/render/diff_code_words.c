@@ -126,35 +126,49 @@ void ha_put_pair_notes(struct ha_buffer *out, const struct ha_diff *diff,
     put_renamings(out, code);
     if (code->status == HA_STATUS_CHANGED)
         put_loops(out, diff, code);
+    if (tally->rewritten && !diff->options->strict)
+        ha_put(out, "of rewritten code only the main loops are shown; --strict shows all\n");
     put_finding(out, tally->inverted, "conditional jump", "inverted, with the two ways swapped");
     put_finding(out, tally->encodings, "instruction", "with the same text in another encoding");
     put_finding(out, tally->uncompared, "row",
                 "with an address that has no name and was not compared");
-    if (tally->padding[HA_BASE] != tally->padding[HA_NEW])
+    if (tally->padding[HA_BASE] != tally->padding[HA_NEW] && !tally->rewritten)
         ha_putf(out, "padding %u → %u bytes\n", tally->padding[HA_BASE], tally->padding[HA_NEW]);
+}
+
+static void put_rewritten(struct ha_buffer *out, const uint32_t *count)
+{
+    for (int side = 0; side < HA_SIDES; side++) {
+        if (count[side]) {
+            ha_put(out, side == HA_NEW && count[HA_BASE] ? ", " : "");
+            ha_put_count(out, count[side]);
+            ha_put(out, side == HA_NEW ? " added" : " removed");
+        }
+    }
 }
 
 void ha_put_stretch(struct ha_buffer *out, const struct ha_pair_code *code,
                     const struct ha_stretch *stretch)
 {
-    const uint32_t *count = stretch->instructions;
+    const struct ha_diff_row *rows = &code->rows[stretch->first];
+    uint32_t differing = 0;
+    for (uint32_t i = 0; i < stretch->count; i++)
+        differing += rows[i].change >= HA_CHANGE_REGISTER;
+    if (stretch->kind == HA_STRETCH_REWRITTEN) {
+        put_rewritten(out, stretch->instructions);
+        return;
+    }
+    ha_put_count(out, stretch->count);
     if (stretch->kind == HA_STRETCH_MOVED_AWAY) {
-        uint32_t twin = code->rows[stretch->first].twin;
-        ha_putf(out, "%u moved %s", stretch->count, twin > stretch->first ? "down" : "up");
-    } else if (stretch->kind == HA_STRETCH_REWRITTEN) {
-        for (int side = 0; side < HA_SIDES; side++) {
-            if (count[side]) {
-                ha_put(out, side == HA_NEW && count[HA_BASE] ? ", " : "");
-                ha_put_count(out, count[side]);
-                ha_put(out, side == HA_NEW ? " added" : " removed");
-            }
-        }
+        ha_put(out, rows->twin > stretch->first ? " moved down" : " moved up");
+    } else if (!differing) {
+        ha_put(out, " unchanged");
+    } else if (stretch->kind == HA_STRETCH_UNCHANGED) {
+        ha_put(out, " unchanged but for the renaming");
     } else {
-        uint32_t renamed = 0;
-        for (uint32_t i = 0; i < stretch->count; i++)
-            renamed += code->rows[stretch->first + i].change == HA_CHANGE_REGISTER;
-        ha_put_count(out, stretch->count);
-        ha_put(out, renamed ? " unchanged but for the renaming" : " unchanged");
+        ha_put(out, " more, of which ");
+        ha_put_count(out, differing);
+        ha_put(out, " differ; -f NAME shows them");
     }
 }
 
