@@ -1,6 +1,7 @@
 /* Finds the jitdump and the perf map of a running process, and follows them as they grow. */
 #include "base/limits.h"
 #include "pipeline/live_process.h"
+#include "record/clock.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -127,7 +128,17 @@ static ha_error *follow(struct ha_live_process *live, struct ha_live_file *file,
 {
     bool grew;
     TRY(fetch(file, &grew));
-    return grew ? parse(live, file, last) : NULL;
+    if (!grew)
+        return NULL;
+    size_t known = live->image->symbols.count;
+    uint64_t now = ha_now();
+    TRY(parse(live, file, last));
+    if (live->dump.path)
+        return NULL;
+    /* A map has no times, but when a line was first seen helps where addresses are used again. */
+    for (size_t i = known; i < live->image->symbols.count; i++)
+        live->image->symbols.items[i].born = now;
+    return NULL;
 }
 
 ha_error *ha_live_read_files(struct ha_live_process *live, bool last)

@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "pipeline/lister.h"
 #include "pipeline/live_process.h"
+#include "record/clock.h"
 #include "runtime/dotnet/dotnet.h"
 
 /* A function with gaps in its facts is looked at again once it is this many times hotter. */
@@ -13,7 +14,7 @@ uint64_t ha_live_clock(const struct ha_live_shared *shared)
 {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec - shared->opening_time;
+    return (uint64_t)now.tv_sec * HA_SECOND + (uint64_t)now.tv_nsec - shared->opening_time;
 }
 
 ha_error *ha_live_count(struct ha_live_process *live, uint64_t address, uint64_t time)

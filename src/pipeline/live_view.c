@@ -42,7 +42,9 @@ ha_error *ha_live_refresh(struct ha_live_process *live)
     ha_vec_each (mapping, &live->process.mappings)
         if (!live->dotnet && ha_dotnet_recognise(mapping->path))
             NEED(live->dotnet = ha_dotnet_create(memory_of(live), live->shared->warnings));
-    return live->dotnet ? ha_dotnet_refresh(live->dotnet) : NULL;
+    if (live->dotnet)
+        ha_dotnet_refresh(live->dotnet);
+    return NULL;
 }
 
 static bool holds_constants(const struct ha_process *process, uint64_t address)
@@ -64,7 +66,8 @@ static bool name_jit_code(const struct ha_live_viewer *viewer, uint64_t address,
                           struct ha_referent *referent)
 {
     const struct ha_symbol *symbol = ha_image_symbol_at(viewer->image, address, viewer->time);
-    if (!symbol || symbol->positional || (symbol->address != address && !or_inside))
+    if (!symbol || symbol->positional || (symbol->address != address && !or_inside) ||
+        ha_str_starts(ha_str_of(symbol->name), "stub "))
         return false;
     *referent = (struct ha_referent){.kind = HA_REFERENT_CODE,
                                      .name = symbol->name,

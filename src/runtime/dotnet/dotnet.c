@@ -1,42 +1,178 @@
-#include "runtime/dotnet/dotnet.h"
+#include "runtime/dotnet/clr.h"
 
-#include "runtime/stubs.h"
-
-struct ha_dotnet {
-    struct ha_memory memory;
-};
+/* This many methods without the expected structure, and none with it, show a runtime to differ. */
+enum { MAX_DOUBTS = 16 };
 
 bool ha_dotnet_recognise(const char *mapping_path)
 {
-    return strcmp(ha_basename(mapping_path), "libcoreclr.so") == 0;
+    return strcmp(ha_basename(mapping_path), HA_CLR_RUNTIME_FILE) == 0 ||
+           ha_str_starts(ha_str_of(mapping_path), HA_CLR_CODE_FILE);
 }
 
 struct ha_dotnet *ha_dotnet_create(struct ha_memory memory, struct ha_warnings *warnings)
 {
-    struct ha_dotnet *dotnet = calloc(1, sizeof *dotnet);
-    if (dotnet)
-        dotnet->memory = memory;
-    return dotnet;
+    struct ha_dotnet *clr = calloc(1, sizeof *clr);
+    if (!clr)
+        return NULL;
+    clr->cache.source = memory;
+    clr->memory = ha_cached_memory(&clr->cache);
+    clr->warnings = warnings;
+    return clr;
 }
 
-void ha_dotnet_destroy(struct ha_dotnet *dotnet)
+void ha_dotnet_destroy(struct ha_dotnet *clr)
 {
-    free(dotnet);
+    if (!clr)
+        return;
+    ha_vec_free(&clr->statics.known);
+    ha_vec_free(&clr->statics.waiting);
+    ha_map_deinit(&clr->statics.seen);
+    free(clr);
 }
 
-ha_error *ha_dotnet_refresh(struct ha_dotnet *dotnet)
+static void warn_of_unknown_runtime(const struct ha_dotnet *clr)
 {
+    const char *version = clr->layout.version;
+    ha_warn(
+        clr->warnings,
+        "the structures of this .NET%s%s runtime are not known, so its classes, fields, literals "
+        "and some calls have no names; those of .NET 8 and 10 in " HA_CLR_RUNTIME_FILE " are",
+        version[0] ? " " : "", version);
+}
+
+static bool is_alive(const struct ha_dotnet *clr)
+{
+    const struct ha_memory *memory = &clr->cache.source;
+    struct ha_mapping first;
+    uint64_t word;
+    return memory->mapping_from(memory->self, clr->layout.runtime.start, &first) &&
+           ha_memory_word(memory, first.start, &word);
+}
+
+void ha_dotnet_refresh(struct ha_dotnet *clr)
+{
+    ha_memory_cache_clear(&clr->cache);
+    for (size_t i = 0; i < HA_COUNT(clr->open); i++)
+        clr->open[i].module = 0;
+    clr->statics.fresh = false;
+    if (!clr->identified) {
+        ha_clr_identify(&clr->cache.source, &clr->layout);
+        /* A process that has ended shows nothing, whatever its runtime. */
+        clr->identified = clr->layout.generation || is_alive(clr);
+        if (clr->identified && !clr->layout.generation)
+            warn_of_unknown_runtime(clr);
+    }
+    if (clr->layout.domain_variable && !clr->domain)
+        clr->domain = ha_peek_word(&clr->memory, clr->layout.domain_variable);
+}
+
+ha_error *ha_dotnet_notice_method(struct ha_dotnet *clr, uint64_t code)
+{
+    uint64_t method = clr->layout.generation ? ha_clr_method_of_code(clr, code) : 0;
+    if (clr->confirmed || !method)
+        return NULL;
+    HA_AUTO_FREE struct ha_buffer name = {0};
+    clr->confirmed = ha_clr_put_method(clr, &name, method);
+    NEED(!name.failed);
+    if (!clr->confirmed && ++clr->doubts == MAX_DOUBTS)
+        warn_of_unknown_runtime(clr);
     return NULL;
 }
 
-ha_error *ha_dotnet_notice_method(struct ha_dotnet *dotnet, uint64_t code)
+/* Code holds the address of an object only if that never moves, as literals and types do not. */
+static enum ha_referent_kind put_object(struct ha_dotnet *clr, struct ha_buffer *out,
+                                        uint64_t object)
 {
-    return NULL;
+    enum { STRING_LENGTH = 8, STRING_TEXT = 12, TYPE_HANDLE = 24 };
+    const struct ha_memory *memory = &clr->memory;
+    if (!ha_clr_put_type(clr, out, ha_peek_word(memory, object)))
+        return HA_REFERENT_NONE;
+    bool is_string = ha_str_is(ha_buffer_str(out), "System.String");
+    bool is_type = ha_str_is(ha_buffer_str(out), "System.RuntimeType");
+    out->size = 0;
+    if (is_string) {
+        uint32_t length = ha_peek_u32(memory, object + STRING_LENGTH);
+        uint16_t end = 1;
+        memory->read(memory->self, object + STRING_TEXT + 2 * (uint64_t)length, &end, sizeof end);
+        bool whole = !end && ha_cli_put_utf16(out, memory, object + STRING_TEXT, length);
+        return whole ? HA_REFERENT_STRING : HA_REFERENT_NONE;
+    }
+    ha_put(out, "typeof(");
+    bool whole = is_type && ha_clr_put_type(clr, out, ha_peek_word(memory, object + TYPE_HANDLE));
+    ha_put_char(out, ')');
+    return whole ? HA_REFERENT_CLASS : HA_REFERENT_NONE;
 }
 
-ha_error *ha_dotnet_name(struct ha_dotnet *dotnet, uint64_t address, enum ha_use use,
+static enum ha_referent_kind put_handle(struct ha_dotnet *clr, struct ha_buffer *out,
+                                        uint64_t address)
+{
+    static const struct {
+        bool (*put)(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t address);
+        enum ha_referent_kind kind;
+    } handles[] = {
+        {ha_clr_put_type, HA_REFERENT_CLASS},
+        {ha_clr_put_method, HA_REFERENT_METHOD},
+        {ha_clr_put_field_handle, HA_REFERENT_FIELD},
+    };
+    for (size_t i = 0; i < HA_COUNT(handles); i++) {
+        if (handles[i].put(clr, out, address))
+            return handles[i].kind;
+        out->size = 0;
+    }
+    return HA_REFERENT_NONE;
+}
+
+static bool is_assembly(const struct ha_mapping *mapping)
+{
+    ha_str path = ha_str_of(mapping->path);
+    return ha_str_ends(path, ".dll") || ha_str_ends(path, ".exe");
+}
+
+static ha_error *name_data(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t address,
+                           enum ha_use use, struct ha_referent *referent)
+{
+    if (use == HA_USE_VALUE)
+        referent->kind = put_handle(clr, out, address);
+    if (use == HA_USE_VALUE && !referent->kind)
+        referent->kind = put_object(clr, out, address);
+    return referent->kind ? NULL : ha_clr_name_static(clr, out, address, referent);
+}
+
+static ha_error *name_address(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t address,
+                              enum ha_use use, struct ha_referent *referent, uint64_t *code)
+{
+    struct ha_mapping mapping;
+    if (!ha_memory_mapping(&clr->memory, address, &mapping))
+        return NULL;
+    bool is_data = mapping.writable && clr->layout.generation && use != HA_USE_BRANCH;
+    if (is_data && is_assembly(&mapping) && (referent->kind = ha_clr_put_import(clr, out, address)))
+        return NULL;
+    if (use == HA_USE_CELL) {
+        if (ha_clr_put_cell(clr, out, address, code))
+            referent->kind = HA_REFERENT_CODE;
+        return NULL;
+    }
+    if (mapping.executable && use != HA_USE_MEMORY) {
+        uint64_t reached = address;
+        if (ha_clr_put_callee(clr, out, &reached))
+            referent->kind = HA_REFERENT_CODE;
+        *code = reached == address ? 0 : reached;
+    }
+    out->size = referent->kind ? out->size : 0;
+    return is_data && !referent->kind ? name_data(clr, out, address, use, referent) : NULL;
+}
+
+ha_error *ha_dotnet_name(struct ha_dotnet *clr, uint64_t address, enum ha_use use,
                          struct ha_arena *arena, struct ha_referent *referent, uint64_t *code)
 {
+    HA_AUTO_FREE struct ha_buffer name = {0};
+    *referent = (struct ha_referent){0};
     *code = 0;
+    TRY(name_address(clr, &name, address, use, referent, code));
+    NEED(!name.failed);
+    if (referent->kind) {
+        *code = 0;
+        NEED(referent->name = ha_arena_str(arena, ha_buffer_str(&name)));
+    }
     return NULL;
 }

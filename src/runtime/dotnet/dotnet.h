@@ -14,17 +14,17 @@ bool ha_dotnet_recognise(const char *mapping_path);
 /* The warnings must outlive the result. NULL without memory. */
 HA_CHECKED struct ha_dotnet *ha_dotnet_create(struct ha_memory memory,
                                               struct ha_warnings *warnings);
-void ha_dotnet_destroy(struct ha_dotnet *dotnet);
+void ha_dotnet_destroy(struct ha_dotnet *clr);
 
 /* Call it before each batch of questions: the process has run on since the last. */
-HA_CHECKED ha_error *ha_dotnet_refresh(struct ha_dotnet *dotnet);
-/* Tells of the start of a compiled method, which leads to the runtime's other structures. */
-HA_CHECKED ha_error *ha_dotnet_notice_method(struct ha_dotnet *dotnet, uint64_t code);
+void ha_dotnet_refresh(struct ha_dotnet *clr);
+/* Tells of the start of a compiled method, by which the layout of the runtime is checked. */
+HA_CHECKED ha_error *ha_dotnet_notice_method(struct ha_dotnet *clr, uint64_t code);
 
 /*
  * What `address` is to the runtime. If it is a cell or stub that leads to code that the runtime has
  * no name for, the referent stays empty and `code` is where it leads; else `code` is 0.
  */
-HA_CHECKED ha_error *ha_dotnet_name(struct ha_dotnet *dotnet, uint64_t address, enum ha_use use,
+HA_CHECKED ha_error *ha_dotnet_name(struct ha_dotnet *clr, uint64_t address, enum ha_use use,
                                     struct ha_arena *arena, struct ha_referent *referent,
                                     uint64_t *code);

@@ -1,0 +1,60 @@
+#include "runtime/dotnet/cache.h"
+
+#include "base/map.h"
+
+static const uint8_t *line_at(struct ha_memory_cache *cache, uint64_t start)
+{
+    size_t index = ha_hash_u64(start) % HA_CACHE_LINES;
+    if (!start)
+        return NULL;
+    if (cache->starts[index] != start) {
+        bool read =
+            cache->source.read(cache->source.self, start, cache->lines[index], HA_CACHE_LINE_BYTES);
+        cache->starts[index] = read ? start : 0;
+    }
+    return cache->starts[index] ? cache->lines[index] : NULL;
+}
+
+static bool read_cached(void *self, uint64_t address, void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        size_t offset = (address + done) % HA_CACHE_LINE_BYTES;
+        size_t part = HA_MIN(size - done, HA_CACHE_LINE_BYTES - offset);
+        const uint8_t *line = line_at(self, address + done - offset);
+        if (!line)
+            return false;
+        memcpy((uint8_t *)bytes + done, line + offset, part);
+        done += part;
+    }
+    return true;
+}
+
+static bool mapping_from(void *self, uint64_t address, struct ha_mapping *mapping)
+{
+    const struct ha_memory_cache *cache = self;
+    return cache->source.mapping_from(cache->source.self, address, mapping);
+}
+
+struct ha_memory ha_cached_memory(struct ha_memory_cache *cache)
+{
+    return (struct ha_memory){cache, cache->source.arch, read_cached, mapping_from};
+}
+
+void ha_memory_cache_clear(struct ha_memory_cache *cache)
+{
+    memset(cache->starts, 0, sizeof cache->starts);
+}
+
+uint64_t ha_peek(const struct ha_memory *memory, uint64_t address, size_t size)
+{
+    uint64_t value = 0;
+    return size <= sizeof value && memory->read(memory->self, address, &value, size) ? value : 0;
+}
+
+bool ha_peek_text(const struct ha_memory *memory, uint64_t address, char *text, size_t size)
+{
+    for (size_t i = 0; i < size && memory->read(memory->self, address + i, &text[i], 1); i++)
+        if (!text[i])
+            return true;
+    return false;
+}

@@ -1,0 +1,113 @@
+/*
+ * Names the runtime's helpers, whose symbols are stripped. The JIT compiler has a list of their
+ * names, and the runtime a table in the same order. An entry of that is 0, an address, or the
+ * position from 1 in a second table, of helpers that are chosen at start-up. The list of globals
+ * that the runtime keeps for debuggers points to one table and then to the other.
+ */
+#include "runtime/dotnet/clr.h"
+
+#define PREFIX "CORINFO_HELP_"
+
+enum { MIN_HELPERS = 100, MAX_HELPERS = 512, MIN_CHOSEN = 16, MAX_NAME = 128, MAX_SHARING = 3 };
+
+static bool read_name(const struct ha_dotnet *clr, uint64_t index, char name[MAX_NAME])
+{
+    uint64_t text = ha_peek_word(&clr->memory, clr->helpers.names + 8 * index);
+    return ha_peek_text(&clr->memory, text, name, MAX_NAME) &&
+           ha_str_starts(ha_str_of(name), PREFIX);
+}
+
+static void find_names(struct ha_dotnet *clr)
+{
+    static const char first[] = PREFIX "UNDEF";
+    const struct ha_memory *memory = &clr->cache.source;
+    uint64_t text = ha_clr_search(memory, clr->layout.compiler, false, first, sizeof first);
+    if (text)
+        clr->helpers.names = ha_clr_search(memory, clr->layout.compiler, false, &text, sizeof text);
+    char name[MAX_NAME];
+    while (clr->helpers.count < MAX_HELPERS && read_name(clr, clr->helpers.count, name))
+        clr->helpers.count++;
+}
+
+static bool is_data(const struct ha_dotnet *clr, uint64_t address, bool writable)
+{
+    struct ha_mapping mapping;
+    return ha_clr_library_holds(clr->layout.runtime, address) &&
+           ha_memory_mapping(&clr->memory, address, &mapping) && !mapping.executable &&
+           mapping.writable == writable;
+}
+
+/* Besides its form, what is known of some helpers must hold, which no shifted table survives. */
+static bool is_fixed_table(const struct ha_dotnet *clr, uint64_t table)
+{
+    uint64_t chosen = 0;
+    for (uint64_t i = 0; i < clr->helpers.count; i++) {
+        uint64_t entry = ha_peek_word(&clr->memory, table + 8 * i);
+        bool is_chosen = entry == chosen + 1;
+        chosen += is_chosen;
+        if (entry && !is_chosen && !ha_memory_is_code(&clr->memory, entry))
+            return false;
+    }
+    for (uint64_t i = 0; i < clr->helpers.count && chosen >= MIN_CHOSEN; i++) {
+        char name[MAX_NAME];
+        if (!read_name(clr, i, name))
+            return false;
+        uint64_t entry = ha_peek_word(&clr->memory, table + 8 * i);
+        bool is_absent = !i || ha_str_starts(ha_str_of(name), PREFIX "READYTORUN_");
+        if (is_absent ? entry != 0 : strcmp(name, PREFIX "VIRTUAL_FUNC_PTR") == 0 && !entry)
+            return false;
+    }
+    return chosen >= MIN_CHOSEN;
+}
+
+static bool find_tables_in(struct ha_dotnet *clr, const struct ha_mapping *mapping)
+{
+    uint64_t words[512], before = 0;
+    const struct ha_memory *memory = &clr->cache.source;
+    for (uint64_t at = mapping->start;
+         at < mapping->end && memory->read(memory->self, at, words, sizeof words);
+         at += sizeof words)
+        for (size_t i = 0; i < HA_COUNT(words); before = words[i++]) {
+            if (!is_data(clr, before, false) || !is_data(clr, words[i], true) ||
+                !is_fixed_table(clr, before))
+                continue;
+            clr->helpers.fixed = before;
+            clr->helpers.chosen = words[i];
+            return true;
+        }
+    return false;
+}
+
+static void find_tables(struct ha_dotnet *clr)
+{
+    find_names(clr);
+    struct ha_mapping mapping = {.end = clr->layout.runtime.start};
+    while (clr->helpers.count >= MIN_HELPERS && mapping.end < clr->layout.runtime.end &&
+           clr->memory.mapping_from(clr->memory.self, mapping.end, &mapping))
+        if (mapping.writable && find_tables_in(clr, &mapping))
+            return;
+    clr->helpers.count = 0;
+}
+
+static uint64_t helper_code(const struct ha_dotnet *clr, uint64_t index)
+{
+    uint64_t entry = ha_peek_word(&clr->memory, clr->helpers.fixed + 8 * index);
+    if (entry && entry <= clr->helpers.count)
+        return ha_peek_word(&clr->memory, clr->helpers.chosen + 8 * (entry - 1));
+    return entry;
+}
+
+bool ha_clr_put_helper(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t code)
+{
+    if (!clr->helpers.sought)
+        find_tables(clr);
+    clr->helpers.sought = true;
+    unsigned sharing = 0;
+    for (uint64_t i = 0; i < clr->helpers.count; i++) {
+        char name[MAX_NAME];
+        /* Only 32-bit code asks for the helpers that align. */
+        if (helper_code(clr, i) == code && read_name(clr, i, name) && !strstr(name, "_ALIGN8"))
+            ha_putf(out, "%s%s", sharing++ ? " or " : "", name);
+    }
+    return sharing && sharing <= MAX_SHARING;
+}

@@ -1,0 +1,172 @@
+#include "runtime/dotnet/layout.h"
+
+#include <cjson/cJSON.h>
+
+/* Each offset's name in a contract descriptor, where "!" is a size, and its value on .NET 8. */
+static const struct {
+    const char *type, *field;
+    uint32_t on_8;
+} offsets[HA_CLR_OFFSET_COUNT] = {
+    [HA_TABLE_FLAGS] = {"MethodTable", "MTFlags", 0},
+    [HA_TABLE_BASE_SIZE] = {"MethodTable", "BaseSize", 4},
+    [HA_TABLE_FLAGS2] = {"MethodTable", "MTFlags2", 8},
+    [HA_TABLE_VIRTUALS] = {"MethodTable", "NumVirtuals", 12},
+    [HA_TABLE_MODULE] = {"MethodTable", "Module", 24},
+    [HA_TABLE_AUXILIARY] = {"MethodTable", "AuxiliaryData", 32},
+    [HA_TABLE_CLASS] = {"MethodTable", "EEClassOrCanonMT", 40},
+    [HA_TABLE_INSTANCE] = {"MethodTable", "PerInstInfo", 48},
+    [HA_TABLE_SIZE] = {"MethodTable", "!", 64},
+    [HA_CLASS_TABLE] = {"EEClass", "MethodTable", 16},
+    [HA_CLASS_FIELDS] = {"EEClass", "FieldDescList", 24},
+    [HA_CLASS_CHUNKS] = {"EEClass", "MethodDescChunk", 32},
+    [HA_METHOD_TOKEN] = {"MethodDesc", "Flags3AndTokenRemainder", 0},
+    [HA_METHOD_CHUNK_INDEX] = {"MethodDesc", "ChunkIndex", 2},
+    [HA_METHOD_SLOT] = {"MethodDesc", "Slot", 4},
+    [HA_METHOD_FLAGS] = {"MethodDesc", "Flags", 6},
+    [HA_CHUNK_TABLE] = {"MethodDescChunk", "MethodTable", 0},
+    [HA_CHUNK_NEXT] = {"MethodDescChunk", "Next", 8},
+    [HA_CHUNK_LENGTH] = {"MethodDescChunk", "Size", 16},
+    [HA_CHUNK_TOKENS] = {"MethodDescChunk", "FlagsAndTokenRange", 18},
+    [HA_CHUNK_SIZE] = {"MethodDescChunk", "!", 24},
+    [HA_CODE_HEADER_METHOD] = {"RealCodeHeader", "MethodDesc", 24},
+    [HA_MODULE_FILE] = {"Module", "PEAssembly", 272},
+    [HA_MODULE_ASSEMBLY] = {"Module", "Assembly", 296},
+    [HA_MODULE_TYPES] = {"Module", "TypeDefToMethodTableMap", 752},
+    [HA_MODULE_INSTANCES] = {"Module", "AvailableTypeParams", 968},
+    [HA_FILE_IMAGE] = {"PEAssembly", "PEImage", 8},
+    [HA_IMAGE_LAYOUT] = {"PEImage", "LoadedImageLayout", 120},
+    [HA_LAYOUT_BASE] = {"PEImageLayout", "Base", 8},
+    [HA_LOOKUP_DATA] = {"ModuleLookupMap", "TableData", 8},
+    [HA_LOOKUP_COUNT] = {"ModuleLookupMap", "Count", 16},
+    [HA_HASH_BUCKETS] = {"EETypeHashTable", "Buckets", 16},
+    [HA_HASH_COUNT] = {"EETypeHashTable", "Count", 24},
+    [HA_HASH_ENTRY_VALUE] = {"EETypeHashTable", "VolatileEntryValue", 0},
+    [HA_HASH_ENTRY_NEXT] = {"EETypeHashTable", "VolatileEntryNextEntry", 8},
+    [HA_DOMAIN_ASSEMBLIES] = {"AppDomain", "DomainAssemblyList", 2544},
+    [HA_ASSEMBLY_MODULE] = {"Assembly", "Module", 24},
+    /* .NET 8 keeps statics by module instead. */
+    [HA_STATICS_REFERENCES] = {"DynamicStaticsInfo", "GCStatics", 0},
+    [HA_STATICS_VALUES] = {"DynamicStaticsInfo", "NonGCStatics", 0},
+    [HA_STATICS_SIZE] = {"DynamicStaticsInfo", "!", 0},
+};
+
+static struct ha_clr_library find_library(const struct ha_memory *memory, const char *name)
+{
+    struct ha_clr_library library = {0};
+    struct ha_mapping mapping = {0};
+    while (memory->mapping_from(memory->self, mapping.end, &mapping)) {
+        bool is_it = strcmp(ha_basename(mapping.path), name) == 0;
+        if (is_it)
+            library =
+                (struct ha_clr_library){library.end ? library.start : mapping.start, mapping.end};
+        else if (library.end && mapping.path[0])
+            break;
+    }
+    return library;
+}
+
+static uint64_t search_mapping(const struct ha_memory *memory, const struct ha_mapping *mapping,
+                               const void *bytes, size_t size)
+{
+    uint8_t part[16384];
+    for (uint64_t at = mapping->start; at + size <= mapping->end; at += sizeof part - size) {
+        size_t length = HA_MIN(sizeof part, mapping->end - at);
+        if (!memory->read(memory->self, at, part, length))
+            break;
+        const uint8_t *found = memmem(part, length, bytes, size);
+        if (found)
+            return at + (uint64_t)(found - part);
+    }
+    return 0;
+}
+
+uint64_t ha_clr_search(const struct ha_memory *memory, struct ha_clr_library library, bool writable,
+                       const void *bytes, size_t size)
+{
+    uint64_t found = 0;
+    struct ha_mapping mapping = {.end = library.start};
+    while (!found && mapping.end < library.end &&
+           memory->mapping_from(memory->self, mapping.end, &mapping))
+        if (!mapping.executable && mapping.writable == writable)
+            found = search_mapping(memory, &mapping, bytes, size);
+    return found;
+}
+
+static void read_version(const struct ha_memory *memory, struct ha_clr_layout *layout)
+{
+    static const char mark[] = "@(#)Version ";
+    char text[128];
+    uint64_t found = ha_clr_search(memory, layout->runtime, true, mark, strlen(mark));
+    if (!found || !ha_peek_text(memory, found + strlen(mark), text, sizeof text))
+        return;
+    ha_str rest = ha_str_of(text);
+    uint64_t part;
+    if (ha_str_number(&rest, 10, &part) && ha_str_skip(&rest, ".") &&
+        ha_str_number(&rest, 10, &part))
+        memcpy(layout->version, text,
+               HA_MIN((size_t)(rest.data - text), sizeof layout->version - 1));
+}
+
+static const cJSON *member(const cJSON *root, const char *group, const char *name)
+{
+    return cJSON_GetObjectItemCaseSensitive(cJSON_GetObjectItemCaseSensitive(root, group), name);
+}
+
+/* A number, which may be the first in an array that also gives its type; else -1. */
+static int small_number(const cJSON *value)
+{
+    while (cJSON_IsArray(value))
+        value = value->child;
+    return cJSON_IsNumber(value) && value->valueint <= UINT16_MAX ? value->valueint : -1;
+}
+
+static bool take_offsets(const cJSON *root, struct ha_clr_layout *layout)
+{
+    for (size_t i = 0; i < HA_COUNT(offsets); i++) {
+        const cJSON *type = member(root, "types", offsets[i].type);
+        int offset = small_number(cJSON_GetObjectItemCaseSensitive(type, offsets[i].field));
+        if (offset < 0)
+            return false;
+        layout->at[i] = (uint32_t)offset;
+    }
+    return small_number(member(root, "contracts", "RuntimeTypeSystem")) == 1 &&
+           small_number(member(root, "contracts", "Loader")) == 1;
+}
+
+/* The descriptor is a magic word, flags, the size and address of its JSON, and a list of pointers.
+ */
+static bool read_descriptor(const struct ha_memory *memory, uint64_t descriptor,
+                            struct ha_clr_layout *layout)
+{
+    enum { MAX_JSON_BYTES = 1 << 20 };
+    uint32_t size = ha_peek_u32(memory, descriptor + 12);
+    HA_AUTO_FREE char *json = size && size <= MAX_JSON_BYTES ? malloc(size) : NULL;
+    if (!json || !memory->read(memory->self, ha_peek_word(memory, descriptor + 16), json, size))
+        return false;
+    cJSON *root = cJSON_ParseWithLength(json, size);
+    int domain = small_number(member(root, "globals", "AppDomain"));
+    bool known = take_offsets(root, layout);
+    cJSON_Delete(root);
+    if (!known || domain < 0 || (uint32_t)domain >= ha_peek_u32(memory, descriptor + 24))
+        return false;
+    uint64_t pointers = ha_peek_word(memory, descriptor + 32);
+    layout->domain_variable = ha_peek_word(memory, pointers + 8 * (uint64_t)domain);
+    return true;
+}
+
+void ha_clr_identify(const struct ha_memory *memory, struct ha_clr_layout *layout)
+{
+    static const char magic[] = "DNCCDAC";
+    *layout = (struct ha_clr_layout){.runtime = find_library(memory, HA_CLR_RUNTIME_FILE),
+                                     .compiler = find_library(memory, "libclrjit.so")};
+    read_version(memory, layout);
+    if (strcmp(layout->version, "8.0") == 0) {
+        layout->generation = HA_CLR_8;
+        for (size_t i = 0; i < HA_COUNT(offsets); i++)
+            layout->at[i] = offsets[i].on_8;
+        return;
+    }
+    uint64_t descriptor = ha_clr_search(memory, layout->runtime, true, magic, sizeof magic);
+    if (descriptor && read_descriptor(memory, descriptor, layout))
+        layout->generation = HA_CLR_DESCRIBED;
+}

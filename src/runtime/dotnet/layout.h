@@ -1,0 +1,82 @@
+/* Which runtime a process has, and where the parts of its structures are. */
+#pragma once
+
+#include "runtime/dotnet/cache.h"
+
+enum ha_clr_offset {
+    HA_TABLE_FLAGS,
+    HA_TABLE_BASE_SIZE,
+    HA_TABLE_FLAGS2,
+    HA_TABLE_VIRTUALS,
+    HA_TABLE_MODULE,
+    HA_TABLE_AUXILIARY,
+    HA_TABLE_CLASS,
+    HA_TABLE_INSTANCE, /* for an array, its element type */
+    HA_TABLE_SIZE,
+    HA_CLASS_TABLE,
+    HA_CLASS_FIELDS,
+    HA_CLASS_CHUNKS,
+    HA_METHOD_TOKEN,
+    HA_METHOD_CHUNK_INDEX,
+    HA_METHOD_SLOT,
+    HA_METHOD_FLAGS,
+    HA_CHUNK_TABLE,
+    HA_CHUNK_NEXT,
+    HA_CHUNK_LENGTH,
+    HA_CHUNK_TOKENS,
+    HA_CHUNK_SIZE,
+    HA_CODE_HEADER_METHOD,
+    HA_MODULE_FILE,
+    HA_MODULE_ASSEMBLY,
+    HA_MODULE_TYPES,
+    HA_MODULE_INSTANCES,
+    HA_FILE_IMAGE,
+    HA_IMAGE_LAYOUT,
+    HA_LAYOUT_BASE,
+    HA_LOOKUP_DATA,
+    HA_LOOKUP_COUNT,
+    HA_HASH_BUCKETS,
+    HA_HASH_COUNT,
+    HA_HASH_ENTRY_VALUE,
+    HA_HASH_ENTRY_NEXT,
+    HA_DOMAIN_ASSEMBLIES,
+    HA_ASSEMBLY_MODULE,
+    HA_STATICS_REFERENCES,
+    HA_STATICS_VALUES,
+    HA_STATICS_SIZE,
+    HA_CLR_OFFSET_COUNT
+};
+
+enum ha_clr_generation {
+    HA_CLR_UNKNOWN,
+    HA_CLR_8,
+    HA_CLR_DESCRIBED, /* it describes its own structures, as .NET 10 does */
+};
+
+/* The addresses from the first to the last mapping of a file. */
+struct ha_clr_library {
+    uint64_t start, end;
+};
+
+struct ha_clr_layout {
+    enum ha_clr_generation generation;
+    char version[16]; /* "8.0", or "" */
+    struct ha_clr_library runtime, compiler;
+    uint64_t domain_variable; /* holds the address of the AppDomain; 0 on .NET 8 */
+    uint32_t at[HA_CLR_OFFSET_COUNT];
+};
+
+#define HA_CLR_RUNTIME_FILE "libcoreclr.so"
+/* What generated code is mapped from, so that it is never writable and executable at once. */
+#define HA_CLR_CODE_FILE "/memfd:doublemapper"
+
+void ha_clr_identify(const struct ha_memory *memory, struct ha_clr_layout *layout);
+
+/* The first place in a library's data, writable or not, that holds these bytes; else 0. */
+uint64_t ha_clr_search(const struct ha_memory *memory, struct ha_clr_library library, bool writable,
+                       const void *bytes, size_t size);
+
+static inline bool ha_clr_library_holds(struct ha_clr_library library, uint64_t address)
+{
+    return address >= library.start && address < library.end;
+}

@@ -1,0 +1,216 @@
+/* Finds the static fields of all loaded classes, since code refers to them by address alone. */
+#include "runtime/dotnet/clr.h"
+
+enum { VALUE_TYPE = 0x11, CLASS = 0x12, OBJECT_HEADER_BYTES = 16, MAX_INSTANCES = 1 << 20 };
+
+/* .NET 8 keeps statics with each module, and those of generic instances in a table there. */
+enum {
+    MODULE_STATICS_ON_8 = 1224,
+    STATICS_OWNER = 0,
+    STATICS_INSTANCES = 8,
+    STATICS_INSTANCE_COUNT = 16,
+    STATICS_REFERENCES = 32,
+    OWNER_MODULE = 24,
+    INSTANCE_BYTES = 16,
+    STATICS_KIND_MASK = 6,
+    STATICS_OF_INSTANCE = 4,
+};
+
+/* Where a class's statics start. Each is 0 until it is allocated. */
+struct bases {
+    uint64_t values, references;
+};
+
+static bool find_bases_on_8(const struct ha_dotnet *clr, const struct ha_clr_type *type,
+                            struct bases *bases)
+{
+    const struct ha_memory *memory = &clr->memory;
+    uint64_t module = ha_clr_word(clr, type->table, HA_TABLE_MODULE);
+    uint64_t statics = ha_peek_word(memory, module + MODULE_STATICS_ON_8);
+    if (ha_peek_word(memory, ha_peek_word(memory, statics + STATICS_OWNER) + OWNER_MODULE) !=
+        module)
+        return false;
+    if (!ha_clr_is_generic(type)) {
+        *bases = (struct bases){statics, ha_peek_word(memory, statics + STATICS_REFERENCES)};
+        return !(type->flags & STATICS_KIND_MASK) || (int32_t)type->flags < 0;
+    }
+    uint64_t parts = ha_clr8_optional_parts(clr, type->table), id = ha_peek_word(memory, parts + 8);
+    if ((type->flags & STATICS_KIND_MASK) != STATICS_OF_INSTANCE || id > MAX_INSTANCES ||
+        ha_peek_word(memory, ha_peek_word(memory, parts)) != type->table)
+        return false;
+    *bases = (struct bases){0};
+    if (id < ha_peek_word(memory, statics + STATICS_INSTANCE_COUNT)) {
+        uint64_t instances = ha_peek_word(memory, statics + STATICS_INSTANCES);
+        bases->values = ha_peek_word(memory, instances + id * INSTANCE_BYTES);
+        bases->references = ha_peek_word(memory, bases->values);
+    }
+    return true;
+}
+
+/* False if the class has no statics of its own. */
+static bool find_bases(const struct ha_dotnet *clr, const struct ha_clr_type *type,
+                       struct bases *bases)
+{
+    const uint64_t not_initialised = 1;
+    if (!type->module)
+        return false;
+    if (clr->layout.generation == HA_CLR_8)
+        return find_bases_on_8(clr, type, bases);
+    uint64_t end = ha_clr_word(clr, type->table, HA_TABLE_AUXILIARY);
+    uint64_t statics = end - clr->layout.at[HA_STATICS_SIZE];
+    bases->values = ha_clr_word(clr, statics, HA_STATICS_VALUES) & ~not_initialised;
+    bases->references = ha_clr_word(clr, statics, HA_STATICS_REFERENCES) & ~not_initialised;
+    return ha_peek_word(&clr->memory, end - 8) == type->table;
+}
+
+static uint64_t size_of_element(uint8_t element)
+{
+    static const uint8_t sizes[] = {[0x02] = 1, [0x03] = 2, [0x04] = 1, [0x05] = 1, [0x06] = 2,
+                                    [0x07] = 2, [0x08] = 4, [0x09] = 4, [0x0c] = 4};
+    return element < HA_COUNT(sizes) && sizes[element] ? sizes[element] : 8;
+}
+
+/* Fills in the address and size of a static. False if it is not allocated yet. */
+static bool place_static(const struct ha_dotnet *clr, struct bases bases,
+                         const struct ha_clr_field *field, struct ha_clr_static *place)
+{
+    bool is_reference = field->element == VALUE_TYPE || field->element == CLASS;
+    uint64_t base = is_reference ? bases.references : bases.values;
+    place->address = base + field->offset;
+    place->size = size_of_element(field->element);
+    if (!base || !place->in_box)
+        return base;
+    struct ha_clr_type boxed;
+    uint64_t box = ha_peek_word(&clr->memory, place->address);
+    if (!ha_clr_type_at(clr, ha_peek_word(&clr->memory, box), &boxed))
+        return false;
+    place->address = box;
+    place->size = ha_clr_uint(clr, boxed.table, HA_TABLE_BASE_SIZE, 4) - OBJECT_HEADER_BYTES + 8;
+    return true;
+}
+
+/* Adds the statics of a class that were not known. `complete` tells whether more may come. */
+static ha_error *add_statics(struct ha_dotnet *clr, uint64_t table, bool *complete)
+{
+    struct ha_clr_type type;
+    struct bases bases;
+    *complete = true;
+    if (!ha_clr_type_at(clr, table, &type) || !find_bases(clr, &type, &bases))
+        return NULL;
+    uint64_t address;
+    for (uint32_t left = ha_clr_fields(clr, &type, &address); left;
+         left--, address += HA_CLR_FIELD_BYTES) {
+        struct ha_clr_field field;
+        if (!ha_clr_field_at(clr, &type, address, &field) || !field.is_plain_static)
+            continue;
+        for (int in_box = 0; in_box <= (field.element == VALUE_TYPE); in_box++) {
+            struct ha_clr_static place = {.table = table, .field = address, .in_box = in_box};
+            if (!place_static(clr, bases, &field, &place)) {
+                *complete = false;
+                continue;
+            }
+            uint32_t *seen = ha_map_place(&clr->statics.seen, address, place.address);
+            NEED(seen && (*seen != HA_NONE || ha_vec_push(&clr->statics.known, place)));
+            *seen = 0;
+        }
+    }
+    return NULL;
+}
+
+static ha_error *notice_class(struct ha_clr_statics *statics, uint64_t table)
+{
+    if (!table || table % 8)
+        return NULL;
+    uint32_t *seen = ha_map_place(&statics->seen, table, 0);
+    NEED(seen && (*seen != HA_NONE || ha_vec_push(&statics->waiting, table)));
+    *seen = 0;
+    return NULL;
+}
+
+/* The buckets start with their number and two or three other words. Chains end in an odd word. */
+static ha_error *notice_instances(struct ha_dotnet *clr, uint64_t module)
+{
+    const struct ha_memory *memory = &clr->memory;
+    uint64_t hash = ha_clr_word(clr, module, HA_MODULE_INSTANCES);
+    uint32_t count = ha_clr_uint(clr, hash, HA_HASH_COUNT, 4);
+    uint32_t *seen = ha_map_place(&clr->statics.seen, hash, 1);
+    NEED(seen);
+    if (*seen == count || count > MAX_INSTANCES)
+        return NULL;
+    *seen = count;
+    uint64_t buckets = ha_clr_word(clr, hash, HA_HASH_BUCKETS);
+    uint64_t end = 3 + HA_MIN(ha_peek_word(memory, buckets), MAX_INSTANCES);
+    uint64_t allowed = 2 * (uint64_t)count;
+    for (uint64_t i = 2; i < end; i++)
+        for (uint64_t entry = ha_peek_word(memory, buckets + 8 * i);
+             entry && entry % 8 == 0 && allowed;
+             entry = ha_clr_word(clr, entry, HA_HASH_ENTRY_NEXT), allowed--)
+            TRY(notice_class(&clr->statics,
+                             ha_clr_word(clr, entry, HA_HASH_ENTRY_VALUE) & ~UINT64_C(1)));
+    return NULL;
+}
+
+static int by_address(const void *a, const void *b)
+{
+    const struct ha_clr_static *x = a, *y = b;
+    return x->address != y->address ? HA_ORDER(x->address, y->address)
+                                    : HA_ORDER(x->field, y->field);
+}
+
+static ha_error *survey(struct ha_dotnet *clr)
+{
+    struct ha_clr_statics *statics = &clr->statics;
+    for (struct ha_clr_module_walk walk = {0}; ha_clr_next_module(clr, &walk);) {
+        const struct ha_metadata *metadata = ha_clr_metadata(clr, walk.module);
+        uint32_t rows = metadata ? metadata->tables[HA_CLI_TYPE_DEF].count : 0;
+        for (uint32_t row = 1; row <= rows; row++)
+            TRY(notice_class(statics, ha_clr_defined_type(clr, walk.module, row)));
+        TRY(notice_instances(clr, walk.module));
+    }
+    size_t still_waiting = 0, known = statics->known.count;
+    ha_vec_each (table, &statics->waiting) {
+        bool complete;
+        TRY(add_statics(clr, *table, &complete));
+        if (!complete)
+            statics->waiting.items[still_waiting++] = *table;
+    }
+    statics->waiting.count = still_waiting;
+    if (statics->known.count != known)
+        ha_vec_sort(&statics->known, by_address);
+    return NULL;
+}
+
+/* A box can move and a class can be unloaded, so the place is worked out once more. */
+static bool name_known(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t address,
+                       struct ha_referent *referent)
+{
+    const struct ha_clr_static *known = clr->statics.known.items;
+    size_t after = HA_FIRST_WHERE(i, clr->statics.known.count, known[i].address > address);
+    if (!after || address - known[after - 1].address >= known[after - 1].size)
+        return false;
+    struct ha_clr_static place = known[after - 1];
+    struct ha_clr_type type;
+    struct ha_clr_field field;
+    struct bases bases;
+    out->size = 0;
+    if (!ha_clr_type_at(clr, place.table, &type) || !find_bases(clr, &type, &bases) ||
+        !ha_clr_field_at(clr, &type, place.field, &field) ||
+        !place_static(clr, bases, &field, &place) || address - place.address >= place.size ||
+        !ha_clr_put_field(clr, out, place.table, place.field))
+        return false;
+    uint64_t offset = address - place.address;
+    referent->kind = field.element == VALUE_TYPE ? HA_REFERENT_BOX : HA_REFERENT_DATA;
+    referent->offset = (int64_t)(place.in_box && offset >= 8 ? offset - 8 : offset);
+    return true;
+}
+
+ha_error *ha_clr_name_static(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t address,
+                             struct ha_referent *referent)
+{
+    if (name_known(clr, out, address, referent) || clr->statics.fresh || !clr->domain)
+        return NULL;
+    clr->statics.fresh = true;
+    TRY(survey(clr));
+    name_known(clr, out, address, referent);
+    return NULL;
+}
