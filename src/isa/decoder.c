@@ -102,8 +102,8 @@ static ha_error *decode_unreached(struct walk *walk, struct ha_instruction *row)
         row->size = (uint32_t)zeros;
         return ha_zero_row(site, row);
     }
-    if (zeros >= 4 && ha_arch_is_arm32(site->arch) && row->offset &&
-        ha_instruction_is_data(row - 1))
+    if (zeros >= 4 && ha_arch_is_arm32(site->arch) &&
+        (!row->offset || ha_instruction_is_data(row - 1)))
         return decode_data(walk, row); /* an entry of a pool that no row was seen to use */
     TRY(decode_instruction(walk->decoder, site, row));
     row->padding |= zeros >= row->size || (is_x86 && site->bytes[0] == 0xcc);
@@ -162,7 +162,9 @@ static ha_error *decode_regions(struct walk *walk)
     enum ha_arch arch = request->arch;
     size_t start = 0;
     walk->decoder->rows.count = 0;
-    walk->falls_in = true;
+    /* A function is entered at its start, unless it is only the zeros between two others. */
+    walk->falls_in = !request->size || request->bytes[0] ||
+                     memcmp(request->bytes, request->bytes + 1, request->size - 1) != 0;
     for (uint32_t i = 0; i < request->region_count; i++) {
         size_t end = HA_MAX(start, HA_MIN(request->regions[i].offset, request->size));
         TRY(decode_region(walk, arch, start, end));

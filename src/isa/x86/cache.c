@@ -2,82 +2,104 @@
 
 #include "isa/x86/form.h"
 
-enum { IS_FORM = 0x8000, MAX_NODES = 0x4000, MAX_FORMS = 0x8000 };
+enum {
+    SIZE_SHIFT = 24,
+    PLACE_MASK = (1 << SIZE_SHIFT) - 1,
+    /* The cache starts anew at either limit, which is 8 MiB. */
+    MAX_NODES = 1 << 13,
+    MAX_FORM_WORDS = 1 << 20,
+    CACHE_LINE = 64,
+};
 
 void ha_x86_cache_deinit(struct ha_x86_cache *cache)
 {
     ha_vec_free(&cache->nodes);
     ha_vec_free(&cache->forms);
-    ha_arena_deinit(&cache->arena);
 }
 
-static const struct ha_x86_form *look_up(const struct ha_x86_cache *cache,
-                                         const struct ha_site *site)
+/* The entry of the instruction's form, or 0. */
+static inline uint32_t look_up(const struct ha_x86_cache *cache, const uint8_t *bytes, size_t size)
 {
-    if (cache->arch != site->arch || cache->syntax != site->syntax || !cache->nodes.count)
-        return NULL;
-    unsigned entry = 0;
-    for (size_t i = 0; i < site->size; i++) {
-        entry = cache->nodes.items[entry].next[site->bytes[i]];
-        if (entry & IS_FORM)
-            return cache->forms.items[entry & ~IS_FORM];
-        if (!entry)
-            break;
+    uint32_t entry = 0;
+    for (size_t i = 0; i < size; i++) {
+        entry = cache->nodes.items[entry].next[bytes[i]];
+        if (entry >> SIZE_SHIFT || !entry)
+            return entry;
     }
-    return NULL;
+    return 0;
+}
+
+static const struct ha_x86_form *form_at(const struct ha_x86_cache *cache, uint32_t entry)
+{
+    return (const struct ha_x86_form *)(cache->forms.items + (entry & PLACE_MASK));
+}
+
+static bool suits(const struct ha_x86_cache *cache, const struct ha_site *site)
+{
+    return cache->arch == site->arch && cache->syntax == site->syntax && cache->nodes.count;
 }
 
 static ha_error *make_room(struct ha_x86_cache *cache, const struct ha_site *site)
 {
-    if (cache->arch != site->arch || cache->syntax != site->syntax ||
-        cache->nodes.count >= MAX_NODES || cache->forms.count >= MAX_FORMS) {
-        cache->arch = site->arch;
-        cache->syntax = site->syntax;
-        cache->nodes.count = cache->forms.count = 0;
-        ha_arena_reset(&cache->arena);
-    }
-    NEED(cache->nodes.count || ha_vec_push(&cache->nodes, (struct ha_x86_node){0}));
+    if (suits(cache, site) && cache->nodes.count + ZYDIS_MAX_INSTRUCTION_LENGTH < MAX_NODES &&
+        cache->forms.count + sizeof(struct ha_x86_form) < MAX_FORM_WORDS)
+        return NULL;
+    cache->arch = site->arch;
+    cache->syntax = site->syntax;
+    cache->nodes.count = cache->forms.count = 0;
+    NEED(ha_vec_push(&cache->nodes, (struct ha_x86_node){0}));
     return NULL;
 }
 
 /* No key is the start of another, since the same leading bytes give the same key size. */
-static ha_error *insert(struct ha_x86_cache *cache, const uint8_t *key,
-                        const struct ha_x86_form *form)
+static ha_error *insert(struct ha_x86_cache *cache, const uint8_t *key, size_t key_size,
+                        uint32_t entry)
 {
-    unsigned node = 0;
-    for (unsigned i = 0; i + 1 < form->key_size; i++) {
+    uint32_t node = 0;
+    for (size_t i = 0; i + 1 < key_size; i++) {
         if (!cache->nodes.items[node].next[key[i]]) {
             NEED(ha_vec_push(&cache->nodes, (struct ha_x86_node){0}));
-            cache->nodes.items[node].next[key[i]] = (uint16_t)(cache->nodes.count - 1);
+            cache->nodes.items[node].next[key[i]] = (uint32_t)cache->nodes.count - 1;
         }
         node = cache->nodes.items[node].next[key[i]];
     }
-    NEED(ha_vec_push(&cache->forms, form));
-    cache->nodes.items[node].next[key[form->key_size - 1]] = (cache->forms.count - 1) | IS_FORM;
+    cache->nodes.items[node].next[key[key_size - 1]] = entry;
     return NULL;
 }
 
 __attribute__((noinline)) static ha_error *
 learn(struct ha_x86_cache *cache, const struct ha_site *site, const struct ha_x86_form **found)
 {
-    struct ha_token tokens[HA_X86_MAX_TOKENS];
-    struct ha_x86_form made, *form;
-    if (!ha_x86_make_form(site, &made, tokens))
+    struct ha_x86_form form;
+    *found = NULL;
+    if (!ha_x86_make_form(site, &form))
         return NULL;
     TRY(make_room(cache, site));
-    NEED(form = ha_arena_copy(&cache->arena, &made, 1, sizeof made));
-    NEED(form->tokens = ha_arena_copy(&cache->arena, tokens, made.token_count, sizeof *tokens));
-    *found = form;
-    return insert(cache, site->bytes, form);
+    size_t place = cache->forms.count;
+    size_t size = offsetof(struct ha_x86_form, tokens) +
+                  (form.token_count + form.number_count) * sizeof *form.tokens;
+    NEED(ha_vec_reserve(&cache->forms, place + sizeof form / sizeof(uint64_t)));
+    memcpy(cache->forms.items + place, &form, size);
+    cache->forms.count += size / sizeof(uint64_t);
+    *found = form_at(cache, (uint32_t)place);
+    return insert(cache, site->bytes, form.key_size,
+                  (uint32_t)form.size << SIZE_SHIFT | (uint32_t)place);
 }
 
 ha_error *ha_x86_cache_find(struct ha_x86_cache *cache, const struct ha_site *site,
                             const struct ha_x86_form **form)
 {
-    *form = look_up(cache, site);
-    if (!*form)
+    uint32_t entry = suits(cache, site) ? look_up(cache, site->bytes, site->size) : 0;
+    size_t size = entry >> SIZE_SHIFT;
+    if (!entry)
         return learn(cache, site, form);
-    if ((*form)->size > site->size)
-        *form = NULL;
+    *form = size <= site->size ? form_at(cache, entry) : NULL;
+    if (size < site->size) {
+        /* Waiting for memory is most of the work, so the next form is fetched meanwhile. */
+        const char *next =
+            (const char *)form_at(cache, look_up(cache, site->bytes + size, site->size - size));
+        for (size_t line = 0; line < 4; line++)
+            __builtin_prefetch(next + line * CACHE_LINE);
+    }
     return NULL;
 }

@@ -6,17 +6,16 @@
 
 struct ha_x86_form;
 
-/* A step of a trie. An entry is 0, a later node, or a form with the top bit set. */
+/* A step of a trie. An entry is 0, a later node, or a form's place with its instruction's size. */
 struct ha_x86_node {
-    uint16_t next[256];
+    uint32_t next[256];
 };
 
 struct ha_x86_cache {
     enum ha_arch arch;
     enum ha_syntax syntax;
     HA_VEC(struct ha_x86_node) nodes;
-    HA_VEC(const struct ha_x86_form *) forms;
-    struct ha_arena arena;
+    HA_VEC(uint64_t) forms; /* one after another, each only as long as its tokens need */
 };
 
 void ha_x86_cache_deinit(struct ha_x86_cache *cache);

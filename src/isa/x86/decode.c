@@ -60,14 +60,13 @@ static ha_error *fill_row(const struct ha_site *site, const struct ha_x86_form *
     row->indirect = form->indirect;
     row->padding = form->padding;
     row->token_count = form->token_count;
-    NEED(row->tokens =
-             ha_arena_copy(site->arena, form->tokens, form->token_count, sizeof *form->tokens));
+    _Static_assert(sizeof(struct ha_token) >= HA_NUMBER_TEXT, "a number's text fits in a token");
+    NEED(row->tokens = ha_arena_copy(site->arena, form->tokens,
+                                     form->token_count + form->number_count, sizeof *form->tokens));
     /* Last to first, as a dropped token moves those after it. */
-    for (unsigned i = form->number_count; i--;) {
-        char *text = ha_arena_zeroed(site->arena, 1, HA_NUMBER_TEXT);
-        NEED(text);
-        fill_number(site, form, &form->numbers[i], text, row);
-    }
+    for (unsigned i = form->number_count; i--;)
+        fill_number(site, form, &form->numbers[i], (char *)&row->tokens[form->token_count + i],
+                    row);
     return NULL;
 }
 

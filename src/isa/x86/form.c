@@ -111,22 +111,20 @@ static void choose_operands(struct ha_x86_decoded *decoded)
     decoded->size_is_implied = size_is_implied(decoded);
 }
 
-bool ha_x86_make_form(const struct ha_site *site, struct ha_x86_form *form,
-                      struct ha_token tokens[HA_X86_MAX_TOKENS])
+bool ha_x86_make_form(const struct ha_site *site, struct ha_x86_form *form)
 {
     struct ha_x86_decoded decoded;
     if (!run_zydis(site, &decoded))
         return false;
     decoded.syntax = site->syntax;
     choose_operands(&decoded);
-    *form = (struct ha_x86_form){.tokens = tokens,
-                                 .size = decoded.instruction.length,
+    *form = (struct ha_x86_form){.size = decoded.instruction.length,
                                  .key_size = key_size(&decoded),
                                  .flow = flow_of(&decoded.instruction),
                                  .padding = is_no_op(&decoded)};
     form->indirect = (form->flow == HA_FLOW_JUMP || form->flow == HA_FLOW_CALL) &&
                      !decoded.instruction.raw.imm[0].is_relative;
     ha_x86_name_form(&decoded, form);
-    ha_x86_write_operands(&decoded, form, tokens);
+    ha_x86_write_operands(&decoded, form);
     return true;
 }

@@ -26,7 +26,6 @@ struct ha_x86_number {
 struct ha_x86_form {
     const char *mnemonic; /* NULL if it is `spelling` */
     const char *prefix;
-    const struct ha_token *tokens;
     struct ha_x86_number numbers[HA_X86_MAX_NUMBERS];
     uint8_t size;
     uint8_t key_size; /* how many of the leading bytes decide the form */
@@ -35,6 +34,8 @@ struct ha_x86_form {
     uint8_t use;  /* enum ha_use */
     bool indirect, padding;
     char spelling[20];
+    /* After the tokens comes one more for each number, as room for its text. */
+    struct ha_token tokens[HA_X86_MAX_TOKENS + HA_X86_MAX_NUMBERS];
 };
 
 struct ha_x86_decoded {
@@ -46,11 +47,9 @@ struct ha_x86_decoded {
     unsigned shown;                    /* how many operands are written out */
 };
 
-/* False if Zydis knows no instruction there. The form's tokens go to `tokens`. */
-bool ha_x86_make_form(const struct ha_site *site, struct ha_x86_form *form,
-                      struct ha_token tokens[HA_X86_MAX_TOKENS]);
+/* False if Zydis knows no instruction there. */
+bool ha_x86_make_form(const struct ha_site *site, struct ha_x86_form *form);
 /* Sets the prefix and the mnemonic. One that spells out an operand takes it from `shown`. */
 void ha_x86_name_form(struct ha_x86_decoded *decoded, struct ha_x86_form *form);
 /* Makes the tokens and the numbers. */
-void ha_x86_write_operands(const struct ha_x86_decoded *decoded, struct ha_x86_form *form,
-                           struct ha_token tokens[HA_X86_MAX_TOKENS]);
+void ha_x86_write_operands(const struct ha_x86_decoded *decoded, struct ha_x86_form *form);

@@ -5,7 +5,6 @@ struct writer {
     const struct ha_x86_decoded *decoded;
     const ZydisDecodedInstruction *instruction;
     struct ha_x86_form *form;
-    struct ha_token *tokens;
     bool att;
     bool in_memory;
     uint8_t operand;
@@ -14,7 +13,7 @@ struct writer {
 static void put(struct writer *writer, enum ha_token_kind kind, const char *text, uint64_t value)
 {
     if (writer->form->token_count < HA_X86_MAX_TOKENS)
-        writer->tokens[writer->form->token_count++] = (struct ha_token){
+        writer->form->tokens[writer->form->token_count++] = (struct ha_token){
             text, value, (uint32_t)strlen(text), kind, writer->operand, writer->in_memory};
 }
 
@@ -83,15 +82,12 @@ static void put_register(struct writer *writer, ZydisRegister zydis)
 
 static void put_immediate(struct writer *writer, const ZydisDecodedOperand *operand)
 {
-    if (operand->encoding == ZYDIS_OPERAND_ENCODING_NONE) {
-        put(writer, HA_TOKEN_IMMEDIATE, writer->att ? "$1" : "1", 1);
-        return;
-    }
-    if (operand->encoding == ZYDIS_OPERAND_ENCODING_IS4) {
-        static const char digits[] = "0123456789abcdef";
-        put(writer, HA_TOKEN_IMMEDIATE, "", operand->imm.value.u & 15);
-        writer->tokens[writer->form->token_count - 1].text = &digits[operand->imm.value.u & 15];
-        writer->tokens[writer->form->token_count - 1].size = 1;
+    /* The 1 of a shift, and the selector that shares a byte with a register. */
+    if (operand->encoding == ZYDIS_OPERAND_ENCODING_NONE ||
+        operand->encoding == ZYDIS_OPERAND_ENCODING_IS4) {
+        static const char *const digits[] = {"$0", "$1", "$2", "$3"};
+        put(writer, HA_TOKEN_IMMEDIATE, digits[operand->imm.value.u & 3] + !writer->att,
+            operand->imm.value.u & 3);
         return;
     }
     bool second = operand->id && operand[-1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
@@ -280,13 +276,11 @@ static unsigned list_operands(const struct ha_x86_decoded *decoded,
     return count;
 }
 
-void ha_x86_write_operands(const struct ha_x86_decoded *decoded, struct ha_x86_form *form,
-                           struct ha_token tokens[HA_X86_MAX_TOKENS])
+void ha_x86_write_operands(const struct ha_x86_decoded *decoded, struct ha_x86_form *form)
 {
     static const char *const roundings[] = {"{sae}", "{rn-sae}", "{rd-sae}", "{ru-sae}",
                                             "{rz-sae}"};
-    struct writer writer = {decoded, &decoded->instruction, form, tokens,
-                            decoded->syntax == HA_SYNTAX_ATT};
+    struct writer writer = {decoded, &decoded->instruction, form, decoded->syntax == HA_SYNTAX_ATT};
     const ZydisDecodedOperand *list[ZYDIS_MAX_OPERAND_COUNT + 1];
     unsigned count = list_operands(decoded, list);
     bool reversed = writer.att && decoded->instruction.mnemonic != ZYDIS_MNEMONIC_ENTER;
