@@ -224,6 +224,8 @@ uint32_t ha_evaluate(const struct ha_analysis *analysis, struct ha_step *steps, 
     step->base = effect->memory.present ? input(registers, effect->memory.base) : HA_NONE;
     step->index = effect->memory.present ? input(registers, effect->memory.index) : HA_NONE;
     step->branches = input(registers, effect->branches);
+    if (effect->operation == HA_OP_OTHER || effect->operation == HA_OP_COMPARE)
+        return HA_NONE;
     if (is_copy(steps, row, effect, input(registers, effect->source))) {
         step->value = unknown;
         return input(registers, effect->source);

@@ -2,12 +2,33 @@
 #include "analysis/values.h"
 
 /* A table found in one round can make the code of another reachable. */
-enum { MOST_TABLE_ROUNDS = 4 };
+enum { MOST_TABLE_ROUNDS = 4, ROWS_BACK_TO_THE_TABLE = 8 };
 
-static bool has_indirect_jump(const struct ha_code *code)
+/* Most indirect jumps are tail calls, which neither index a table nor add to one's entry. */
+static bool computes_its_target(const struct ha_code *code, uint32_t jump)
 {
-    for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
-        if (row->indirect && row->flow != HA_FLOW_CALL && !row->reference.use)
+    for (uint32_t row = jump + 1; row-- > 0 && jump - row <= ROWS_BACK_TO_THE_TABLE;) {
+        struct ha_effect effect;
+        ha_effect_of(code->syntax, &code->rows[row], &effect);
+        if (effect.operation == HA_OP_ADD_REGISTER ||
+            (effect.memory.present && effect.memory.index != HA_NO_REGISTER))
+            return true;
+    }
+    return false;
+}
+
+static bool has_cases(const struct ha_code *code, uint32_t jump)
+{
+    uint32_t first = HA_FIRST_WHERE(i, code->case_count, code->cases[i].from >= jump);
+    return first < code->case_count && code->cases[first].from == jump;
+}
+
+static bool has_jump_without_cases(const struct ha_code *code)
+{
+    for (uint32_t index = 0; index < code->row_count; index++) {
+        const struct ha_instruction *row = &code->rows[index];
+        if (row->indirect && row->flow != HA_FLOW_CALL && !row->reference.use &&
+            !has_cases(code, index) && computes_its_target(code, index))
             return true;
     }
     return false;
@@ -26,23 +47,36 @@ static bool may_call_known_pointer(const struct ha_code *code)
     return calls_register && mentions_code;
 }
 
-ha_error *ha_follow_registers(struct ha_analysis *analysis)
+static ha_error *find_all_tables(struct ha_analysis *analysis, struct ha_step *steps)
 {
-    struct ha_code *code = analysis->code;
-    /* Compilers for x86-64 put a whole address into one instruction, and most code is theirs. */
-    bool builds_addresses = code->arch != HA_ARCH_X86_64 || analysis->image->kind != HA_IMAGE_ELF;
-    if (!code->arch ||
-        (!builds_addresses && !has_indirect_jump(code) && !may_call_known_pointer(code)))
-        return NULL;
-    struct ha_step *steps;
-    TRY(ha_prepare_steps(analysis, &steps));
-    bool found = has_indirect_jump(code);
+    bool found = true;
     for (unsigned round = 0; found && round < MOST_TABLE_ROUNDS; round++) {
         TRY(ha_solve_values(analysis, steps, false));
         TRY(ha_find_tables(analysis, steps, &found));
         if (found)
-            TRY(ha_find_blocks(code, analysis->arena));
+            TRY(ha_find_blocks(analysis->code, analysis->arena));
+        found &= has_jump_without_cases(analysis->code);
     }
+    return NULL;
+}
+
+ha_error *ha_follow_registers(struct ha_analysis *analysis)
+{
+    const struct ha_code *code = analysis->code;
+    if (!code->arch)
+        return NULL;
+    /* Compilers for x86-64 put a whole address into one instruction, and most code is theirs. */
+    bool builds_addresses = code->arch != HA_ARCH_X86_64 || analysis->image->kind != HA_IMAGE_ELF;
+    bool has_pointers = builds_addresses || may_call_known_pointer(code);
+    bool has_tables = has_jump_without_cases(code);
+    if (!has_pointers && !has_tables)
+        return NULL;
+    struct ha_step *steps;
+    TRY(ha_prepare_steps(analysis, &steps));
+    if (has_tables)
+        TRY(find_all_tables(analysis, steps));
+    if (!has_pointers)
+        return NULL;
     TRY(ha_solve_values(analysis, steps, true));
     TRY(ha_name_indirect_branches(analysis, steps));
     return builds_addresses ? ha_fold_addresses(analysis, steps) : NULL;

@@ -14,10 +14,28 @@ void ha_buffer_deinit(struct ha_buffer *buffer);
 /* Makes room for `more` bytes after the contents; on failure sets `failed`. */
 bool ha_buffer_reserve(struct ha_buffer *buffer, size_t more);
 
+/* Most pieces of text are a few bytes long, for which calling memcpy() is most of the cost. */
+static inline void ha_copy_short(char *to, const char *from, size_t size)
+{
+    if (__builtin_constant_p(size) || size > 16) {
+        memcpy(to, from, size);
+    } else if (size >= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    } else if (size) {
+        to[0] = from[0];
+        to[size / 2] = from[size / 2];
+        to[size - 1] = from[size - 1];
+    }
+}
+
 static inline void ha_put_bytes(struct ha_buffer *buffer, const void *data, size_t size)
 {
     if (size && (size <= buffer->capacity - buffer->size || ha_buffer_reserve(buffer, size))) {
-        memcpy(buffer->data + buffer->size, data, size);
+        ha_copy_short(buffer->data + buffer->size, data, size);
         buffer->size += size;
     }
 }

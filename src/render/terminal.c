@@ -16,13 +16,21 @@ void ha_terminal_deinit(struct ha_terminal *terminal)
     ha_buffer_deinit(&terminal->scratch);
 }
 
-/* Without an early exit, so that it is vectorised: nearly all text is plain. */
+/* Whether all of it is printable ASCII, as nearly all text is; eight bytes at a time. */
 static bool is_plain(ha_str text)
 {
-    bool odd = false;
-    for (size_t i = 0; i < text.size; i++)
-        odd |= (uint8_t)(text.data[i] - ' ') > '~' - ' ';
-    return !odd;
+    const uint64_t ones = 0x0101010101010101u;
+    uint64_t odd = 0, word;
+    if (text.size < sizeof word) {
+        for (size_t i = 0; i < text.size; i++)
+            odd |= (uint8_t)(text.data[i] - ' ') > '~' - ' ';
+        return !odd;
+    }
+    for (size_t i = 0; i < text.size; i += sizeof word) {
+        memcpy(&word, text.data + HA_MIN(i, text.size - sizeof word), sizeof word);
+        odd |= word | (word + ones) | (word - ' ' * ones);
+    }
+    return !(odd & 0x80 * ones);
 }
 
 size_t ha_term_width(const struct ha_terminal *terminal, ha_str text)
@@ -37,7 +45,8 @@ size_t ha_term_width(const struct ha_terminal *terminal, ha_str text)
 
 static void put_shown(struct ha_terminal *terminal, const char *text, size_t size, size_t width)
 {
-    ha_put_repeat(terminal->out, ' ', terminal->spaces);
+    if (terminal->spaces)
+        ha_put_repeat(terminal->out, ' ', terminal->spaces);
     ha_put_bytes(terminal->out, text, size);
     terminal->spaces = 0;
     terminal->column += width;
@@ -72,10 +81,10 @@ void ha_term_str(struct ha_terminal *terminal, ha_str text)
     put_up_to(terminal, &ellipsis, terminal->width);
 }
 
-void ha_term_symbol(struct ha_terminal *terminal, const char *utf8, char ascii)
+void ha_term_symbols(struct ha_terminal *terminal, ha_str symbols, size_t width)
 {
-    if (!terminal->cut && terminal->column < terminal->width)
-        put_shown(terminal, terminal->ascii ? &ascii : utf8, terminal->ascii ? 1 : strlen(utf8), 1);
+    if (!terminal->cut && terminal->column + width <= terminal->width)
+        put_shown(terminal, symbols.data, symbols.size, width);
 }
 
 void ha_term_text(struct ha_terminal *terminal, const char *text)

@@ -56,8 +56,13 @@ enum ha_style ha_heat_style(double percent);
 /* Ends the line and its style. */
 void ha_term_newline(struct ha_terminal *terminal);
 
-/* One of hotasm's own symbols, one column wide, without the cost of escaping. */
-void ha_term_symbol(struct ha_terminal *terminal, const char *utf8, char ascii);
+/* hotasm's own symbols, which take `width` columns, without the cost of escaping. */
+void ha_term_symbols(struct ha_terminal *terminal, ha_str symbols, size_t width);
+
+static inline void ha_term_symbol(struct ha_terminal *terminal, const char *utf8, char ascii)
+{
+    ha_term_symbols(terminal, terminal->ascii ? (ha_str){&ascii, 1} : ha_str_of(utf8), 1);
+}
 
 static inline void ha_term_space(struct ha_terminal *terminal, size_t count)
 {

@@ -15,39 +15,43 @@ size_t ha_gutter_width(const struct ha_gutter *gutter)
     return gutter->arrows.lane_count ? gutter->arrows.lane_count + 2 : 0;
 }
 
-/* These bypass escaping, which is slow for anything but ASCII, and most lines have several. */
-static void put_piece(struct ha_terminal *terminal, unsigned directions)
+static const char *piece(unsigned directions, bool ascii)
 {
-    static const struct {
-        char utf8[4], ascii;
-    } pieces[] = {
-        [UP | DOWN] = {"│", '|'},  [LEFT | RIGHT] = {"─", '-'},      [DOWN | RIGHT] = {"┌", ','},
-        [UP | RIGHT] = {"└", '`'}, [UP | DOWN | RIGHT] = {"├", '+'}, [LEFT] = {"►", '>'},
+    static const char pieces[][2][4] = {
+        [0] = {" ", " "},
+        [UP | DOWN] = {"│", "|"},
+        [LEFT | RIGHT] = {"─", "-"},
+        [DOWN | RIGHT] = {"┌", ","},
+        [UP | RIGHT] = {"└", "`"},
+        [UP | DOWN | RIGHT] = {"├", "+"},
+        [LEFT] = {"►", ">"},
     };
-    if (directions)
-        ha_term_symbol(terminal, pieces[directions].utf8, pieces[directions].ascii);
-    else
-        ha_term_space(terminal, 1);
+    return pieces[directions][ascii];
 }
 
 /* A line on which the arrow in `lane`, if that is not HA_NONE, turns towards the code. */
 static void put_line(const struct ha_gutter *gutter, struct ha_terminal *terminal, uint32_t lane,
                      unsigned corner, unsigned tip)
 {
-    if (!gutter->arrows.lane_count)
-        return;
-    ha_term_style(terminal, HA_STYLE_DIM);
-    for (uint32_t at = gutter->arrows.lane_count; at-- > 0;) {
-        if (at == lane)
-            put_piece(terminal, corner | RIGHT);
+    size_t end = terminal->column + ha_gutter_width(gutter), size = 0, width = 0;
+    char line[(LANES + 1) * 4];
+    /* Nothing stands right of the innermost open lane unless an arrow turns. */
+    int last = lane != HA_NONE ? -1 : __builtin_ctz(gutter->open | 1u << LANES);
+    for (int at = (int)gutter->arrows.lane_count - 1; at >= last; at--, width++) {
+        unsigned directions = lane != HA_NONE && at < (int)lane ? LEFT | RIGHT : 0;
+        if (at < 0 || at == (int)lane)
+            directions = at < 0 ? tip : corner | RIGHT;
         else if (gutter->open & 1u << at)
-            put_piece(terminal, UP | DOWN);
-        else
-            put_piece(terminal, lane != HA_NONE && at < lane ? LEFT | RIGHT : 0);
+            directions = UP | DOWN;
+        memcpy(line + size, piece(directions, terminal->ascii), 4);
+        size += directions && !terminal->ascii ? 3 : 1;
     }
-    put_piece(terminal, tip);
-    ha_term_style(terminal, HA_STYLE_PLAIN);
-    ha_term_space(terminal, 1);
+    if (width) {
+        ha_term_style(terminal, HA_STYLE_DIM);
+        ha_term_symbols(terminal, (ha_str){line, size}, width);
+        ha_term_style(terminal, HA_STYLE_PLAIN);
+    }
+    ha_term_tab(terminal, end, 0);
 }
 
 static void put_joint(struct ha_gutter *gutter, struct ha_terminal *terminal,

@@ -237,7 +237,7 @@ def test_shells_complete_commands_options_and_choices():
 
     def zsh(line):
         script = (f"words=({line}); CURRENT=$#words; PREFIX=$words[-1]; "
-                  "compadd() { print -l ${(M)${found%%:*}:#$PREFIX*} }; _describe() { compadd }; "
+                  "compadd() { print -l -- ${(M)${found%%:*}:#$PREFIX*} }; _describe() { compadd }; "
                   f"source {folder}/_hotasm")
         return tool("zsh", "-fc", script, env=env).split()
 

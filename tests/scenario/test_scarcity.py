@@ -46,7 +46,7 @@ def folder(tmp_path_factory):
 
 def arguments_of(job, folder):
     if job == "perf.data" and not (folder / job).exists():
-        tool("perf", "record", "-q", "-N", "-g", "./old", 60, cwd=folder)
+        tool("perf", "record", "-q", "-N", "-g", "-o", job, "./old", 60, cwd=folder)
     command, *rest = JOBS[job].split()
     return [command, "--threads", 1, *rest]
 
