@@ -80,6 +80,10 @@ struct ha_value ha_address_of_operand(const struct ha_analysis *analysis,
         address.kind = HA_VALUE_INDEXED;
     }
     address.number = ha_wrap(analysis, address.number + (uint64_t)memory->displacement);
+    const struct ha_reference *site = &analysis->code->rows[step - steps].reference;
+    if (analysis->image->relocatable && ha_arch_is_x86(analysis->code->arch) && site->has_address &&
+        memory->index != HA_NO_REGISTER)
+        address.number = site->address;
     return has_number(&address) ? address : unknown;
 }
 
@@ -136,6 +140,22 @@ static struct ha_value value_inserted(const struct ha_step *steps, uint32_t from
     struct ha_value value = constant((old.number & ~effect->mask) | effect->value);
     value.made_from[0] = from;
     return value;
+}
+
+/* In an object file the operand is still blank, and the relocation gives the whole address. */
+static struct ha_value value_relocated(const struct ha_instruction *row,
+                                       const struct ha_effect *effect, struct ha_value blank)
+{
+    if (row->arch == HA_ARCH_X86 &&
+        ha_compare_text(row->reference.to.name, "_GLOBAL_OFFSET_TABLE_") == 0)
+        blank = constant(0);
+    else if (effect->operation != HA_OP_SET && effect->operation != HA_OP_INSERT)
+        return blank;
+    if (!row->reference.has_address || blank.kind != HA_VALUE_CONSTANT)
+        return unknown;
+    blank.number = row->reference.address;
+    blank.from_pc = true;
+    return blank;
 }
 
 static struct ha_value value_plus_pc(const struct ha_step *steps, uint32_t from,
@@ -231,6 +251,8 @@ uint32_t ha_evaluate(const struct ha_analysis *analysis, struct ha_step *steps, 
         return input(registers, effect->source);
     }
     struct ha_value value = value_made(analysis, steps, index, registers);
+    if (analysis->image->relocatable && row->reference.to.kind)
+        value = value_relocated(row, effect, value);
     if (value.kind == HA_VALUE_CONSTANT && effect->width == 4)
         value.number = (uint32_t)value.number;
     value.number = ha_wrap(analysis, value.number);

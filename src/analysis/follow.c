@@ -27,7 +27,8 @@ static bool has_jump_without_cases(const struct ha_code *code)
 {
     for (uint32_t index = 0; index < code->row_count; index++) {
         const struct ha_instruction *row = &code->rows[index];
-        if (row->indirect && row->flow != HA_FLOW_CALL && !row->reference.use &&
+        if (row->indirect && row->flow != HA_FLOW_CALL &&
+            (!row->reference.use || row->reference.use == HA_USE_VALUE) &&
             !has_cases(code, index) && computes_its_target(code, index))
             return true;
     }

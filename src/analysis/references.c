@@ -1,6 +1,9 @@
 /* What rows refer to by themselves: branch targets, relocations and addresses relative to the pc.
  */
 #include "analysis/steps.h"
+#include "isa/constant.h"
+
+enum { LARGEST_CONSTANT = 64 };
 
 bool ha_makes_a_page(const struct ha_instruction *row)
 {
@@ -25,7 +28,7 @@ bool ha_read_constant(const struct ha_analysis *analysis, uint64_t address, void
     struct ha_cursor own =
         ha_cursor_at(ha_cursor_of(symbol->bytes, symbol->bytes ? symbol->size : 0),
                      address - symbol->address, size);
-    if (own.failed || !own.next)
+    if (own.failed || !own.next || analysis->image->relocatable)
         return ha_view_read(analysis->view, address, bytes, size);
     memcpy(bytes, own.next, size);
     return true;
@@ -41,6 +44,22 @@ bool ha_read_integer(const struct ha_analysis *analysis, uint64_t address, size_
     cursor.big_endian = analysis->image->big_endian;
     *value = ha_read_uint(&cursor, size);
     return true;
+}
+
+/* `text` is NULL if the constant cannot be read. */
+static ha_error *constant_text(const struct ha_analysis *analysis, uint64_t address,
+                               const struct ha_memory_operand *access, const char **text)
+{
+    uint8_t bytes[LARGEST_CONSTANT];
+    *text = NULL;
+    if (access->size > sizeof bytes || !ha_read_constant(analysis, address, bytes, access->size))
+        return NULL;
+    struct ha_cursor cursor = ha_cursor_of(bytes, access->size);
+    cursor.big_endian = analysis->image->big_endian;
+    HA_AUTO_FREE struct ha_buffer out = {0};
+    ha_put_constant(&out, cursor, access);
+    NEED(!out.failed && (*text = ha_arena_str(analysis->arena, ha_buffer_str(&out))));
+    return NULL;
 }
 
 /* A value says more than no name, than the function that it lies in, and than a chance string. */
@@ -61,7 +80,7 @@ static ha_error *describe_memory(struct ha_analysis *analysis,
         return NULL;
     TRY(ha_note_data(analysis, reference->address, access->size));
     if (is_better_by_value(&reference->to, access))
-        TRY(ha_constant_text(analysis, reference->address, access, &value));
+        TRY(constant_text(analysis, reference->address, access, &value));
     if (value)
         reference->to = (struct ha_referent){.kind = HA_REFERENT_CONSTANT, .name = value};
     return NULL;
@@ -161,19 +180,36 @@ static ha_error *name_by_address(struct ha_analysis *analysis, struct ha_instruc
     return NULL;
 }
 
+/* 32-bit x86 keeps a relocation's addend in the operand: the immediate, if there is a choice. */
+static void mark_relocated_number(struct ha_instruction *row, enum ha_use use)
+{
+    struct ha_token *best = NULL;
+    for (struct ha_token *token = row->tokens; token < row->tokens + row->token_count; token++) {
+        bool is_number = token->kind == HA_TOKEN_IMMEDIATE || token->kind == HA_TOKEN_DISPLACEMENT;
+        if (is_number && (!best || token->in_memory == (use == HA_USE_MEMORY)))
+            best = token;
+    }
+    if (best)
+        best->kind = HA_TOKEN_ADDRESS;
+}
+
 static ha_error *apply_site(struct ha_analysis *analysis, struct ha_instruction *row)
 {
     struct ha_reference site;
     TRY(ha_view_site(analysis->view, row->address, row->size, analysis->arena, &site));
     if (!site.to.kind)
         return NULL;
+    if (row->arch == HA_ARCH_X86 && analysis->image->relocatable && !address_token(row))
+        mark_relocated_number(row, site.use);
     site.use = row->reference.use ? row->reference.use : site.use;
     row->reference = site;
     if (site.use != HA_USE_MEMORY || !site.has_address)
         return NULL;
     struct ha_effect effect;
     ha_effect_of(analysis->code->syntax, row, &effect);
-    return describe_memory(analysis, &effect.memory, &row->reference);
+    return effect.memory.index == HA_NO_REGISTER
+               ? describe_memory(analysis, &effect.memory, &row->reference)
+               : NULL;
 }
 
 static ha_error *resolve_row(struct ha_analysis *analysis, struct ha_instruction *row)

@@ -32,12 +32,6 @@ HA_CHECKED ha_error *ha_note_table_entry(struct ha_analysis *analysis, uint64_t 
 /* Forgets the notes about bytes that turn out to be run. Needs blocks. */
 HA_CHECKED ha_error *ha_confirm_data(struct ha_analysis *analysis);
 
-/* constants.c */
-
-/* The value of the constant at `address` as text, or NULL if it cannot be read. */
-HA_CHECKED ha_error *ha_constant_text(const struct ha_analysis *analysis, uint64_t address,
-                                      const struct ha_memory_operand *access, const char **text);
-
 /* blocks.c */
 
 /* Numbers the labels and divides the rows into blocks. It can be done again after new cases. */

@@ -94,18 +94,6 @@ static bool read_entry(const struct search *search, const struct ha_value *table
     return true;
 }
 
-/* An object file's sections have no addresses yet, so only a name tells where an entry leads. */
-static ha_error *place_by_name(struct ha_analysis *analysis, uint64_t *target)
-{
-    struct ha_referent own, there;
-    uint64_t start = analysis->symbol->address;
-    TRY(ha_view_name(analysis->view, start, HA_USE_BRANCH, analysis->arena, &own));
-    TRY(ha_view_name(analysis->view, *target, HA_USE_BRANCH, analysis->arena, &there));
-    if (own.name && ha_compare_text(own.name, there.name) == 0)
-        *target = start + (uint64_t)there.offset;
-    return NULL;
-}
-
 /* An entry that lies in the function is a row of its own, which shows the label. */
 static ha_error *label_entry(struct ha_analysis *analysis, uint64_t address, size_t size,
                              uint32_t target)
@@ -143,8 +131,7 @@ static ha_error *read_table(struct search *search, uint32_t jump, const struct h
             address >= first_case || search->cases.count >= MOST_CASES ||
             !read_entry(search, table, address, &target))
             break;
-        if (analysis->image->relocatable)
-            TRY(place_by_name(analysis, &target));
+
         uint32_t row = ha_row_starting_at(analysis, target);
         bool inside = target - symbol->address < symbol->size;
         bool table_inside = address - symbol->address < symbol->size;

@@ -1,5 +1,7 @@
 #include "pipeline/loader.h"
 
+#include "pipeline/listing_names.h"
+
 ha_error *ha_loader_init(struct ha_loader *loader, const ha_options *options, const char *name)
 {
     *loader = (struct ha_loader){.options = options};
@@ -12,8 +14,6 @@ ha_error *ha_loader_init(struct ha_loader *loader, const ha_options *options, co
 
 void ha_loader_deinit(struct ha_loader *loader)
 {
-    if (loader->release_shared)
-        loader->release_shared(loader->shared);
     ha_subject_destroy(loader->subject);
     *loader = (struct ha_loader){0};
 }
@@ -33,6 +33,7 @@ ha_error *ha_loader_finish(struct ha_loader *loader, ha_subject **subject)
 {
     if (loader->without_profile)
         TRY(add_every_function(loader->subject, loader->given_images));
+    TRY(ha_apply_listing_names(loader));
     TRY(ha_subject_finish(loader->subject));
     *subject = HA_TAKE(loader->subject);
     return NULL;

@@ -14,9 +14,6 @@ struct ha_loader {
     ha_subject *subject;
     size_t given_images;  /* the subject's first images, which came as inputs or from a recording */
     bool without_profile; /* so every symbol of the given images becomes a function */
-    /* What profiles keep from one to the next, such as opened binaries; see release_shared. */
-    void *shared;
-    void (*release_shared)(void *shared);
 };
 
 #define HA_AUTO_LOADER HA_SCOPED(ha_loader_deinit)
