@@ -32,16 +32,21 @@ def program(folder: Path, functions: int, statements: int) -> Path:
     return source.with_suffix("")
 
 
-def milliseconds(driver: Any, page: Path) -> tuple[float, float]:
-    """From opening the page to its first complete frame, and from a key to its effect."""
+def milliseconds(driver: Any, page: Path) -> tuple[float, float, float]:
+    """Until the page's first complete frame, by the clock and in CPU time; then for one key."""
     driver.get("about:blank")
+    driver.execute_cdp_cmd("Performance.disable", {})
+    driver.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
     driver.get(page.as_uri())
     opening = driver.execute_async_script(f"const [done] = arguments, start = 0; {AFTER_A_FRAME}")
+    [busy] = (metric["value"] * 1000
+              for metric in driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+              if metric["name"] == "TaskDuration")
     assert driver.execute_script("return document.querySelectorAll('.is-row').length") > 40
     key = driver.execute_async_script(
         "const [done] = arguments, start = performance.now();"
         f"document.dispatchEvent(new KeyboardEvent('keydown', {{key: 'd'}})); {AFTER_A_FRAME}")
-    return float(opening), float(key)
+    return opening, busy, key
 
 
 def run_case(driver: Any, folder: Path, functions: int, statements: int) -> None:
@@ -52,11 +57,12 @@ def run_case(driver: Any, folder: Path, functions: int, statements: int) -> None
     shown = json.loads(output_of([*show, "--format", "json"]))["functions"]
     rows = sum(len(function["instructions"]) for function in shown)
     usage = measure([*show, "-o", page])
-    opening, key = map(min, zip(*(milliseconds(driver, page) for _ in range(3))))
+    opening, busy, key = map(min, zip(*(milliseconds(driver, page) for _ in range(3))))
     what = f"{len(shown)} function{'s' * (functions > 1)}, {rows:,} instructions"
     figure(f"{what}: size", page.stat().st_size / 1e6, "MB", at_most=10,
            detail=f"written in {usage.seconds:.2f} s")
-    figure(f"{what}: usable after", opening, "ms", at_most=1000)
+    figure(f"{what}: usable after", opening, "ms", at_most=1000,
+           detail=f"{busy:.0f} ms of CPU on the page's thread")
     figure(f"{what}: another denominator", key, "ms")
 
 
@@ -68,7 +74,7 @@ def run(folder: Path) -> None:
     except browser.NoBrowser as lack:
         raise Missing(str(lack)) from None
     try:
-        run_case(driver, folder, 200, 52)
-        run_case(driver, folder, 1, 10400)
+        run_case(driver, folder, 200, 48)
+        run_case(driver, folder, 1, 9750)
     finally:
         driver.quit()

@@ -15,12 +15,12 @@ struct on_side {
 };
 
 /* A side's only event, as far as the page knows, is the one that is compared. */
-static void put_cost(struct ha_html *html, const struct ha_diff *diff, uint64_t samples,
-                     double cost)
+static void put_cost(struct ha_html *html, const char *key, const struct ha_diff *diff,
+                     uint64_t samples, double cost)
 {
     if (!samples || isnan(cost))
         return;
-    ha_json_open(html->out, "cost", '[');
+    ha_json_open(html->out, key, '[');
     ha_json_open(html->out, NULL, '[');
     ha_json_uint(html->out, NULL, samples);
     ha_json_number(html->out, NULL, cost);
@@ -30,11 +30,12 @@ static void put_cost(struct ha_html *html, const struct ha_diff *diff, uint64_t 
     ha_put(html->out, "]]");
 }
 
-static void put_costs(struct ha_html *html, const void *context, const struct ha_cost *cost)
+static void put_costs(struct ha_html *html, const char *key, const void *context,
+                      const struct ha_cost *cost)
 {
     const struct on_side *on = context;
     if (on->event != HA_NONE)
-        put_cost(html, on->diff, cost[on->event].samples,
+        put_cost(html, key, on->diff, cost[on->event].samples,
                  (double)cost[on->event].period * on->scale);
 }
 
@@ -196,9 +197,9 @@ static void put_routine(struct ha_html *html, const struct ha_diff *diff,
         ha_put_counted(&html->scratch, function->symbol->size, "byte");
     ha_html_made(html, "facts");
     if (diff->unit == HA_COST_FUNCTION_SHARE && event != HA_NONE)
-        put_cost(html, diff, function->self[event].samples, 100);
+        put_cost(html, "cost", diff, function->self[event].samples, 100);
     else
-        put_cost(html, diff, pair->cost.samples[side], pair->cost.cost[side]);
+        put_cost(html, "cost", diff, pair->cost.samples[side], pair->cost.cost[side]);
     ha_json_close(html->out, '}');
 }
 

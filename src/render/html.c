@@ -57,7 +57,8 @@ static void put_event_cost(struct ha_html *html, const struct in_function *in, u
 }
 
 /* The page has a column for each event that has anything to show. */
-static void put_costs(struct ha_html *html, const void *context, const struct ha_cost *cost)
+static void put_costs(struct ha_html *html, const char *key, const void *context,
+                      const struct ha_cost *cost)
 {
     const struct in_function *in = context;
     const ha_subject *subject = in->report->subject;
@@ -66,7 +67,7 @@ static void put_costs(struct ha_html *html, const void *context, const struct ha
         any |= cost[event].samples != 0;
     if (!any)
         return;
-    ha_json_open(html->out, "cost", '[');
+    ha_json_open(html->out, key, '[');
     for (uint32_t event = 0; event < subject->events.count; event++) {
         if (!ha_event_is_shown(&subject->events.items[event]))
             continue;
@@ -137,7 +138,7 @@ static void put_routine(struct ha_html *html, const struct ha_report *report,
     ha_html_names(html, entry->function);
     ha_put_function_summary(&html->scratch, report, entry->function);
     ha_html_made(html, "facts");
-    put_costs(html, &(struct in_function){report, entry->function}, entry->function->self);
+    put_costs(html, "cost", &(struct in_function){report, entry->function}, entry->function->self);
     ha_html_text(html, "problem", entry->problem);
     ha_json_close(html->out, '}');
 }

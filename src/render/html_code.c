@@ -11,7 +11,7 @@ struct writer {
     struct ha_html *html;
     const struct ha_code *code;
     const struct ha_html_costs *costs;
-    struct pool words, files, sources;
+    struct pool words, files, sources, figures;
     struct ha_buffer value;    /* the next one for a pool */
     struct ha_html value_html; /* writes it */
     struct ha_arena arena;
@@ -31,6 +31,7 @@ static void writer_deinit(struct writer *writer)
     pool_deinit(&writer->words);
     pool_deinit(&writer->files);
     pool_deinit(&writer->sources);
+    pool_deinit(&writer->figures);
     ha_arena_deinit(&writer->arena);
 }
 
@@ -86,17 +87,31 @@ static ha_error *put_word(struct writer *writer, const struct ha_instruction *ro
     return NULL;
 }
 
-static void put_cost(const struct writer *writer, struct ha_html *html, const struct ha_cost *cost)
+/* Gives HA_NONE if the costs are all zero. */
+static ha_error *pool_cost(struct writer *writer, const struct ha_cost *cost, uint32_t *number)
 {
+    *number = HA_NONE;
     if (writer->code->event_count)
-        writer->costs->put(html, writer->costs->context, cost);
+        writer->costs->put(&writer->value_html, NULL, writer->costs->context, cost);
+    return writer->value.size ? move_to_pool(writer, &writer->figures, number) : NULL;
 }
 
-static ha_error *put_source(struct writer *writer, uint32_t row)
+static ha_error *put_cost(struct writer *writer, const struct ha_cost *cost)
+{
+    uint32_t number;
+    TRY(pool_cost(writer, cost, &number));
+    if (number != HA_NONE)
+        ha_json_uint(writer->html->out, "cost", number);
+    return NULL;
+}
+
+static ha_error *pool_source(struct writer *writer, uint32_t row, uint32_t *number)
 {
     const struct ha_source *source = writer->code->rows[row].source;
     struct ha_html *html = &writer->value_html;
-    uint32_t file, number;
+    uint32_t file, cost = HA_NONE;
+    if (writer->code->line_costs)
+        TRY(pool_cost(writer, writer->code->line_costs[row], &cost));
     ha_html_text(html, NULL, source->file ? source->file : "");
     TRY(move_to_pool(writer, &writer->files, &file));
     ha_json_open(html->out, NULL, '{');
@@ -105,11 +120,22 @@ static ha_error *put_source(struct writer *writer, uint32_t row)
     ha_put_str(&html->scratch, ha_str_trim(ha_str_of(source->text ? source->text : "")));
     ha_html_made_lines(html, "text");
     ha_html_text(html, "inlined", source->inlined);
-    if (writer->code->line_costs)
-        put_cost(writer, html, writer->code->line_costs[row]);
+    if (cost != HA_NONE)
+        ha_json_uint(html->out, "cost", cost);
     ha_json_close(html->out, '}');
-    TRY(move_to_pool(writer, &writer->sources, &number));
-    ha_json_uint(writer->html->out, "source", number);
+    return move_to_pool(writer, &writer->sources, number);
+}
+
+/* Only where it changes; -1 for none. */
+static ha_error *put_source(struct writer *writer, uint32_t index)
+{
+    const struct ha_instruction *row = &writer->code->rows[index];
+    uint32_t number = HA_NONE;
+    if (ha_source_same(row->source, index ? row[-1].source : NULL))
+        return NULL;
+    if (row->source)
+        TRY(pool_source(writer, index, &number));
+    ha_json_int(writer->html->out, "source", number == HA_NONE ? -1 : (int64_t)number);
     return NULL;
 }
 
@@ -153,10 +179,8 @@ static ha_error *put_extra(struct writer *writer, uint32_t index)
     put_ways(writer, index);
     writer->costs->put_remarks(&html->scratch, writer->costs->context, writer->code, index);
     put_made_if_any(html, "comment");
-    if (row->source)
-        TRY(put_source(writer, index));
-    put_cost(writer, html, ha_row_cost(writer->code, index));
-    return NULL;
+    TRY(put_source(writer, index));
+    return put_cost(writer, ha_row_cost(writer->code, index));
 }
 
 static ha_error *put_row(struct writer *writer, uint32_t index)
@@ -188,7 +212,7 @@ static ha_error *put_row(struct writer *writer, uint32_t index)
     return NULL;
 }
 
-static void put_blocks(const struct writer *writer)
+static ha_error *put_blocks(struct writer *writer)
 {
     struct ha_buffer *out = writer->html->out;
     ha_json_open(out, "blocks", '[');
@@ -200,13 +224,14 @@ static void put_blocks(const struct writer *writer)
         for (uint32_t way = 0; way < block->successor_count; way++)
             ha_json_uint(out, NULL, block->successors[way]);
         ha_json_close(out, ']');
-        put_cost(writer, writer->html, block->cost);
+        TRY(put_cost(writer, block->cost));
         ha_json_close(out, '}');
     }
     ha_json_close(out, ']');
+    return NULL;
 }
 
-static void put_loops(const struct writer *writer)
+static ha_error *put_loops(struct writer *writer)
 {
     struct ha_buffer *out = writer->html->out;
     ha_json_open(out, "loops", '[');
@@ -216,10 +241,11 @@ static void put_loops(const struct writer *writer)
         ha_json_uint(out, "head", loop->head);
         ha_json_uint(out, "depth", loop->depth);
         ha_json_uint(out, "rows", loop->row_count);
-        put_cost(writer, writer->html, loop->cost);
+        TRY(put_cost(writer, loop->cost));
         ha_json_close(out, '}');
     }
     ha_json_close(out, ']');
+    return NULL;
 }
 
 static void put_cases(struct ha_buffer *out, const struct ha_code *code)
@@ -249,8 +275,9 @@ ha_error *ha_html_code(struct ha_html *html, size_t item, size_t side, const str
     put_pool(html->out, "words", &writer.words);
     put_pool(html->out, "files", &writer.files);
     put_pool(html->out, "sources", &writer.sources);
-    put_blocks(&writer);
-    put_loops(&writer);
+    TRY(put_blocks(&writer));
+    TRY(put_loops(&writer));
+    put_pool(html->out, "costs", &writer.figures);
     put_cases(html->out, code);
     ha_html_close_data(html);
     return NULL;

@@ -42,8 +42,9 @@ void ha_html_names(struct ha_html *html, const struct ha_function *function);
 
 /* How a page words costs. */
 struct ha_html_costs {
-    /* Writes the array of Costs under "cost", unless they are all zero. */
-    void (*put)(struct ha_html *html, const void *context, const struct ha_cost *per_event);
+    /* Writes Costs, unless they are all zero. */
+    void (*put)(struct ha_html *html, const char *key, const void *context,
+                const struct ha_cost *per_event);
     /* The row's comment. */
     void (*put_remarks)(struct ha_buffer *out, const void *context, const struct ha_code *code,
                         uint32_t row);

@@ -105,8 +105,8 @@ def test_four_formats_give_the_same_numbers(profile, basis):
     data = page_data(written("html", profile, *options))
     column = 3 + data["page"]["settings"]["basis"]
     for item, rows in enumerate(expected):
-        costs = [row[4]["cost"][0] for row in data[f"code-{item}-0"]["rows"]
-                 if len(row) > 4 and row[4].get("cost", [None])[0]]
+        code = data[f"code-{item}-0"]
+        costs = [code["costs"][row[4]["cost"]][0] for row in code["rows"] if "cost" in row[-1]]
         assert [(cost[0], cost[column].rstrip("%")) for cost in costs] == rows
 
 

@@ -229,7 +229,7 @@ def test_long_functions_are_made_as_they_are_seen_and_fold_in_diffs(page, tmp_pa
                          f'.rept 30000; add $1, %eax; .endr; 1: add ${last}, %ebx; ret\\n'
                          '.size long, . - long");', "-c") for last in (2, 3)]
     page.open("show", objects[0])
-    assert len(page.texts(".is-row")) < 1000
+    assert len(page.texts(".is-row")) < 2000
     page.click(".sheet a.label")
     assert page.place == ("long", "add ebx, 0x2")
     assert page.run("document.querySelector('.slot.selected').getBoundingClientRect().top") < 800

@@ -1,7 +1,6 @@
 // The elements of one side's part of a line.
 import {addressOf, costIn, extraOf, isDiff, page} from './data.js';
 import {counted, dotted, element, styled} from './dom.js';
-import {startsSource} from './lines.js';
 import {costText} from './pane.js';
 import {settings} from './place.js';
 
@@ -120,7 +119,7 @@ export function sourcePlace({code}, {file, line, inlined}) {
 function runHasCost(pane, first) {
     let row = first;
     while (!pane.weightOf(row)) {
-        if (++row === pane.code.rows.length || startsSource(pane, row))
+        if (++row === pane.code.rows.length || 'source' in extraOf(pane.code.rows[row]))
             return false;
     }
     return true;
@@ -128,7 +127,9 @@ function runHasCost(pane, first) {
 
 /** @param {Pane} pane @param {number} row */
 function sourceLine(pane, row) {
-    const source = pane.code.sources[extraOf(pane.code.rows[row]).source || 0];
+    const source = settings.source && pane.sourceStartingAt(row);
+    if (!source)
+        return null;
     const text = source.text.replace(/\s+/g, ' ');
     const short = `${lastPart(pane.code.files[source.file])}:${source.line}`;
     const cost = runHasCost(pane, row) && costIn(source.cost, pane.event);
@@ -158,7 +159,7 @@ function rowCells(pane, {row: index, step}) {
             offset || (row[0] === null ? `#${index + 1}` : row[0].toString(16))),
         bytes: row[1],
         label: label && element('span', tokenAttributes('target', label, false), `${label}:`),
-        source: startsSource(pane, index) && sourceLine(pane, index),
+        source: sourceLine(pane, index),
     }, instructionParts(pane, index, ((step && step[3]) || [])[pane.side] || []));
 }
 

@@ -33,12 +33,13 @@ function showDetails() {
                 isDiff ? 'changes' : 'hottest instructions'}; ? lists all keys.`));
         return;
     }
-    const {comment, cost, source, reached} = extraOf(row);
+    const {comment, cost, reached} = extraOf(row);
+    const source = pane.sourceOf(place.row);
     const costs = (cost || []).map((each, event) => each && pane.explain(each, event));
     refill(part('details'),
         element('code', '', textOf(pane.code, row), comment && `  ; ${comment}`),
         element('span', 'muted', dotted(...costs, addressOf(pane.code, row), row[1],
-            source !== undefined && sourcePlace(pane, pane.code.sources[source]))),
+            source && sourcePlace(pane, source))),
         ...(reached || []).map(name => element('a', {href: pane.linkToName(name)}, name)));
 }
 

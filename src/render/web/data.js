@@ -79,7 +79,7 @@
  * @property {string[]} [reached] What a call was seen to reach.
  * @property {string} [comment]
  * @property {boolean} [padding]
- * @property {number} [source]
+ * @property {number} [source] Where the source line changes; -1 for none.
  * @property {Costs} [cost]
  */
 
@@ -97,6 +97,7 @@
  * @property {string} [start] The address of offset 0.
  * @property {Row[]} rows
  * @property {Word[]} words
+ * @property {Costs[]} costs In the page, each `cost` is an index of these; codeOf() resolves it.
  * @property {string[]} files
  * @property {Source[]} sources
  * @property {Block[]} blocks
@@ -112,17 +113,20 @@
 /** @typedef {{first: number, count: number, text: string, costs: string[]}} Fold */
 /** @typedef {{notes: string, steps: Step[], folds: Fold[]}} Alignment */
 
+const NO_EXTRA = Object.freeze({});
 /** @type {Map<string, unknown>} */
 const parsed = new Map();
 
 /**
  * Each function's code is an element of its own, so that only what is looked at is parsed.
- * @param {string} id
+ * @param {string} id @param {(value: any) => void} [prepare] Called after parsing.
  */
-function embedded(id) {
+function embedded(id, prepare) {
     if (!parsed.has(id)) {
         const holder = document.getElementById(id);
         parsed.set(id, holder && JSON.parse(holder.textContent || ''));
+        if (holder && prepare)
+            prepare(parsed.get(id));
     }
     return parsed.get(id);
 }
@@ -139,9 +143,19 @@ export function sideLabel(side) {
     return page.headings[side];
 }
 
+/** @param {Code} code */
+function resolveCosts({rows, sources, blocks, loops, costs}) {
+    for (const holders of [rows.map(extraOf), sources, blocks, loops]) {
+        for (const holder of holders) {
+            if (holder.cost !== undefined)
+                holder.cost = costs[Number(holder.cost)];
+        }
+    }
+}
+
 /** @param {number} item @param {number} side */
 export function codeOf(item, side) {
-    return /** @type {Code | null} */ (embedded(`code-${item}-${side}`));
+    return /** @type {Code | null} */ (embedded(`code-${item}-${side}`, resolveCosts));
 }
 
 /** @param {number} item */
@@ -151,7 +165,7 @@ export function alignmentOf(item) {
 
 /** @param {Row} row @returns {Extra} */
 export function extraOf(row) {
-    return row[4] || {};
+    return row[4] || NO_EXTRA;
 }
 
 /** @param {Code} code @param {Row} row */

@@ -1,5 +1,4 @@
 // What stands on each line of a listing: columns as they come, the sides of a diff aligned.
-import {extraOf} from './data.js';
 import {settings} from './place.js';
 
 /** @typedef {import('./pane.js').Pane} Pane */
@@ -25,15 +24,6 @@ export function standsOut([, , change]) {
 }
 
 /**
- * Whether the row is the first of a run from one source line.
- * @param {Pane} pane @param {number} row
- */
-export function startsSource({code}, row) {
-    const {source} = extraOf(code.rows[row]);
-    return source !== undefined && (row === 0 || extraOf(code.rows[row - 1]).source !== source);
-}
-
-/**
  * What goes above a row. Several sides leave no room for source beside the code.
  * @param {(Pane | null)[]} panes @param {number} side @param {number} row @returns {Slot[]}
  */
@@ -41,14 +31,14 @@ function slotsAbove(panes, side, row) {
     const pane = /** @type {Pane} */ (panes[side]);
     /** @type {Slot[]} */
     const slots = (pane.loopsAt.get(row) || []).map(loop => ({kind: 'loop', row, loop}));
-    if (settings.source && panes.length > 1 && startsSource(pane, row))
+    if (settings.source && panes.length > 1 && pane.sourceStartingAt(row))
         slots.push({kind: 'source', row});
     return slots;
 }
 
 /** @param {Line[]} lines @param {Slot[][]} columns Added side by side. */
 function addColumns(lines, columns) {
-    const height = Math.max(...columns.map(slots => slots.length));
+    const height = columns.reduce((most, slots) => Math.max(most, slots.length), 0);
     for (let i = 0; i < height; i++)
         lines.push({slots: columns.map(slots => slots[i])});
 }

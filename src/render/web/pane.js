@@ -50,6 +50,20 @@ export class Pane {
         return weightIn(extraOf(this.code.rows[row]).cost, this.event);
     }
 
+    /** @param {number} row */
+    sourceStartingAt(row) {
+        const {source = -1} = extraOf(this.code.rows[row]);
+        return source < 0 ? null : this.code.sources[source];
+    }
+
+    /** @param {number} row */
+    sourceOf(row) {
+        let first = row;
+        while (first > 0 && extraOf(this.code.rows[first]).source === undefined)
+            first--;
+        return this.sourceStartingAt(first);
+    }
+
     /** The rows that have a cost, hottest first. */
     hotRows() {
         return [...this.code.rows.keys()].filter(row => this.weightOf(row) > 0)

@@ -11,8 +11,8 @@ import {settings} from './place.js';
 /** @typedef {import('./data.js').Fold} Fold */
 
 const CHUNK_LINES = 100;
-/** Up to this many chunks are made at once, so that the browser's own search sees them. */
-const EAGER_CHUNKS = 6;
+/** Chunks this many lines from the view are made, so the browser's own search sees them too. */
+const LINES_AHEAD = 400;
 
 /**
  * The widths, in characters, of the columns that depend on the code.
@@ -62,7 +62,7 @@ export class Sheet {
                 if (isIntersecting)
                     this.fillChunk(this.chunks.indexOf(/** @type {HTMLElement} */ (target)));
             }
-        }, {root: this.root, rootMargin: '1000px'});
+        }, {root: this.root, rootMargin: `${LINES_AHEAD * LINE_HEIGHT}px`});
         this.build();
     }
 
@@ -87,10 +87,8 @@ export class Sheet {
         refill(this.root, styled(element('div', 'paper', this.heading(), ...this.chunks),
             {'--sides': panes.length, ...this.widths()}));
         this.root.scrollTop = scrollTop;
-        if (this.chunks.length <= EAGER_CHUNKS)
-            this.chunks.forEach((_, index) => this.fillChunk(index));
-        else
-            this.chunks.forEach(chunk => this.watcher.observe(chunk));
+        this.fillAround(scrollTop / LINE_HEIGHT);
+        this.chunks.forEach(chunk => this.watcher.observe(chunk));
     }
 
     /** Each column is as wide as its widest side needs, so that the sides look alike. */
@@ -125,6 +123,15 @@ export class Sheet {
                 element('span', 'text', !side && `⋯ ${fold.text}`))));
     }
 
+    /**
+     * What is on screen must not wait for the watcher, which reports a frame later.
+     * @param {number} top The first line in view.
+     */
+    fillAround(top) {
+        for (const line of [top, top + window.innerHeight / LINE_HEIGHT])
+            this.fillChunk(Math.floor(line / CHUNK_LINES));
+    }
+
     /** @param {number} index */
     fillChunk(index) {
         const chunk = this.chunks[index];
@@ -144,16 +151,17 @@ export class Sheet {
                     drawJumps(layout, first, lines.length)), {top: `${-anchor * LINE_HEIGHT}px`}));
             }
         });
-        this.markSelection();
+        this.markSelection(chunk);
     }
 
-    markSelection() {
+    /** @param {HTMLElement} within */
+    markSelection(within) {
         const {side, row} = this.selected;
-        for (const old of this.root.querySelectorAll('.selected'))
+        for (const old of within.querySelectorAll('.selected'))
             old.classList.remove('selected');
         const marked = `[data-side="${side}"][data-row="${row}"], ` +
             `[data-of="${side}"] :is([data-from="${row}"], [data-to="${row}"])`;
-        for (const found of this.root.querySelectorAll(marked))
+        for (const found of within.querySelectorAll(marked))
             found.classList.add('selected');
     }
 
@@ -179,8 +187,7 @@ export class Sheet {
             root.scrollTop = top - room / 3;
         else if (beyond > 0)
             root.scrollTop += top < root.scrollTop ? -beyond : beyond;
-        const chunk = Math.floor(line / CHUNK_LINES);
-        [chunk - 1, chunk, chunk + 1].forEach(index => this.fillChunk(index));
+        this.fillAround(root.scrollTop / LINE_HEIGHT);
     }
 
     /**
@@ -196,6 +203,6 @@ export class Sheet {
         }
         if (this.lineOf(side, row) >= 0)
             this.reveal(this.lineOf(side, row));
-        this.markSelection();
+        this.markSelection(this.root);
     }
 }
