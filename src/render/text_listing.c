@@ -225,7 +225,7 @@ static void put_source(struct listing *listing, uint32_t row)
         ha_put_str(line, part);
         if (line->size)
             put_source_line(listing);
-    } while (text.size);
+    } while (text.size && listing->report->options->source);
 }
 
 static void put_place(struct listing *listing, const struct ha_instruction *row)
