@@ -50,9 +50,21 @@ static const struct {
                       "node --perf-prof, mono --jitmap) and give it as an input"},
 };
 
-static ha_error *add_placeholder(ha_subject *subject, const struct ha_processes *processes,
-                                 const struct ha_object *object, struct ha_target *target)
+/* `number` gets the function's index plus one. */
+static ha_error *add_function(ha_subject *subject, const struct ha_image *image, uint32_t symbol,
+                              uint32_t *number)
 {
+    struct ha_function *function;
+    TRY(ha_subject_same_function(subject, image, &image->symbols.items[symbol], HA_NONE,
+                                 &function));
+    *number = function->index + 1;
+    return NULL;
+}
+
+static ha_error *add_placeholder(ha_subject *subject, const struct ha_processes *processes,
+                                 uint32_t object_index, struct ha_target *target)
+{
+    const struct ha_object *object = &processes->objects.items[object_index];
     const char *name = unplaced[object->kind].name, *problem = unplaced[object->kind].problem;
     struct ha_image *image = ha_image_create(HA_IMAGE_MISSING, name ? name : object->path);
     NEED(image);
@@ -68,32 +80,26 @@ static ha_error *add_placeholder(ha_subject *subject, const struct ha_processes 
         .placeholder = true,
     };
     NEED(symbol.name && ha_vec_push(&image->symbols, symbol));
-    return ha_subject_same_function(subject, image, image->symbols.items, HA_NONE,
-                                    &target->placeholder);
+    return add_function(subject, image, 0, &target->placeholder);
 }
 
 static ha_error *find_function(struct attribution *work, const struct ha_tally_node *node,
-                               struct ha_function **function)
+                               uint32_t *index)
 {
     struct ha_target *target = &work->targets[node->object];
     if (node->offset == HA_NO_PLACE) {
-        const struct ha_processes *processes = &work->profile->processes;
         if (!target->placeholder)
-            TRY(add_placeholder(work->subject, processes, &processes->objects.items[node->object],
-                                target));
-        *function = target->placeholder;
+            TRY(add_placeholder(work->subject, &work->profile->processes, node->object, target));
+        *index = target->placeholder - 1;
         return NULL;
     }
     const struct ha_image *image = target->image;
     if (!target->functions)
         NEED(target->functions = calloc(image->symbols.count, sizeof *target->functions));
-    uint32_t symbol = node->offset >> 32, *known = &target->functions[symbol];
-    if (!*known) {
-        TRY(ha_subject_same_function(work->subject, image, &image->symbols.items[symbol], HA_NONE,
-                                     function));
-        *known = (*function)->index + 1;
-    }
-    *function = work->subject->functions.items[*known - 1];
+    uint32_t symbol = node->offset >> 32;
+    if (!target->functions[symbol])
+        TRY(add_function(work->subject, image, symbol, &target->functions[symbol]));
+    *index = target->functions[symbol] - 1;
     return NULL;
 }
 
@@ -102,8 +108,9 @@ static ha_error *add_node(struct attribution *work, const struct ha_tally_node *
                           uint32_t first_frame)
 {
     ha_subject *subject = work->subject;
-    struct ha_function *function;
-    TRY(find_function(work, node, &function));
+    uint32_t index;
+    TRY(find_function(work, node, &index));
+    struct ha_function *function = subject->functions.items[index];
     uint32_t offset = node->offset == HA_NO_PLACE ? 0 : (uint32_t)node->offset;
     uint16_t event = work->events[node->event];
     if (node->cost.samples) {
@@ -114,7 +121,7 @@ static ha_error *add_node(struct attribution *work, const struct ha_tally_node *
         return NULL;
     uint32_t frame = (uint32_t)subject->frames.count;
     uint32_t parent = node->parent == HA_NONE ? HA_NONE : first_frame + node->parent;
-    NEED(ha_vec_push(&subject->frames, (struct ha_frame){parent, function->index, offset}));
+    NEED(ha_vec_push(&subject->frames, (struct ha_frame){parent, index, offset}));
     if (node->cost.samples)
         NEED(ha_vec_push(&subject->stacks, (struct ha_stack){frame, event, work->run, node->cost}));
     return NULL;

@@ -32,8 +32,9 @@ struct ha_target {
     struct ha_warnings warnings;
     uint64_t bias; /* in a listing: added to a file offset, it gives the address */
     bool used;
-    struct ha_function *placeholder;
-    uint32_t *functions; /* per symbol of the image: 0, or its function's index plus one */
+    /* Each 0, or a function's index plus one. */
+    uint32_t placeholder;
+    uint32_t *functions; /* per symbol of the image */
 };
 
 void ha_target_deinit(struct ha_target *target);

@@ -219,16 +219,18 @@ ha_error *ha_processes_finish(struct ha_processes *processes, bool timed)
 
 ha_error *ha_processes_add_jit(struct ha_processes *processes, uint32_t pid, struct ha_image *image)
 {
-    uint32_t object;
+    uint32_t object = 0;
     TRY(add_object(processes, (struct ha_object){HA_OBJECT_JIT, "", .jit = image}, &object));
     struct ha_sampled_process *list = processes->list.items;
     size_t at = HA_FIRST_WHERE(i, processes->list.count, list[i].pid >= pid);
     bool has_code = image->symbols.count && image->symbols.items[0].bytes;
     for (; at < processes->list.count && list[at].pid == pid; at++) {
         uint32_t *jit = list[at].jit;
-        if (!jit[1]) {
-            jit[1] = has_code || !jit[0] ? jit[0] : object;
-            jit[0] = has_code || !jit[0] ? object : jit[0];
+        if (!jit[0] || (has_code && !jit[1])) {
+            jit[1] = jit[0];
+            jit[0] = object;
+        } else if (!jit[1]) {
+            jit[1] = object;
         }
     }
     return NULL;
