@@ -79,6 +79,7 @@ static ha_error *load(struct recording_parts *parts, const struct ha_record_job 
     if (!job->argv)
         ha_runtime_watch_advise(&parts->runtimes, parts->loader.options->stacks, subject);
     TRY(ha_code_watch_finish(&parts->code, &parts->loader));
+    ha_runtime_watch_name_images(&parts->runtimes, subject);
     TRY(ha_live_name_rest(parts->live, &parts->loader));
     TRY(ha_binary_watch_finish(&parts->binaries, &parts->loader));
     struct ha_run run = {NULL, job->name, parts->recording.sampler, parts->recording.duration};

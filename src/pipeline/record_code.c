@@ -12,6 +12,7 @@ struct ha_watched_program {
     bool has_ended;
     uint32_t pid;
     struct ha_snapshots snapshots;
+    struct ha_hotspot_layout java;
 };
 
 static struct ha_watched_program *find_program(const struct ha_code_watch *watch, uint32_t pid)
@@ -33,9 +34,9 @@ static ha_error *add_program(struct ha_code_watch *watch, uint32_t pid)
 
 static ha_error *on_mapping(void *self, const struct ha_observed_mapping *mapping)
 {
-    ha_str path = ha_str_of(mapping->path), name = ha_str_of(ha_basename(mapping->path));
+    ha_str name = ha_str_of(ha_basename(mapping->path));
     bool is_dump = ha_str_starts(name, "jit-") && ha_str_ends(name, ".dump");
-    bool is_generated = !ha_process_path_is_file(mapping->path) && !ha_str_starts(path, "[v");
+    bool is_generated = ha_holds_generated_code(mapping->path);
     if (!find_program(self, mapping->pid) && (is_dump || is_generated))
         TRY(add_program(self, mapping->pid));
     struct ha_watched_program *program = find_program(self, mapping->pid);
@@ -79,8 +80,12 @@ static ha_error *on_end(void *self, uint32_t pid, uint64_t time)
 static ha_error *on_tick(void *self, uint64_t time)
 {
     struct ha_code_watch *watch = self;
-    ha_vec_each (program, &watch->programs)
+    ha_vec_each (program, &watch->programs) {
+        bool had_code = program->snapshots.sightings.count;
         TRY(ha_snapshots_update(&program->snapshots, ha_now()));
+        if (!had_code && program->snapshots.sightings.count)
+            program->java = ha_read_java_layout(&program->snapshots.process);
+    }
     return NULL;
 }
 
@@ -126,6 +131,7 @@ static ha_error *finish_program(struct ha_watched_program *program, struct ha_lo
     NEED(match.explained = calloc(snapshots->sightings.count, sizeof *match.explained));
     TRY(image_of(loader->subject, program->pid, &match.image));
     TRY(ha_fill_symbols(&match));
+    ha_add_java_tiers(&match, &program->java);
     TRY(ha_warn_instead(&loader->subject->warnings, ha_add_regions(&match)));
     return ha_image_index(match.image);
 }

@@ -4,6 +4,7 @@
 #include "isa/decoder.h"
 #include "model/options.h"
 #include "record/snapshots.h"
+#include "runtime/hotspot.h"
 
 struct ha_code_match {
     const struct ha_snapshots *snapshots; /* with sightings in order of address */
@@ -26,3 +27,7 @@ HA_CHECKED ha_error *ha_claim_sightings(struct ha_code_match *match, struct ha_s
 HA_CHECKED ha_error *ha_fill_symbols(struct ha_code_match *match);
 /* record_nameless_code.c: for the sightings that are still not explained. */
 HA_CHECKED ha_error *ha_add_regions(struct ha_code_match *match);
+
+/* record_java.c. The layout is all zero for a process that does not run HotSpot. */
+struct ha_hotspot_layout ha_read_java_layout(struct ha_process *process);
+void ha_add_java_tiers(struct ha_code_match *match, const struct ha_hotspot_layout *layout);

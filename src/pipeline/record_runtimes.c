@@ -132,10 +132,10 @@ struct ha_observer ha_runtime_watch_observer(struct ha_runtime_watch *watch)
                                 .exec = on_end, .exit = on_end,        .tick = on_tick};
 }
 
-static bool has_names(const ha_subject *subject, uint32_t pid)
+static bool has_image(const ha_subject *subject, uint32_t pid)
 {
     ha_vec_each (image, &subject->images)
-        if ((*image)->kind == HA_IMAGE_JIT && (*image)->pid == pid && (*image)->symbols.count)
+        if ((*image)->kind == HA_IMAGE_JIT && (*image)->pid == pid)
             return true;
     return false;
 }
@@ -144,9 +144,19 @@ void ha_runtime_watch_advise(const struct ha_runtime_watch *watch, bool stacks, 
 {
     ha_vec_each (process, &watch->processes) {
         const struct ha_runtime *runtime = process->runtime;
-        if ((stacks || !runtime->only_in_stacks) && !has_names(subject, process->pid))
+        if ((stacks || !runtime->only_in_stacks) && !has_image(subject, process->pid))
             ha_warn(&subject->warnings, "process %u runs %s, which has not named its code; %s",
                     process->pid, runtime->name, runtime->advice);
+    }
+}
+
+void ha_runtime_watch_name_images(const struct ha_runtime_watch *watch, ha_subject *subject)
+{
+    ha_vec_each (image, &subject->images) {
+        if ((*image)->kind != HA_IMAGE_JIT)
+            continue;
+        uint32_t index = ha_map_get(&watch->index_of_pid, (*image)->pid, 0);
+        (*image)->name = index == HA_NONE ? "JIT" : watch->processes.items[index].runtime->name;
     }
 }
 

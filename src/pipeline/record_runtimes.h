@@ -29,5 +29,7 @@ struct ha_observer ha_runtime_watch_observer(struct ha_runtime_watch *watch);
 /* Says what to set for each runtime whose process has no names among the subject's JIT images. */
 void ha_runtime_watch_advise(const struct ha_runtime_watch *watch, bool stacks,
                              ha_subject *subject);
+/* Names the JIT images after their runtimes, since the names of their files differ in each run. */
+void ha_runtime_watch_name_images(const struct ha_runtime_watch *watch, ha_subject *subject);
 /* Also removes the files that the processes left only because of our switches. */
 void ha_runtime_watch_deinit(struct ha_runtime_watch *watch);

@@ -21,8 +21,8 @@
 #define LAST_STOPS_TIME (100 * HA_MILLISECOND)
 
 enum { MAX_FREQUENCY = 1999 };
-/* A thread that has slept for this many ticks is looked at only on every IDLE_STRIDE-th. */
-enum { IDLE_TICKS = 32, IDLE_STRIDE = 16 };
+/* A thread that has slept for IDLE_TICKS is looked at less often: a few such on each tick. */
+enum { IDLE_TICKS = 32, SHORTEST_IDLE_STRIDE = 8, IDLE_LOOKS_PER_TICK = 4 };
 enum {
     TRACE_OPTIONS = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
                     PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT
@@ -32,6 +32,7 @@ struct ptrace_sampler {
     struct ha_sampler_target target;
     struct ha_tracees tracees;
     unsigned frequency;
+    size_t ticks;
     bool has_program; /* a waiting child is still a copy of us, and not worth sampling */
     bool has_ended;
     bool has_thread;
@@ -90,14 +91,16 @@ static ha_error *attach(struct ptrace_sampler *sampler)
 
 static void interrupt_running_threads(struct ptrace_sampler *sampler)
 {
+    size_t stride = SHORTEST_IDLE_STRIDE + sampler->tracees.threads.count / IDLE_LOOKS_PER_TICK;
+    size_t turn = sampler->ticks++;
     ha_vec_each (thread, &sampler->tracees.threads) {
-        thread->idle_ticks++;
-        bool is_due = thread->idle_ticks < IDLE_TICKS ||
-                      (thread->idle_ticks + thread->tid) % IDLE_STRIDE == 0;
-        if (thread->interrupted || !is_due || ha_thread_state(thread->pid, thread->tid) != 'R')
+        bool is_due = turn++ % stride == 0 || thread->idle_ticks < IDLE_TICKS;
+        if (thread->interrupted || !is_due)
             continue;
-        thread->idle_ticks = 0;
-        thread->interrupted = ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL) == 0;
+        bool is_running = ha_thread_state(thread->pid, thread->tid) == 'R';
+        thread->idle_ticks = is_running ? 0 : thread->idle_ticks + 1;
+        if (is_running)
+            thread->interrupted = ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL) == 0;
     }
 }
 
@@ -153,9 +156,12 @@ static bool serve_one(struct ptrace_sampler *sampler)
     if (!tid)
         return false;
     if (info.si_code == CLD_TRAPPED) {
-        int event = info.si_status >> 8;
+        int event = info.si_status >> 8, signal = info.si_status & 0xff;
+        /* A thread whose id exec has changed takes no requests until its stop is collected. */
+        if (event == PTRACE_EVENT_EXEC)
+            waitid(P_PID, tid, &info, (flags & ~WEXITED) | WSTOPPED);
         ha_stream_fail(sampler->target.stream, note_stop(sampler, tid, event));
-        resume(tid, event, info.si_status & 0xff);
+        resume(tid, event, signal);
         return true;
     }
     ha_tracees_remove(&sampler->tracees, tid);

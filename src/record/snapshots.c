@@ -83,10 +83,19 @@ static ha_error *read_page(struct ha_snapshots *snapshots, uint64_t address, uin
     return NULL;
 }
 
+bool ha_holds_generated_code(const char *path)
+{
+    static const char *const prefixes[] = {"//anon",         "/memfd:", "/dev/zero", "/SYSV",
+                                           "/anon_hugepage", "[anon",   "[heap",     "[stack"};
+    for (size_t i = 0; i < HA_COUNT(prefixes); i++)
+        if (ha_str_starts(ha_str_of(path), prefixes[i]))
+            return true;
+    return !*path;
+}
+
 static bool is_generated(const struct ha_process_mapping *mapping)
 {
-    return mapping && !ha_process_mapping_is_file(mapping) &&
-           !ha_str_starts(ha_str_of(mapping->path), "[v");
+    return mapping && ha_holds_generated_code(mapping->path);
 }
 
 /* A function may run on into the next mapping, but data there is none of our business. */

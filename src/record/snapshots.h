@@ -27,6 +27,9 @@ struct ha_snapshots {
     struct ha_arena arena;
 };
 
+/* Whether a mapping of this path is memory, and not a binary or the kernel's code. */
+bool ha_holds_generated_code(const char *path);
+
 void ha_snapshots_deinit(struct ha_snapshots *snapshots);
 HA_CHECKED ha_error *ha_snapshots_note(struct ha_snapshots *snapshots, uint64_t address,
                                        uint64_t time, bool is_call);

@@ -7,6 +7,8 @@
 /* How old a list of mappings may be, even if it explains a sample. */
 #define SURVEY_TIME (50 * HA_MILLISECOND)
 
+enum { GAP_SHARERS = 4 };
+
 static void forget_survey(struct ha_tracee *thread)
 {
     if (thread->survey)
@@ -118,8 +120,11 @@ static uint64_t take_cpu_time(struct ha_tracee *thread, uint64_t period)
         return period;
     if (total < thread->cpu_time + period / 2)
         return 0;
-    uint64_t spent = total - thread->cpu_time;
+    thread->owed += total - thread->cpu_time;
     thread->cpu_time = total;
+    /* One sample after a long gap says little about all of it, so the next few share the time. */
+    uint64_t spent = HA_MIN(thread->owed, HA_MAX(2 * period, thread->owed / GAP_SHARERS));
+    thread->owed -= spent;
     return spent;
 }
 

@@ -31,29 +31,23 @@ SPINNER(light, 5)
 SPINNER(in_thread, 7)
 SPINNER(in_child, 9)
 
-enum { ROUNDS = 400000, MANY_THREADS = 1000 };
+/* ROUNDS take about a millisecond. */
+enum { ROUNDS = 800000, MANY_THREADS = 1000 };
 
 static volatile sig_atomic_t signals;
 static long milliseconds;
 
-static long cpu_milliseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static KEEP void spend(void (*spinner)(long), long time)
 {
-    for (long end = cpu_milliseconds() + time; cpu_milliseconds() < end;)
+    while (time--)
         spinner(ROUNDS);
 }
 
 static KEEP void mixture(long time)
 {
-    for (long end = cpu_milliseconds() + time; cpu_milliseconds() < end;) {
-        heavy(3L * ROUNDS);
-        light(ROUNDS);
+    for (long i = 0; i < time; i++) {
+        heavy(ROUNDS / 4 * 3);
+        light(ROUNDS / 4);
     }
 }
 
@@ -86,14 +80,14 @@ static int shares(void)
     return 0;
 }
 
-/* The same amount of work in every run. */
-static int fixed(void)
+/* Prints the seconds that the work took. */
+static int timed(void)
 {
-    for (long i = 0; i < milliseconds / 2; i++) {
-        heavy(3L * ROUNDS);
-        light(ROUNDS);
-    }
-    return 0;
+    struct timespec start, end;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    mixture(milliseconds);
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    return printf("%f\n", (end.tv_sec - start.tv_sec) + (end.tv_nsec - start.tv_nsec) / 1e9) < 0;
 }
 
 static int family(void)
@@ -180,8 +174,8 @@ static int waits(void)
 {
     struct epoll_event event;
     int set = epoll_create1(0);
-    for (long end = cpu_milliseconds() + milliseconds; cpu_milliseconds() < end;) {
-        heavy(ROUNDS / 4);
+    for (long i = 0; i < milliseconds * 8; i++) {
+        heavy(ROUNDS / 8);
         if (epoll_wait(set, &event, 1, 1) < 0)
             return errno;
     }
@@ -193,7 +187,7 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         int (*run)(void);
-    } modes[] = {{"shares", shares}, {"fixed", fixed}, {"family", family},   {"pair", pair},
+    } modes[] = {{"shares", shares}, {"timed", timed}, {"family", family},   {"pair", pair},
                  {"crowd", crowd},   {"crash", crash}, {"replace", replace}, {"count", count},
                  {"serve", serve},   {"waits", waits}};
     milliseconds = argc > 2 ? atol(argv[2]) : 100;
