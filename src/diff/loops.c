@@ -17,7 +17,7 @@ enum { VECTOR_PART = 5 };
 
 /* Scalar code copies and clears whole registers too, but only vector code loads or computes them.
  */
-static bool is_packed_x86(ha_str name, bool uses_memory)
+static bool is_packed_x86(ha_str name, bool loads)
 {
     static const char *const neutral[] = {"mov", "xor", "pxor", "and", "or", "unpck"};
     ha_str_skip(&name, "v");
@@ -25,12 +25,12 @@ static bool is_packed_x86(ha_str name, bool uses_memory)
                   ha_str_ends(name, "ps") || ha_str_ends(name, "pd");
     for (size_t i = 0; i < HA_COUNT(neutral); i++) {
         if (ha_str_starts(name, neutral[i]))
-            return packed && uses_memory && i == 0;
+            return packed && loads && i == 0;
     }
     return packed;
 }
 
-static uint32_t vector_bytes(const struct ha_instruction *row, bool uses_memory)
+static uint32_t vector_bytes(const struct ha_instruction *row, bool loads)
 {
     static const struct {
         const char *text;
@@ -39,7 +39,7 @@ static uint32_t vector_bytes(const struct ha_instruction *row, bool uses_memory)
                   {".4s", 16}, {".2d", 16}, {".8b", 8},  {".4h", 8},   {".2s", 8}};
     ha_str name = ha_str_of(row->mnemonic);
     bool is_x86 = ha_arch_is_x86(row->arch);
-    if (is_x86 ? !is_packed_x86(name, uses_memory) : ha_str_starts(name, "mov"))
+    if (is_x86 ? !is_packed_x86(name, loads) : ha_str_starts(name, "mov"))
         return 0;
     uint32_t widest = 0;
     for (unsigned t = 0; t < row->token_count; t++) {
@@ -65,7 +65,7 @@ static void add_to_mix(const struct ha_code *code, const struct ha_instruction *
     mix->stores += effect.memory.present && effect.memory.is_store;
     mix->branches += row->flow == HA_FLOW_BRANCH;
     mix->calls += row->flow == HA_FLOW_CALL;
-    uint32_t bytes = vector_bytes(row, effect.memory.present);
+    uint32_t bytes = vector_bytes(row, effect.memory.present && !effect.memory.is_store);
     mix->vector_instructions += bytes > 0;
     mix->vector_bytes = HA_MAX(mix->vector_bytes, bytes);
 }
@@ -172,7 +172,10 @@ static ha_error *choose_by_weight(const struct ha_layout *layout, struct choice 
     }
     for (uint32_t i = 0, j = 0; i < count[HA_BASE] && j < count[HA_NEW];) {
         struct choice *a = left[HA_BASE][i], *b = left[HA_NEW][j];
-        if (a->depth == b->depth) {
+        /* Without costs or vectors, nothing says which of many loops is which. */
+        bool is_telling = (a->cost > 0 && b->cost > 0) || (a->vector_bytes | b->vector_bytes) ||
+                          HA_MIN(count[HA_BASE], count[HA_NEW]) == 1;
+        if (a->depth == b->depth && is_telling) {
             a->paired = b->paired = true;
             a->other = b->loop;
             b->other = a->loop;

@@ -85,7 +85,8 @@ static void show_loop(struct folder *folder, int side, uint32_t index)
         }
     }
     folder->wanted[side][loop->head] = true;
-    memset(folder->wanted[side] + best, true, size);
+    for (uint32_t row = best; row < best + size; row++)
+        folder->wanted[side][row] |= ha_layout_loop(layout, side, row) != HA_NONE;
 }
 
 /* Of rewritten code, the hottest loops are shown; without costs, the deepest and widest. */

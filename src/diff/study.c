@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Past this much code, a diff with --top reads only what it lists. */
-enum { MOST_BYTES_READ_ANYWAY = 8 << 20, FEWEST_EXAMINED_AT_ONCE = 32 };
+enum { MOST_BYTES_READ_ANYWAY = 8 << 20, FEWEST_EXAMINED_AT_ONCE = 32, MOST_FOR_CONTEXT = 8 };
 
 /* In percentage points: less is rounding. */
 static const double least_shift = 0.5;
@@ -227,23 +227,31 @@ static ha_error *examine_and_rank(struct ha_study *study)
     return NULL;
 }
 
+static int hottest_first(const void *left, const void *right)
+{
+    const struct ha_pair *a = left, *b = right;
+    double x = fmax(a->cost.cost[0], a->cost.cost[1]), y = fmax(b->cost.cost[0], b->cost.cost[1]);
+    return x > y || x < y ? HA_ORDER(y, x) : compare_pairs(left, right);
+}
+
 static ha_error *list_pairs(struct ha_study *study)
 {
     struct ha_diff *diff = &study->diff;
-    size_t limit = diff->options->top ? diff->options->top : SIZE_MAX, worthy = 0;
-    ha_vec_each (pair, &study->all)
-        worthy += is_worth_listing(study, pair);
-    size_t room = limit - HA_MIN(limit, worthy);
+    size_t limit = diff->options->top ? diff->options->top : SIZE_MAX;
+    HA_AUTO_FREE HA_VEC(struct ha_pair) context = {0};
     ha_vec_each (pair, &study->all) {
-        if (is_worth_listing(study, pair) && diff->pairs.count < limit) {
+        if (is_worth_listing(study, pair) && diff->pairs.count < limit)
             NEED(ha_vec_push(&diff->pairs, *pair));
-        } else if (differs(study, pair)) {
+        else if (differs(study, pair))
             diff->left_out += pair->status != HA_STATUS_NOT_SAMPLED;
-        } else if (room && is_context(study, pair) && pair->status != HA_STATUS_UNEXAMINED) {
-            room--;
-            pair->is_context = true;
-            NEED(ha_vec_push(&diff->pairs, *pair));
-        }
+        else if (is_context(study, pair) && pair->status != HA_STATUS_UNEXAMINED)
+            NEED(ha_vec_push(&context, *pair));
+    }
+    ha_vec_sort(&context, hottest_first);
+    for (size_t i = 0; i < HA_MIN(context.count, MOST_FOR_CONTEXT) && diff->pairs.count < limit;
+         i++) {
+        context.items[i].is_context = true;
+        NEED(ha_vec_push(&diff->pairs, context.items[i]));
     }
     return NULL;
 }

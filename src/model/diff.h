@@ -187,7 +187,7 @@ struct ha_diff {
     struct ha_comparison wall_clock; /* of whole runs, in seconds */
     enum ha_metric metric; /* the options' one; instructions where no function has a size */
     struct ha_totals totals;
-    HA_VEC(struct ha_pair) pairs; /* those to list, by change in cost and then in the metric */
+    HA_VEC(struct ha_pair) pairs; /* by change in cost, then in the metric; context comes last */
     uint32_t left_out;            /* pairs that differ, but that a cut-off keeps from the list */
     struct ha_warnings *warnings;
 

@@ -169,13 +169,6 @@ static ha_error *put_code(const struct ha_diff *diff, const struct ha_pair *pair
     return NULL;
 }
 
-static bool is_first_written(const struct ha_diff *diff, size_t index)
-{
-    while (index && diff->pairs.items[index - 1].is_context)
-        index--;
-    return index == 0;
-}
-
 static ha_error *put_pair(const void *context, const struct ha_stream_item *item)
 {
     const struct ha_diff *diff = context;
@@ -184,7 +177,7 @@ static ha_error *put_pair(const void *context, const struct ha_stream_item *item
     if (pair->is_context)
         return NULL;
     HA_AUTO_FREE struct ha_buffer scratch = {0};
-    ha_put(out, is_first_written(diff, item->index) ? "\n{" : ",\n{");
+    ha_put(out, item->index == 0 ? "\n{" : ",\n{");
     ha_json_text(out, "name", pair->function[pair->function[HA_NEW] != NULL]->name);
     ha_json_text(out, "status", ha_status_name(pair->status));
     ha_put_pair_code(&scratch, diff, pair);

@@ -1,0 +1,129 @@
+"""The diff: how honest its verdicts are, how quiet its rows, and how fast on huge inputs."""
+
+import json
+import random
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from harness import HOTASM, ROOT, Missing, figure, measure, need, output_of
+
+RUN_SECONDS = 0.2
+NOISE = ("same", "address", "padding", "comment")
+
+WORKLOAD = """
+#include <stdlib.h>
+#define WORK(name, step) __attribute__((noinline)) unsigned name(unsigned x, long count) { \\
+    for (long i = 0; i < count; i++) { step; __asm__ volatile("" : "+r"(x)); } return x; }
+WORK(multiply, x = x * 2654435761u + 1)
+WORK(shift, x ^= x << 13; x ^= x >> 17)
+WORK(rotate, x = (x << 5 | x >> 27) + (unsigned)i; x *= 5)
+WORK(square, x = x * x + 3)
+int main(int argc, char **argv)
+{
+    unsigned x = 1;
+    for (long round = atol(argv[1]); round; round--)
+        x = square(rotate(shift(multiply(x, 1000 * PERCENT), 100000), 100000), 100000);
+    return x == 12345 && argc == 9;
+}
+"""
+
+
+def diff_of(*arguments: str | Path) -> Any:
+    return json.loads(output_of([HOTASM, *arguments, "--format", "json"]))
+
+
+def build_workload(folder: Path, percent: int) -> Path:
+    source, program = folder / "workload.c", folder / f"workload-{percent}"
+    source.write_text(WORKLOAD)
+    output_of(["gcc", "-O2", f"-DPERCENT={percent}", "-o", program, source])
+    return program
+
+
+def verdicts(folder: Path) -> None:
+    base, more = build_workload(folder, 100), build_workload(folder, 125)
+    rounds = round(100 * RUN_SECONDS / measure([base, "100"]).cpu_seconds)
+
+    def compare(new: Path) -> Any:
+        return diff_of("compare", f"{base} {rounds}", f"{new} {rounds}")
+
+    false = sum(any(part["verdict"] in ("slower", "faster") for part in [it, *it["functions"]])
+                for it in (compare(base) for _ in range(40)))
+    figure("compare: a program with itself, any false verdict", 100 * false / 40, "%", at_most=5,
+           detail=f"{false} of 40")
+    found = sum(any(pair["name"] == "multiply" and pair["verdict"] == "slower"
+                    for pair in compare(more)["functions"]) for _ in range(20))
+    figure("compare: finds one function of four doing 25% more work", 100 * found / 20, "%",
+           at_least=90, detail=f"{found} of 20")
+
+
+def build_library(folder: Path, name: str, edited: bool) -> Path:
+    """hotasm's own base and model layers, with or without an edit of one line."""
+    sources = folder / "src"
+    for layer in ("base", "model"):
+        shutil.copytree(ROOT / "src" / layer, sources / layer, dirs_exist_ok=True)
+    if edited:
+        path, line = sources / "base" / "arena.c", "void ha_arena_reset(struct ha_arena *arena)\n{"
+        if line not in path.read_text():
+            raise RuntimeError(f"{path} no longer has the line to edit")
+        path.write_text(path.read_text().replace(line, line + " if (arena->left == 77) abort();"))
+    output_of(["gcc", "-O2", "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{sources}",
+               f"-I{ROOT}/include", "-o", folder / name, *sorted(sources.glob("*/*.c"))])
+    return folder / name
+
+
+def changed_rows(folder: Path) -> None:
+    libraries = [build_library(folder, "old.so", False), build_library(folder, "new.so", True)]
+    for library in libraries:
+        library.with_suffix(".txt").write_text(output_of(["objdump", "-d", library]))
+    text = subprocess.run([need("diff"), "old.txt", "new.txt"], cwd=folder, capture_output=True,
+                          text=True).stdout.splitlines()
+    peer = max(sum(line.startswith(sign) for line in text) for sign in "<>")
+    ours = sum(row["change"] not in NOISE
+               for pair in diff_of("diff", *libraries)["functions"] for row in pair["rows"])
+    figure("diff: rows after a one-line edit, against objdump and diff", peer / ours, "x less",
+           at_least=20, detail=f"{ours} rows; peer {peer} lines")
+
+
+def huge_function(folder: Path, seed: int) -> Path:
+    """An object file with one function of 100,000 random instructions."""
+    chance = random.Random(seed)
+    registers = ["rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11"]
+    forms = ["add %{a},%{b}", "xor %{a},%{b}", "mov {n}(%{a}),%{b}", "mov %{a},{n}(%rsp)",
+             "imul %{a},%{b}", "cmp ${n},%{a}", "lea {n}(%{a}),%{b}", "jne .L{near}"]
+    lines = [f".L{i}: " + chance.choice(forms).format(
+        a=chance.choice(registers), b=chance.choice(registers), n=8 * chance.randrange(64),
+        near=min(99_999, max(0, i + chance.randrange(-20, 60)))) for i in range(100_000)]
+    source = folder / f"huge-{seed}.s"
+    source.write_text("\n".join([".type f,@function", "f:", *lines, "ret", ".size f,.-f", ""]))
+    output_of(["gcc", "-c", "-o", source.with_suffix(".o"), source])
+    return source.with_suffix(".o")
+
+
+def huge_functions(folder: Path) -> None:
+    objects = [huge_function(folder, seed) for seed in (1, 2)]
+    for form in ("text", "json"):
+        ours = measure([HOTASM, "diff", "--format", form, *objects])
+        figure(f"diff: unrelated functions of 100,000 instructions, {form}", ours.seconds, "s",
+               at_most=2)
+        figure("its peak memory", ours.megabytes, "MB", at_most=200)
+
+
+def huge_libraries() -> None:
+    libraries = [path for version in (14, 15)
+                 for path in Path("/usr/lib").glob(f"*-linux-gnu/libLLVM-{version}.so.1")]
+    if len(libraries) != 2:
+        raise Missing("libllvm14 and libllvm15")
+    ours = measure([HOTASM, "diff", "--top", "20", *libraries], runs=2)
+    peer = sum(measure(["objdump", "-d", library], runs=1).seconds for library in libraries)
+    figure("diff --top 20 of libLLVM 14 and 15, against objdump -d", peer / ours.seconds, "x",
+           at_least=10, detail=f"{ours.seconds:.2f} s; peer {peer:.1f} s")
+    figure("its peak memory", ours.megabytes, "MB", at_most=1000)
+
+
+def run(folder: Path) -> None:
+    changed_rows(folder)
+    huge_functions(folder)
+    verdicts(folder)
+    huge_libraries()
