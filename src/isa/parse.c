@@ -275,7 +275,8 @@ static bool operands_convince(const struct reading *reading)
     bool has_register = false, has_mark = false;
     for (const struct ha_token *it = row->tokens; it < row->tokens + row->token_count; it++) {
         has_register |= it->kind == HA_TOKEN_REGISTER;
-        has_mark |= it->kind == HA_TOKEN_IMMEDIATE || strchr("[$", it->text[0]) ||
+        has_mark |= it->kind == HA_TOKEN_IMMEDIATE || ha_str_starts(ha_token_str(it), "0x") ||
+                    strchr("[$", it->text[0]) ||
                     (it->kind == HA_TOKEN_TEXT && ha_is_letter(it->text[0]));
     }
     bool has_several = row->token_count && row->tokens[row->token_count - 1].operand > 0;
@@ -284,8 +285,8 @@ static bool operands_convince(const struct reading *reading)
     if (is_branch(row)) /* every word that starts with "j" is taken for a branch */
         return row->token_count && (reading->word.text[0] != 'j' || reading->mnemonic.size <= 6);
     if (row->flow != HA_FLOW_NEXT)
-        return reading->mnemonic.size <= 5 ? !row->reference.use
-                                           : !ha_word_starts(&reading->word, "ret");
+        return !ha_word_starts(&reading->word, "ret") ||
+               (reading->mnemonic.size <= 5 && !row->reference.use);
     if (row->padding || (has_register && has_several))
         return true;
     bool is_go = reading->lexer.notation == HA_NOTATION_GO;

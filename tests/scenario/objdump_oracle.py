@@ -12,9 +12,9 @@ BRANCH = re.compile(r"(j|call|loop|xbegin|cbn?z|tbn?z|le(tp)?$|wls|b(l|lx)?(\.|$
                     r"|b(l)?(eq|ne|cs|hs|cc|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le))")
 
 
-def objdump_rows(objdump, path):
+def objdump_rows(objdump, path, *flags):
     """Its rows by address."""
-    listing = tool(objdump, "-d", "-z", "-w", "--insn-width=16", path)
+    listing = tool(objdump, "-d", "-z", "-w", "--insn-width=16", *flags, path)
     rows = {}
     for address, digits, text in LINE.findall(listing):
         code = re.split(r"\s[#@;]\s|//", text)[0]

@@ -120,10 +120,10 @@ static void refine(const ha_word *mnemonic, enum ha_syntax syntax, struct ha_ins
 
 static bool is_short(const ha_word *mnemonic)
 {
-    static const ha_name names[] = {"push",  "pop",   "nop",   "vpush", "vpop", "svc",
-                                    "swi",   "dmb",   "dsb",   "isb",   "pld",  "pldw",
-                                    "pli",   "bkpt",  "wfi",   "wfe",   "sev",  "yield",
-                                    "cpsid", "cpsie", "clrex", "lctp",  "sg",   "vpnot"};
+    static const ha_name names[] = {"push", "pop", "nop",   "vpush", "vpop",  "svc",   "swi",
+                                    "dmb",  "dsb", "isb",   "pld",   "pldw",  "pli",   "bkpt",
+                                    "wfi",  "wfe", "sev",   "yield", "cpsid", "cpsie", "clrex",
+                                    "lctp", "sg",  "vpnot", "vmrs"};
     ha_word stem = ha_arm_split(mnemonic).stem;
     size_t block = ha_word_starts(&stem, "it") ? 1 : ha_word_starts(&stem, "vpst") ? 3 : 0;
     return HA_WORD_IN(names, stem) ||

@@ -83,10 +83,10 @@ static void refine(const ha_word *mnemonic, enum ha_syntax syntax, struct ha_ins
 
 static bool is_short(const ha_word *mnemonic)
 {
-    static const ha_name names[] = {"nop",   "ecall", "wfi",     "pause",   "frrm",     "fsrm",
-                                    "fsrmi", "frcsr", "frflags", "fsflags", "rdtime",   "rdcycle",
-                                    "csrwi", "csrsi", "csrci",   "vid.v",   "rdinstret"};
-    static const ha_name stems[] = {"fence", "sfence", "cbo.", "prefetch."};
+    static const ha_name names[] = {"nop",    "ecall",   "wfi",   "pause",   "frrm",
+                                    "fsrm",   "fsrmi",   "frcsr", "frflags", "fsflags",
+                                    "rdtime", "rdcycle", "fscsr", "vid.v",   "rdinstret"};
+    static const ha_name stems[] = {"fence", "sfence", "cbo.", "prefetch.", "csr"};
     ha_word stem = ha_riscv_stem(mnemonic);
     return HA_WORD_IN(names, stem) || HA_WORD_STARTS_ANY(stems, &stem);
 }

@@ -77,10 +77,10 @@ static bool zydis_knows(const char *name)
 
 bool ha_x86_is_short(const ha_word *mnemonic)
 {
-    static const ha_name others[] = {"push",  "pop",   "cltq",  "cltd", "cqto",   "cwtl",
-                                     "cwtd",  "cbtw",  "sal",   "wait", "fstsw",  "fstcw",
-                                     "finit", "stos",  "movs",  "lods", "scas",   "cmps",
-                                     "fclex", "push2", "pushp", "popp", "fstenv", "fsave"};
+    static const ha_name others[] = {"push", "pop",    "cltq",  "cltd",  "cqto",  "cwtl",  "cwtd",
+                                     "cbtw", "sal",    "wait",  "fstsw", "fstcw", "finit", "stos",
+                                     "movs", "lods",   "scas",  "cmps",  "fclex", "push2", "pushp",
+                                     "popp", "fstenv", "fsave", "ins",   "outs"};
     if (ha_word_starts(mnemonic, "set") && strlen(mnemonic->text) <= 6)
         return mnemonic->text[3] && strchr("abceglnopsz", mnemonic->text[3]);
     ha_word stem = *mnemonic;

@@ -242,8 +242,7 @@ static bool writes_part(const struct ha_statement *statement,
         return size_of(statement, to, behaviour->width) < 4;
     if (statement->syntax == HA_SYNTAX_GO) /* its mask is an operand of its own */
         return ha_row_registers(statement->row) >> HA_FIRST_MASK_REGISTER & 0xff;
-    return to->family < HA_FIRST_MASK_REGISTER && ha_operand_says(to, "{") &&
-           !ha_operand_says(to, "{z}");
+    return ha_operand_says(to, "{") && !ha_operand_says(to, "{z}");
 }
 
 /* What the kind of instruction adds to its operands. */
@@ -264,7 +263,7 @@ static void use_hidden(const struct ha_statement *statement,
     if (behaviour->kind == HA_X86_BY_XMM0)
         ha_use_fixed(xmm0, behaviour->access == HA_READS_ALL ? xmm0 : 0, use);
     if (ha_str_is(name, "vzeroall"))
-        ha_use_fixed(0, HA_VECTORS(0, 15), use);
+        ha_use_fixed(HA_VECTORS(0, 15), HA_VECTORS(0, 15), use);
     if (name.data[0] == 'v' && (ha_str_has(name, "gather") || ha_str_has(name, "scatter")))
         use->writes |=
             use->reads & HA_REGISTERS(HA_FIRST_MASK_REGISTER, HA_FIRST_MASK_REGISTER + 7);
