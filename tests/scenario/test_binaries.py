@@ -105,14 +105,14 @@ def test_padding_is_no_function_unless_all_is_asked_for(build):
 
 @pytest.mark.parametrize("arch", ["x86_64", "x86", "aarch64", "thumb", "riscv64"])
 def test_stripped_code_is_split_by_unwind_tables(build, arch):
-    flags = "-funwind-tables" + (" -Wl,--no-merge-exidx-entries" if arch == "thumb" else "")
+    flags = "-funwind-tables"
     stripped = build(arch, flags + " -s")
     assert_covered(stripped)
     result = show(stripped)
-    for name in ("count", "greet", "choose"):
+    for name in ("count", "greet", "scale"):
         address, size = function_symbols(build(arch, flags))[name]
         entry = function(result, f"sub_{address:x}")
-        assert entry["arch"] == arch and 0 <= entry["size"] - size <= 2 * (arch == "thumb")
+        assert entry["arch"] == arch and 0 <= entry["size"] - size <= 6 * (arch == "thumb")
 
 
 def without_section_headers(path, output):

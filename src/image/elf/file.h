@@ -113,6 +113,12 @@ static inline bool ha_elf_is_object(const struct ha_elf_file *file)
     return file->header.e_type == ET_REL;
 }
 
+/* For a 32-bit Arm file. A library has no entry point to tell by, and Thumb is the usual choice. */
+static inline bool ha_elf_is_mostly_thumb(const struct ha_elf_file *file)
+{
+    return file->header.e_entry % 2 || !file->header.e_entry;
+}
+
 /* Cuts an address down to the file's width. */
 static inline uint64_t ha_elf_wrap(const struct ha_elf_file *file, uint64_t address)
 {

@@ -1,26 +1,7 @@
 /* Tells Arm code from Thumb code, and either from the data that lies between. */
 #include "image/elf/binary.h"
 #include "image/sort.h"
-
-enum { JUDGED_WORDS = 24 };
-
-/*
- * For stripped code. Most Arm instructions carry the condition "always" in their top four bits;
- * floating-point ones are not counted, as they look alike in Thumb.
- */
-static bool looks_like_arm(const struct ha_symbol *symbol)
-{
-    if (symbol->address % 4 || !symbol->bytes)
-        return false;
-    struct ha_cursor code = ha_cursor_of(symbol->bytes, symbol->size);
-    unsigned always = 0, other = 0;
-    while (code.left >= 4 && always + other < JUDGED_WORDS) {
-        uint32_t top = ha_read_u32(&code) >> 24;
-        always += top >= 0xe0 && top < 0xec;
-        other += top && (top < 0xe0 || top >= 0xf0);
-    }
-    return always > other;
-}
+#include "isa/arm/mode.h"
 
 static enum ha_arch arch_without_mapping(const struct ha_binary *binary,
                                          const struct ha_symbol *symbol, const struct ha_mark *mark)
@@ -29,7 +10,8 @@ static enum ha_arch arch_without_mapping(const struct ha_binary *binary,
         return binary->image->arch;
     if (mark && ha_mark_is_function(mark))
         return mark->thumb ? HA_ARCH_THUMB : HA_ARCH_ARM;
-    return looks_like_arm(symbol) ? HA_ARCH_ARM : HA_ARCH_THUMB;
+    enum ha_arch usual = ha_elf_is_mostly_thumb(&binary->file) ? HA_ARCH_THUMB : HA_ARCH_ARM;
+    return ha_arm_guess_mode(symbol->bytes, symbol->size, symbol->address, usual);
 }
 
 /* The mapping symbol in force at `address`, or NULL. */

@@ -129,15 +129,20 @@ struct ha_relocation_kind ha_relocation_kind_of(const struct ha_elf_file *file, 
                                        .use = HA_USE_VALUE};
 }
 
-static int64_t thumb_branch_distance(uint32_t bits)
+int64_t ha_arm_branch_distance(uint32_t bits)
+{
+    return ha_sign_extend(bits << 2, 26) + 8;
+}
+
+int64_t ha_thumb_branch_distance(uint32_t bits)
 {
     uint32_t sign = bits >> 10 & 1, j1 = bits >> 29 & 1, j2 = bits >> 27 & 1;
     uint32_t low = (bits >> 16 & 0x7ff) << 1;
     bool is_conditional = !(bits & 0x50000000);
     if (is_conditional)
-        return ha_sign_extend(sign << 20 | j2 << 19 | j1 << 18 | (bits & 0x3f) << 12 | low, 21);
+        return ha_sign_extend(sign << 20 | j2 << 19 | j1 << 18 | (bits & 0x3f) << 12 | low, 21) + 4;
     uint32_t i1 = j1 == sign, i2 = j2 == sign;
-    return ha_sign_extend(sign << 24 | i1 << 23 | i2 << 22 | (bits & 0x3ff) << 12 | low, 25);
+    return ha_sign_extend(sign << 24 | i1 << 23 | i2 << 22 | (bits & 0x3ff) << 12 | low, 25) + 4;
 }
 
 int64_t ha_relocation_addend(const struct ha_relocation *relocation, struct ha_relocation_kind kind,
@@ -150,9 +155,9 @@ int64_t ha_relocation_addend(const struct ha_relocation *relocation, struct ha_r
     uint32_t bits = ha_read_u32(&place);
     switch (kind.field) {
     case HA_FIELD_ARM_BRANCH:
-        return ha_sign_extend(bits << 2, 26) + 8;
+        return ha_arm_branch_distance(bits);
     case HA_FIELD_THUMB_BRANCH:
-        return thumb_branch_distance(bits) + 4;
+        return ha_thumb_branch_distance(bits);
     case HA_FIELD_ARM_MOVE:
         return ha_sign_extend((bits >> 4 & 0xf000) | (bits & 0xfff), 16);
     case HA_FIELD_THUMB_MOVE:

@@ -56,6 +56,10 @@ static inline bool ha_field_is_integer(unsigned field)
     return field >= 1 && field <= 8;
 }
 
+/* From a 32-bit branch to its target. Thumb's first halfword is the low half of `bits`. */
+int64_t ha_arm_branch_distance(uint32_t bits);
+int64_t ha_thumb_branch_distance(uint32_t bits);
+
 /* The operand of a Thumb movw or movt, whose first halfword is the low half of `bits`. */
 static inline uint32_t ha_thumb_move_immediate(uint32_t bits)
 {

@@ -1,6 +1,7 @@
-/* Reads the address ranges of .eh_frame and .ARM.exidx, and nothing else of them. */
+/* Finds function bounds without symbols. Of unwind tables, only the addresses are read. */
 #include "image/elf/unwind.h"
 
+#include "image/elf/relocation.h"
 #include "image/sort.h"
 
 #include <dwarf.h>
@@ -128,6 +129,35 @@ static ha_error *read_pointers(const struct ha_elf_file *file, struct ha_cursor 
     return NULL;
 }
 
+/* Where the bl or blx in `bits` leads, or 0 if they hold none. */
+static uint64_t arm_call_target(uint32_t bits, uint64_t address, bool is_thumb)
+{
+    if (!is_thumb)
+        return bits >> 24 == 0xeb ? address + (uint64_t)ha_arm_branch_distance(bits) : 0;
+    if ((bits & 0xc000f800) != 0xc000f000)
+        return 0;
+    bool stays_thumb = bits >> 28 & 1;
+    uint64_t target = address + (uint64_t)ha_thumb_branch_distance(bits);
+    return stays_thumb ? target : target & ~(uint64_t)3;
+}
+
+/*
+ * The Arm linker merges the unwind entries of neighbours, so calls must tell where functions start.
+ * Other bytes seldom look like a call that stays in the section.
+ */
+static ha_error *find_arm_callees(const struct ha_elf_file *file, ha_range_list *ranges)
+{
+    const struct ha_section *text = ha_elf_section_named(file, ".text");
+    bool is_thumb = ha_elf_is_mostly_thumb(file);
+    for (size_t offset = 0; text && offset + 4 <= text->bytes.left; offset += is_thumb ? 2 : 4) {
+        struct ha_cursor code = ha_cursor_of(text->bytes.next + offset, 4);
+        uint64_t target = arm_call_target(ha_read_u32(&code), text->address + offset, is_thumb);
+        if (target && ha_section_holds(text, target))
+            NEED(ha_vec_push(ranges, (struct ha_range){target, 0}));
+    }
+    return NULL;
+}
+
 ha_error *ha_elf_function_ranges(const struct ha_elf_file *file, ha_range_list *ranges)
 {
     if (ha_elf_is_object(file))
@@ -138,6 +168,8 @@ ha_error *ha_elf_function_ranges(const struct ha_elf_file *file, ha_range_list *
         TRY(read_eh_frame(file, section, ranges));
     if (is_arm && (section = ha_elf_section_of_type(file, SHT_ARM_EXIDX)))
         TRY(read_exidx(section, ranges));
+    if (is_arm && !ha_elf_section_of_type(file, SHT_SYMTAB))
+        TRY(find_arm_callees(file, ranges));
     if ((section = ha_elf_section_of_type(file, SHT_INIT_ARRAY)))
         TRY(read_pointers(file, section->bytes, ranges));
     if ((section = ha_elf_section_of_type(file, SHT_FINI_ARRAY)))
