@@ -54,22 +54,6 @@ bool ha_cut_assembly_label(ha_str *line, ha_str *name)
     return true;
 }
 
-static void put_escaped(struct ha_buffer *out, ha_str *text)
-{
-    static const char letters[] = "abfnrtv", meanings[] = "\a\b\f\n\r\t\v";
-    ha_str digits = ha_str_slice(*text, 0, 3);
-    size_t size = digits.size;
-    uint64_t value;
-    if (ha_str_number(&digits, ha_str_skip(&digits, "x") ? 16 : 8, &value)) {
-        ha_put_char(out, (char)value);
-        *text = ha_str_from(*text, size - digits.size);
-    } else if (text->size) {
-        const char *letter = strchr(letters, text->data[0]);
-        ha_put_char(out, (char)(letter ? meanings[letter - letters] : text->data[0]));
-        *text = ha_str_from(*text, 1);
-    }
-}
-
 static void add_string(struct gatherer *gatherer, ha_str text)
 {
     struct ha_builder *builder = gatherer->builder;
@@ -79,14 +63,7 @@ static void add_string(struct gatherer *gatherer, ha_str text)
     if (datum->size || (datum->string && strlen(datum->string) > 4096))
         return;
     ha_put(out, datum->string ? datum->string : "");
-    for (text = ha_after(text, "\""); text.size && text.data[0] != '"';) {
-        char c = text.data[0];
-        text = ha_str_from(text, 1);
-        if (c == '\\')
-            put_escaped(out, &text);
-        else
-            ha_put_char(out, c);
-    }
+    ha_cut_string(&text, out);
     datum->string = ha_arena_str(&builder->listing->image->arena, ha_buffer_str(out));
     ha_builder_got(builder, datum->string && !out->failed);
 }

@@ -1,4 +1,5 @@
 /* BenchmarkDotNet's disassembly report, and hotasm's Markdown, which has the same form. */
+#include "dialect/comment.h"
 #include "dialect/readers.h"
 #include "dialect/style.h"
 
@@ -28,9 +29,15 @@ static bool is_runtime(ha_str line)
 
 static bool claims(ha_str line)
 {
-    return starts_with_label(line) || ha_cut_phrase(&line, footer) ||
+    return starts_with_label(line) ||
            (ha_cut_phrase(&line, "; Code for ") && ha_str_has(line, " syntax, from ")) ||
            (ha_cut_phrase(&line, "## ") && is_runtime(line));
+}
+
+/* JitDisasm has the same footer. */
+static bool suspects(ha_str line)
+{
+    return ha_cut_phrase(&line, footer);
 }
 
 static void end_method(struct reader *reader)
@@ -72,6 +79,7 @@ static void read_comment(struct reader *reader, ha_str comment)
 static bool read_problem(struct reader *reader, ha_str line)
 {
     struct ha_builder *builder = reader->builder;
+    line = ha_without_sentence(line);
     bool is_span = ha_cut_phrase(&line, "- `");
     if (is_span) {
         line = ha_skip_any(line, "`");
@@ -150,4 +158,5 @@ const struct ha_dialect ha_dialect_benchmark = {
     "benchmarkdotnet",
     claims,
     read_report,
-    {.bare_hex = true, .keeps_labels = true, .comments_name = true}};
+    {.bare_hex = true, .keeps_labels = true, .comments_name = true},
+    suspects};

@@ -10,7 +10,8 @@
 #include "isa/parse.h"
 
 enum ha_item_kind {
-    /* Rows. `text` may end in a comment; `bytes` and the address in `value` are optional. */
+    /* Rows. `text` may end in a comment; `comment`, `bytes` and the address in `value` are
+       optional. */
     HA_ITEM_ROW,
     HA_ITEM_LIKELY_ROW,   /* a row if the function has both its ends; else like HA_ITEM_ROW_OR_PROSE
                            */
@@ -39,7 +40,7 @@ struct ha_item {
     uint8_t kind; /* enum ha_item_kind */
     bool has_address;
     uint16_t event;
-    ha_str text, bytes;
+    ha_str text, bytes, comment;
     uint64_t value, samples;
 };
 
@@ -72,6 +73,7 @@ struct ha_habits {
     bool bare_hex, bare_hex_targets; /* see struct ha_parse_style */
     bool keeps_labels;               /* a label means that something jumps there */
     bool comments_name;              /* a comment on a call or a handle is the name of it */
+    bool escapes_strings;            /* in comments, as C does */
     bool final_bytes;                /* the code bytes are those that run */
 };
 

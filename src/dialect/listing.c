@@ -7,10 +7,10 @@ enum {
     SURVEYED_LINES = 400,
 };
 
-/* One that holds the text of another comes before it. The last one also reads what none claims. */
+/* One that holds the text of another comes before it. */
 static const struct ha_dialect *const dialects[] = {
-    &ha_dialect_mono,      &ha_dialect_jmh, &ha_dialect_perf,    &ha_dialect_jit_disasm,
-    &ha_dialect_benchmark, &ha_dialect_go,  &ha_dialect_objdump, &ha_dialect_assembly,
+    &ha_dialect_mono,       &ha_dialect_jmh, &ha_dialect_perf,    &ha_dialect_benchmark,
+    &ha_dialect_jit_disasm, &ha_dialect_go,  &ha_dialect_objdump, &ha_dialect_assembly,
 };
 
 void ha_listing_deinit(struct ha_listing *listing)
@@ -20,31 +20,38 @@ void ha_listing_deinit(struct ha_listing *listing)
     ha_vec_free(&listing->costs);
 }
 
-/* The first of the dialects before `limit` that claims the line, or `limit`. */
-static size_t claimant(ha_str line, size_t limit)
+/* Claims in the order of the table, then suspicions. */
+enum { RANKS = 2 * HA_COUNT(dialects) };
+
+/* The first rank before `limit` that the line has, or `limit`. */
+static size_t rank_of(ha_str line, size_t limit)
 {
-    size_t index = 0;
-    while (index < limit && !(line.size && dialects[index]->claims(line)))
-        index++;
-    return index;
+    for (size_t rank = 0; line.size && rank < limit; rank++) {
+        const struct ha_dialect *dialect = dialects[rank % HA_COUNT(dialects)];
+        bool (*test)(ha_str) = rank < HA_COUNT(dialects) ? dialect->claims : dialect->suspects;
+        if (test && test(line))
+            return rank;
+    }
+    return limit;
 }
 
 bool ha_is_listing_line(ha_str line)
 {
-    return claimant(line, HA_COUNT(dialects)) < HA_COUNT(dialects) ||
-           ha_is_surely_instruction(line);
+    ha_str code = line, label;
+    ha_cut_assembly_label(&code, &label);
+    return rank_of(line, RANKS) < RANKS || ha_may_be_instruction(code);
 }
 
 static const struct ha_dialect *detect(const ha_line_list *lines)
 {
-    size_t best = HA_COUNT(dialects), end = lines->count;
+    size_t best = RANKS, end = lines->count;
     for (size_t i = 0; i < end; i++) {
-        size_t found = claimant(ha_skip_space(lines->items[i]), best);
+        size_t found = rank_of(ha_skip_space(lines->items[i]), best);
         if (found < best)
             end = HA_MIN(lines->count, i + LINES_AFTER_CLAIM);
         best = found;
     }
-    return dialects[HA_MIN(best, HA_COUNT(dialects) - 1)];
+    return best < RANKS ? dialects[best % HA_COUNT(dialects)] : &ha_dialect_assembly;
 }
 
 static ha_error *find_dialect(const char *name, const struct ha_dialect **dialect)

@@ -269,28 +269,48 @@ static enum ha_referent_kind kind_of_bare_name(const struct ha_instruction *row,
     return loads_handle(row) && ha_last(*comment) != ')' ? HA_REFERENT_CLASS : HA_REFERENT_NONE;
 }
 
+/* Takes a name from the start of a comment, if it has one; a note may follow after "; ". */
+static ha_error *cut_name(struct ha_rows *rows, struct ha_instruction *row, ha_str *comment)
+{
+    struct ha_builder *builder = rows->builder;
+    struct ha_referent referent = {0};
+    bool is_quoted = strchr("'\"", ha_first(*comment));
+    ha_str name = is_quoted ? *comment : ha_before(*comment, "; ");
+    ha_str rest = ha_str_from(*comment, name.size);
+    if (builder->habits.escapes_strings && ha_first(name) == '"') {
+        builder->scratch.size = 0;
+        rest = name;
+        ha_cut_string(&rest, &builder->scratch);
+        NEED(!builder->scratch.failed);
+        name = ha_buffer_str(&builder->scratch);
+        referent.kind = ha_str_starts(rest, "...") ? HA_REFERENT_NONE : HA_REFERENT_STRING;
+    } else if (!cut_wording(&name, &referent.kind) && builder->habits.comments_name) {
+        referent.kind = kind_of_bare_name(row, &name);
+    }
+    if (!referent.kind)
+        return NULL;
+    NEED(referent.name = ha_arena_str(rows->arena, name));
+    refer(row, referent);
+    *comment = ha_skip_any(rest, "; ");
+    return NULL;
+}
+
 static ha_error *read_comment(struct ha_rows *rows, struct ha_instruction *row, ha_str comment)
 {
-    struct ha_referent referent = {0};
+    const struct ha_referent *known = &row->reference.to;
+    bool may_name = row->target == HA_NONE && (!known->name || known->positional);
     uint64_t address;
     ha_str rest = comment;
-    bool may_name = row->target == HA_NONE && !row->reference.to.name;
     if (ha_cut_hex(&rest, &address) && ha_cut_phrase(&rest, " <") && ha_cut_suffix(&rest, ">")) {
-        if (!may_name)
+        if (!may_name || known->name)
             return NULL;
         row->reference.has_address = true;
         row->reference.address = address;
         return refer_by_nearest(rows, row, rest);
     }
-    rest = comment;
-    if (may_name && !cut_wording(&rest, &referent.kind) && rows->builder->habits.comments_name)
-        referent.kind = kind_of_bare_name(row, &rest);
-    if (referent.kind) {
-        NEED(referent.name = ha_arena_str(rows->arena, rest));
-        refer(row, referent);
-        return NULL;
-    }
-    if (may_name && loads_handle(row) &&
+    if (may_name)
+        TRY(cut_name(rows, row, &comment));
+    if (may_name && !known->kind && loads_handle(row) &&
         (ha_str_ends(comment, " handle") || ha_str_ends(comment, " address")))
         refer(row, unnamed);
     return ha_comment_is_echo(comment) ? NULL : ha_add_note(rows, row, comment);

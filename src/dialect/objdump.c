@@ -103,7 +103,8 @@ static bool claims(ha_str line)
     return ha_split_symbol_line(line, &item.value, &name) ||
            split_file_format(line, &name, &format) ||
            (cut_row(line, &item) && (item.value > 9 || item.bytes.size) &&
-            ha_is_surely_instruction(item.text));
+            (ha_is_surely_instruction(item.text) ||
+             (item.bytes.size && ha_may_be_instruction(item.text))));
 }
 
 static void begin_function(struct reader *reader, ha_str name)

@@ -24,7 +24,7 @@ static void read_origin(struct ha_builder *builder, ha_str line)
         if (ha_str_is(syntax, ha_syntax_name(each)))
             builder->stated_syntax = each;
     }
-    builder->has_stated_syntax = true;
+    builder->has_stated_syntax = builder->habits.escapes_strings = true;
     builder->habits.bare_hex = builder->stated_syntax == HA_SYNTAX_MASM;
     builder->draft.symbol.object = ha_keep(builder, ha_after(line, " from "));
 }
@@ -139,10 +139,8 @@ void ha_read_own_row(struct ha_builder *builder, const struct ha_own_block *bloc
     cut_last_hex(&text.comment, "=");
     ha_str address = cut_last_hex(&text.comment, "@0x");
     row.has_address = ha_cut_hex(&address, &row.value);
-    builder->scratch.size = 0;
-    ha_putf(&builder->scratch, "%.*s ; %.*s", HA_STR_ARGS(text.instruction),
-            HA_STR_ARGS(text.comment));
-    row.text = text.comment.size ? ha_str_of(ha_keep_scratch(builder)) : text.instruction;
+    row.text = text.instruction;
+    row.comment = text.comment;
     if (count || builder->indentation >= 7)
         row.kind = HA_ITEM_ROW;
     ha_add_item(builder, &row);

@@ -231,8 +231,9 @@ static void read_annotation(struct ha_builder *builder)
             reader.awaits_title = header.is_whole_event;
         } else if (ha_cut_phrase(&line, "Sorted summary for file")) {
             end_section(&reader);
-        } else if (ha_read_perf_unit(line, &reader.header.unit)) {
+        } else if (ha_cut_perf_heading(&line, &reader.header.unit)) {
             reader.awaits_title = false;
+            read_body(&reader, line);
         } else if (!reader.awaits_title || !read_title(builder, line)) {
             read_body(&reader, line);
         }

@@ -16,12 +16,14 @@ static bool cut_unit(ha_str *line, enum ha_perf_unit *unit)
     return false;
 }
 
-bool ha_read_perf_unit(ha_str line, enum ha_perf_unit *unit)
+bool ha_cut_perf_heading(ha_str *line, enum ha_perf_unit *unit)
 {
     enum ha_perf_unit found;
-    if (!cut_unit(&line, &found) || (line.size && !(line.data[0] & 0x80) && line.data[0] != '|'))
+    ha_str rest = *line;
+    if (!cut_unit(&rest, &found) || (rest.size && !(rest.data[0] & 0x80) && rest.data[0] != '|'))
         return false;
     *unit = found;
+    *line = rest;
     return true;
 }
 
@@ -131,7 +133,9 @@ static void cut_label(ha_str *line, struct ha_perf_line *parts)
 /* The terminal interface ends each line with a piece of its scroll bar. */
 static ha_str without_scroll_bar(ha_str line)
 {
-    return ha_cut_suffix(&line, "▒") || ha_cut_suffix(&line, "◆") ? ha_trim_end(line) : line;
+    if (!memchr(line.data, '\xe2', line.size))
+        return line;
+    return ha_trim_end(ha_before(ha_before(line, "▒"), "◆"));
 }
 
 struct ha_perf_line ha_split_perf_line(ha_str line, bool has_counts)

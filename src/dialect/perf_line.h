@@ -30,8 +30,8 @@ struct ha_perf_line {
 
 /* "Samples: ... of event ..." or "Percent | Source code & Disassembly of ...". */
 bool ha_read_perf_header(ha_str line, struct ha_perf_header *header);
-/* The heading of the first column, on a line of its own. */
-bool ha_read_perf_unit(ha_str line, enum ha_perf_unit *unit);
+/* Removes the heading of the first column, which the terminal interface puts before a row. */
+bool ha_cut_perf_heading(ha_str *line, enum ha_perf_unit *unit);
 /* "NAME() PATH", or from the terminal interface "NAME  PATH [Percent: local period]". */
 bool ha_split_perf_title(ha_str line, ha_str *name, ha_str *object);
 struct ha_perf_line ha_split_perf_line(ha_str line, bool has_counts);

@@ -13,6 +13,8 @@ struct ha_dialect {
     /* Takes all lines. The last function may be left open. */
     void (*read)(struct ha_builder *builder);
     struct ha_habits habits;
+    /* Like `claims`, but it counts only if no dialect claims any line. May be NULL. */
+    bool (*suspects)(ha_str line);
 };
 
 extern const struct ha_dialect ha_dialect_assembly, ha_dialect_benchmark, ha_dialect_go,

@@ -121,6 +121,12 @@ static ha_error *make_verbatim(struct walk *walk, ha_str text, struct ha_instruc
     return NULL;
 }
 
+/* "int i;" would pass for an instruction with an empty comment. Operands close their braces. */
+static bool ends_as_source(ha_str text)
+{
+    return strchr(";{,", ha_last(text)) || (ha_last(text) == '}' && !ha_str_has(text, "{"));
+}
+
 /* Whether the item is a row, and then its parts. */
 static bool read_row_text(struct walk *walk, const struct ha_item *item, struct ha_row_text *text)
 {
@@ -135,11 +141,11 @@ static bool read_row_text(struct walk *walk, const struct ha_item *item, struct 
     bool may_be_last = !draft->closed && (!sure || walk->row_items_left == 0);
     *text =
         ha_split_comment(may_be_last ? ha_without_sentence(item->text) : item->text, style->arch);
-    if (item->kind == HA_ITEM_ROW_OR_SOURCE && strchr(";{},", ha_last(item->text)) &&
-        !ha_str_has(item->text, "{%") && !ha_str_has(item->text, "{k") &&
-        !(ha_last(item->text) == '}' && ha_str_has(item->text, "{")))
+    if (!text->instruction.size ||
+        (item->kind == HA_ITEM_ROW_OR_SOURCE && ends_as_source(item->text)))
         return false;
-    return text->instruction.size && (sure || ha_looks_like_instruction(style, text->instruction));
+    return sure || (!strchr(":.?", ha_last(text->instruction)) &&
+                    ha_looks_like_instruction(style, text->instruction));
 }
 
 static ha_error *parse_row(struct walk *walk, const struct ha_item *item,
@@ -180,8 +186,10 @@ static ha_error *add_row(struct walk *walk, const struct ha_item *item)
     row->has_offset = walk->has_offset && walk->offset <= UINT32_MAX;
     row->offset = row->has_offset ? (uint32_t)walk->offset : 0;
     walk->rows.printed_addresses |= item->has_address;
-    walk->rows.extras[code->row_count++] = (struct ha_row_extra){
-        .symbol = text.symbol, .comment = text.comment, .after_gap = walk->after_gap};
+    walk->rows.extras[code->row_count++] =
+        (struct ha_row_extra){.symbol = text.symbol,
+                              .comment = text.comment.size ? text.comment : item->comment,
+                              .after_gap = walk->after_gap};
     walk->has_offset = walk->after_gap = false;
     walk->last = row;
     return NULL;

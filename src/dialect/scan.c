@@ -25,16 +25,21 @@ size_t ha_find_last(ha_str text, const char *needle)
     return text.size;
 }
 
+static bool ends_word(char c)
+{
+    return (uint8_t)c <= ' ';
+}
+
 static bool matches_one_of(ha_str text, const char *words, bool whole)
 {
     while (*words) {
         size_t size = 0;
-        while (size < text.size && words[size] > ' ' && words[size] == text.data[size])
+        while (size < text.size && !ends_word(words[size]) && words[size] == text.data[size])
             size++;
         words += size;
-        if (*words <= ' ' && (!whole || size == text.size))
+        if (ends_word(*words) && (!whole || size == text.size))
             return true;
-        while (*words > ' ')
+        while (!ends_word(*words))
             words++;
         words += *words == ' ';
     }
@@ -153,4 +158,32 @@ bool ha_split_symbol_line(ha_str line, uint64_t *address, ha_str *name)
         return false;
     *name = line;
     return line.size > 0;
+}
+
+static void put_escaped(struct ha_buffer *out, ha_str *text)
+{
+    static const char letters[] = "abfnrtv", meanings[] = "\a\b\f\n\r\t\v";
+    ha_str digits = ha_str_slice(*text, 0, 3);
+    size_t size = digits.size;
+    uint64_t value;
+    if (ha_str_number(&digits, ha_str_skip(&digits, "x") ? 16 : 8, &value)) {
+        ha_put_char(out, (char)value);
+        *text = ha_str_from(*text, size - digits.size);
+    } else if (text->size) {
+        const char *letter = strchr(letters, text->data[0]);
+        ha_put_char(out, (char)(letter ? meanings[letter - letters] : text->data[0]));
+        *text = ha_str_from(*text, 1);
+    }
+}
+
+void ha_cut_string(ha_str *text, struct ha_buffer *out)
+{
+    for (*text = ha_after(*text, "\""); text->size && !ha_str_skip(text, "\"");) {
+        char c = text->data[0];
+        *text = ha_str_from(*text, 1);
+        if (c == '\\')
+            put_escaped(out, text);
+        else
+            ha_put_char(out, c);
+    }
 }

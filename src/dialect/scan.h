@@ -1,7 +1,7 @@
 /* The small pieces that lines of every dialect are made of. A failed cut leaves the text alone. */
 #pragma once
 
-#include "base/str.h"
+#include "base/buffer.h"
 
 /* NUL for an empty text. */
 static inline char ha_first(ha_str text)
@@ -81,3 +81,5 @@ ha_str ha_split_offset(ha_str text, int64_t *offset);
 bool ha_split_position(ha_str text, ha_str *file, uint64_t *line);
 /* "0000000000001220 <name>:" */
 bool ha_split_symbol_line(ha_str line, uint64_t *address, ha_str *name);
+/* Removes everything up to the end of the first C string, and puts what that string holds. */
+void ha_cut_string(ha_str *text, struct ha_buffer *out);

@@ -134,6 +134,14 @@ enum ha_arch ha_arch_mentioned(ha_str text)
     return HA_ARCH_UNKNOWN;
 }
 
+bool ha_may_be_instruction(ha_str line)
+{
+    static const struct ha_parse_style styles[] = {{HA_ARCH_X86_64}, {HA_ARCH_AARCH64}};
+    ha_str text = ha_split_comment(line, HA_ARCH_UNKNOWN).instruction;
+    return ha_looks_like_instruction(&styles[0], text) ||
+           ha_looks_like_instruction(&styles[1], text) || ha_is_surely_instruction(line);
+}
+
 bool ha_is_surely_instruction(ha_str line)
 {
     struct ha_style_votes votes = {0};

@@ -13,3 +13,5 @@ enum ha_arch ha_arch_mentioned(ha_str text);
 bool ha_same_family(enum ha_arch a, enum ha_arch b);
 /* Whether a line on its own reads as an instruction, of any instruction set. */
 bool ha_is_surely_instruction(ha_str line);
+/* The same, also where no register tells the instruction set, as in "ret" or "bl exit". */
+bool ha_may_be_instruction(ha_str line);
