@@ -145,7 +145,7 @@ static ha_error *add_function(struct split *split, const struct ha_function *fun
     const char *job = function->symbol->job;
     const char *file = function->image->path ? function->image->path : function->image->name;
     if (job && split->several_files_have_jobs)
-        NEED(job = ha_arena_printf(&split->columns->arena, "%s: %s", file, job));
+        NEED(job = ha_arena_printf(&split->columns->arena, "%s, in %s", job, file));
     if (job || !function->hits.count) {
         /* One that only calls others has no run to go by. */
         bool has_no_column =

@@ -20,10 +20,6 @@ static void put_head(struct ha_buffer *out, const struct ha_diff *diff, struct h
     ha_put(out, "### ");
     ha_put_verdict(scratch, diff);
     ha_markdown_made_paragraph(out, scratch);
-    ha_markdown_code(out, ha_str_of(diff->sides[HA_BASE].name), false);
-    ha_put(out, " → ");
-    ha_markdown_code(out, ha_str_of(diff->sides[HA_NEW].name), false);
-    ha_put(out, "\n\n");
     ha_put_diff_notes(scratch, diff);
     ha_markdown_made_list(out, scratch);
 }

@@ -233,7 +233,11 @@ static ha_error *write_frame(const struct page *page, const struct ha_sink *sink
     HA_AUTO_FREE struct ha_buffer out = {0};
     HA_AUTO_HTML struct ha_html html = {&out};
     ha_html_begin(&html, "report", report->options);
-    ha_html_text(&html, "title", report->subject->name);
+    if (page->side_count > 1)
+        ha_putf(&html.scratch, "%zu columns", page->side_count);
+    else
+        ha_put(&html.scratch, report->subject->name);
+    ha_html_made(&html, "title");
     ha_put_report_summary(&html.scratch, report);
     ha_html_made(&html, "headline");
     if (report->event != HA_NONE)

@@ -2,6 +2,8 @@
 
 import json
 import re
+import shlex
+import subprocess
 import xml.etree.ElementTree as ElementTree
 from collections import Counter
 
@@ -9,7 +11,7 @@ import pytest
 
 import reported
 from reported import HOSTILE, PERIOD, SAMPLES, SPELLED, page_data
-from support import ROOT, compile_c, function, hotasm, missing, refusal, report, tool
+from support import HOTASM, ROOT, compile_c, function, hotasm, missing, refusal, report, tool
 
 TOTAL = sum(SAMPLES.values())
 XML = "{http://commonmark.org/xml/1.0}"
@@ -276,3 +278,16 @@ def test_json_follows_its_schema(sides, library, tmp_path):
         Validator(closed(schema)).validate(result)
     assert Validator(schema).is_valid({**result, "added_later": 1})
     assert not Validator(schema).is_valid({**result, "verdict": "quicker"})
+
+
+def test_the_recipe_for_ci_comments_and_fails_on_a_slowdown(tmp_path):
+    source = "int main(void) { for (volatile int i = 0; i < N * 2000000; i++); }"
+    for side, work in (("base", 1), ("new", 8)):
+        (tmp_path / side).mkdir()
+        compile_c(tmp_path / side / "bench", source, f"-DN={work}")
+    commands = re.findall(r"(?:^ +|run: )(hotasm .*)", (ROOT / "docs" / "ci.md").read_text(), re.M)
+    statuses = [subprocess.run(command.replace("hotasm", shlex.quote(str(HOTASM)), 1), shell=True,
+                               cwd=tmp_path, timeout=120).returncode for command in commands]
+    assert statuses == [0, 0, 1]
+    assert "slower" in (tmp_path / "comment.md").read_text().splitlines()[0]
+    assert "slower" in page_data((tmp_path / "diff.html").read_text())["page"]["headline"]

@@ -13,9 +13,19 @@ const MARK_MNEMONIC = -1;
 const MARK_COMMENT = -2;
 /** @type {Record<string, string>} */
 const SIGNS = {moved: '↕', register: '~', address: '≈', padding: '≈', comment: '≈'};
+export const TINTS = ['removed', 'added'];
 const LINKED_KINDS = ['mnemonic', 'label', 'symbol', 'address', 'comment'];
 const MNEMONIC_WIDTH = 8;
+const COMMENT_COLUMN = 36;
 const ALONE = page.sides.length === 1;
+
+/**
+ * Whether it is more than noise, a move or a renaming.
+ * @param {string | undefined} change
+ */
+export function isRealChange(change) {
+    return change !== undefined && !(change in SIGNS);
+}
 
 /** @param {Pane} pane */
 function hasSourceColumn(pane) {
@@ -89,11 +99,15 @@ function instructionParts(pane, index, marks) {
             return element('a', {...attributes, href, tabindex: -1}, text);
         return kind === 'text' && !marked ? text : element('span', attributes, text);
     };
-    const mnemonic = pane.code.words[row[2]];
+    const words = [row[2], ...row[3]].map(word => pane.code.words[word]);
+    const gap = Math.max(1, MNEMONIC_WIDTH - words[0][0].length);
+    const length = words.reduce((sum, [text]) => sum + text.length, gap);
+    const column = ALONE && !hasSourceColumn(pane) ? COMMENT_COLUMN : 0;
     return [
-        token(mnemonic, MARK_MNEMONIC),
-        ' '.repeat(Math.max(1, MNEMONIC_WIDTH - mnemonic[0].length)),
-        ...row[3].map((word, position) => token(pane.code.words[word], position)),
+        token(words[0], MARK_MNEMONIC),
+        ' '.repeat(gap),
+        ...words.slice(1).map(token),
+        comment && ' '.repeat(Math.max(2, column - length)),
         comment && token([`; ${comment}`, 'comment'], MARK_COMMENT),
     ];
 }
@@ -135,7 +149,7 @@ function sourceLine(pane, row) {
     const cost = runHasCost(pane, row) && costIn(source.cost, pane.event);
     return element('span',
         {class: 'source-line', title: `${sourcePlace(pane, source)}\n${source.text}`.trim()},
-        element('span', 'line-number', text ? String(source.line || '') : ''),
+        text && element('span', 'line-number', String(source.line || '')),
         element('span', 'source-text', text || short,
             source.inlined && element('span', 'comment', `in ${source.inlined}`)),
         cost && element('span', {title: `This line: ${pane.explain(cost, pane.event)}`},
@@ -185,12 +199,12 @@ const CELL_MAKERS = {
 /** @param {Pane | null} pane @param {Slot | undefined} slot */
 export function slotElement(pane, slot) {
     if (!pane)
-        return element('div', 'slot absent');
+        return element('div', 'slot void');
     if (!slot)
         return element('div', 'slot absent', ...columns(pane, costCells(pane, [], false), {}, []));
     const isRow = slot.kind === 'row';
     const change = slot.step && slot.step[2];
-    const tint = change && (SIGNS[change] ? 'minor' : ['removed', 'added'][pane.side]);
+    const tint = change && (isRealChange(change) ? TINTS[pane.side] : 'minor');
     return element('div', {
         class: ['slot', `is-${slot.kind}`, tint, isRow && pane.blockOf[slot.row] % 2 && 'shaded',
             isRow && extraOf(pane.code.rows[slot.row]).padding && 'padding']
@@ -204,7 +218,7 @@ export function slotElement(pane, slot) {
 /** @param {Pane | null} pane */
 export function headingElement(pane) {
     if (!pane)
-        return element('div', 'slot');
+        return element('div', 'slot void');
     const names = pane.events.map(({name}) => element('span', {class: 'cost', title: name}, name));
     return element('div', 'slot', ...columns(pane, names, {
         block: 'Block',
@@ -212,4 +226,12 @@ export function headingElement(pane) {
         bytes: 'Bytes',
         source: dotted('Source', lastPart(pane.code.files[0] || '')),
     }, ['Instruction']));
+}
+
+/** @param {Pane | null} pane @param {string} cost @param {string} text */
+export function foldElement(pane, cost, text) {
+    if (!pane)
+        return element('div', 'slot void');
+    const costs = pane.events.map(() => element('span', 'cost', cost));
+    return element('div', 'slot', ...columns(pane, costs, {}, [`⋯ ${text}`]));
 }

@@ -1,6 +1,6 @@
 // The code view: choosing a row, moving about, and the bar that tells all about that row.
 import {sourcePlace, useOf} from './cells.js';
-import {addressOf, alignmentOf, extraOf, isDiff, page, textOf} from './data.js';
+import {NO_ALIGNMENT, addressOf, alignmentOf, extraOf, isDiff, page, textOf} from './data.js';
 import {around, dotted, element, paragraphs, part, refill} from './dom.js';
 import {standsOut} from './lines.js';
 import {linkTo, place, savePlaceSoon, settings, visit} from './place.js';
@@ -96,7 +96,7 @@ function rowOfStep([base, now]) {
  */
 function stepThroughChanges(way) {
     for (let item = place.item; item >= 0 && item < page.items.length; item += way) {
-        const {steps} = alignmentOf(item) || {steps: /** @type {Step[]} */ ([])};
+        const {steps} = alignmentOf(item) || NO_ALIGNMENT;
         const here = item === place.item && place.row >= 0 ?
             steps.findIndex(step => step[place.side] === place.row) : -way * Infinity;
         const ahead = changeStarts(steps).filter(start => (start - here) * way > 0);

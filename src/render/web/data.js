@@ -113,6 +113,8 @@
 /** @typedef {{first: number, count: number, text: string, costs: string[]}} Fold */
 /** @typedef {{notes: string, steps: Step[], folds: Fold[]}} Alignment */
 
+/** @type {Alignment} */
+export const NO_ALIGNMENT = {notes: '', steps: [], folds: []};
 const NO_EXTRA = Object.freeze({});
 /** @type {Map<string, unknown>} */
 const parsed = new Map();

@@ -8,8 +8,9 @@ import {linkTo} from './place.js';
 const FRAME_HEIGHT = 21;
 /** Of the graph's width; narrower frames appear on zooming. */
 const MIN_FRAME_WIDTH = 0.002;
-/** Of a frame's cost; a smaller change is drawn as none. */
-const MIN_FRAME_CHANGE = 0.03;
+const MIN_NAMED_WIDTH = 0.03;
+/** A change smaller than this part of the frame, or of the whole, is drawn as none. */
+const MIN_FRAME_CHANGE = {ofFrame: 0.03, ofWhole: 0.01};
 
 const {names, frames} = page.flame || {names: [], frames: []};
 let zoomedFrame = 0;
@@ -32,14 +33,18 @@ const ownWeights = frames.map(frameWeight);
 frames.slice(1).forEach(frame => ownWeights[frame[0]] -= frameWeight(frame));
 
 /**
- * From -1 for gone to 1 for new.
+ * New less base, as a part of the whole.
  * @param {Frame} frame
  */
 function frameChange(frame) {
     const [base, now] = costsOfFrame(frame).map(([, weight]) => weight);
-    const change = isDiff ? (now - base) / Math.max(base, now) : 0;
-    return Math.abs(change) >= MIN_FRAME_CHANGE ? change : 0;
+    const change = isDiff ? 2 * (now - base) / frameWeight(frames[0]) : 0;
+    return Math.abs(change) >= MIN_FRAME_CHANGE.ofWhole &&
+        Math.abs(now - base) >= MIN_FRAME_CHANGE.ofFrame * base ? change : 0;
 }
+
+const frameHeats = isDiff ? frames.map(frame => Math.abs(frameChange(frame))) : ownWeights;
+const peakFrameHeat = frameHeats.reduce((most, heat) => Math.max(most, heat), 0) || 1;
 
 /**
  * The link to the frame's code, or ''.
@@ -72,8 +77,7 @@ function frameElement(index, zoom) {
         }
     });
     made.addEventListener('focus', () => refill(part('details'), about.replace('\n', ' · ')));
-    const own = Math.max(0, ownWeights[index]) / frameWeight(frames[0]);
-    return styled(made, {'--heat': isDiff ? Math.abs(change) : Math.sqrt(own)});
+    return styled(made, {'--heat': Math.sqrt(Math.max(0, frameHeats[index]) / peakFrameHeat)});
 }
 
 /** Where each frame lies when `zoomedFrame` fills the width; its callers do so too. */
@@ -111,6 +115,7 @@ export function showFlame(stage) {
         };
         const made = styled(frameElement(index, zoom),
             {left: `${left * 100}%`, width: `${width * 100}%`, top: `${depth * FRAME_HEIGHT}px`});
+        made.classList.toggle('narrow', width < MIN_NAMED_WIDTH);
         made.classList.toggle('zoomed', index === zoomedFrame);
         graph.append(made);
         deepest = Math.max(deepest, depth);

@@ -1,5 +1,7 @@
 // The control-flow graph of a function, coloured by heat.
-import {costIn, extraOf, page, sideLabel, textOf, weightIn} from './data.js';
+import {TINTS, isRealChange} from './cells.js';
+import {NO_ALIGNMENT, alignmentOf, costIn, extraOf, page, sideLabel, textOf, weightIn}
+    from './data.js';
 import {button, counted, dotted, element, part, refill, shape, styled} from './dom.js';
 import {layGraph} from './layout.js';
 import {costText, panesOf} from './pane.js';
@@ -9,12 +11,12 @@ import {place} from './place.js';
 /** @typedef {import('./layout.js').Spot} Spot */
 
 const MAX_BLOCKS = 200;
-const MAX_BOX_LINES = 9;
+const MAX_BOX_LINES = 13;
 const MAX_BOX_CHARACTERS = 40;
 const CHARACTER_WIDTH = 6.65;
 const BOX_LINE_HEIGHT = 15;
 const BOX_FRAME = {width: 20, height: 33};
-const MIN_FITTED_ZOOM = 0.6;
+const MIN_FITTED_ZOOM = 0.75;
 
 /**
  * All blocks but padding that never runs; of too many, the hottest and those nearest to it.
@@ -33,32 +35,46 @@ function chooseBlocks(pane) {
     return {blocks: chosen, total: all.length, hottest, peak: weight(hottest)};
 }
 
-/** @param {Pane} pane @param {number} block */
-function boxLines(pane, block) {
-    const rows = pane.code.rows.slice(pane.code.blocks[block].first, pane.endOf(block));
-    /** @param {import('./data.js').Row[]} some */
-    const texts = some => some.map(row => textOf(pane.code, row));
-    if (rows.length <= MAX_BOX_LINES)
-        return texts(rows);
+/**
+ * A block's rows, with the middle of a long one left out.
+ * @param {Pane} pane @param {number} block @param {Set<number>} changed Rows.
+ * @returns {[string, string][]} Each line's text and class.
+ */
+function boxLines(pane, block, changed) {
+    const {first} = pane.code.blocks[block];
+    const count = pane.endOf(block) - first;
+    /** @param {number} row @returns {[string, string]} */
+    const line = row => changed.has(row) ?
+        [`${'−+'[pane.side]} ${textOf(pane.code, pane.code.rows[row])}`, TINTS[pane.side]] :
+        [(changed.size ? '  ' : '') + textOf(pane.code, pane.code.rows[row]), ''];
+    /** @param {number} start @param {number} length */
+    const some = (start, length) => Array.from({length}, (_, i) => line(first + start + i));
+    if (count <= MAX_BOX_LINES)
+        return some(0, count);
     const kept = (MAX_BOX_LINES - 1) / 2;
-    return [...texts(rows.slice(0, kept)), `⋯ ${rows.length - 2 * kept} more`,
-        ...texts(rows.slice(-kept))];
+    return [...some(0, kept), [`⋯ ${count - 2 * kept} more`, 'muted'], ...some(count - kept, kept)];
 }
 
-/** @param {Pane} pane @param {number} block @param {number} peak */
-function boxOf(pane, block, peak) {
+/** @param {Pane} pane */
+function changedRows({item, side}) {
+    const {steps} = alignmentOf(item) || NO_ALIGNMENT;
+    return new Set(steps.filter(step => isRealChange(step[2])).map(step => Number(step[side])));
+}
+
+/** @param {Pane} pane @param {number} block @param {number} peak @param {Set<number>} changed */
+function boxOf(pane, block, peak, changed) {
     const {first, cost: costs} = pane.code.blocks[block];
     const [offset] = pane.code.rows[first];
     const cost = costIn(costs, pane.event);
-    const lines = boxLines(pane, block);
+    const lines = boxLines(pane, block, changed);
     const name = dotted(extraOf(pane.code.rows[first]).label ||
         (offset === null ? `#${first + 1}` : `+${offset.toString(16)}`),
     pane.loopsAt.has(first) && 'loop');
-    const characters = Math.max(name.length + 9, ...lines.map(line => line.length));
+    const characters = Math.max(name.length + 9, ...lines.map(([text]) => text.length));
     const title = cost ? pane.explain(cost, pane.event) : '';
     const box = element('a', {class: 'box', href: pane.linkToRow(first), title},
         element('div', 'box-title', name, cost && element('b', '', costText(cost))),
-        ...lines.map(line => element('div', '', line)));
+        ...lines.map(([text, kind]) => element('div', kind, text)));
     return {
         box: styled(box, {'--heat': cost ? Math.sqrt(cost[1] / peak) : 0}),
         width: Math.min(characters, MAX_BOX_CHARACTERS) * CHARACTER_WIDTH + BOX_FRAME.width,
@@ -99,7 +115,8 @@ function edgePath({spots, upward}, layers) {
 /** @param {Pane} pane */
 function drawGraph(pane) {
     const {blocks, total, hottest, peak} = chooseBlocks(pane);
-    const made = blocks.map(block => boxOf(pane, block, peak));
+    const changed = changedRows(pane);
+    const made = blocks.map(block => boxOf(pane, block, peak, changed));
     /** @type {[number, number][]} */
     const edges = [];
     blocks.forEach((block, from) => pane.code.blocks[block].next.forEach(

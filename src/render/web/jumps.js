@@ -21,14 +21,16 @@ const MAX_SPAN = 300;
 
 /**
  * Short jumps get the inner lanes.
- * @param {import('./data.js').Code} code @param {Int32Array} lineOf @param {number} lineCount
+ * @param {import('./data.js').Code} code @param {Int32Array} lineOf
+ * @param {import('./lines.js').Line[]} lines
  */
-export function layJumps(code, lineOf, lineCount) {
+export function layJumps(code, lineOf, lines) {
+    const lineCount = lines.length;
     /** @type {Jump[]} */
     const jumps = [];
     /** @param {number} row @param {number | undefined} target @param {boolean} inTable */
     const add = (row, target, inTable) => {
-        if (target === undefined || lineOf[row] === lineOf[target])
+        if (target === undefined || lineOf[row] === lineOf[target] || lines[lineOf[row]].fold)
             return;
         const [from, to] = [lineOf[row], lineOf[target]];
         jumps.push({row, target, from, to, bundle: inTable ? lineCount + from : to, lane: -1});

@@ -177,7 +177,7 @@ function showSummary() {
     document.title = `${page.title} · hotasm`;
     refill(part('summary'),
         element('h1', '', trend(page.direction), isDiff ? page.headline : page.title),
-        element('span', 'muted', isDiff ? page.title : page.headline));
+        !isDiff && element('span', 'muted', page.headline));
     refill(part('notes'), ...paragraphs(page.notes), warnings.length > 0 &&
         element('details', {class: 'warnings', open: warnings.length < 3 && 'open'},
             element('summary', '', counted(warnings.length, 'warning')),

@@ -1,6 +1,6 @@
 // A listing on screen. Long ones are made in chunks, as they come into view.
-import {headingElement, slotElement} from './cells.js';
-import {addressOf, alignmentOf, extraOf, page, sideLabel} from './data.js';
+import {foldElement, headingElement, slotElement} from './cells.js';
+import {NO_ALIGNMENT, addressOf, alignmentOf, extraOf, isDiff, page, sideLabel} from './data.js';
 import {button, dotted, element, refill, styled} from './dom.js';
 import {LINE_HEIGHT, drawJumps, layJumps} from './jumps.js';
 import {alignedLines, locateRows, plainLines} from './lines.js';
@@ -15,7 +15,7 @@ const CHUNK_LINES = 100;
 const LINES_AHEAD = 400;
 
 /**
- * The widths, in characters, of the columns that depend on the code.
+ * The widths of the columns that depend on the code: in characters, or as a share of the rest.
  * @param {Pane} pane
  */
 function columnWidths({code}) {
@@ -25,17 +25,19 @@ function columnWidths({code}) {
     return {
         '--offset': Math.max(6, settings.addresses && last ? addressOf(code, last).length - 2 : 0),
         '--bytes': Math.max(5, Math.min(22, widest(row => row[1].length))),
+        '--source': code.sources.some(({text}) => text) ? 5 : 3,
         '--label': widest(row => (extraOf(row).label || '').length) + 2,
     };
 }
 
-/** @param {number} item @param {number} side */
-function sideHeading(item, side) {
+/** @param {number} item @param {number} side @param {boolean} hasCode */
+function sideHeading(item, side, hasCode) {
     const routine = page.items[item].routines[side];
     const {name} = page.sides[side];
-    const about = routine ? routine.problem || routine.facts : 'not here';
-    return element('div', {class: 'slot', title: dotted(name, about)},
-        element('b', '', sideLabel(side)), element('span', 'side-name', name),
+    const facts = routine ? routine.facts.split(' · ').filter(fact => !name.startsWith(fact)) : [];
+    const about = routine ? routine.problem || dotted(...facts) : 'not here';
+    return element('div', {class: hasCode ? 'slot' : 'slot void', title: dotted(name, about)},
+        element('b', '', sideLabel(side)), (hasCode || !isDiff) && element('span', 'side-name', name),
         element('span', 'side-facts', about));
 }
 
@@ -73,9 +75,9 @@ export class Sheet {
         this.layouts = panes.map(pane => {
             if (!pane)
                 return null;
-            const lineOf = locateRows(this.lines, pane, alignment ? alignment.steps : []);
+            const lineOf = locateRows(this.lines, pane, (alignment || NO_ALIGNMENT).steps);
             return {lineOf, widths: columnWidths(pane),
-                ...layJumps(pane.code, lineOf, this.lines.length)};
+                ...layJumps(pane.code, lineOf, this.lines)};
         });
         this.watcher.disconnect();
         this.chunks = [];
@@ -104,23 +106,21 @@ export class Sheet {
     }
 
     heading() {
-        const names = this.panes.map((_, side) => sideHeading(this.item, side));
+        const names = this.panes.map((pane, side) => sideHeading(this.item, side, pane !== null));
         return element('div', 'headings',
             names.length > 1 && element('div', 'line sides', ...names),
             element('div', 'line', ...this.panes.map(headingElement)));
     }
 
     /** @param {Fold} fold */
-    foldElement(fold) {
+    foldLine(fold) {
         const open = () => {
             this.opened.add(fold);
             this.build();
             this.root.focus();
         };
         return button({class: 'line fold', title: 'Show these rows'}, open,
-            ...fold.costs.map((cost, side) => element('span', 'slot',
-                element('span', 'cost', cost),
-                element('span', 'text', !side && `⋯ ${fold.text}`))));
+            ...this.panes.map((pane, side) => foldElement(pane, fold.costs[side], fold.text)));
     }
 
     /**
@@ -139,16 +139,14 @@ export class Sheet {
             return;
         const first = index * CHUNK_LINES;
         const lines = this.lines.slice(first, first + CHUNK_LINES);
-        chunk.append(...lines.map(({slots, fold}) => fold ? this.foldElement(fold) : element(
+        chunk.append(...lines.map(({slots, fold}) => fold ? this.foldLine(fold) : element(
             'div', 'line', ...this.panes.map((pane, side) => slotElement(pane, slots[side])))));
-        // Each side's arrows hang from the gutter of the first line that has one.
-        const anchor = lines.findIndex(({fold}) => !fold);
+        // Each side's arrows hang from the gutter of the chunk's first line.
         this.layouts.forEach((layout, side) => {
-            const gutter = anchor >= 0 &&
-                chunk.children[anchor].children[side].querySelector('.gutter');
+            const gutter = chunk.children[0].children[side].querySelector('.gutter');
             if (layout && gutter) {
-                gutter.append(styled(element('span', {class: 'arrows', 'data-of': side},
-                    drawJumps(layout, first, lines.length)), {top: `${-anchor * LINE_HEIGHT}px`}));
+                gutter.append(element('span', {class: 'arrows', 'data-of': side},
+                    drawJumps(layout, first, lines.length)));
             }
         });
         this.markSelection(chunk);

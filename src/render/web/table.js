@@ -5,6 +5,8 @@ import {linkTo, place, visit} from './place.js';
 
 /** More rows would slow the page; searching and sorting reach all the others. */
 const MAX_TABLE_ROWS = 500;
+/** Far more than the three lines that a name gets. */
+const MAX_NAME_PARTS = 60;
 const DIGIT_WIDTH = 6.6;
 const BY_NAME = -1;
 
@@ -42,11 +44,19 @@ function linkToItem(item) {
     return linkTo({view: place.view === 'graph' ? 'graph' : 'code', item, side: 0, row: -1});
 }
 
+/**
+ * Lets a long name wrap between its parts.
+ * @param {string} name
+ */
+function breakable(name) {
+    return name.split(/(?<=::|[.,(<])/, MAX_NAME_PARTS).flatMap(text => [text, element('wbr', '')]);
+}
+
 /** @param {number} index */
 function itemRow(index) {
     const {name, detail, cells, direction, problem} = page.items[index];
     const row = element('tr', {'data-item': index, class: problem && 'codeless'},
-        element('th', {scope: 'row'}, element('a', {title: name}, name)),
+        element('th', {scope: 'row'}, element('a', {title: name}, ...breakable(name))),
         element('td', {class: 'detail', title: problem || detail}, trend(direction), detail),
         ...cells.map(([text]) => element('td', '', text)));
     row.addEventListener('click', event =>
