@@ -28,7 +28,7 @@ struct ha_clr_statics {
 /* The JIT compiler's names for the runtime's helpers, and the runtime's tables of them. */
 struct ha_clr_helpers {
     bool sought;
-    uint32_t count;
+    uint32_t attempts, count;
     uint64_t names, fixed, chosen;
 };
 
@@ -38,8 +38,9 @@ struct ha_dotnet {
     struct ha_warnings *warnings;
     struct ha_clr_layout layout;
     bool identified;
-    bool confirmed;    /* a method was found to have the expected structure */
-    uint32_t doubts;   /* methods that did not */
+    bool confirmed;  /* a method was found to have the expected structure */
+    uint32_t doubts; /* methods that did not */
+    uint32_t domain_searches;
     uint64_t domain;   /* 0 until it is found */
     uint64_t type_ids; /* the domain's map from numbers to interfaces; 0 until it is found */
     struct {
@@ -70,6 +71,9 @@ uint64_t ha_clr_module_base(const struct ha_dotnet *clr, uint64_t module);
 const struct ha_metadata *ha_clr_metadata(struct ha_dotnet *clr, uint64_t module);
 /* The method table of a TypeDef row, if it is loaded. */
 uint64_t ha_clr_defined_type(const struct ha_dotnet *clr, uint64_t module, uint32_t row);
+
+/* Sets `domain`, if the runtime has made it by now. */
+void ha_clr_find_domain(struct ha_dotnet *clr);
 
 /* Zero is before the first. */
 struct ha_clr_module_walk {

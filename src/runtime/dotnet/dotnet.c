@@ -62,8 +62,7 @@ void ha_dotnet_refresh(struct ha_dotnet *clr)
         if (clr->identified && !clr->layout.generation)
             warn_of_unknown_runtime(clr);
     }
-    if (clr->layout.domain_variable && !clr->domain)
-        clr->domain = ha_peek_word(&clr->memory, clr->layout.domain_variable);
+    ha_clr_find_domain(clr);
 }
 
 ha_error *ha_dotnet_notice_method(struct ha_dotnet *clr, uint64_t code)
@@ -138,6 +137,18 @@ static ha_error *name_data(struct ha_dotnet *clr, struct ha_buffer *out, uint64_
     return referent->kind ? NULL : ha_clr_name_static(clr, out, address, referent);
 }
 
+/* A cell of an assembly leads back into that assembly until it is filled in. */
+static enum ha_referent_kind put_cell(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t cell,
+                                      const struct ha_mapping *mapping, uint64_t *code)
+{
+    struct ha_mapping target;
+    if (ha_clr_put_cell(clr, out, cell, code))
+        return HA_REFERENT_CODE;
+    bool is_empty = is_assembly(mapping) && ha_memory_mapping(&clr->memory, *code, &target) &&
+                    strcmp(target.path, mapping->path) == 0;
+    return is_empty ? HA_REFERENT_UNNAMED : HA_REFERENT_NONE;
+}
+
 static ha_error *name_address(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t address,
                               enum ha_use use, struct ha_referent *referent, uint64_t *code)
 {
@@ -145,21 +156,22 @@ static ha_error *name_address(struct ha_dotnet *clr, struct ha_buffer *out, uint
     if (!ha_memory_mapping(&clr->memory, address, &mapping))
         return NULL;
     bool is_data = mapping.writable && clr->layout.generation && use != HA_USE_BRANCH;
-    if (is_data && is_assembly(&mapping) && (referent->kind = ha_clr_put_import(clr, out, address)))
+    if (is_data && is_assembly(&mapping))
+        referent->kind = ha_clr_put_import(clr, out, address);
+    if (!referent->kind && use == HA_USE_CELL)
+        referent->kind = put_cell(clr, out, address, &mapping, code);
+    if (referent->kind || use == HA_USE_CELL)
         return NULL;
-    if (use == HA_USE_CELL) {
-        if (ha_clr_put_cell(clr, out, address, code))
-            referent->kind = HA_REFERENT_CODE;
-        return NULL;
-    }
     if (mapping.executable && use != HA_USE_MEMORY) {
         uint64_t reached = address;
-        if (ha_clr_put_callee(clr, out, &reached))
+        if (ha_clr_put_callee(clr, out, &reached)) {
             referent->kind = HA_REFERENT_CODE;
+            return NULL;
+        }
         *code = reached == address ? 0 : reached;
     }
-    out->size = referent->kind ? out->size : 0;
-    return is_data && !referent->kind ? name_data(clr, out, address, use, referent) : NULL;
+    out->size = 0;
+    return is_data ? name_data(clr, out, address, use, referent) : NULL;
 }
 
 ha_error *ha_dotnet_name(struct ha_dotnet *clr, uint64_t address, enum ha_use use,
@@ -170,9 +182,9 @@ ha_error *ha_dotnet_name(struct ha_dotnet *clr, uint64_t address, enum ha_use us
     *code = 0;
     TRY(name_address(clr, &name, address, use, referent, code));
     NEED(!name.failed);
-    if (referent->kind) {
+    if (referent->kind)
         *code = 0;
+    if (referent->kind > HA_REFERENT_UNNAMED)
         NEED(referent->name = ha_arena_str(arena, ha_buffer_str(&name)));
-    }
     return NULL;
 }

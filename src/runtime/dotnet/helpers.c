@@ -8,7 +8,14 @@
 
 #define PREFIX "CORINFO_HELP_"
 
-enum { MIN_HELPERS = 100, MAX_HELPERS = 512, MIN_CHOSEN = 16, MAX_NAME = 128, MAX_SHARING = 3 };
+enum {
+    MIN_HELPERS = 100,
+    MAX_HELPERS = 512,
+    MIN_CHOSEN = 16,
+    MAX_NAME = 128,
+    MAX_SHARING = 3,
+    MAX_ATTEMPTS = 32
+};
 
 static bool read_name(const struct ha_dotnet *clr, uint64_t index, char name[MAX_NAME])
 {
@@ -17,13 +24,13 @@ static bool read_name(const struct ha_dotnet *clr, uint64_t index, char name[MAX
            ha_str_starts(ha_str_of(name), PREFIX);
 }
 
-static void find_names(struct ha_dotnet *clr)
+static void find_names(struct ha_dotnet *clr, struct ha_clr_library compiler)
 {
     static const char first[] = PREFIX "UNDEF";
     const struct ha_memory *memory = &clr->cache.source;
-    uint64_t text = ha_clr_search(memory, clr->layout.compiler, false, first, sizeof first);
+    uint64_t text = ha_clr_search(memory, compiler, false, first, sizeof first);
     if (text)
-        clr->helpers.names = ha_clr_search(memory, clr->layout.compiler, false, &text, sizeof text);
+        clr->helpers.names = ha_clr_search(memory, compiler, false, &text, sizeof text);
     char name[MAX_NAME];
     while (clr->helpers.count < MAX_HELPERS && read_name(clr, clr->helpers.count, name))
         clr->helpers.count++;
@@ -60,33 +67,28 @@ static bool is_fixed_table(const struct ha_dotnet *clr, uint64_t table)
     return chosen >= MIN_CHOSEN;
 }
 
-static bool find_tables_in(struct ha_dotnet *clr, const struct ha_mapping *mapping)
+static bool points_to_tables(void *clr, uint64_t address, uint64_t pointer)
 {
-    uint64_t words[512], before = 0;
-    const struct ha_memory *memory = &clr->cache.source;
-    for (uint64_t at = mapping->start;
-         at < mapping->end && memory->read(memory->self, at, words, sizeof words);
-         at += sizeof words)
-        for (size_t i = 0; i < HA_COUNT(words); before = words[i++]) {
-            if (!is_data(clr, before, false) || !is_data(clr, words[i], true) ||
-                !is_fixed_table(clr, before))
-                continue;
-            clr->helpers.fixed = before;
-            clr->helpers.chosen = words[i];
-            return true;
-        }
-    return false;
+    const struct ha_memory *memory = &((const struct ha_dotnet *)clr)->memory;
+    return is_data(clr, pointer, false) && is_data(clr, ha_peek_word(memory, address + 8), true) &&
+           is_fixed_table(clr, pointer);
 }
 
+/* The compiler is loaded some time after the runtime. */
 static void find_tables(struct ha_dotnet *clr)
 {
-    find_names(clr);
-    struct ha_mapping mapping = {.end = clr->layout.runtime.start};
-    while (clr->helpers.count >= MIN_HELPERS && mapping.end < clr->layout.runtime.end &&
-           clr->memory.mapping_from(clr->memory.self, mapping.end, &mapping))
-        if (mapping.writable && find_tables_in(clr, &mapping))
-            return;
-    clr->helpers.count = 0;
+    struct ha_clr_library compiler = ha_clr_find_library(&clr->memory, HA_CLR_COMPILER_FILE);
+    find_names(clr, compiler);
+    clr->helpers.sought =
+        clr->helpers.count || (compiler.end && ++clr->helpers.attempts == MAX_ATTEMPTS);
+    uint64_t pointers = 0;
+    if (clr->helpers.count >= MIN_HELPERS)
+        pointers =
+            ha_clr_find_variable(&clr->cache.source, clr->layout.runtime, points_to_tables, clr);
+    clr->helpers.fixed = ha_peek_word(&clr->memory, pointers);
+    clr->helpers.chosen = ha_peek_word(&clr->memory, pointers + 8);
+    if (!pointers)
+        clr->helpers.count = 0;
 }
 
 static uint64_t helper_code(const struct ha_dotnet *clr, uint64_t index)
@@ -101,7 +103,6 @@ bool ha_clr_put_helper(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t co
 {
     if (!clr->helpers.sought)
         find_tables(clr);
-    clr->helpers.sought = true;
     unsigned sharing = 0;
     for (uint64_t i = 0; i < clr->helpers.count; i++) {
         char name[MAX_NAME];

@@ -13,13 +13,16 @@ enum {
 /* The flags of a method's signature. */
 enum { BY_SLOT = 0x08, BY_REFERENCE = 0x10, HAS_OWNER = 0x40, IN_OTHER_MODULE = 0x80 };
 
-enum operand { TYPE = 1, METHOD, METHOD_DEFINITION, METHOD_REFERENCE, LITERAL };
+enum operand { NOTHING = 1, TYPE, METHOD, METHOD_DEFINITION, METHOD_REFERENCE, LITERAL };
 
 static const struct {
     enum operand operand;
     enum ha_referent_kind kind;
     const char *words;
 } fixups[] = {
+    [0x07] = {NOTHING, HA_REFERENT_CODE, "generic lookup by object"},
+    [0x08] = {NOTHING, HA_REFERENT_CODE, "generic lookup by class"},
+    [0x09] = {NOTHING, HA_REFERENT_CODE, "generic lookup by method"},
     [0x10] = {TYPE, HA_REFERENT_CLASS, ""},
     [0x11] = {METHOD, HA_REFERENT_METHOD, ""},
     [0x13] = {METHOD, HA_REFERENT_CODE, ""},
@@ -38,6 +41,9 @@ static const struct {
     [0x23] = {TYPE, HA_REFERENT_CODE, "static references of "},
     [0x24] = {TYPE, HA_REFERENT_CODE, "thread's static values of "},
     [0x25] = {TYPE, HA_REFERENT_CODE, "thread's static references of "},
+    [0x2c] = {METHOD, HA_REFERENT_CODE, "new delegate of "},
+    [0x2e] = {METHOD, HA_REFERENT_CODE, ""},
+    [0x2f] = {METHOD, HA_REFERENT_CODE, ""},
 };
 
 /* The address of the cell's signature, or 0. */
@@ -106,6 +112,8 @@ static bool put_operand(struct ha_buffer *out, const struct ha_metadata *metadat
                         struct ha_cli_stream *signature, enum operand operand)
 {
     switch (operand) {
+    case NOTHING:
+        return true;
     case TYPE:
         return ha_cli_put_type(out, metadata, signature, HA_CLI_QUALIFIED);
     case METHOD:

@@ -50,48 +50,6 @@ static const struct {
     [HA_STATICS_SIZE] = {"DynamicStaticsInfo", "!", 0},
 };
 
-static struct ha_clr_library find_library(const struct ha_memory *memory, const char *name)
-{
-    struct ha_clr_library library = {0};
-    struct ha_mapping mapping = {0};
-    while (memory->mapping_from(memory->self, mapping.end, &mapping)) {
-        bool is_it = strcmp(ha_basename(mapping.path), name) == 0;
-        if (is_it)
-            library =
-                (struct ha_clr_library){library.end ? library.start : mapping.start, mapping.end};
-        else if (library.end && mapping.path[0])
-            break;
-    }
-    return library;
-}
-
-static uint64_t search_mapping(const struct ha_memory *memory, const struct ha_mapping *mapping,
-                               const void *bytes, size_t size)
-{
-    uint8_t part[16384];
-    for (uint64_t at = mapping->start; at + size <= mapping->end; at += sizeof part - size) {
-        size_t length = HA_MIN(sizeof part, mapping->end - at);
-        if (!memory->read(memory->self, at, part, length))
-            break;
-        const uint8_t *found = memmem(part, length, bytes, size);
-        if (found)
-            return at + (uint64_t)(found - part);
-    }
-    return 0;
-}
-
-uint64_t ha_clr_search(const struct ha_memory *memory, struct ha_clr_library library, bool writable,
-                       const void *bytes, size_t size)
-{
-    uint64_t found = 0;
-    struct ha_mapping mapping = {.end = library.start};
-    while (!found && mapping.end < library.end &&
-           memory->mapping_from(memory->self, mapping.end, &mapping))
-        if (!mapping.executable && mapping.writable == writable)
-            found = search_mapping(memory, &mapping, bytes, size);
-    return found;
-}
-
 static void read_version(const struct ha_memory *memory, struct ha_clr_layout *layout)
 {
     static const char mark[] = "@(#)Version ";
@@ -157,8 +115,7 @@ static bool read_descriptor(const struct ha_memory *memory, uint64_t descriptor,
 void ha_clr_identify(const struct ha_memory *memory, struct ha_clr_layout *layout)
 {
     static const char magic[] = "DNCCDAC";
-    *layout = (struct ha_clr_layout){.runtime = find_library(memory, HA_CLR_RUNTIME_FILE),
-                                     .compiler = find_library(memory, "libclrjit.so")};
+    *layout = (struct ha_clr_layout){.runtime = ha_clr_find_library(memory, HA_CLR_RUNTIME_FILE)};
     read_version(memory, layout);
     if (strcmp(layout->version, "8.0") == 0) {
         layout->generation = HA_CLR_8;

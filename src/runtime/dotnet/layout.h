@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/dotnet/cache.h"
+#include "runtime/dotnet/library.h"
 
 enum ha_clr_offset {
     HA_TABLE_FLAGS,
@@ -53,30 +54,13 @@ enum ha_clr_generation {
     HA_CLR_DESCRIBED, /* it describes its own structures, as .NET 10 does */
 };
 
-/* The addresses from the first to the last mapping of a file. */
-struct ha_clr_library {
-    uint64_t start, end;
-};
-
 struct ha_clr_layout {
     enum ha_clr_generation generation;
     char version[16]; /* "8.0", or "" */
-    struct ha_clr_library runtime, compiler;
-    uint64_t domain_variable; /* holds the address of the AppDomain; 0 on .NET 8 */
+    struct ha_clr_library runtime;
+    uint64_t
+        domain_variable; /* holds the address of the AppDomain; on .NET 8 it must be searched for */
     uint32_t at[HA_CLR_OFFSET_COUNT];
 };
 
-#define HA_CLR_RUNTIME_FILE "libcoreclr.so"
-/* What generated code is mapped from, so that it is never writable and executable at once. */
-#define HA_CLR_CODE_FILE "/memfd:doublemapper"
-
 void ha_clr_identify(const struct ha_memory *memory, struct ha_clr_layout *layout);
-
-/* The first place in a library's data, writable or not, that holds these bytes; else 0. */
-uint64_t ha_clr_search(const struct ha_memory *memory, struct ha_clr_library library, bool writable,
-                       const void *bytes, size_t size);
-
-static inline bool ha_clr_library_holds(struct ha_clr_library library, uint64_t address)
-{
-    return address >= library.start && address < library.end;
-}

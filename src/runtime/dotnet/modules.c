@@ -16,9 +16,6 @@ const struct ha_metadata *ha_clr_metadata(struct ha_dotnet *clr, uint64_t module
         uint64_t base = ha_clr_module_base(clr, module);
         open->module = ha_metadata_open(&clr->memory, base, &open->metadata) ? module : 0;
     }
-    /* .NET 8 does not tell where its domain is, but each assembly starts with it. */
-    if (open->module && !clr->domain && clr->layout.generation == HA_CLR_8)
-        clr->domain = ha_peek_word(&clr->memory, ha_clr_word(clr, module, HA_MODULE_ASSEMBLY));
     return open->module ? &open->metadata : NULL;
 }
 
@@ -52,4 +49,33 @@ bool ha_clr_next_module(const struct ha_dotnet *clr, struct ha_clr_module_walk *
             return true;
     }
     return false;
+}
+
+/* On .NET 8 every assembly starts with its domain. */
+static bool is_domain(void *self, uint64_t address, uint64_t pointer)
+{
+    struct ha_dotnet *clr = self;
+    struct ha_mapping mapping;
+    if (ha_clr_library_holds(clr->layout.runtime, pointer) ||
+        !ha_memory_mapping(&clr->memory, pointer, &mapping))
+        return false;
+    uint64_t first_entry = pointer + clr->layout.at[HA_DOMAIN_ASSEMBLIES] + 24;
+    uint64_t assembly = ha_peek_word(&clr->memory, ha_peek_word(&clr->memory, first_entry));
+    uint64_t module = ha_clr_word(clr, assembly, HA_ASSEMBLY_MODULE);
+    return ha_peek_word(&clr->memory, assembly) == pointer &&
+           ha_clr_word(clr, module, HA_MODULE_ASSEMBLY) == assembly;
+}
+
+void ha_clr_find_domain(struct ha_dotnet *clr)
+{
+    enum { MAX_SEARCHES = 4 };
+    struct ha_clr_layout *layout = &clr->layout;
+    if (layout->generation == HA_CLR_8 && !layout->domain_variable &&
+        clr->domain_searches < MAX_SEARCHES) {
+        clr->domain_searches++;
+        layout->domain_variable =
+            ha_clr_find_variable(&clr->cache.source, layout->runtime, is_domain, clr);
+    }
+    if (!clr->domain)
+        clr->domain = ha_peek_word(&clr->memory, layout->domain_variable);
 }
