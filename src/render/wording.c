@@ -163,18 +163,35 @@ void ha_put_source_summary(struct ha_buffer *out, const struct ha_report *report
 }
 
 static void put_callee_cost(struct ha_buffer *out, const struct ha_report *report,
-                            const struct ha_callee *callee)
+                            const struct ha_callee *callees, uint32_t count)
 {
-    if (callee->count)
-        ha_put_counted(out, callee->count, "call");
-    if (!callee->cost || report->event == HA_NONE)
+    uint64_t calls = 0;
+    struct ha_cost cost = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        calls += callees[i].count;
+        if (callees[i].cost && report->event != HA_NONE)
+            ha_cost_add(&cost, callees[i].cost[report->event]);
+    }
+    if (calls)
+        ha_put_counted(out, calls, "call");
+    if (!callees->cost || report->event == HA_NONE)
         return;
-    struct ha_cost cost = callee->cost[report->event];
-    ha_put(out, callee->count ? ", " : "");
+    ha_put(out, calls ? ", " : "");
     if (report->subject->events.items[report->event].is_time)
         ha_put_seconds(out, ha_seconds(report->subject, report->event, cost));
     else
         put_percent_and_time(out, report, ha_share(report->subject, report->event, cost), cost, "");
+}
+
+/* Whether the row already names all that it was seen to reach, as the tiers of one method. */
+static bool names_its_callees(const struct ha_instruction *row, const struct ha_callee *callees,
+                              uint32_t count)
+{
+    for (uint32_t i = 1; i < count; i++) {
+        if (strcmp(callees[i].function->name, callees[0].function->name) != 0)
+            return false;
+    }
+    return row->reference.to.kind == HA_REFERENT_CODE;
 }
 
 void ha_put_row_remarks(struct ha_buffer *out, const struct ha_report *report,
@@ -188,14 +205,14 @@ void ha_put_row_remarks(struct ha_buffer *out, const struct ha_report *report,
     if (!count)
         return;
     ha_put(out, out->size > start ? "; " : "");
-    if (count == 1 && code->rows[row].reference.to.kind == HA_REFERENT_CODE) {
-        put_callee_cost(out, report, callees);
+    if (names_its_callees(&code->rows[row], callees, count)) {
+        put_callee_cost(out, report, callees, count);
         ha_put(out, callees->cost ? " inclusive" : "");
         return;
     }
     for (uint32_t i = 0; i < HA_MIN(count, NAMED_CALLEES); i++) {
         ha_putf(out, "%s%s (", i ? ", " : "→ ", callees[i].function->title);
-        put_callee_cost(out, report, &callees[i]);
+        put_callee_cost(out, report, &callees[i], 1);
         ha_put_char(out, ')');
     }
     if (count > NAMED_CALLEES)
