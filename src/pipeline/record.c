@@ -41,7 +41,7 @@ static ha_error *set_switches(struct recording_parts *parts, const struct ha_rec
                         ha_private_folder_create(&parts->folder)));
     unsigned conditions = (parts->loader.options->stacks ? HA_WITH_STACKS : 0) |
                           (parts->folder ? HA_WITH_FOLDER : 0) |
-                          (access(".", W_OK) ? HA_IN_READ_ONLY_PLACE : 0);
+                          (access(".", W_OK) == 0 ? HA_IN_WRITABLE_PLACE : 0);
     TRY(ha_environment_init(&parts->environment, (const char *const *)environ, conditions,
                             parts->folder));
     parts->runtimes.environment = &parts->environment;
@@ -76,9 +76,8 @@ static ha_error *load(struct recording_parts *parts, const struct ha_record_job 
 {
     ha_subject *subject = parts->loader.subject;
     TRY(ha_live_finish(parts->live, &parts->loader));
-    if (!job->argv)
-        ha_runtime_watch_advise(&parts->runtimes, parts->loader.options->stacks, subject);
     TRY(ha_code_watch_finish(&parts->code, &parts->loader));
+    ha_runtime_watch_advise(&parts->runtimes, parts->loader.options->stacks, subject);
     ha_runtime_watch_name_images(&parts->runtimes, subject);
     TRY(ha_live_name_rest(parts->live, &parts->loader));
     TRY(ha_binary_watch_finish(&parts->binaries, &parts->loader));

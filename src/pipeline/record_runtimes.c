@@ -132,19 +132,21 @@ struct ha_observer ha_runtime_watch_observer(struct ha_runtime_watch *watch)
                                 .exec = on_end, .exit = on_end,        .tick = on_tick};
 }
 
-static bool has_image(const ha_subject *subject, uint32_t pid)
+/* A command's process that made no code worth sampling needs no advice. */
+static bool lacks_names(const struct ha_runtime_watch *watch, const ha_subject *subject,
+                        uint32_t pid)
 {
     ha_vec_each (image, &subject->images)
-        if ((*image)->kind == HA_IMAGE_JIT && (*image)->pid == pid)
-            return true;
-    return false;
+        if ((*image)->kind == HA_IMAGE_JIT && (*image)->pid == pid && (*image)->symbols.count)
+            return (*image)->symbols.items[0].positional;
+    return !watch->environment;
 }
 
 void ha_runtime_watch_advise(const struct ha_runtime_watch *watch, bool stacks, ha_subject *subject)
 {
     ha_vec_each (process, &watch->processes) {
         const struct ha_runtime *runtime = process->runtime;
-        if ((stacks || !runtime->only_in_stacks) && !has_image(subject, process->pid))
+        if ((stacks || !runtime->only_in_stacks) && lacks_names(watch, subject, process->pid))
             ha_warn(&subject->warnings, "process %u runs %s, which has not named its code; %s",
                     process->pid, runtime->name, runtime->advice);
     }

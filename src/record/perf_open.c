@@ -40,6 +40,7 @@ static void complete(struct perf_event_attr *attr, const struct ha_sampler_targe
     }
     limit_frequency(attr, target->warnings);
     attr->sample_type = ha_sample_type(target->options->stacks);
+    attr->exclude_callchain_kernel = attr->exclude_kernel;
     attr->read_format = READ_LOST;
     attr->inherit = attr->disabled = attr->sample_id_all = attr->use_clockid = true;
     attr->clockid = CLOCK_MONOTONIC;
@@ -78,7 +79,7 @@ static int try_precision(struct ha_event_spec *event, uint32_t tid)
         }
         int number = errno;
         if (is_denial(number) && !event->chose_levels && !attr.exclude_kernel)
-            attr.exclude_kernel = attr.exclude_hv = true;
+            attr.exclude_kernel = attr.exclude_callchain_kernel = attr.exclude_hv = true;
         else if ((number != EINVAL && number != EOPNOTSUPP) || !ask_for_less(&attr))
             return number;
     }
@@ -155,7 +156,7 @@ static ha_error *explain_denial(int number, const struct ha_event_spec *event,
         return ha_fail("kernel.perf_event_paranoid is %lld, which forbids perf_event_open; allow "
                        "it with `sudo sysctl kernel.perf_event_paranoid=2`",
                        (long long)level);
-    if (!event->attr.exclude_kernel && level > 1)
+    if (event->chose_levels && !event->attr.exclude_kernel && level > 1)
         return ha_fail("event '%s': kernel.perf_event_paranoid is %lld, which forbids sampling the "
                        "kernel; allow it with `sudo sysctl kernel.perf_event_paranoid=1`",
                        event->name, (long long)level);

@@ -163,8 +163,7 @@ static bool read_other(struct ha_cursor *body, struct perf_event_header header,
             read_event(body, reader, notice);
         notice->kind = HA_NOTICE_LOST;
         notice->amount = ha_read_u64(body);
-        reader->lost += notice->amount;
-        return true;
+        return header.type == PERF_RECORD_LOST_SAMPLES || !reader->losses_are_counted;
     default:
         return false;
     }

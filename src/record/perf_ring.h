@@ -15,7 +15,7 @@ struct ha_ring {
 struct ha_ring_reader {
     struct ha_stream *stream;
     struct ha_map event_of_id; /* by the kernel's id of an opened event */
-    uint64_t lost;             /* samples that the kernel has reported as lost so far */
+    bool losses_are_counted;   /* elsewhere, so records of a full ring are ignored */
     bool has_stack_copies;
     struct ha_unwinder unwinder;
     uint64_t chain[2 * HA_MAX_CALLERS];

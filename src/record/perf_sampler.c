@@ -14,29 +14,59 @@
 /* A ring whose own thread has ended cannot be polled, but other threads still write to it. */
 enum { DRAIN_MILLISECONDS = 25 };
 
+struct opened_event {
+    int fd;
+    uint16_t event;
+    uint64_t lost; /* samples that were told as lost */
+};
+
 struct perf_sampler {
     struct ha_arena arena;
     ha_event_specs events;
     ha_id_list cpus, threads;
     ha_id_list efficiency_cpus; /* of a processor with two kinds of core */
-    HA_VEC(int) fds;
+    HA_VEC(struct opened_event) opened;
     struct ha_ring *rings; /* one for each of `cpus` */
     struct pollfd *polled; /* the rings, and then `quit_fd` */
     size_t ring_size;
     int quit_fd;
+    bool is_delayed; /* what is lost now does not count */
     bool has_thread;
     pthread_t thread;
     pthread_mutex_t lock; /* of the rings and the reader */
     struct ha_ring_reader reader;
 };
 
-static void flush(void *self)
+static void drain(struct perf_sampler *sampler)
 {
-    struct perf_sampler *sampler = self;
     pthread_mutex_lock(&sampler->lock);
     for (size_t i = 0; i < sampler->cpus.count; i++)
         ha_ring_drain(&sampler->rings[i], &sampler->reader);
     pthread_mutex_unlock(&sampler->lock);
+}
+
+/* The kernel's own count, unlike its records, is complete and tells the events apart. */
+static void tell_losses(struct perf_sampler *sampler, uint64_t time)
+{
+    ha_vec_each (opened, &sampler->opened) {
+        uint64_t values[2];
+        if (read(opened->fd, values, sizeof values) != sizeof values || values[1] == opened->lost)
+            continue;
+        struct ha_notice loss = {HA_NOTICE_LOST, .time = time, .amount = values[1] - opened->lost,
+                                 .event = opened->event};
+        ha_stream_add(sampler->reader.stream, &loss);
+        opened->lost = values[1];
+    }
+}
+
+static void flush(void *self)
+{
+    struct perf_sampler *sampler = self;
+    drain(sampler);
+    if (sampler->is_delayed && ha_now() >= sampler->reader.stream->begin) {
+        sampler->is_delayed = false;
+        tell_losses(sampler, 0);
+    }
 }
 
 static void *keep_rings_empty(void *self)
@@ -52,7 +82,7 @@ static void *keep_rings_empty(void *self)
         for (size_t i = 0; i < count; i++)
             if (sampler->polled[i].revents & ~POLLIN)
                 sampler->polled[i].fd = -1;
-        flush(sampler);
+        drain(sampler);
     }
     return NULL;
 }
@@ -91,7 +121,7 @@ static struct perf_event_attr attr_for_cpu(const struct perf_sampler *sampler,
 static ha_error *connect_event(struct perf_sampler *sampler, int fd, uint32_t event,
                                struct ha_ring *ring)
 {
-    if (!ha_vec_push(&sampler->fds, fd)) {
+    if (!ha_vec_push(&sampler->opened, (struct opened_event){fd, (uint16_t)event})) {
         close(fd);
         return ha_fail_memory();
     }
@@ -111,7 +141,7 @@ static ha_error *open_event(struct perf_sampler *sampler, const struct ha_sample
                             uint32_t event)
 {
     const struct ha_event_spec *spec = &sampler->events.items[event];
-    size_t opened_before = sampler->fds.count;
+    size_t opened_before = sampler->opened.count;
     int number = ESRCH;
     for (size_t i = 0; i < sampler->cpus.count; i++) {
         uint32_t cpu = sampler->cpus.items[i];
@@ -125,7 +155,7 @@ static ha_error *open_event(struct perf_sampler *sampler, const struct ha_sample
                 return ha_perf_refusal(number, spec, target);
         }
     }
-    return sampler->fds.count > opened_before ? NULL : ha_perf_refusal(number, spec, target);
+    return sampler->opened.count > opened_before ? NULL : ha_perf_refusal(number, spec, target);
 }
 
 static void allow_open_files(size_t count)
@@ -169,8 +199,8 @@ static ha_error *catch_up(struct perf_sampler *sampler, const struct ha_sampler_
                 target->stream,
                 &(struct ha_notice){
                     .kind = HA_NOTICE_FORK, .pid = pid, .tid = *tid, .parent = pid, .time = time});
-    ha_vec_each (fd, &sampler->fds)
-        ioctl(*fd, PERF_EVENT_IOC_ENABLE, 0);
+    ha_vec_each (opened, &sampler->opened)
+        ioctl(opened->fd, PERF_EVENT_IOC_ENABLE, 0);
     HA_SCOPED(ha_survey_deinit) struct ha_survey survey;
     ha_survey_init(&survey, pid);
     return ha_survey_mappings(&survey, time + 1, target->stream);
@@ -186,6 +216,8 @@ static ha_error *start(const struct ha_sampler_target *target, void **self)
     if (sampler->quit_fd < 0)
         return ha_fail_errno(errno, "cannot start the sampler");
     TRY(open_events(sampler, target));
+    sampler->is_delayed = target->options->delay > 0;
+    sampler->reader.losses_are_counted = sampler->events.items[0].attr.read_format;
     TRY(ha_start_sampler_thread(&sampler->thread, keep_rings_empty, sampler));
     sampler->has_thread = true;
     ha_vec_each (event, &sampler->events)
@@ -196,27 +228,13 @@ static ha_error *start(const struct ha_sampler_target *target, void **self)
     return NULL;
 }
 
-/* The kernel reports a loss only with the next record that fits, and there may be none. */
-static void add_last_losses(struct perf_sampler *sampler)
-{
-    uint64_t lost = 0, values[2];
-    ha_vec_each (fd, &sampler->fds)
-        if (read(*fd, values, sizeof values) == sizeof values)
-            lost += values[1];
-    if (lost > sampler->reader.lost)
-        ha_stream_add(sampler->reader.stream,
-                      &(struct ha_notice){.kind = HA_NOTICE_LOST,
-                                          .time = ha_now(),
-                                          .amount = lost - sampler->reader.lost});
-}
-
 static void stop(struct perf_sampler *sampler)
 {
-    ha_vec_each (fd, &sampler->fds)
-        ioctl(*fd, PERF_EVENT_IOC_DISABLE, 0);
+    ha_vec_each (opened, &sampler->opened)
+        ioctl(opened->fd, PERF_EVENT_IOC_DISABLE, 0);
     eventfd_write(sampler->quit_fd, 1);
     pthread_join(sampler->thread, NULL);
-    add_last_losses(sampler);
+    tell_losses(sampler, ha_now());
 }
 
 static void destroy(void *self)
@@ -228,13 +246,13 @@ static void destroy(void *self)
         stop(sampler);
     for (size_t i = 0; sampler->rings && i < sampler->cpus.count; i++)
         ha_ring_unmap(&sampler->rings[i]);
-    ha_vec_each (fd, &sampler->fds)
-        close(*fd);
+    ha_vec_each (opened, &sampler->opened)
+        close(opened->fd);
     ha_close_at(&sampler->quit_fd);
     pthread_mutex_destroy(&sampler->lock);
     ha_map_deinit(&sampler->reader.event_of_id);
     ha_unwinder_deinit(&sampler->reader.unwinder);
-    ha_vec_free(&sampler->fds);
+    ha_vec_free(&sampler->opened);
     ha_vec_free(&sampler->efficiency_cpus);
     ha_vec_free(&sampler->threads);
     ha_vec_free(&sampler->cpus);

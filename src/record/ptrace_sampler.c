@@ -21,8 +21,8 @@
 #define LAST_STOPS_TIME (100 * HA_MILLISECOND)
 
 enum { MAX_FREQUENCY = 1999 };
-/* A thread that has slept for IDLE_TICKS is looked at less often: a few such on each tick. */
-enum { IDLE_TICKS = 32, SHORTEST_IDLE_STRIDE = 8, IDLE_LOOKS_PER_TICK = 4 };
+/* A thread that has slept for a while is looked at less often: a few such on each tick. */
+enum { WATCH_TICKS = 32, SHORTEST_IDLE_STRIDE = 8, IDLE_LOOKS_PER_TICK = 4 };
 enum {
     TRACE_OPTIONS = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
                     PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT
@@ -94,11 +94,11 @@ static void interrupt_running_threads(struct ptrace_sampler *sampler)
     size_t stride = SHORTEST_IDLE_STRIDE + sampler->tracees.threads.count / IDLE_LOOKS_PER_TICK;
     size_t turn = sampler->ticks++;
     ha_vec_each (thread, &sampler->tracees.threads) {
-        bool is_due = turn++ % stride == 0 || thread->idle_ticks < IDLE_TICKS;
+        bool is_due = turn++ % stride == 0 || thread->watch_ticks;
         if (thread->interrupted || !is_due)
             continue;
         bool is_running = ha_thread_state(thread->pid, thread->tid) == 'R';
-        thread->idle_ticks = is_running ? 0 : thread->idle_ticks + 1;
+        thread->watch_ticks = is_running ? WATCH_TICKS : HA_MAX(thread->watch_ticks, 1) - 1;
         if (is_running)
             thread->interrupted = ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL) == 0;
     }

@@ -144,6 +144,9 @@ static ha_error *finish_sampling(struct recorder *recorder)
 {
     uint64_t end = ha_now();
     stop_sampler(recorder);
+    /* The signal that has ended the process may have reached us just after. */
+    if (!recorder->recording->interrupted)
+        wait_for_tick(recorder, 0);
     if (end > recorder->begin)
         recorder->recording->duration = end - recorder->begin;
     else

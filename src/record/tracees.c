@@ -7,7 +7,7 @@
 /* How old a list of mappings may be, even if it explains a sample. */
 #define SURVEY_TIME (50 * HA_MILLISECOND)
 
-enum { GAP_SHARERS = 4 };
+enum { GAP_SHARERS = 4, FIRST_WATCH_TICKS = 2 };
 
 static void forget_survey(struct ha_tracee *thread)
 {
@@ -53,7 +53,8 @@ static struct ha_notice notice_of(const struct ha_tracee *thread, enum ha_notice
 ha_error *ha_tracees_add(struct ha_tracees *tracees, uint32_t tid, bool is_new)
 {
     uint32_t pid = ha_thread_status(tid, "Tgid:");
-    struct ha_tracee thread = {.tid = tid, .pid = pid ? pid : tid};
+    struct ha_tracee thread = {
+        .tid = tid, .pid = pid ? pid : tid, .watch_ticks = FIRST_WATCH_TICKS};
     thread.cpu_time = read_cpu_time(&thread);
     uint32_t *index = ha_map_place(&tracees->index_of_tid, tid, 0);
     NEED(index && ha_vec_push(&tracees->threads, thread));

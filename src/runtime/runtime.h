@@ -7,8 +7,8 @@
 /* What a switch depends on. A switch that depends on nothing is always set. */
 enum ha_condition {
     HA_WITH_STACKS = 1 << 0,
-    HA_WITH_FOLDER = 1 << 1,       /* there is a private folder; its path ends the value */
-    HA_IN_READ_ONLY_PLACE = 1 << 2 /* the working folder cannot be written to */
+    HA_WITH_FOLDER = 1 << 1,      /* there is a private folder; its path ends the value */
+    HA_IN_WRITABLE_PLACE = 1 << 2 /* files can be made in the working folder */
 };
 
 /* A file that a switch makes the runtime leave behind. */

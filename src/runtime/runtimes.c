@@ -26,28 +26,23 @@ static const struct ha_runtime DOTNET = {
     .advice = "start it with DOTNET_PerfMapEnabled=1 DOTNET_PerfMapStubGranularity=2",
 };
 
-#define V8_LOG                                                    \
-    {                                                             \
-        "isolate-*-@-v8.log",                                     \
-        {                                                         \
-            "--perf-prof", "--perf-basic-prof", "--prof", "--log" \
-        }                                                         \
-    }
-
-/* V8 takes underscores for hyphens, which tells our options from the user's. */
+/*
+ * V8 takes underscores for hyphens, which tells our option from the user's. It also opens a log in
+ * the working folder, and writes to the program's standard output if it cannot.
+ */
 static const struct ha_runtime NODE = {
     .name = "Node",
     .files = {"node", "nodejs", "node[0-9]*", "libnode.so*"},
     .switches =
         (const struct ha_switch[]){
-            {"NODE_OPTIONS", "--perf_prof", .is_list = true,
-             .leftovers = {{"jit-@.dump", {"--perf-prof", "--perf_prof"}}, V8_LOG}},
-            {"NODE_OPTIONS", "--perf_basic_prof", HA_IN_READ_ONLY_PLACE, .is_list = true,
-             .leftovers = {{PERF_MAP, {"--perf-basic-prof", "--perf_basic_prof"}}}},
+            {"NODE_OPTIONS", "--perf_prof", HA_IN_WRITABLE_PLACE, .is_list = true,
+             .leftovers = {{"jit-@.dump", {"--perf-prof", "--perf_prof"}},
+                           {"isolate-*-@-v8.log",
+                            {"--perf-prof", "--perf-basic-prof", "--prof", "--log-"}}}},
             {"NODE_OPTIONS", "--interpreted-frames-native-stack", HA_WITH_STACKS, .is_list = true},
             {0},
         },
-    .advice = "start it with NODE_OPTIONS=--perf-prof",
+    .advice = "start it with NODE_OPTIONS=--perf-prof, in a folder that it can write to",
 };
 
 /* Versions before 16 do not know DumpPerfMapAtExit, and would refuse to start. */
@@ -63,7 +58,7 @@ static const struct ha_runtime JAVA = {
             {"JAVA_TOOL_OPTIONS", "-XX:+PreserveFramePointer", HA_WITH_STACKS, .is_list = true},
             {0},
         },
-    .advice = "run `jcmd PID Compiler.perfmap` first",
+    .advice = "run `jcmd PID Compiler.perfmap` before the recording ends",
 };
 
 static const struct ha_runtime MONO = {
@@ -73,6 +68,7 @@ static const struct ha_runtime MONO = {
         (const struct ha_switch[]){
             {"MONO_ENV_OPTIONS", "--jitmap", .is_list = true,
              .leftovers = {{PERF_MAP, {"--jitmap"}}}},
+            {"MONO_DEBUG", "disable_omit_fp", HA_WITH_STACKS},
             {0},
         },
     .advice = "start it with MONO_ENV_OPTIONS=--jitmap",

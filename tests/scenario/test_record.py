@@ -7,12 +7,13 @@ import resource
 import shutil
 import signal
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
 from recording import (build, hottest, need_perf_events, recorded, recorder, seconds, started,
                        thread_states, wait_until)
-from support import HOTASM, function, hotasm, missing, need, refusal, report
+from support import HOTASM, function, hotasm, missing, need, refusal, report, tool
 
 
 @pytest.fixture(scope="module")
@@ -205,6 +206,18 @@ def test_several_events_with_modifiers_and_terms(tmp_path, work):
     assert faults["period"] == faults["samples"] > 10
     assert not any(entry["object"] == "kernel" and entry["samples"][0]
                    for entry in result["functions"])
+
+
+def test_an_ordinary_user_gets_perf_events_and_stacks(work):
+    need_perf_events()
+    if os.geteuid() or int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 2:
+        pytest.skip("needs root, on a machine that lets users sample")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        copies = [shutil.copy(path, folder) for path in (HOTASM, work)]
+        output = tool(copies[0], "run", "--sampler", "perf", "-g", "--format", "folded", "--",
+                      copies[1], "shares", 50, user=65534, group=65534, cwd=folder)
+    assert ";heavy " in output
 
 
 def test_lost_samples_are_counted(tmp_path, work):

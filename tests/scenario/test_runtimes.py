@@ -85,6 +85,13 @@ def test_files_that_the_user_asked_for_stay(tmp_path, node):
     assert not (tmp_path / f"jit-{result['stdout'].strip()}.dump").exists()
 
 
+def test_node_keeps_its_output_in_a_folder_that_it_cannot_write_to(tmp_path, node):
+    if os.geteuid() == 0:
+        pytest.skip("root can write to any folder")
+    result = recorded(tmp_path, "--", *node, 20000, cwd="/")
+    assert result["stdout"].strip().isdigit() and "can write to" in result["stderr"]
+
+
 def test_the_users_settings_win(tmp_path):
     lines = recorded(tmp_path, "--", "env", env={
         "NODE_OPTIONS": "--no-perf-prof", "COMPlus_PerfMapEnabled": "0"})["stdout"].splitlines()
