@@ -124,13 +124,14 @@ static ha_error *add_blocks(const struct ha_gmon *gmon, struct ha_gmon_target ta
     return NULL;
 }
 
-static ha_error *placeholder_image(ha_subject *subject, const struct ha_image **found)
+/* Several files share one. */
+static ha_error *placeholder_of(ha_subject *subject, struct ha_function **function)
 {
     static const char name[] = "[profiled program]";
     ha_vec_each (image, &subject->images) {
-        *found = *image;
+        
         if ((*image)->kind == HA_IMAGE_MISSING && strcmp((*image)->name, name) == 0)
-            return NULL;
+return ha_subject_function(subject, *image, (*image)->symbols.items, function);
     }
     HA_AUTO_IMAGE struct ha_image *image = ha_image_create(HA_IMAGE_MISSING, name);
     struct ha_symbol symbol = {.name = name,
@@ -138,17 +139,16 @@ static ha_error *placeholder_image(ha_subject *subject, const struct ha_image **
                                .problem = "gmon.out holds only addresses; give its executable too, "
                                           "as in `hotasm show gmon.out ./app`"};
     NEED(image && ha_vec_push(&image->symbols, symbol));
-    *found = image;
-    return ha_subject_add_image(subject, HA_TAKE(image));
+    const struct ha_image *added = image;
+TRY(ha_subject_add_image(subject, HA_TAKE(image)));
+return ha_subject_function(subject, added, added->symbols.items, function);
 }
 
 static ha_error *add_totals(const struct ha_gmon *gmon, const struct ha_gmon_target *target,
                             struct ha_cost total)
 {
-    const struct ha_image *image = NULL;
     struct ha_function *function;
-    TRY(placeholder_image(target->subject, &image));
-    TRY(ha_subject_function(target->subject, image, &image->symbols.items[0], &function));
+TRY(placeholder_of(target->subject, &function));
     NEED(ha_vec_push(&function->hits, (struct ha_hit){0, target->event, target->run, total}));
     function->has_calls |= gmon->arcs.count != 0;
     ha_vec_each (arc, &gmon->arcs)

@@ -30,7 +30,8 @@ def cross_compile(arch, output, source, *flags):
 
 def code_sections(path):
     """The name, address, file offset and size of each executable section."""
-    rows = re.findall(r"\] (\S+) +PROGBITS +(\w+) (\w+) (\w+) \w+ +\w*X", tool("readelf", "-SW", path))
+    text = tool("readelf", "-SW", path)
+    rows = re.findall(r"\] (\S+) +PROGBITS +(\w+) (\w+) (\w+) \w+ +\w*X", text)
     return [(name, *(int(number, 16) for number in numbers)) for name, *numbers in rows]
 
 

@@ -180,7 +180,8 @@ def test_symbols_without_a_size_reach_to_the_next_function(tmp_path):
 def split_off_debug_file(program, debug_file, link):
     debug_file.parent.mkdir(parents=True, exist_ok=True)
     tool("objcopy", "--only-keep-debug", program, debug_file)
-    tool("objcopy", "--strip-all", *([f"--add-gnu-debuglink={debug_file}"] if link else []), program)
+    options = [f"--add-gnu-debuglink={debug_file}"] if link else []
+    tool("objcopy", "--strip-all", *options, program)
 
 
 def test_a_debug_file_is_found_by_build_id_under_symfs(build, tmp_path):
@@ -233,8 +234,8 @@ def test_inputs_without_machine_code_say_so(tmp_path):
 
 
 def test_big_endian_data_around_little_endian_instructions(tmp_path):
-    path = compile_c(tmp_path / "be.o", NAMED, "--target=aarch64_be-none-elf", "-DFREESTANDING", "-c",
-                     "-g", compiler=need("clang", "clang-19"))
+    path = compile_c(tmp_path / "be.o", NAMED, "--target=aarch64_be-none-elf", "-DFREESTANDING",
+                     "-c", "-g", compiler=need("clang", "clang-19"))
     result = show(path, "--source")
     assert '"hello, world"' in names_in(function(result, "greet"))
     assert "3.14159" in names_in(function(result, "scale"))
@@ -242,8 +243,8 @@ def test_big_endian_data_around_little_endian_instructions(tmp_path):
 
 
 def test_an_unknown_instruction_set_gives_names_and_the_reason(tmp_path):
-    path = compile_c(tmp_path / "ppc.o", "int f(void) { return 1; }", "--target=powerpc-linux", "-c",
-                     compiler=need("clang", "clang-19"))
+    path = compile_c(tmp_path / "ppc.o", "int f(void) { return 1; }", "--target=powerpc-linux",
+                     "-c", compiler=need("clang", "clang-19"))
     assert "instruction set" in hotasm("show", path).stdout
     assert function(report("top", path), "f")["size"] == 8
 

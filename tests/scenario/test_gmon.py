@@ -6,7 +6,7 @@ import re
 import struct
 
 import pytest
-from elf_support import code_sections, cross_compile, function_symbols
+from elf_support import BARE, code_sections, cross_compile, function_symbols
 from support import PROGRAMS, compile_c, function, hotasm, need, refusal, report, tool
 
 COUNTED = PROGRAMS / "counted.c"
@@ -15,7 +15,8 @@ COUNTED = PROGRAMS / "counted.c"
 def gprof(program, *profiles, command="gprof"):
     """Each function's own seconds and its calls, from the flat profile."""
     text = tool(command, "-b", program, *profiles).split("Call graph")[0]
-    rows = re.findall(r"^ *[\d.]+ +[\d.]+ +([\d.]+) +(?:(\d+) +[\d.]+ +[\d.]+ +)?(\S+)$", text, re.M)
+    rows = re.findall(r"^ *[\d.]+ +[\d.]+ +([\d.]+) +(?:(\d+) +[\d.]+ +[\d.]+ +)?(\S+)$", text,
+                      re.M)
     return {name: (float(seconds), int(calls or 0)) for seconds, calls, name in rows}
 
 
@@ -125,8 +126,8 @@ def test_bins_that_straddle_functions_are_divided_as_gprof_does(program, tmp_pat
     ("powerpc-linux", ">", "I"), ("aarch64_be-linux", ">", "Q"), ("i686-linux", "<", "I")])
 def test_byte_orders_and_widths(tmp_path, target, order, pointer):
     source = COUNTED.read_text().replace("#include <time.h>", "").replace("clock()", "sink")
-    path = compile_c(tmp_path / "app", source, f"--target={target}", "-DCLOCKS_PER_SEC=9", "-static",
-                     "-nostdlib", "-fuse-ld=lld", "-Wl,-e,main", compiler=need("clang", "clang-19"))
+    path = compile_c(tmp_path / "app", source, f"--target={target}", "-DCLOCKS_PER_SEC=9",
+                     "-static", *BARE, compiler=need("clang", "clang-19"))
     profile = Gmon(path, order, pointer).usual(tmp_path / "gmon.out")
     assert_usual(report("top", profile, path))
     assert report("top", profile)["events"][0]["samples"] == 400
@@ -196,7 +197,8 @@ def test_counts_beyond_16_bits_are_written_in_full(program, tmp_path):
     gmon = Gmon(program)
     for _ in range(40):
         gmon.histogram(gmon.bins({"heavy": 60000}))
-    hotasm("show", "--format", "gmon", "-o", tmp_path / "sum", gmon.write(tmp_path / "many"), program)
+    profile = gmon.write(tmp_path / "many")
+    hotasm("show", "--format", "gmon", "-o", tmp_path / "sum", profile, program)
     assert gprof(program, tmp_path / "sum")["heavy"] == (24000, 0)
 
 

@@ -75,7 +75,8 @@ def test_positions_agree_with_addr2line(source, compiler, flags):
 @pytest.mark.parametrize("arch", ["x86", "aarch64", "thumb", "riscv64"])
 def test_object_files_of_other_instruction_sets(source, arch):
     linked = cross_compile(arch, source.parent / "app", source, "-g")
-    unlinked = cross_compile(arch, source.parent / "app.o", source, "-g", "-c", "-ffunction-sections")
+    unlinked = cross_compile(arch, source.parent / "app.o", source, "-g", "-c",
+                             "-ffunction-sections")
     assert_agrees(linked, need("llvm-addr2line", "llvm-addr2line-19", "llvm-addr2line-14"))
 
     def positions(path):

@@ -19,8 +19,10 @@ static void assert_in_order_without_overlap(const struct ha_image *image)
 static void the_vdso_is_read_from_memory(void **state)
 {
     const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
-    if (!header)
-        skip();
+    if (!header) {
+skip();
+return;
+}
     struct ha_blob blob;
     HA_AUTO_IMAGE struct ha_image *image = NULL;
     assert_ok(ha_blob_borrow(header, header->e_shoff + header->e_shnum * sizeof(ElfW(Shdr)),
