@@ -1,10 +1,13 @@
 #include "analysis/values.h"
 
+#include "analysis/spills.h"
+
 enum { REGISTERS = HA_FIRST_VECTOR_REGISTER, RISCV_GP = 3, MOST_PASSES = 24 };
 
 /* For each register, the row that made its value, or HA_NONE. */
 struct state {
     uint32_t registers[REGISTERS];
+    struct ha_slots slots;
     bool reached;
 };
 
@@ -13,6 +16,8 @@ struct solver {
     struct ha_step *steps;
     struct state *entries; /* one for each block */
     struct state stray;    /* at the indirect jumps that have no cases */
+    bool *doubtful;        /* for each block: the call that ends it may never return */
+    struct ha_slot_places places;
     uint32_t lost_in_calls;
     bool changed;
 };
@@ -76,6 +81,21 @@ static void meet(struct solver *solver, struct state *known, const struct state 
         known->registers[i] = HA_NONE;
         solver->changed = true;
     }
+    solver->changed |= ha_meet_slots(&solver->places, &known->slots, &state->slots, solver->steps,
+                                     solver->analysis->code->arch);
+}
+
+/* The same for a path that may not exist, which must not cost the others their bases. */
+static void meet_doubtful(struct solver *solver, struct state *known, struct state state)
+{
+    if (!known->reached)
+        return;
+    for (size_t i = 0; i < REGISTERS; i++) {
+        if (ha_is_base(solver->steps, known->registers[i]))
+            state.registers[i] = known->registers[i];
+    }
+    state.slots = known->slots;
+    meet(solver, known, &state);
 }
 
 static void run_row(struct solver *solver, uint32_t index, struct state *state)
@@ -90,6 +110,10 @@ static void run_row(struct solver *solver, uint32_t index, struct state *state)
         state->registers[__builtin_ctz(lost)] = HA_NONE;
     if (made != HA_NONE && step->effect.destination < REGISTERS)
         state->registers[step->effect.destination] = made;
+    const struct ha_instruction *row = &solver->analysis->code->rows[index];
+    if (row->arch && row->arch != HA_ARCH_X86_64)
+        ha_run_spills(&solver->places, &state->slots, row, solver->steps, &step->effect,
+                      state->registers);
     solver->changed |= !same_value(&before, &step->value);
 }
 
@@ -101,8 +125,12 @@ static void run_block(struct solver *solver, uint32_t index)
     struct state state = solver->entries[index];
     for (uint32_t row = block->first; row < block->first + block->count; row++)
         run_row(solver, row, &state);
-    for (uint32_t i = 0; i < block->successor_count; i++)
-        meet(solver, &solver->entries[block->successors[i]], &state);
+    for (uint32_t i = 0; i < block->successor_count; i++) {
+        if (solver->doubtful[index])
+            meet_doubtful(solver, &solver->entries[block->successors[i]], state);
+        else
+            meet(solver, &solver->entries[block->successors[i]], &state);
+    }
     if (last->flow == HA_FLOW_JUMP && last->indirect && !block->successor_count)
         meet(solver, &solver->stray, &state);
 }
@@ -158,12 +186,52 @@ static void run_remaining_blocks(struct solver *solver, const struct state *entr
     }
 }
 
+/* Padding after a call goes on only if the call does. */
+static bool ends_in_call(const struct ha_code *code, const struct ha_block *block)
+{
+    uint32_t row = block->first + block->count - 1;
+    while (row && code->rows[row].padding && !code->rows[row].label)
+        row--;
+    return block->successor_count == 1 && code->rows[row].flow == HA_FLOW_CALL;
+}
+
+/*
+ * A call such as abort() seems to fall into whatever follows. It is doubted where that is reached
+ * without it: the blocks are searched with such falls put off until nothing else is left.
+ */
+static ha_error *find_doubtful_calls(const struct ha_code *code, bool *doubtful)
+{
+    HA_AUTO_FREE bool *seen = calloc(code->block_count, sizeof *seen);
+    HA_AUTO_FREE uint32_t *work = calloc(code->block_count, sizeof *work);
+    HA_AUTO_FREE uint32_t *calls = calloc(code->block_count, sizeof *calls);
+    NEED(seen && work && calls);
+    seen[0] = true;
+    for (size_t waiting = 1, call_count = 0, next_call = 0; waiting || next_call < call_count;) {
+        bool is_put_off = !waiting;
+        uint32_t index = is_put_off ? calls[next_call++] : work[--waiting];
+        const struct ha_block *block = &code->blocks[index];
+        if (!is_put_off && ends_in_call(code, block)) {
+            calls[call_count++] = index;
+            continue;
+        }
+        doubtful[index] = is_put_off && seen[block->successors[0]];
+        for (uint32_t i = 0; i < block->successor_count; i++) {
+            if (!seen[block->successors[i]])
+                work[waiting++] = block->successors[i];
+            seen[block->successors[i]] = true;
+        }
+    }
+    return NULL;
+}
+
 ha_error *ha_solve_values(const struct ha_analysis *analysis, struct ha_step *steps, bool cautious)
 {
     const struct ha_code *code = analysis->code;
     HA_AUTO_FREE struct state *entries = calloc(code->block_count, sizeof *entries);
-    NEED(entries);
-    struct solver solver = {analysis, steps, entries,
+    HA_AUTO_FREE bool *doubtful = calloc(code->block_count, sizeof *doubtful);
+    NEED(entries && doubtful);
+    TRY(find_doubtful_calls(code, doubtful));
+    struct solver solver = {analysis, steps, entries, .doubtful = doubtful,
                             .lost_in_calls = ~(uint32_t)ha_convention_of(code->arch)->preserved};
     struct state entry = nothing_known();
     if (ha_arch_is_riscv(code->arch) && analysis->image->has_global_pointer) {

@@ -56,6 +56,13 @@ static inline struct ha_value ha_value_of(const struct ha_step *steps, uint32_t 
     return row == HA_NONE ? (struct ha_value){.made_from = {HA_NONE, HA_NONE}} : steps[row].value;
 }
 
+/* Whether the row made a page or the GOT's address, which serve only to build addresses. */
+static inline bool ha_is_base(const struct ha_step *steps, uint32_t row)
+{
+    return row != HA_NONE && steps[row].value.kind == HA_VALUE_CONSTANT &&
+           steps[row].value.partial && steps[row].value.from_pc;
+}
+
 /* Wraps a number to the width of an address. */
 static inline uint64_t ha_wrap(const struct ha_analysis *analysis, uint64_t number)
 {

@@ -6,6 +6,7 @@
 #include "model/options.h"
 
 #define HA_CLONES_END_NAME "__TMC_END__"
+#define HA_GLOBAL_POINTER_NAME "__global_pointer$"
 #define HA_GOT_NAME "_GLOBAL_OFFSET_TABLE_"
 
 /* A name that the symbol tables give to an address. */

@@ -43,7 +43,7 @@ static void note_landmark(struct ha_binary *binary, const struct ha_elf_symbol *
     binary->has_local_symbols |= symbol->type == STT_FILE;
     if (symbol->size || !symbol->address || image->relocatable)
         return;
-    if (ha_arch_is_riscv(image->arch) && strcmp(symbol->name, "__global_pointer$") == 0) {
+    if (ha_arch_is_riscv(image->arch) && strcmp(symbol->name, HA_GLOBAL_POINTER_NAME) == 0) {
         image->has_global_pointer = true;
         image->global_pointer = symbol->address;
     }
@@ -54,8 +54,8 @@ static void note_landmark(struct ha_binary *binary, const struct ha_elf_symbol *
 /* Linkers mark where parts of the data begin, which says nothing about what is there. */
 static bool is_boundary(const struct ha_elf_symbol *symbol)
 {
-    static const char *const names[] = {"__global_pointer$", "__SDATA_BEGIN__", "__DATA_BEGIN__",
-                                        "__bss_start",       "__bss_start__",   "_edata"};
+    static const char *const names[] = {HA_GLOBAL_POINTER_NAME, "__SDATA_BEGIN__", "__DATA_BEGIN__",
+                                        "__bss_start",          "__bss_start__",   "_edata"};
     for (size_t i = 0; i < HA_COUNT(names); i++) {
         if (strcmp(symbol->name, names[i]) == 0)
             return true;

@@ -240,22 +240,33 @@ static bool is_in_a_segment(const struct ha_elf_file *file, uint64_t address)
 }
 
 /* A fixed-address program's immediates are asked about too, and some only look like addresses. */
-static bool may_be_chance(const struct ha_view *view, uint64_t address,
-                          const struct ha_referent *referent)
+static bool may_be_chance(const struct ha_view *view, const struct ha_section *section,
+                          uint64_t address, const struct ha_referent *referent)
 {
+    const struct ha_binary *binary = view->self;
     const struct ha_symbol *asker = view->symbol;
     if (address < LOWEST_LIKELY_ADDRESS)
         return address < LOWEST_NAMED_VALUE || !referent->name || referent->offset;
     bool is_own = asker && address - asker->address < asker->size;
-    return referent->kind == HA_REFERENT_CODE && referent->offset && !is_own;
+    bool is_inside_code =
+        referent->kind == HA_REFERENT_CODE
+            ? referent->offset != 0
+            : !referent->name && ha_section_is_code(section) && !binary->file.has_inferred_sections;
+    return is_inside_code && !is_own;
 }
 
-/* Every program's start-up code refers to an empty table, whose address some variable shares. */
-static bool is_clone_table(const struct ha_view *view, uint64_t address)
+/* Start-up code takes two addresses at which some unrelated variable happens to lie. */
+static const char *landmark_at(const struct ha_view *view, uint64_t address)
 {
     const struct ha_binary *binary = view->self;
-    return address && address == binary->clones_end && view->symbol &&
-           ha_str_ends(ha_str_of(view->symbol->name), "register_tm_clones");
+    ha_str asker = ha_str_of(view->symbol && address ? view->symbol->name : "");
+    if (address == binary->clones_end && ha_str_ends(asker, "register_tm_clones"))
+        return HA_CLONES_END_NAME;
+    if (address == binary->image->global_pointer &&
+        (ha_str_is(asker, "load_gp") || ha_str_is(asker, "_start")) &&
+        ha_arch_is_riscv(binary->image->arch))
+        return HA_GLOBAL_POINTER_NAME;
+    return NULL;
 }
 
 ha_error *ha_binary_name(const struct ha_view *view, uint64_t address, enum ha_use use,
@@ -264,10 +275,13 @@ ha_error *ha_binary_name(const struct ha_view *view, uint64_t address, enum ha_u
     const struct ha_binary *binary = view->self;
     const struct ha_section *section = ha_elf_section_at(&binary->file, address);
     bool may_be_number = use == HA_USE_VALUE && !binary->image->position_independent;
-    if (is_clone_table(view, address))
-        return ha_refer_to(arena, HA_REFERENT_DATA, HA_CLONES_END_NAME, 0, referent);
+    const char *landmark = landmark_at(view, address);
+    if (landmark)
+        return ha_refer_to(arena, HA_REFERENT_DATA, landmark, 0, referent);
     if (!section) {
-        if (!may_be_number && is_in_a_segment(&binary->file, address))
+        bool ends_section =
+            address >= LOWEST_LIKELY_ADDRESS && ha_elf_section_at(&binary->file, address - 1);
+        if (may_be_number ? ends_section : is_in_a_segment(&binary->file, address))
             *referent = unnamed;
         return NULL;
     }
@@ -282,7 +296,7 @@ ha_error *ha_binary_name(const struct ha_view *view, uint64_t address, enum ha_u
     }
     if (!referent->name)
         TRY(name_place(view, address, use, arena, referent));
-    if (may_be_number && may_be_chance(view, address, referent))
+    if (may_be_number && may_be_chance(view, section, address, referent))
         *referent = (struct ha_referent){0};
     return NULL;
 }

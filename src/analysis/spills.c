@@ -1,0 +1,139 @@
+/* Stores to stack slots, loads from them, and moves of the stack pointer. */
+#include "analysis/spills.h"
+
+/* The registers that a plain load or store of whole words moves, in the order of their slots. */
+static unsigned moved_registers(const struct ha_instruction *row, const struct ha_effect *effect,
+                                uint8_t families[2])
+{
+    static const char *const moves[] = {"mov", "movl", "ldr", "str", "ldp",
+                                        "stp", "ld",   "sd",  "lw",  "sw"};
+    unsigned count = 0;
+    bool is_move = false;
+    for (size_t i = 0; i < HA_COUNT(moves) && !is_move; i++)
+        is_move = strcmp(row->mnemonic, moves[i]) == 0;
+    if (!is_move || (effect->memory.size && effect->memory.size < ha_arch_pointer_size(row->arch)))
+        return 0;
+    for (const struct ha_token *token = row->tokens; token < row->tokens + row->token_count;
+         token++) {
+        if (token->kind == HA_TOKEN_REGISTER && !token->in_memory && count < 2)
+            families[count++] = (uint8_t)token->value;
+    }
+    return count;
+}
+
+static void forget_based_on(const struct ha_slot_places *places, struct ha_slots *slots,
+                            uint32_t bases)
+{
+    for (unsigned i = 0; i < places->count; i++)
+        slots->known &= ~((bases >> places->at[i].base & 1) << i);
+}
+
+static void forget_overwritten(const struct ha_slot_places *places, struct ha_slots *slots,
+                               uint8_t base, int64_t offset, int64_t size)
+{
+    for (unsigned i = 0; i < places->count; i++) {
+        if (places->at[i].base == base && places->at[i].offset >= offset &&
+            places->at[i].offset < offset + size)
+            slots->known &= ~(1u << i);
+    }
+}
+
+/* The slot's number, or the count if there is none. */
+static unsigned find_slot(const struct ha_slot_places *places, uint8_t base, int64_t offset)
+{
+    unsigned i = 0;
+    while (i < places->count && (places->at[i].base != base || places->at[i].offset != offset))
+        i++;
+    return i;
+}
+
+static void spill(struct ha_slot_places *places, struct ha_slots *slots, uint8_t base,
+                  int64_t offset, uint32_t value)
+{
+    unsigned slot = find_slot(places, base, offset);
+    if (slot == HA_MOST_SLOTS)
+        return;
+    places->count += slot == places->count;
+    places->at[slot].base = base;
+    places->at[slot].offset = (int32_t)offset;
+    slots->known |= 1u << slot;
+    slots->rows[slot] = value;
+}
+
+static void run_access(struct ha_slot_places *places, struct ha_slots *slots,
+                       const struct ha_instruction *row, const struct ha_step *steps,
+                       const struct ha_effect *effect, uint32_t *registers)
+{
+    const struct ha_memory_operand *memory = &effect->memory;
+    bool is_from_top = memory->base == ha_convention_of(row->arch)->stack_pointer;
+    int64_t offset = (int64_t)(int32_t)memory->displacement + (is_from_top ? slots->depth : 0);
+    uint8_t families[2];
+    unsigned count = moved_registers(row, effect, families), word = ha_arch_pointer_size(row->arch);
+    if (memory->is_store) {
+        /* A store of no stated size may be that of two vector registers. */
+        int64_t size = memory->size                                      ? memory->size
+                       : count && families[0] < HA_FIRST_VECTOR_REGISTER ? word
+                                                                         : 16;
+        forget_overwritten(places, slots, memory->base, offset, size * HA_MAX(count, 1));
+    }
+    for (unsigned i = 0; i < count && families[i] < HA_FIRST_VECTOR_REGISTER; i++, offset += word) {
+        unsigned slot = find_slot(places, memory->base, offset);
+        if (memory->is_store && ha_is_base(steps, registers[families[i]]))
+            spill(places, slots, memory->base, offset, registers[families[i]]);
+        else if (!memory->is_store && slots->known >> slot & 1)
+            registers[families[i]] = slots->rows[slot];
+    }
+}
+
+/* False if the row gives the stack pointer a value that is not known. */
+static bool move_stack_pointer(struct ha_slots *slots, const struct ha_instruction *row,
+                               const struct ha_effect *effect)
+{
+    uint8_t pointer = ha_convention_of(row->arch)->stack_pointer;
+    ha_str mnemonic = ha_str_of(row->mnemonic);
+    uint32_t change;
+    if (row->arch == HA_ARCH_X86 && (ha_str_is(mnemonic, "push") || ha_str_is(mnemonic, "pushl")))
+        change = -4u;
+    else if (row->arch == HA_ARCH_X86 &&
+             (ha_str_is(mnemonic, "pop") || ha_str_is(mnemonic, "popl")))
+        change = 4;
+    else if (effect->operation == HA_OP_ADD && effect->destination == pointer &&
+             effect->source == pointer)
+        change = (uint32_t)effect->value;
+    else
+        return row->flow == HA_FLOW_CALL || !(effect->clobbers >> pointer & 1);
+    slots->depth = (int32_t)((uint32_t)slots->depth + change);
+    return true;
+}
+
+void ha_run_spills(struct ha_slot_places *places, struct ha_slots *slots,
+                   const struct ha_instruction *row, const struct ha_step *steps,
+                   const struct ha_effect *effect, uint32_t *registers)
+{
+    const struct ha_convention *convention = ha_convention_of(row->arch);
+    const struct ha_memory_operand *memory = &effect->memory;
+    if (memory->present && !memory->is_opaque && memory->index == HA_NO_REGISTER &&
+        (memory->base == convention->stack_pointer || memory->base == convention->frame_pointer) &&
+        (memory->is_store || slots->known))
+        run_access(places, slots, row, steps, effect, registers);
+    uint32_t changed = effect->clobbers;
+    if (move_stack_pointer(slots, row, effect))
+        changed &= ~(1u << convention->stack_pointer);
+    if (slots->known)
+        forget_based_on(places, slots, changed);
+}
+
+bool ha_meet_slots(const struct ha_slot_places *places, struct ha_slots *known,
+                   const struct ha_slots *other, const struct ha_step *steps, enum ha_arch arch)
+{
+    uint32_t before = known->known;
+    known->known &= other->known;
+    if (known->known && known->depth != other->depth)
+        forget_based_on(places, known, 1u << ha_convention_of(arch)->stack_pointer);
+    for (unsigned i = 0; known->known >> i; i++) {
+        if (known->known >> i & 1 &&
+            steps[known->rows[i]].value.number != steps[other->rows[i]].value.number)
+            known->known &= ~(1u << i);
+    }
+    return known->known != before;
+}
