@@ -147,6 +147,7 @@ ha_error *ha_compare_code(const struct ha_compare_request *request, struct ha_ar
                                      .b = &forms[!swapped],
                                      .swapped = swapped,
                                      .links = request->links,
+                                     .views = request->views,
                                      .arena = arena};
     TRY(judge(&judgement, &result->status));
     NEED(result->renamings = ha_arena_vec(arena, &judgement.renamings));

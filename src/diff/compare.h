@@ -6,6 +6,7 @@
 struct ha_compare_request {
     const ha_options *options;
     const struct ha_links *links; /* may be NULL */
+    const struct ha_view *views;  /* what surrounds each side's function; may be NULL */
     uint32_t event[HA_SIDES];     /* HA_NONE without costs */
     double scale[HA_SIDES];       /* from a period to the diff's unit */
     bool is_stub;                 /* the linker made it, and its numbers vary by themselves */

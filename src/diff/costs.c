@@ -15,15 +15,10 @@ static const double risk_of_whole = 0.01, risk_of_functions = 0.02, least_risk =
     ((struct ha_comparison){ \
         .cost = {NAN, NAN}, .low = NAN, .high = NAN, .ratio_low = NAN, .ratio_high = NAN})
 
-static const struct ha_event *event_of(const struct ha_study *study, int side)
-{
-    const struct ha_diff_side *about = &study->diff.sides[side];
-    return about->event == HA_NONE ? NULL : &about->subject->events.items[about->event];
-}
-
 static bool has_counts(const struct ha_study *study, int side)
 {
-    return event_of(study, side) && ha_event_has_counts(event_of(study, side));
+    return ha_side_event(&study->diff.sides[side]) &&
+           ha_event_has_counts(ha_side_event(&study->diff.sides[side]));
 }
 
 /* Adds the unit's periods to those of each run, and gives its samples. */
@@ -69,7 +64,7 @@ static ha_error *add_up(struct ha_study *study, const struct ha_pair *pairs, siz
     *comparison = NO_COMPARISON;
     for (int side = 0; side < HA_SIDES && study->diff.unit != HA_COST_FUNCTION_SHARE; side++) {
         uint32_t run_count = study->diff.sides[side].run_count;
-        if (!event_of(study, side) || (!pairs && !has_counts(study, side)))
+        if (!ha_side_event(&study->diff.sides[side]) || (!pairs && !has_counts(study, side)))
             continue;
         double *runs = ha_arena_new(&study->arena, double, run_count);
         NEED(comparison->runs[side] = runs);
@@ -78,7 +73,7 @@ static ha_error *add_up(struct ha_study *study, const struct ha_pair *pairs, siz
                 add_hits(study, side, ha_unit_of(study, &pairs[i], side), runs);
         if (!pairs) {
             memcpy(runs, study->sides[side].run_totals, run_count * sizeof *runs);
-            comparison->samples[side] = event_of(study, side)->total.samples;
+            comparison->samples[side] = ha_side_event(&study->diff.sides[side])->total.samples;
         }
         comparison->cost[side] = to_unit(study, side, runs);
     }
@@ -89,7 +84,7 @@ static double share_of(const struct ha_study *study, const struct ha_comparison 
                        int side)
 {
     return (double)comparison->samples[side] /
-           fmax((double)event_of(study, side)->total.samples, 1);
+           fmax((double)ha_side_event(&study->diff.sides[side])->total.samples, 1);
 }
 
 static void test(const struct ha_study *study, double risk, struct ha_comparison *comparison)

@@ -47,8 +47,9 @@ static ha_error *load(const struct ha_study *study, unsigned worker, const struc
                       struct ha_pair_code *result)
 {
     const struct ha_diff *diff = &study->diff;
+    struct ha_view views[HA_SIDES] = {0};
     struct ha_compare_request request = {
-        .options = diff->options, .links = &study->links, .is_stub = is_stub(pair)};
+        .views = views, .options = diff->options, .links = &study->links, .is_stub = is_stub(pair)};
     *result = (struct ha_pair_code){0};
     for (int side = 0; side < HA_SIDES; side++) {
         const struct ha_unit *unit = ha_unit_of(study, pair, side);
@@ -57,6 +58,7 @@ static ha_error *load(const struct ha_study *study, unsigned worker, const struc
             continue;
         TRY(load_unit(study->sides[side].lister, worker, unit, arena, warnings,
                       &result->code[side]));
+        views[side] = ha_image_view(unit->function->image, unit->function->symbol);
         request.scale[side] = scale_within(diff, side, unit);
         request.size[side] = unit->function->symbol->has_size ? unit->function->symbol->size : 0;
     }

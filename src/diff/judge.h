@@ -12,6 +12,7 @@ struct ha_judgement {
     struct ha_form *a, *b;
     bool swapped; /* `a` is the new side */
     const struct ha_links *links;
+    const struct ha_view *views; /* of base and new, or NULL */
     struct ha_arena *arena;
 
     bool reordered;    /* a block moved or a branch was inverted */

@@ -2,11 +2,6 @@
 #include "diff/study.h"
 #include "model/select.h"
 
-static const struct ha_event *event_of(const struct ha_diff_side *side)
-{
-    return side->event == HA_NONE ? NULL : &side->subject->events.items[side->event];
-}
-
 static bool is_clock(const struct ha_event *event)
 {
     return event->is_time && ha_event_has_counts(event);
@@ -49,7 +44,7 @@ static ha_error *choose_events(struct ha_diff *diff)
         bool is_bare = !subject->events.count && sides[!side].subject->events.count;
         TRY(ha_find_event(subject, is_bare ? NULL : diff->options->event, &sides[side].event));
     }
-    const struct ha_event *a = event_of(&sides[HA_BASE]), *b = event_of(&sides[HA_NEW]);
+    const struct ha_event *a = ha_side_event(&sides[HA_BASE]), *b = ha_side_event(&sides[HA_NEW]);
     for (int side = 0; side < HA_SIDES; side++) {
         if (sides[side].event == HA_NONE && (a || b || sides[side].subject->events.count))
             ha_warn(diff->warnings, "%s has no samples, so costs cannot be compared",
@@ -79,7 +74,8 @@ static enum ha_cost_unit unit_of(const struct ha_event *event, enum ha_per per)
 /* Samples without periods are in one measure only if they were taken at one rate. */
 static enum ha_cost_unit choose_unit(const struct ha_diff *diff)
 {
-    const struct ha_event *a = event_of(&diff->sides[HA_BASE]), *b = event_of(&diff->sides[HA_NEW]);
+    const struct ha_event *a = ha_side_event(&diff->sides[HA_BASE]),
+                          *b = ha_side_event(&diff->sides[HA_NEW]);
     enum ha_cost_unit unit = HA_MAX(unit_of(a, diff->options->per), unit_of(b, diff->options->per));
     if (unit != HA_COST_EVENTS || !a || !b ||
         (a->has_period == b->has_period && a->is_time == b->is_time))
@@ -94,7 +90,7 @@ static ha_error *count_runs(struct ha_study *study, int side)
 {
     struct ha_diff_side *about = &study->diff.sides[side];
     struct ha_study_side *own = &study->sides[side];
-    const struct ha_event *event = event_of(about);
+    const struct ha_event *event = ha_side_event(about);
     size_t count = HA_MAX(about->subject->runs.count, 1);
     NEED(own->run_slot = ha_arena_new(&study->arena, uint32_t, count));
     NEED(own->run_totals = ha_arena_new(&study->arena, double, count));
@@ -122,8 +118,8 @@ static ha_error *count_runs(struct ha_study *study, int side)
 
 static double scale_of(const struct ha_diff *diff, int side)
 {
-    const struct ha_event *event = event_of(&diff->sides[side]),
-                          *other = event_of(&diff->sides[!side]);
+    const struct ha_event *event = ha_side_event(&diff->sides[side]),
+                          *other = ha_side_event(&diff->sides[!side]);
     double runs = diff->sides[side].run_count;
     if (!ha_event_has_counts(event))
         return 1 / (HA_PERCENT_UNIT * runs);

@@ -1,5 +1,6 @@
 /* Compares partners operand by operand. */
 #include "diff/keys.h"
+#include "diff/references.h"
 #include "diff/renaming.h"
 
 /* Marks, by how much the difference matters. */
@@ -12,8 +13,7 @@ struct differences {
 struct comparer {
     struct ha_judgement *judgement;
     struct ha_renamer renamer;
-    /* Addresses without a name, numbered as they pair up. One address cannot become two. */
-    struct ha_map addresses[HA_SIDES];
+    struct ha_references references;
 };
 
 static void compare_operand(const struct comparer *comparer, const struct ha_item *item,
@@ -51,37 +51,6 @@ static bool spells_name_otherwise(const struct ha_instruction *row, const struct
     return false;
 }
 
-static ha_error *pairs_up_consistently(struct comparer *comparer, const struct ha_reference *a,
-                                       const struct ha_reference *b, bool *consistent)
-{
-    *consistent = true;
-    if (!a->has_address || !b->has_address || a->use == HA_USE_VALUE)
-        return NULL;
-    uint32_t *in_a = ha_map_place(&comparer->addresses[0], a->address, 0);
-    uint32_t *in_b = ha_map_place(&comparer->addresses[1], b->address, 0);
-    NEED(in_a && in_b);
-    if (*in_a == HA_NONE && *in_b == HA_NONE)
-        *in_a = *in_b = (uint32_t)comparer->addresses[0].count;
-    *consistent = *in_a == *in_b;
-    return NULL;
-}
-
-static ha_error *compare_references(struct comparer *comparer, const struct ha_instruction *a,
-                                    const struct ha_instruction *b, enum ha_sameness *sameness)
-{
-    const struct ha_judgement *judgement = comparer->judgement;
-    const struct ha_referent *to[] = {&a->reference.to, &b->reference.to};
-    *sameness =
-        ha_compare_referents(judgement->links, to[judgement->swapped], to[!judgement->swapped]);
-    if (*sameness != HA_REFERENTS_UNKNOWN || a->address_part || b->address_part)
-        return NULL;
-    bool consistent = true;
-    TRY(pairs_up_consistently(comparer, &a->reference, &b->reference, &consistent));
-    if (!consistent)
-        *sameness = HA_REFERENTS_DIFFER;
-    return NULL;
-}
-
 static void note_reference(const struct ha_instruction *a, const struct ha_instruction *b,
                            enum ha_sameness sameness, struct differences *found)
 {
@@ -116,7 +85,7 @@ static ha_error *compare_text(struct comparer *comparer, const struct ha_item *i
     if (!ha_row_has_reference(a) && !ha_row_has_reference(b))
         return NULL;
     enum ha_sameness sameness;
-    TRY(compare_references(comparer, a, b, &sameness));
+    TRY(ha_compare_references(&comparer->references, judgement, item, &sameness));
     if (sameness == HA_REFERENTS_SAME && spells_name_otherwise(a, &in_a, &in_b, found->address))
         sameness = HA_REFERENTS_DIFFER;
     note_reference(a, b, sameness, found);
@@ -178,8 +147,7 @@ static ha_error *compare_partners(struct comparer *comparer, struct ha_item *ite
 static void comparer_deinit(struct comparer *comparer)
 {
     ha_renamer_deinit(&comparer->renamer);
-    for (int side = 0; side < HA_SIDES; side++)
-        ha_map_deinit(&comparer->addresses[side]);
+    ha_references_deinit(&comparer->references);
 }
 
 ha_error *ha_judge_rows(struct ha_judgement *judgement)

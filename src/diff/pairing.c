@@ -11,33 +11,28 @@ static const double least_share_to_guess = 0.01, least_share_across_tiers = 0.05
 /* Units with equal keys may pair; 0 keeps a unit out. */
 typedef uint64_t key_function(const struct ha_unit *unit);
 
-static uint64_t mix_text(uint64_t hash, const char *text)
-{
-    return ha_hash_mix(hash, text ? ha_hash_str(ha_str_of(text)) : 0);
-}
-
 static uint64_t by_title(const struct ha_unit *unit)
 {
     const struct ha_function *function = unit->function;
     /* A position is a name only within one build. */
     if (ha_is_nameless(unit) && function->image->kind == HA_IMAGE_ELF && !function->image->build_id)
         return 0;
-    return mix_text(mix_text(0, function->title),
-                    ha_is_nameless(unit) ? function->image->build_id : NULL);
+    return ha_mix_text(ha_mix_text(0, function->title),
+                       ha_is_nameless(unit) ? function->image->build_id : NULL);
 }
 
 static uint64_t by_full_name(const struct ha_unit *unit)
 {
     const struct ha_symbol *symbol = unit->function->symbol;
     uint64_t title = by_title(unit);
-    return title ? mix_text(mix_text(title, symbol->name), symbol->signature) : 0;
+    return title ? ha_mix_text(ha_mix_text(title, symbol->name), symbol->signature) : 0;
 }
 
 static uint64_t by_name_and_place(const struct ha_unit *unit)
 {
     uint64_t name = by_full_name(unit);
-    return name ? mix_text(mix_text(name, ha_function_object(unit->function)),
-                           unit->function->symbol->job)
+    return name ? ha_mix_text(ha_mix_text(name, ha_function_object(unit->function)),
+                              unit->function->symbol->job)
                 : 0;
 }
 
@@ -46,7 +41,7 @@ static uint64_t stem_of(const struct ha_unit *unit, bool keep_parts)
     const struct ha_function *function = unit->function;
     return ha_is_nameless(unit)
                ? 0
-               : mix_text(ha_stem_key(function->name, keep_parts), function->symbol->tier);
+               : ha_mix_text(ha_stem_key(function->name, keep_parts), function->symbol->tier);
 }
 
 static uint64_t by_stem(const struct ha_unit *unit)
@@ -71,8 +66,8 @@ static uint64_t by_name_without_parameters(const struct ha_unit *unit)
         if (!depth)
             return unit->share < least_share_to_guess
                        ? 0
-                       : mix_text(ha_hash_str(ha_str_slice(name, 0, end - 1)),
-                                  unit->function->symbol->tier);
+                       : ha_mix_text(ha_hash_str(ha_str_slice(name, 0, end - 1)),
+                                     unit->function->symbol->tier);
     }
     return 0;
 }

@@ -4,12 +4,6 @@
 
 #include <math.h>
 
-/* Past this much code, a diff with --top reads only what it lists. */
-enum { MOST_BYTES_READ_ANYWAY = 8 << 20, FEWEST_EXAMINED_AT_ONCE = 32, MOST_FOR_CONTEXT = 8 };
-
-/* In percentage points: less is rounding. */
-static const double least_shift = 0.5;
-
 static double metric_of(const struct ha_function *function, enum ha_metric metric)
 {
     const struct ha_symbol *symbol = function->symbol;
@@ -116,175 +110,6 @@ static ha_error *make_pairs(struct ha_study *study)
     return NULL;
 }
 
-static double metric_change(const struct ha_pair *pair)
-{
-    double change = fabs(pair->metric[HA_NEW] - pair->metric[HA_BASE]);
-    if (isnan(change))
-        return 0;
-    /* A nameless function without a partner was more likely rewritten than added: it ranks last. */
-    const struct ha_function *a = pair->function[HA_BASE], *b = pair->function[HA_NEW];
-    return (a && b) || !(a ? a : b)->symbol->positional ? change : -1 / (1 + change);
-}
-
-/* The same whichever side is the base. */
-static const struct ha_function *first_by_name(const struct ha_pair *pair)
-{
-    const struct ha_function *a = pair->function[HA_BASE], *b = pair->function[HA_NEW];
-    if (!a || !b)
-        return a ? a : b;
-    int order = strcmp(a->title, b->title);
-    return order < 0 || (order == 0 && a->index < b->index) ? a : b;
-}
-
-static int compare_pairs(const void *left, const void *right)
-{
-    const struct ha_pair *a = left, *b = right;
-    double cost_a = fabs(ha_delta(a->cost.cost)), cost_b = fabs(ha_delta(b->cost.cost));
-    if (cost_a != cost_b)
-        return HA_ORDER(cost_b, cost_a);
-    if (metric_change(a) != metric_change(b))
-        return HA_ORDER(metric_change(b), metric_change(a));
-    const struct ha_function *x = first_by_name(a), *y = first_by_name(b);
-    int order = strcmp(x->title, y->title);
-    return order ? order : HA_ORDER(x->index, y->index);
-}
-
-static bool differs(const struct ha_study *study, const struct ha_pair *pair)
-{
-    const struct ha_diff *diff = &study->diff;
-    if (ha_status_differs(pair->status) || ha_verdict_differs(pair->cost.verdict))
-        return true;
-    if (pair->status == HA_STATUS_NOT_SAMPLED)
-        return !pair->function[HA_BASE] || !pair->function[HA_NEW];
-    if (pair->status == HA_STATUS_EQUIVALENT && diff->options->strict)
-        return true;
-    if (diff->unit == HA_COST_NONE)
-        return pair->status != HA_STATUS_UNEXAMINED && metric_change(pair) > 0;
-    /* Percentages allow no test, so any shift counts. */
-    return isnan(pair->cost.low) && diff->unit >= HA_COST_SHARE &&
-           fmax(pair->tally.cost_shift, fabs(pair->cost.cost[HA_NEW] - pair->cost.cost[HA_BASE])) >=
-               least_shift;
-}
-
-/* In percent of its side's cost, on the side where that is more; NAN without weights. */
-static double heat_of(const struct ha_study *study, const struct ha_pair *pair)
-{
-    double heat = NAN;
-    for (int side = 0; side < HA_SIDES; side++) {
-        const struct ha_unit *unit = ha_unit_of(study, pair, side);
-        bool unsampled =
-            study->diff.unit != HA_COST_FUNCTION_SHARE && study->sides[side].is_sampled;
-        heat = fmax(heat, unit ? 100 * unit->share : unsampled ? 0 : NAN);
-    }
-    return heat;
-}
-
-static bool passes_cut_off(const struct ha_study *study, const struct ha_pair *pair)
-{
-    const ha_options *options = study->diff.options;
-    return (!options->has_min_percent && (options->top || ha_is_narrowed(options))) ||
-           !(heat_of(study, pair) < options->min_percent);
-}
-
-static bool is_context(const struct ha_study *study, const struct ha_pair *pair)
-{
-    const ha_options *options = study->diff.options;
-    return ha_is_narrowed(options) || heat_of(study, pair) >= options->min_percent;
-}
-
-static bool is_worth_listing(const struct ha_study *study, const struct ha_pair *pair)
-{
-    return study->diff.options->all || (differs(study, pair) && passes_cut_off(study, pair));
-}
-
-static bool may_skip_code(const struct ha_study *study)
-{
-    const struct ha_diff *diff = &study->diff;
-    uint64_t weight = 0;
-    ha_vec_each (pair, &study->all)
-        weight += pair->status == HA_STATUS_UNEXAMINED ? ha_code_weight(pair->function[HA_BASE]) +
-                                                             ha_code_weight(pair->function[HA_NEW])
-                                                       : 0;
-    return diff->options->top && weight > MOST_BYTES_READ_ANYWAY &&
-           diff->metric != HA_METRIC_INSTRUCTIONS && !diff->options->fail_on_changed.on &&
-           !diff->options->fail_on_larger.on;
-}
-
-static ha_error *examine_and_rank(struct ha_study *study)
-{
-    bool lazily = may_skip_code(study);
-    if (!lazily)
-        TRY(ha_examine_pairs(study, study->all.items, study->all.count));
-    ha_vec_sort(&study->all, compare_pairs);
-    size_t wanted = study->diff.options->top;
-    for (size_t done = 0, found = 0; lazily && found < wanted && done < study->all.count;) {
-        size_t size = HA_MAX(HA_MAX(wanted - found, FEWEST_EXAMINED_AT_ONCE), done / 2);
-        size = HA_MIN(size, study->all.count - done);
-        TRY(ha_examine_pairs(study, study->all.items + done, size));
-        while (size--)
-            found += is_worth_listing(study, &study->all.items[done++]);
-    }
-    return NULL;
-}
-
-static int hottest_first(const void *left, const void *right)
-{
-    const struct ha_pair *a = left, *b = right;
-    double x = fmax(a->cost.cost[0], a->cost.cost[1]), y = fmax(b->cost.cost[0], b->cost.cost[1]);
-    return x > y || x < y ? HA_ORDER(y, x) : compare_pairs(left, right);
-}
-
-static ha_error *list_pairs(struct ha_study *study)
-{
-    struct ha_diff *diff = &study->diff;
-    size_t limit = diff->options->top ? diff->options->top : SIZE_MAX;
-    HA_AUTO_FREE HA_VEC(struct ha_pair) context = {0};
-    ha_vec_each (pair, &study->all) {
-        if (is_worth_listing(study, pair) && diff->pairs.count < limit)
-            NEED(ha_vec_push(&diff->pairs, *pair));
-        else if (differs(study, pair))
-            diff->left_out += pair->status != HA_STATUS_NOT_SAMPLED;
-        else if (is_context(study, pair) && pair->status != HA_STATUS_UNEXAMINED)
-            NEED(ha_vec_push(&context, *pair));
-    }
-    ha_vec_sort(&context, hottest_first);
-    for (size_t i = 0; i < HA_MIN(context.count, MOST_FOR_CONTEXT) && diff->pairs.count < limit;
-         i++) {
-        context.items[i].is_context = true;
-        NEED(ha_vec_push(&diff->pairs, context.items[i]));
-    }
-    return NULL;
-}
-
-static ha_error *mark_ambiguous(struct ha_diff *diff)
-{
-    HA_AUTO_FREE struct ha_text_map names = {0};
-    for (uint32_t i = 0; i < diff->pairs.count; i++) {
-        struct ha_pair *pair = &diff->pairs.items[i];
-        uint32_t *first = ha_text_map_place(&names, ha_str_of(pair->name));
-        NEED(first);
-        *first = HA_MIN(*first, i);
-        struct ha_pair *other = &diff->pairs.items[*first];
-        const struct ha_function *a = first_by_name(pair), *b = first_by_name(other);
-        if (ha_compare_text(a->symbol->job, b->symbol->job) != 0 ||
-            ha_compare_text(ha_function_object(a), ha_function_object(b)) != 0)
-            pair->is_ambiguous = other->is_ambiguous = true;
-    }
-    return NULL;
-}
-
-static ha_error *add_up_listed(struct ha_study *study, int side)
-{
-    struct ha_diff_side *about = &study->diff.sides[side];
-    NEED(about->shown = ha_arena_new(&study->arena, struct ha_cost, about->subject->events.count));
-    ha_vec_each (pair, &study->diff.pairs) {
-        for (size_t event = 0; pair->function[side] && event < about->subject->events.count;
-             event++)
-            ha_cost_add(&about->shown[event], pair->function[side]->self[event]);
-    }
-    return NULL;
-}
-
 static void add_to_totals(struct ha_totals *totals, const struct ha_pair *pair)
 {
     totals->statuses[pair->status]++;
@@ -332,13 +157,9 @@ ha_error *ha_study_run(struct ha_study *study)
     TRY(ha_pair_units(study));
     TRY(make_pairs(study));
     TRY(ha_weigh_pairs(study));
-    TRY(examine_and_rank(study));
+    TRY(ha_rank_pairs(study));
     ha_vec_each (pair, &study->all)
         add_to_totals(&study->diff.totals, pair);
-    TRY(list_pairs(study));
-    TRY(mark_ambiguous(&study->diff));
-    for (int side = 0; side < HA_SIDES; side++)
-        TRY(add_up_listed(study, side));
     return ha_check_gates(study);
 }
 

@@ -56,12 +56,20 @@ HA_CHECKED ha_error *ha_pair_units(struct ha_study *study);
 HA_CHECKED ha_error *ha_weigh_pairs(struct ha_study *study);
 /* Reads the code of those pairs that are still unexamined, and sets their status and tally. */
 HA_CHECKED ha_error *ha_examine_pairs(struct ha_study *study, struct ha_pair *pairs, size_t count);
+/* Examines as many pairs as it must, sorts `all`, and chooses those that the diff lists. */
+HA_CHECKED ha_error *ha_rank_pairs(struct ha_study *study);
 HA_CHECKED ha_error *ha_check_gates(struct ha_study *study);
 
 /* The diff's `load`. */
 HA_CHECKED ha_error *ha_load_pair(const struct ha_diff *diff, unsigned worker,
                                   const struct ha_pair *pair, struct ha_arena *arena,
                                   struct ha_pair_code *code);
+
+/* The event that is compared, or NULL. */
+static inline const struct ha_event *ha_side_event(const struct ha_diff_side *side)
+{
+    return side->event == HA_NONE ? NULL : &side->subject->events.items[side->event];
+}
 
 /* NULL for a side that lacks the function. */
 static inline const struct ha_unit *ha_unit_of(const struct ha_study *study,

@@ -67,21 +67,17 @@ static ha_error *keep_named(const struct ha_diff_side *side, function_list *list
     return NULL;
 }
 
-static uint64_t mix_text(uint64_t hash, const char *text)
-{
-    return ha_hash_mix(hash, text ? ha_hash_str(ha_str_of(text)) : 0);
-}
-
 /* Equal for copies of one function. A runtime puts its code somewhere else each time. */
 static uint64_t copy_key(const struct ha_function *function)
 {
     const struct ha_symbol *symbol = function->symbol;
-    uint64_t key = mix_text(mix_text(mix_text(0, function->title), symbol->signature), symbol->job);
+    uint64_t key =
+        ha_mix_text(ha_mix_text(ha_mix_text(0, function->title), symbol->signature), symbol->job);
     if (function->image->kind == HA_IMAGE_JIT)
-        return mix_text(key, symbol->object);
+        return ha_mix_text(key, symbol->object);
     if (!symbol->has_address && !symbol->placeholder)
         return ha_hash_u64((uintptr_t)function);
-    return ha_hash_mix(mix_text(key, ha_function_object(function)), symbol->address);
+    return ha_hash_mix(ha_mix_text(key, ha_function_object(function)), symbol->address);
 }
 
 struct member {

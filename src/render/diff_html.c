@@ -301,7 +301,7 @@ static ha_error *write_frame(const struct ha_diff *diff, const struct ha_sink *s
     for (int side = 0; side < HA_SIDES; side++)
         put_side(&html, &diff->sides[side]);
     ha_putf(&out, "],\"headings\":[\"Base\",\"New\",\"%s\"]",
-            diff->unit == HA_COST_FUNCTION_SHARE ? ha_metric_title(diff) : "Change");
+            diff->unit == HA_COST_FUNCTION_SHARE ? ha_metric_words(diff)->title : "Change");
     ha_json_open(&out, "items", '[');
     ha_vec_each (pair, &diff->pairs)
         put_item(&html, diff, pair);

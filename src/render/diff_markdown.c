@@ -48,7 +48,7 @@ static void put_table_row(struct ha_buffer *out, const struct ha_diff *diff,
 static void put_table(struct ha_buffer *out, const struct ha_diff *diff, struct ha_buffer *scratch)
 {
     ha_putf(out, "| Base | New | %s | Code | Function |\n|--:|--:|--:|:--|:--|\n",
-            diff->unit == HA_COST_FUNCTION_SHARE ? ha_metric_title(diff) : "Change");
+            diff->unit == HA_COST_FUNCTION_SHARE ? ha_metric_words(diff)->title : "Change");
     ha_vec_each (pair, &diff->pairs)
         put_table_row(out, diff, pair, scratch);
 }

@@ -111,7 +111,9 @@ static ha_error *put_table(const struct ha_diff *diff, struct ha_terminal *termi
 {
     bool by_metric = !ha_diff_ranks_by_cost(diff);
     struct table table = {
-        diff, terminal, {"Base", "New", by_metric ? ha_metric_title(diff) : "Change", "Code"}};
+        diff,
+        terminal,
+        {"Base", "New", by_metric ? ha_metric_words(diff)->title : "Change", "Code"}};
     widen(&table, NULL);
     ha_vec_each (pair, &diff->pairs)
         widen(&table, pair);

@@ -1,77 +1,11 @@
-/* The wording of a diff's summary and of its table. */
+/* The wording of a diff's summary. */
 #include "render/diff_words.h"
 
 #include "render/units.h"
 
 #include <math.h>
 
-enum { CACHE_LINE = 64, FEW_SAMPLES = 300 };
-
-static const struct {
-    const char *title, *unit, *more, *less;
-} metrics[] = {
-    [HA_METRIC_SIZE] = {"Size", "byte", "larger", "smaller"},
-    [HA_METRIC_PROLOG] = {"Prolog size", "prolog byte", "larger", "smaller"},
-    [HA_METRIC_INSTRUCTIONS] = {"Instructions", "instruction", "longer", "shorter"},
-    [HA_METRIC_PERF_SCORE] = {"PerfScore", "PerfScore point", "worse", "better"},
-};
-
-void ha_put_diff_cost(struct ha_buffer *out, const struct ha_diff *diff, double cost)
-{
-    if (isnan(cost))
-        return;
-    if (diff->unit == HA_COST_SECONDS) {
-        ha_put_seconds(out, cost);
-    } else if (diff->unit == HA_COST_EVENTS) {
-        ha_put_quantity(out, cost);
-    } else {
-        ha_put_fixed(out, cost, 1);
-        ha_put_char(out, '%');
-    }
-}
-
-void ha_put_diff_costs(struct ha_buffer *out, const struct ha_diff *diff, const double *costs)
-{
-    ha_put_diff_cost(out, diff, costs[HA_BASE]);
-    ha_put(out, isnan(costs[HA_BASE]) || isnan(costs[HA_NEW]) ? "" : " → ");
-    ha_put_diff_cost(out, diff, costs[HA_NEW]);
-}
-
-/* Writes the sign, and gives the size. */
-static double put_sign(struct ha_buffer *out, double value)
-{
-    ha_put(out, value < 0 ? "−" : "+");
-    return fabs(value);
-}
-
-static void put_metric(struct ha_buffer *out, const struct ha_diff *diff, double value)
-{
-    if (isnan(value))
-        return;
-    if (diff->metric == HA_METRIC_PERF_SCORE)
-        ha_put_fixed(out, value, 2);
-    else
-        ha_put_count(out, (uint64_t)value);
-}
-
-static void put_metrics(struct ha_buffer *out, const struct ha_diff *diff, const double *values)
-{
-    put_metric(out, diff, values[HA_BASE]);
-    ha_put(out, " → ");
-    put_metric(out, diff, values[HA_NEW]);
-}
-
-static void put_growth(struct ha_buffer *out, const double *values, const char *before,
-                       const char *after)
-{
-    if (!(values[HA_BASE] > 0 && values[HA_NEW] > 0))
-        return;
-    ha_put(out, before);
-    double percent = put_sign(out, 100 * ha_delta(values) / values[HA_BASE]);
-    ha_put_fixed(out, percent, percent < 0.01 ? 4 : percent < 1 ? 2 : 1);
-    ha_put_char(out, '%');
-    ha_put(out, after);
-}
+enum { FEW_SAMPLES = 300 };
 
 static uint32_t count_differing(const struct ha_totals *totals)
 {
@@ -87,11 +21,11 @@ static void put_code_verdict(struct ha_buffer *out, const struct ha_diff *diff)
     double change = ha_delta(totals->metric);
     if (diff->unit == HA_COST_NONE && fabs(change) >= 0.005) {
         ha_put(out, "new is ");
-        put_metric(out, diff, fabs(change));
-        ha_putf(out, " %s%s %s (", metrics[diff->metric].unit, fabs(change) == 1 ? "" : "s",
-                change > 0 ? metrics[diff->metric].more : metrics[diff->metric].less);
-        put_metrics(out, diff, totals->metric);
-        put_growth(out, totals->metric, ", ", "");
+        ha_put_metric(out, diff, fabs(change));
+        ha_putf(out, " %s%s %s (", ha_metric_words(diff)->unit, fabs(change) == 1 ? "" : "s",
+                change > 0 ? ha_metric_words(diff)->more : ha_metric_words(diff)->less);
+        ha_put_metrics(out, diff, totals->metric);
+        ha_put_growth(out, totals->metric, ", ", "");
         ha_put_char(out, ')');
     } else if (count_differing(totals)) {
         ha_put(out, "the code differs in ");
@@ -240,7 +174,7 @@ static void put_counts(struct ha_buffer *out, const struct ha_diff *diff)
     ha_put(out, before[0] == ',' ? "\n" : "");
     if (diff->unit != HA_COST_NONE || !(totals->regressed + totals->improved))
         return;
-    ha_putf(out, "%s: ", metrics[diff->metric].title);
+    ha_putf(out, "%s: ", ha_metric_words(diff)->title);
     ha_put_count(out, totals->regressed);
     ha_put(out, " regressed, ");
     ha_put_count(out, totals->improved);
@@ -295,172 +229,4 @@ void ha_put_left_out(struct ha_buffer *out, const struct ha_diff *diff)
     ha_put_counted(out, diff->left_out, "more function");
     ha_putf(out, " differ%s; %s", diff->left_out == 1 ? "s" : "",
             diff->options->top ? "raise --top to see more" : "--min-percent 0 lists all");
-}
-
-void ha_put_pair_value(struct ha_buffer *out, const struct ha_diff *diff,
-                       const struct ha_pair *pair, int side)
-{
-    if (!pair->function[side])
-        return;
-    if (ha_diff_ranks_by_cost(diff))
-        ha_put_diff_cost(out, diff, pair->cost.cost[side]);
-    else
-        put_metric(out, diff, pair->metric[side]);
-}
-
-void ha_put_pair_change(struct ha_buffer *out, const struct ha_diff *diff,
-                        const struct ha_pair *pair)
-{
-    const struct ha_comparison *cost = &pair->cost;
-    const double *values = ha_diff_ranks_by_cost(diff) ? cost->cost : pair->metric;
-    double change = values[HA_NEW] - values[HA_BASE];
-    if (cost->verdict == HA_VERDICT_NO_CHANGE) {
-        ha_put(out, "no change");
-    } else if (cost->verdict == HA_VERDICT_UNKNOWN && !isnan(cost->low)) {
-        ha_put(out, "unclear");
-    } else if (isnan(change) || change == 0) {
-        return;
-    } else if (ha_diff_ranks_by_cost(diff)) {
-        ha_put_diff_cost(out, diff, put_sign(out, change));
-        ha_put(out, isnan(cost->low) ? "" : " ± ");
-        ha_put_diff_cost(out, diff, cost->high - change);
-    } else {
-        put_metric(out, diff, put_sign(out, change));
-        put_growth(out, values, " (", ")");
-    }
-}
-
-static void put_row_counts(struct ha_buffer *out, const struct ha_tally *tally)
-{
-    const uint32_t *rows = tally->rows;
-    const struct {
-        const char *sign;
-        uint32_t count;
-    } counts[] = {{"+", rows[HA_CHANGE_ADDED]},
-                  {"−", rows[HA_CHANGE_REMOVED]},
-                  {"~", rows[HA_CHANGE_OPERAND] + rows[HA_CHANGE_REPLACED]}};
-    size_t start = out->size;
-    for (size_t i = 0; i < HA_COUNT(counts); i++) {
-        if (counts[i].count) {
-            ha_putf(out, "%s%s", out->size > start ? " " : "", counts[i].sign);
-            ha_put_count(out, counts[i].count);
-        }
-    }
-    if (rows[HA_CHANGE_MOVED])
-        ha_putf(out, "%s%u moved", out->size > start ? ", " : "", rows[HA_CHANGE_MOVED]);
-    if (out->size == start)
-        ha_put(out, "same text");
-}
-
-static void put_change_of_code(struct ha_buffer *out, const struct ha_tally *tally)
-{
-    const uint32_t *vector = tally->vector_bytes;
-    if (vector[HA_BASE] && vector[HA_NEW] && vector[HA_BASE] != vector[HA_NEW])
-        ha_putf(out, "vectors %u → %u bits", 8 * vector[HA_BASE], 8 * vector[HA_NEW]);
-    else if (vector[HA_BASE] != vector[HA_NEW])
-        ha_put(out, vector[HA_NEW] ? "vectorised" : "no longer vectorised");
-    else if (tally->rewritten)
-        ha_put(out, "rewritten");
-    else
-        put_row_counts(out, tally);
-}
-
-static unsigned alignment_of(unsigned place)
-{
-    return place ? place & -place : CACHE_LINE;
-}
-
-static void put_alignment(struct ha_buffer *out, const struct ha_pair *pair)
-{
-    const struct ha_symbol *a = pair->function[HA_BASE]->symbol,
-                           *b = pair->function[HA_NEW]->symbol;
-    unsigned from = a->address % CACHE_LINE, to = b->address % CACHE_LINE;
-    if (!a->has_address || !b->has_address || from == to)
-        return;
-    if (alignment_of(from) != alignment_of(to))
-        ha_putf(out, ", alignment %u → %u", alignment_of(from), alignment_of(to));
-    else
-        ha_putf(out, ", alignment %d+%u → %d+%u", CACHE_LINE, from, CACHE_LINE, to);
-}
-
-static void put_status(struct ha_buffer *out, const struct ha_pair *pair)
-{
-    const struct ha_tally *tally = &pair->tally;
-    if (pair->status == HA_STATUS_NOT_SAMPLED) {
-        ha_put(out, !pair->function[HA_BASE]  ? "not sampled in base"
-                    : !pair->function[HA_NEW] ? "not sampled in new"
-                                              : "no code");
-    } else if (pair->status > HA_STATUS_CHANGED) {
-        ha_put(out, ha_status_name(pair->status));
-    } else if (!pair->has_code) {
-        ha_put(out, "no code");
-    } else if (pair->status == HA_STATUS_CHANGED) {
-        put_change_of_code(out, tally);
-    } else if (pair->status == HA_STATUS_RENAMED) {
-        ha_put(out, tally->renamed_registers ? "registers renamed" : "stack slots renamed");
-    } else if (pair->status != HA_STATUS_REORDERED && ha_verdict_differs(pair->cost.verdict)) {
-        ha_put(out, "same code");
-        put_alignment(out, pair);
-    } else {
-        ha_put(out, ha_status_name(pair->status));
-    }
-}
-
-void ha_put_pair_code(struct ha_buffer *out, const struct ha_diff *diff, const struct ha_pair *pair)
-{
-    put_status(out, pair);
-    double growth = pair->metric[HA_NEW] - pair->metric[HA_BASE];
-    if (!ha_diff_ranks_by_cost(diff) || diff->metric != HA_METRIC_SIZE || !(fabs(growth) > 0))
-        return;
-    ha_put(out, ", ");
-    ha_put_counted(out, (uint64_t)put_sign(out, growth), "byte");
-}
-
-void ha_put_pair_name(struct ha_buffer *out, const struct ha_diff *diff, const struct ha_pair *pair)
-{
-    const struct ha_function *base = pair->function[HA_BASE], *changed = pair->function[HA_NEW];
-    if (base && changed && strcmp(base->name, changed->name) != 0) {
-        ha_putf(out, "%s → %s", base->title, changed->title);
-    } else if (base && changed && base->symbol->tier && changed->symbol->tier &&
-               strcmp(base->title, changed->title) != 0) {
-        ha_putf(out, "%s [%s → %s]", base->name, base->symbol->tier, changed->symbol->tier);
-    } else {
-        ha_put(out, pair->name);
-    }
-    const struct ha_function *any = changed ? changed : base;
-    if (any && pair->is_ambiguous) {
-        bool by_job = any->symbol->job && !diff->sides[changed != NULL].job;
-        ha_putf(out, " (%s)", by_job ? any->symbol->job : ha_function_object(any));
-    }
-}
-
-int ha_pair_direction(const struct ha_diff *diff, const struct ha_pair *pair)
-{
-    if (ha_diff_ranks_by_cost(diff))
-        return (pair->cost.verdict == HA_VERDICT_SLOWER) -
-               (pair->cost.verdict == HA_VERDICT_FASTER);
-    return HA_ORDER(pair->metric[HA_NEW], pair->metric[HA_BASE]);
-}
-
-void ha_put_pair_facts(struct ha_buffer *out, const struct ha_diff *diff,
-                       const struct ha_pair *pair)
-{
-    const double *metric = pair->metric;
-    if (!isnan(pair->cost.cost[HA_BASE]) || !isnan(pair->cost.cost[HA_NEW])) {
-        ha_put(out, " · ");
-        ha_put_diff_costs(out, diff, pair->cost.cost);
-    }
-    if (isnan(metric[HA_BASE]) || isnan(metric[HA_NEW]))
-        return;
-    ha_put(out, " · ");
-    if (metric[HA_BASE] == metric[HA_NEW])
-        put_metric(out, diff, metric[HA_NEW]);
-    else
-        put_metrics(out, diff, metric);
-    ha_putf(out, " %ss", metrics[diff->metric].unit);
-}
-
-const char *ha_metric_title(const struct ha_diff *diff)
-{
-    return metrics[diff->metric].title;
 }

@@ -1,7 +1,7 @@
 /* The wording that all formats of a diff share. Nothing is escaped; a text may be empty. */
 #pragma once
 
-#include "model/diff.h"
+#include "render/diff_figures.h"
 
 /* The whole diff */
 
@@ -11,12 +11,6 @@ void ha_put_verdict(struct ha_buffer *out, const struct ha_diff *diff);
 void ha_put_diff_notes(struct ha_buffer *out, const struct ha_diff *diff);
 /* "12 more functions differ; --all lists them" */
 void ha_put_left_out(struct ha_buffer *out, const struct ha_diff *diff);
-/* In the diff's unit: "412 ms", "1.2 G", "12.5%". Nothing for NAN. */
-void ha_put_diff_cost(struct ha_buffer *out, const struct ha_diff *diff, double cost);
-/* "412 ms → 655 ms", or the one that is known. */
-void ha_put_diff_costs(struct ha_buffer *out, const struct ha_diff *diff, const double *costs);
-/* "Size", "PerfScore" */
-const char *ha_metric_title(const struct ha_diff *diff);
 
 /* The cells of the table of pairs: Base, New, Change, Code and Function. */
 

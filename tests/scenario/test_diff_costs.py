@@ -1,0 +1,122 @@
+"""`hotasm diff` on real recordings: verdicts, costs of rows, rates, runs and gates."""
+
+import pytest
+
+from support import compile_c, function, hotasm, refusal, report
+
+PROGRAM = """
+#include <stdlib.h>
+#define APART __attribute__((noipa))
+#define KEEP(x) __asm__ volatile("" : "+r"(x))
+APART unsigned steady(unsigned x, long n) { while (n--) { x = x * x + 3; KEEP(x); } return x; }
+APART unsigned counted(unsigned x, long n) { while (n--) { x = x * x + 5; KEEP(x); } return x; }
+APART unsigned rare(unsigned x, long n) { while (n-- > 0) { x = x * x ^ 9; KEEP(x); } return x; }
+APART unsigned edited(unsigned x, long n, unsigned m)
+{
+    while (n--) {
+        x = x * 31 + 7;
+#ifdef SLOW
+        x = (x % m + 1000000007) % m;
+#endif
+        KEEP(x);
+    }
+    return x;
+}
+int main(int argc, char **argv)
+{
+    unsigned x = 1;
+    for (int round = 0; round < 100; round++) {
+        x = edited(steady(x, 150000), 150000, 1000 + argc);
+        x = counted(x, 100000 * atol(argv[1]));
+        if (argc > 2)
+            x = rare(x, 150000);
+    }
+    return x == 12345 && argc == 9;
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def captures(tmp_path_factory):
+    """Four runs of each side. The new one divides, counts for longer and runs one more loop."""
+    folder = tmp_path_factory.mktemp("costs")
+    commands = {"old": [compile_c(folder / "old", PROGRAM), 1],
+                "new": [compile_c(folder / "new", PROGRAM, "-DSLOW"), 5, "rare"]}
+    for run in range(4):
+        for side, command in commands.items():
+            hotasm("record", "-e", "cpu-clock", "-o", folder / f"{side}{run}", "--", *command)
+    hotasm("record", "-e", "cpu-clock", "-F", 997, "-o", folder / "slowly", "--", *commands["new"])
+    return folder
+
+
+def runs(folder, base="old", new="new"):
+    return [*sorted(folder.glob(f"{base}?")), "--vs", *sorted(folder.glob(f"{new}?"))]
+
+
+def test_the_verdict_and_what_explains_it(captures):
+    result = report("diff", *runs(captures))
+    assert (result["verdict"], result["runs"]) == ("slower", {"base": 4, "new": 4})
+    assert 1 < result["ratio"]["low"] < result["ratio"]["value"]
+    assert sum(result["per_run"]["new"]) / 4 == pytest.approx(result["cost"]["new"], rel=1e-4)
+    assert [(function(result, name)["status"], function(result, name)["verdict"])
+            for name in ("edited", "counted")] == [("changed", "slower"), ("identical", "slower")]
+    assert function(result, "rare")["status"] == "not-sampled"
+    assert report("diff", *runs(captures, "new", "old"))["verdict"] == "faster"
+
+
+def test_rows_blocks_and_loops_add_up_over_all_runs(captures):
+    pair = function(report("diff", *runs(captures)), "edited")
+    for side in ("base", "new"):
+        assert sum(row[side]["samples"][0] for row in pair["rows"] if side in row) == \
+            pair[side]["samples"][0]
+        assert sum(block["cost"].get(side, 0) for block in pair["blocks"]) == \
+            pytest.approx(pair["cost"][side], rel=1e-3)
+        assert pair["loops"][0]["cost"][side] > 0.9 * pair["cost"][side]
+
+
+def test_the_text_leads_with_the_verdict(captures):
+    text = hotasm("diff", *runs(captures)).stdout
+    assert "slower" in text.splitlines()[0] and "4 runs each" in text.splitlines()[0]
+    assert "same code" in text and "not sampled in base" in text
+    assert any("+" in line and "div" in line for line in text.splitlines())
+
+
+def test_the_same_runs_are_no_change(captures):
+    result = report("diff", "--fail-on", "changed", "--fail-on", "slower",
+                    *runs(captures, "new", "new"))
+    assert result["verdict"] in ("no-change", "unknown") and result["functions"] == []
+
+
+def test_one_run_a_side_knows_only_sampling_error(captures):
+    assert "only sampling error" in hotasm("diff", captures / "old0", captures / "new0").stdout
+
+
+def test_sampling_rates_are_scaled(captures):
+    result = report("diff", captures / "new0", captures / "slowly")
+    assert 0.45 < result["ratio"]["value"] < 2.2
+
+
+def test_shares_serve_fixed_time_benchmarks(captures):
+    result = report("diff", "--per", "share", *runs(captures))
+    assert result["unit"] == "percent" and function(result, "steady")["verdict"] == "faster"
+
+
+def test_gates(captures):
+    assert "slower" in hotasm("diff", "--fail-on", "slower=10%", *runs(captures), status=1).stderr
+    hotasm("diff", "--fail-on", "slower=5000%", *runs(captures))
+    hotasm("diff", "--fail-on", "slower", *runs(captures, "new", "old"))
+    hotasm("diff", "--fail-on", "changed", "-f", "rare", *runs(captures))
+
+
+def test_a_profile_against_a_binary_compares_the_code(captures):
+    result = report("diff", captures / "old0", captures / "new")
+    assert result["verdict"] == "unknown" and function(result, "edited")["status"] == "changed"
+    assert "no samples" in result["warnings"][-1]
+
+
+def test_other_events_are_refused(captures, tmp_path):
+    done = hotasm("record", "-e", "page-faults", "--sampler", "perf", "-o", tmp_path / "faults",
+                  "--", captures / "old", 1, status=None)
+    if done.returncode:
+        pytest.skip("perf events are forbidden here")
+    assert "page-faults" in refusal("diff", captures / "old0", tmp_path / "faults")
