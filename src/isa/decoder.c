@@ -93,17 +93,17 @@ static ha_error *decode_unreached(struct walk *walk, struct ha_instruction *row)
 {
     const struct ha_site *site = &walk->site;
     bool is_x86 = ha_arch_is_x86(site->arch);
-    size_t zeros = 0, limit = is_x86 ? site->size : HA_MIN(site->size, 4);
+    size_t zeros = 0, limit = is_x86 || !row->offset ? site->size : HA_MIN(site->size, 4);
     while (zeros < limit && !site->bytes[zeros] &&
            !ha_pools_unit_at(&walk->decoder->pools, row->offset + zeros))
         zeros++;
     /* As x86 code, an odd number of zeros would swallow the start of what follows. */
-    if (is_x86 && (zeros > 1 || zeros == site->size)) {
+    if (is_x86 ? zeros > 1 || zeros == site->size : zeros == walk->request->size) {
         row->size = (uint32_t)zeros;
         return ha_zero_row(site, row);
     }
-    if (zeros >= 4 && ha_arch_is_arm32(site->arch) &&
-        (!row->offset || ha_instruction_is_data(row - 1)))
+    if (zeros >= 4 && ha_arch_is_arm32(site->arch) && row->offset &&
+        ha_instruction_is_data(row - 1))
         return decode_data(walk, row); /* an entry of a pool that no row was seen to use */
     TRY(decode_instruction(walk->decoder, site, row));
     row->padding |= zeros >= row->size || (is_x86 && site->bytes[0] == 0xcc);

@@ -307,6 +307,8 @@ bool ha_looks_like_instruction(const struct ha_parse_style *style, ha_str text)
     read_instruction(&reading, style, (ha_str){copy, squeeze(text, copy)}, &row);
     if (ha_arch_is_x86(style->arch) && !row.token_count && ha_x86_is_prefix(&reading.word))
         return reading.mnemonic.size > 2;
+    if (style->syntax == HA_SYNTAX_GO && text.data[0] >= 'a')
+        return false;
     bool was_cut = text.size == sizeof copy && row.reference.use; /* within a long name */
     return has_mnemonic_shape(reading.mnemonic) && (was_cut || !reading.lexer.is_prose) &&
            operands_convince(&reading);

@@ -65,7 +65,8 @@ def arm_libc_fixture(tmp_path_factory):
 
 def arm_differences(program, theirs):
     """A PLT entry's name also stands for its Arm part, 4 bytes in."""
-    found = differences(hotasm_rows(program), theirs)
+    ours = hotasm_rows(program)
+    found = outside_zero_fill(differences(ours, theirs), ours, theirs)
     return [(address, our, their) for address, our, their in found
             if not (our and our.text.endswith("@plt") and their.targets == {min(our.targets) + 4})]
 
