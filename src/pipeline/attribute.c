@@ -108,7 +108,7 @@ static ha_error *add_node(struct attribution *work, const struct ha_tally_node *
                           uint32_t first_frame)
 {
     ha_subject *subject = work->subject;
-    uint32_t index;
+    uint32_t index = 0;
     TRY(find_function(work, node, &index));
     struct ha_function *function = subject->functions.items[index];
     uint32_t offset = node->offset == HA_NO_PLACE ? 0 : (uint32_t)node->offset;

@@ -34,6 +34,8 @@ static ha_error *add_tokens(struct ha_capture_reader *reader, struct ha_instruct
         struct ha_instruction *row = &rows[record->row];
         if (row->token_count == UINT16_MAX)
             return ha_capture_damaged(HA_TABLE_TOKENS, "a row has too many");
+        if (!record->text.size && record->token.kind != HA_TOKEN_LABEL)
+            return ha_capture_damaged(HA_TABLE_TOKENS, "one is empty");
         if (row->token_count++ == 0)
             row->tokens = next;
         *next = record->token;

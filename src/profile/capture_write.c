@@ -195,7 +195,8 @@ static ha_error *add_row(struct ha_capture_writer *writer, uint32_t id,
          token++) {
         struct ha_token_record record = {writer->store.counts[HA_TABLE_ROWS], ha_token_str(token),
                                          *token};
-        TRY(ADD(writer, TOKENS, &record));
+        if (token->size || token->kind == HA_TOKEN_LABEL)
+            TRY(ADD(writer, TOKENS, &record));
     }
     struct ha_row_record record = {
         .function = id,

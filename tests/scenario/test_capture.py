@@ -178,6 +178,7 @@ ENDLESS = "WITH RECURSIVE up(n) AS (SELECT 1 UNION SELECT n + 1 FROM up) SELECT 
     ("samples", "DELETE FROM functions WHERE id = 0", "count up"),
     ("text", "UPDATE rows SET target = 3", "not there"),
     ("text", "UPDATE tokens SET kind = 6, value = 3", "not there"),
+    ("text", "UPDATE tokens SET text = ''", "empty"),
     ("text", "UPDATE tokens SET row = 2 - row", "bad value for row"),
 ])
 def test_a_changed_capture_is_refused_with_the_cause(saved, tmp_path, name, script, words):
