@@ -17,14 +17,16 @@ enum ha_arch ha_arm_guess_mode(const uint8_t *bytes, size_t size, uint64_t addre
         return HA_ARCH_THUMB;
     struct ha_cursor cursor = ha_cursor_of(bytes, size);
     unsigned words = 0, always = 0, telling = 0;
-    bool returns = false;
+    bool is_marked = false;
     for (; cursor.left && words < WORDS_LOOKED_AT; words++) {
         uint32_t word = ha_read_u32(&cursor);
-        returns |= (word & 0x0fffffff) == 0x012fff1e; /* bx lr, under any condition */
+        /* A push at the start, or a bx lr under any condition. */
+        is_marked |= (words == 0 && word >> 16 == 0xe92d) || (word & 0x0fffffff) == 0x012fff1e;
         always += word >> 28 == 0xe;
         telling += word >> 26 == 0xe0 >> 2 || (word >> 24 | 1) == 0xe5;
     }
-    if (4 * telling >= words && (returns || (telling >= 2 && 5 * always >= 2 * words)))
+    if (is_marked ? 4 * always >= words && 5 * (telling + 1) > words
+                  : telling >= 2 && 4 * telling >= words && 5 * always >= 2 * words)
         return HA_ARCH_ARM;
     return words >= 4 && 8 * telling < words && 2 * always < words ? HA_ARCH_THUMB : otherwise;
 }
