@@ -56,7 +56,8 @@ def run(folder: Path) -> None:
     scaling(folder, work)
     sampler_agreement("one thread", [work, "shares", "2000"])
     sampler_agreement("threads and a child", [work, "family", "1000"])
-    speedup("hotasm record -- true, against perf record true",
-            measure(record(folder, "--", "true"), runs=10), measure(perf_record(folder, "true")), 20)
+    ours = measure(record(folder, "--", "true"), runs=10)
+    speedup("hotasm record -- true, against perf record true", ours,
+            measure(perf_record(folder, "true")), at_least=20)
     slowdown(folder, work)
     slowdown(folder, work, "-g")

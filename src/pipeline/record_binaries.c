@@ -2,7 +2,7 @@
 #include "pipeline/record_binaries.h"
 
 #include "image/elf.h"
-#include "record/process.h"
+#include "record/snapshots.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -48,27 +48,32 @@ static int open_mapped(const struct ha_observed_mapping *mapping, ha_str path)
     return fd >= 0 ? fd : open_deleted(mapping, path);
 }
 
-static ha_error *on_mapping(void *self, const struct ha_observed_mapping *mapping)
+/* Leaves the file alone if it is held already. */
+static ha_error *hold(struct ha_binary_watch *watch, int fd, ha_str path)
 {
-    struct ha_binary_watch *watch = self;
-    ha_str path = ha_str_of(mapping->path);
-    if (path.data[0] != '/' || ha_str_starts(path, "//") || ha_str_starts(path, "/memfd:") ||
-        watch->held.count == MAX_HELD)
-        return NULL;
-    path.size = ha_str_find(path, " (deleted)");
-    HA_AUTO_CLOSE int fd = open_mapped(mapping, path);
     struct stat status;
-    if (fd < 0 || fstat(fd, &status))
+    if (fstat(fd, &status))
         return NULL;
     uint32_t *is_held = ha_map_place(&watch->is_held, status.st_ino, status.st_dev);
     NEED(is_held);
     if (*is_held != HA_NONE)
         return NULL;
     *is_held = true;
-    struct ha_held_binary binary = {fd, ha_arena_str(&watch->arena, path)};
-    NEED(binary.path && ha_vec_push(&watch->held, binary));
-    fd = -1;
+    const char *name = ha_arena_str(&watch->arena, path);
+    NEED(name &&
+         ha_vec_push(&watch->held, (struct ha_held_binary){fcntl(fd, F_DUPFD_CLOEXEC, 0), name}));
     return NULL;
+}
+
+static ha_error *on_mapping(void *self, const struct ha_observed_mapping *mapping)
+{
+    struct ha_binary_watch *watch = self;
+    ha_str path = ha_str_of(mapping->path);
+    if (path.data[0] != '/' || ha_holds_generated_code(path.data) || watch->held.count == MAX_HELD)
+        return NULL;
+    path.size = ha_str_find(path, " (deleted)");
+    HA_AUTO_CLOSE int fd = open_mapped(mapping, path);
+    return fd < 0 ? NULL : hold(watch, fd, path);
 }
 
 struct ha_observer ha_binary_watch_observer(struct ha_binary_watch *watch)
@@ -102,7 +107,7 @@ ha_error *ha_binary_watch_finish(struct ha_binary_watch *watch, struct ha_loader
 void ha_binary_watch_deinit(struct ha_binary_watch *watch)
 {
     ha_vec_each (binary, &watch->held)
-        close(binary->fd);
+        ha_close_at(&binary->fd);
     ha_vec_free(&watch->held);
     ha_map_deinit(&watch->is_held);
     ha_arena_deinit(&watch->arena);

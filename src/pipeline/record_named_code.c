@@ -46,20 +46,21 @@ static void claim_deinit(struct claim *claim)
     ha_map_deinit(&claim->state_of_time);
 }
 
-static ha_error *state_at(struct claim *claim, uint64_t seen, struct state **state)
+/* NULL without memory. */
+static struct state *state_at(struct claim *claim, uint64_t seen)
 {
     const struct ha_symbol *symbol = claim->symbol;
     uint32_t *index = ha_map_place(&claim->state_of_time, seen, 0);
-    NEED(index);
+    if (!index || !ha_vec_reserve(&claim->states, claim->states.count + 1))
+        return NULL;
     if (*index == HA_NONE) {
         bool is_same = ha_snapshots_read(claim->snapshots, symbol->address, seen, claim->other,
                                          symbol->size) &&
                        is_same_code(claim->described, claim->other, symbol->size);
-        NEED(ha_vec_push(&claim->states, (struct state){seen, is_same}));
-        *index = (uint32_t)claim->states.count - 1;
+        *index = (uint32_t)claim->states.count++;
+        claim->states.items[*index] = (struct state){seen, is_same};
     }
-    *state = &claim->states.items[*index];
-    return NULL;
+    return &claim->states.items[*index];
 }
 
 static ha_error *set_bytes(struct ha_code_match *match, struct ha_symbol *symbol, uint64_t time)
@@ -96,8 +97,8 @@ ha_error *ha_claim_sightings(struct ha_code_match *match, struct ha_symbol *symb
     size_t end = ha_first_sighting(snapshots, symbol->address + symbol->size);
     for (size_t i = ha_first_sighting(snapshots, symbol->address); i < end; i++) {
         const struct ha_sighting *sighting = &snapshots->sightings.items[i];
-        struct state *state;
-        TRY(state_at(&claim, sighting->seen, &state));
+        struct state *state = state_at(&claim, sighting->seen);
+        NEED(state);
         match->explained[i] |= state->is_same || !is_whole;
         shares_place |= !state->is_same;
         if (state->is_same)

@@ -121,7 +121,7 @@ static void read_mapping(struct ha_cursor *body, uint16_t misc, struct ha_notice
     mapping->size = ha_read_u64(body);
     mapping->file_offset = ha_read_u64(body);
     const uint8_t *file = ha_read_bytes(body, sizeof mapping->file);
-    if (file)
+    if (!body->failed)
         memcpy(&mapping->file, file, sizeof mapping->file);
     mapping->has_build_id = misc & PERF_RECORD_MISC_MMAP_BUILD_ID;
     ha_skip(body, 2 * sizeof(uint32_t));

@@ -1,5 +1,4 @@
 /* Spends processor time in known functions, in the ways that a recorder has to cope with. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>

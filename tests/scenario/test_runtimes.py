@@ -1,10 +1,11 @@
-"""Recording Node, Java, Mono, Python, LuaJIT and an unknown JIT, with nothing set by the user."""
+"""Recording real runtimes and an unknown JIT, with nothing set by the user."""
 
 import os
 import platform
 import subprocess
 from pathlib import Path
 
+import dotnet_support
 import pytest
 from recording import build, hottest, recorded, started
 from support import PROGRAMS, hotasm, missing, need, report, tool
@@ -92,6 +93,15 @@ def test_node_keeps_its_output_in_a_folder_that_it_cannot_write_to(tmp_path, nod
     assert result["stdout"].strip().isdigit() and "can write to" in result["stderr"]
 
 
+@pytest.mark.parametrize("version", dotnet_support.VERSIONS)
+def test_dotnet_leaves_nothing_even_in_a_folder_of_the_users_choice(tmp_path, version):
+    command = [*WITH_PID, *dotnet_support.ledger(version), 100]
+    for settings in ({}, {"DOTNET_PerfMapJitDumpPath": str(tmp_path)}):
+        result = recorded(tmp_path, "--", *command, env={"TMPDIR": str(tmp_path), **settings})
+        assert any(entry.get("tier") for entry in result["functions"])
+        assert not list(tmp_path.iterdir()) and not perf_map(result["stdout"]).exists()
+
+
 def test_the_users_settings_win(tmp_path):
     lines = recorded(tmp_path, "--", "env", env={
         "NODE_OPTIONS": "--no-perf-prof", "COMPlus_PerfMapEnabled": "0"})["stdout"].splitlines()
@@ -121,7 +131,8 @@ def test_java_shows_code_with_named_calls(tmp_path, java):
 
 
 def test_java_that_is_ended_by_the_duration_still_has_names(tmp_path, java):
-    result = recorded(tmp_path, "--duration", 2, "--", "sh", "-c", '"$@"; exit', "sh", *java, 600000)
+    result = recorded(tmp_path, "--duration", 2, "--", "sh", "-c", '"$@"; exit', "sh", *java,
+                      600000)
     assert hottest(result, "RecordHot.")["instructions"]
 
 
