@@ -241,6 +241,16 @@ static ha_error *fold_value(struct ha_analysis *analysis, const struct ha_step *
     return NULL;
 }
 
+/* "lea eax, [ebx+eax*4+table]" */
+static ha_error *fold_indexed_value(struct ha_analysis *analysis, const struct ha_value *value,
+                                    struct ha_instruction *row)
+{
+    if (row->reference.to.kind)
+        return NULL;
+    ha_mark_number_as_address(row, true);
+    return describe(analysis, value, HA_USE_VALUE, NULL, &row->reference);
+}
+
 enum { EXTENDED = 1, DEREFERENCED = 2 };
 
 static void mark_uses(const struct ha_code *code, const struct ha_step *steps, uint8_t *uses)
@@ -265,7 +275,9 @@ ha_error *ha_fold_addresses(struct ha_analysis *analysis, const struct ha_step *
     for (uint32_t row = 0; row < code->row_count; row++) {
         const struct ha_value *value = &steps[row].value;
         bool finished = !value->derived && !value->partial && !(uses[row] & EXTENDED);
-        if (value->kind == HA_VALUE_CONSTANT && (finished || value->shared))
+        if (value->completes)
+            TRY(fold_indexed_value(analysis, value, &code->rows[row]));
+        else if (value->kind == HA_VALUE_CONSTANT && (finished || value->shared))
             TRY(fold_value(analysis, steps, row, uses[row] & DEREFERENCED));
     }
     return NULL;

@@ -116,7 +116,9 @@ static ha_error *add_callees(struct ha_code *code, const struct ha_function *fun
     NEED(code->callees = ha_arena_new(arena, struct ha_callee, function->arcs.count));
     ha_vec_each (arc, &function->arcs) {
         uint32_t row = calling_row(code, arc);
-        if (row == HA_NONE)
+        bool is_interrupt =
+            arc->callee->image->kind == HA_IMAGE_KERNEL && function->image->kind != HA_IMAGE_KERNEL;
+        if (row == HA_NONE || is_interrupt)
             continue;
         uint32_t *index = ha_map_place(&known, row, (uintptr_t)arc->callee);
         NEED(index);

@@ -28,7 +28,7 @@ static struct ha_value offset_by(const struct ha_step *steps, uint32_t from, uin
     if (value.kind == HA_VALUE_ENTRY)
         return value;
     value.derived = !value.partial;
-    value.partial = value.shared = value.literal = false;
+    value.partial = value.shared = value.literal = value.completes = false;
     value.made_from[0] = from;
     value.made_from[1] = HA_NONE;
     return value;
@@ -64,6 +64,21 @@ static struct ha_value sum_of(const struct ha_step *steps, uint32_t first, uint3
     return sum;
 }
 
+/* 32-bit x86 adds an index and a table's offset to the GOT. What the index is does not matter. */
+static uint32_t as_index(const struct ha_step *steps, uint32_t row, uint32_t beside,
+                         uint64_t displacement)
+{
+    bool is_got = ha_is_base(steps, beside) && displacement;
+    return is_got && ha_value_of(steps, row).kind == HA_VALUE_ENTRY ? HA_NONE : row;
+}
+
+static struct ha_value displaced_sum(const struct ha_step *steps, uint32_t first, uint32_t second,
+                                     unsigned shift, uint64_t displacement)
+{
+    return sum_of(steps, as_index(steps, first, second, displacement),
+                  as_index(steps, second, first, displacement), shift % 64);
+}
+
 struct ha_value ha_address_of_operand(const struct ha_analysis *analysis,
                                       const struct ha_step *steps, const struct ha_step *step)
 {
@@ -72,7 +87,8 @@ struct ha_value ha_address_of_operand(const struct ha_analysis *analysis,
     if (!memory->present || memory->is_opaque)
         return unknown;
     if (memory->base != HA_NO_REGISTER && memory->index != HA_NO_REGISTER) {
-        address = sum_of(steps, step->base, step->index, memory->shift % 64);
+        address = displaced_sum(steps, step->base, step->index, memory->shift,
+                                (uint64_t)memory->displacement);
     } else if (memory->base != HA_NO_REGISTER) {
         address = offset_by(steps, step->base, 0);
         address.partial = ha_value_of(steps, step->base).partial;
@@ -179,8 +195,11 @@ static struct ha_value value_added(const struct ha_step *steps, const struct ha_
 {
     if (effect->other == HA_REGISTER_PC || effect->source == HA_REGISTER_PC)
         return value_plus_pc(steps, effect->other == HA_REGISTER_PC ? source : other, effect);
-    struct ha_value value = sum_of(steps, source, other, effect->shift % 64);
+    struct ha_value value = displaced_sum(steps, source, other, effect->shift, effect->value);
     value.number += effect->value;
+    value.completes = value.partial && value.from_pc && effect->value;
+    value.partial &= !value.completes;
+    value.derived |= value.completes;
     return effect->extension ? extended(value, effect) : value;
 }
 

@@ -98,6 +98,18 @@ static void meet_doubtful(struct solver *solver, struct state *known, struct sta
     meet(solver, known, &state);
 }
 
+/* A compiler that knows the callee keeps bases in any register that it leaves alone. */
+static uint32_t lost_in_call(const struct solver *solver, const struct state *state)
+{
+    uint32_t lost = solver->lost_in_calls;
+    uint32_t results = (uint32_t)ha_convention_of(solver->analysis->code->arch)->results;
+    for (uint32_t rest = lost & ~results; rest; rest &= rest - 1) {
+        if (ha_is_base(solver->steps, state->registers[__builtin_ctz(rest)]))
+            lost &= ~(rest & -rest);
+    }
+    return lost;
+}
+
 static void run_row(struct solver *solver, uint32_t index, struct state *state)
 {
     struct ha_step *step = &solver->steps[index];
@@ -105,7 +117,7 @@ static void run_row(struct solver *solver, uint32_t index, struct state *state)
     uint32_t made = ha_evaluate(solver->analysis, solver->steps, index, state->registers);
     uint32_t lost = step->effect.clobbers;
     if (solver->analysis->code->rows[index].flow == HA_FLOW_CALL)
-        lost |= solver->lost_in_calls;
+        lost |= lost_in_call(solver, state);
     for (; lost; lost &= lost - 1)
         state->registers[__builtin_ctz(lost)] = HA_NONE;
     if (made != HA_NONE && step->effect.destination < REGISTERS)

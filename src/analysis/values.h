@@ -21,6 +21,7 @@ struct ha_value {
     bool shared;           /* the base of all data, which is no part of any one address */
     bool from_pc;          /* so it is an address for certain */
     bool derived;          /* by arithmetic on a finished constant, with a real offset */
+    bool completes;        /* this row added an index and the rest of an address to a base */
     bool literal;          /* loaded from a pool in the function */
     bool is_signed;
     uint8_t entry_size, shift;

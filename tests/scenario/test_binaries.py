@@ -264,3 +264,12 @@ def test_loaded_pointers_are_named_and_never_shown_as_numbers(tmp_path, flags):
     """)
     rows = function(show(compile_c(tmp_path / "out", source, flags)), "load")["instructions"]
     assert [row["comment"] for row in rows] == ["code for target@got", "data for &target"]
+
+
+@pytest.mark.parametrize("arch", ["x86_64", "x86", "aarch64", "thumb", "riscv64"])
+def test_nearly_all_of_the_c_library_is_unchanged_when_moved(build, arch):
+    """The rest is assembly that finds addresses in its own way, and numbers that equal one."""
+    flags = "-static -Wl,--no-relax" if arch == "riscv64" else "-static"
+    result = report("diff", "--all", build(arch, flags), build(arch, flags + " -DMOVED"))
+    changed = [pair["name"] for pair in result["functions"] if pair["status"] == "changed"]
+    assert len(result["functions"]) > max(500, 100 * len(changed)), changed

@@ -2,6 +2,7 @@
 #include "base/demangle.h"
 #include "base/limits.h"
 #include "image/elf/binary.h"
+#include "image/sort.h"
 
 /* In a fixed-address program, a value below this is more likely a number than an address. */
 enum { LOWEST_LIKELY_ADDRESS = 0x10000, LOWEST_NAMED_VALUE = 0x100 };
@@ -74,6 +75,15 @@ static bool has_c_strings(const struct ha_view *view)
     return !is_rust && !binary->has_counted_strings;
 }
 
+/* The bytes of an address such as 0x40655a are text too. */
+static bool is_fixed_pointer(const struct ha_binary *binary, uint64_t address)
+{
+    if (binary->image->position_independent || address % binary->file.word_size)
+        return false;
+    struct ha_pointer pointer = ha_binary_pointer_at(binary, address);
+    return pointer.has_target && pointer.target >> 16 >= 0x40;
+}
+
 /* Compilers give these strings numbered names, which say less than their text. */
 static bool is_unnamed_literal(const struct ha_mark *mark)
 {
@@ -101,7 +111,8 @@ ha_error *ha_binary_name_data(const struct ha_view *view, const struct ha_sectio
     const struct ha_mark *mark = ha_binary_mark_at(binary, address);
     *referent = unnamed;
     if ((!mark || is_unnamed_literal(mark)) && use == HA_USE_VALUE &&
-        !(section->flags & SHF_WRITE) && section->type == SHT_PROGBITS && has_c_strings(view)) {
+        !(section->flags & SHF_WRITE) && section->type == SHT_PROGBITS && has_c_strings(view) &&
+        !is_fixed_pointer(binary, address)) {
         const char *text = text_at(ha_elf_bytes_at(&binary->file, address));
         if (text) {
             *referent = (struct ha_referent){HA_REFERENT_STRING, .name = text};
@@ -279,9 +290,10 @@ ha_error *ha_binary_name(const struct ha_view *view, uint64_t address, enum ha_u
     if (landmark)
         return ha_refer_to(arena, HA_REFERENT_DATA, landmark, 0, referent);
     if (!section) {
-        bool ends_section =
-            address >= LOWEST_LIKELY_ADDRESS && ha_elf_section_at(&binary->file, address - 1);
-        if (may_be_number ? ends_section : is_in_a_segment(&binary->file, address))
+        /* A round number such as 0x400000 falls into the headers. */
+        bool is_in_headers = !ha_vec_last_upto(&binary->file.loaded, address);
+        bool is_chance = may_be_number && (is_in_headers || address < LOWEST_LIKELY_ADDRESS);
+        if (!is_chance && is_in_a_segment(&binary->file, address))
             *referent = unnamed;
         return NULL;
     }
