@@ -26,12 +26,11 @@ static void compare_operand(const struct comparer *comparer, const struct ha_ite
     found->referring |= a->refers || b->refers || a->is_label || b->is_label ? mark : 0;
     if (a->spelling == b->spelling && a->is_label == b->is_label)
         return;
-    if (a->outline != b->outline || a->numbers != b->numbers || a->is_label != b->is_label ||
-        (a->refers != b->refers && !has_reference))
-        found->real |= mark;
-    else if (a->registers == b->registers)
+    bool alike = a->outline == b->outline && a->numbers == b->numbers &&
+                 a->is_label == b->is_label && (a->refers == b->refers || has_reference);
+    if (alike && a->registers == b->registers)
         found->address |= mark;
-    else if (ha_renamer_explains(&comparer->renamer, item, index))
+    else if (alike && ha_renamer_explains(&comparer->renamer, item, index))
         found->renamed |= mark;
     else
         found->real |= mark;

@@ -99,15 +99,13 @@ static void put_status(struct ha_buffer *out, const struct ha_pair *pair)
         ha_put(out, !pair->function[HA_BASE]  ? "not sampled in base"
                     : !pair->function[HA_NEW] ? "not sampled in new"
                                               : "no code");
-    } else if (pair->status > HA_STATUS_CHANGED) {
-        ha_put(out, ha_status_name(pair->status));
-    } else if (!pair->has_code) {
+    } else if (!pair->has_code && pair->status <= HA_STATUS_CHANGED) {
         ha_put(out, "no code");
     } else if (pair->status == HA_STATUS_CHANGED) {
         put_change_of_code(out, tally);
     } else if (pair->status == HA_STATUS_RENAMED) {
         ha_put(out, tally->renamed_registers ? "registers renamed" : "stack slots renamed");
-    } else if (pair->status != HA_STATUS_REORDERED && ha_verdict_differs(pair->cost.verdict)) {
+    } else if (pair->status <= HA_STATUS_EQUIVALENT && ha_verdict_differs(pair->cost.verdict)) {
         ha_put(out, "same code");
         put_alignment(out, pair);
     } else {
