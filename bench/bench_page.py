@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from harness import HOTASM, ROOT, Missing, figure, measure, output_of
+from harness import HOTASM, ROOT, Command, Missing, figure, measure, output_of
 
 STATEMENTS = ["a += b * {n};", "if (a & {n}) b ^= a >> 3; else c += {n};", "cells[a & 255] += c;",
               "for (int i = 0; i < 2; i++) c += cells[(b + i) & 255] ^ {n};"]
@@ -53,11 +53,11 @@ def run_case(driver: Any, folder: Path, functions: int, statements: int) -> None
     capture, page = folder / f"{functions}.hotasm", folder / f"{functions}.html"
     output_of([HOTASM, "record", "-g", "-F", "20000", "-o", capture, "--",
                program(folder, functions, statements)])
-    show = [HOTASM, "show", capture, "-f", "work*"]
+    show: Command = [HOTASM, "show", capture, "-f", "work*"]
     shown = json.loads(output_of([*show, "--format", "json"]))["functions"]
     rows = sum(len(function["instructions"]) for function in shown)
     usage = measure([*show, "-o", page])
-    opening, busy, key = map(min, zip(*(milliseconds(driver, page) for _ in range(3))))
+    opening, busy, key = min(milliseconds(driver, page) for _ in range(3))
     what = f"{len(shown)} function{'s' * (functions > 1)}, {rows:,} instructions"
     figure(f"{what}: size", page.stat().st_size / 1e6, "MB", at_most=10,
            detail=f"written in {usage.seconds:.2f} s")

@@ -53,17 +53,15 @@ static ha_error *add_column(struct split *split, const char *name)
 }
 
 /* Made on first use. A NULL name means that memory ran out. */
-static ha_error *column_named(struct split *split, const char *name, struct ha_column **found)
+static ha_error *column_named(struct split *split, const char *name, size_t *index)
 {
+    *index = 0;
     NEED(name);
-    ha_vec_each (column, &split->columns->list) {
-        *found = *column;
-        if (strcmp((*column)->subject.name, name) == 0)
+    for (; *index < split->columns->list.count; ++*index) {
+        if (strcmp(split->columns->list.items[*index]->subject.name, name) == 0)
             return NULL;
     }
-    TRY(add_column(split, name));
-    *found = ha_vec_last(&split->columns->list);
-    return NULL;
+    return add_column(split, name);
 }
 
 /* Overloads and statics can share a title; each further one in a column gets a further line. */
@@ -99,9 +97,10 @@ static ha_error *add_part(struct split *split, const char *name, const struct ha
                           uint32_t run)
 {
     struct ha_arena *arena = &split->columns->arena;
-    struct ha_column *column;
     struct ha_function *part;
-    TRY(column_named(split, name, &column));
+    size_t index;
+    TRY(column_named(split, name, &index));
+    struct ha_column *column = split->columns->list.items[index];
     size_t event_count = column->subject.events.count;
     NEED(part = ha_arena_copy(arena, function, 1, sizeof *part));
     NEED(part->self = ha_arena_new(arena, struct ha_cost, event_count));
@@ -188,7 +187,7 @@ ha_error *ha_split_into_columns(const struct ha_report *report, struct ha_column
         with_jobs = (*function)->image;
     }
     TRY(index_entries(&split));
-    struct ha_column *column;
+    size_t column;
     /* So that the columns stand in the order of the inputs. */
     for (uint32_t run = 0; run < subject->runs.count && !with_jobs; run++)
         TRY(column_named(&split, run_name(&split, run), &column));

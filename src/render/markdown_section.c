@@ -70,13 +70,18 @@ static size_t fence_size(ha_str body)
     return size;
 }
 
-static void put_gap(struct ha_buffer *out, const struct ha_section *section, size_t count)
+/* Stands for `count` passages, unless their own `text` is no longer. */
+static void put_gap(struct ha_buffer *out, const struct ha_section *section, size_t count,
+                    ha_str text)
 {
-    if (!count)
-        return;
+    size_t start = out->size;
     ha_putf(out, "%s... ", section->gap_start);
     ha_put_counted(out, count, section->passage_noun);
     ha_put(out, " left out\n");
+    if (text.size <= out->size - start) {
+        out->size = start;
+        ha_put_str(out, text);
+    }
 }
 
 /* Keeps the passages whose rank is below `kept`; all of them if `ranks` is NULL. */
@@ -85,21 +90,24 @@ static void put_whole(struct ha_buffer *out, const struct ha_section *section, s
 {
     ha_str body = ha_buffer_str(&section->body);
     bool folded = position >= UNFOLDED_SECTIONS || section->passages.count > UNFOLDED_PASSAGES;
-    size_t fence = fence_size(body), start = 0, gap = 0;
+    size_t fence = fence_size(body), done = 0, gap = 0;
     put_heading(out, section, folded);
     ha_put_repeat(out, '`', fence);
     ha_putf(out, "%s\n", section->language);
     ha_put_str(out, ha_buffer_str(&section->opening));
-    for (size_t i = 0; i < section->passages.count; start = section->passages.items[i++].end) {
+    for (size_t i = 0; i < section->passages.count; i++) {
         if (ranks && ranks[i] >= kept) {
             gap++;
             continue;
         }
-        put_gap(out, section, gap);
+        size_t start = i ? section->passages.items[i - 1].end : 0;
+        if (gap)
+            put_gap(out, section, gap, ha_str_slice(body, done, start));
         gap = 0;
-        ha_put_str(out, ha_str_slice(body, start, section->passages.items[i].end));
+        done = section->passages.items[i].end;
+        ha_put_str(out, ha_str_slice(body, start, done));
     }
-    put_gap(out, section, gap);
+    put_gap(out, section, gap, ha_str_from(body, done));
     ha_put_str(out, ha_buffer_str(&section->closing));
     ha_put_repeat(out, '`', fence);
     ha_put(out, folded ? "\n\n</details>\n\n" : "\n\n");

@@ -101,7 +101,8 @@ def test_four_formats_give_the_same_numbers(profile, basis):
         percent for rows in expected for _, percent in rows]
 
     blocks = blocks_of(parse_markdown(written("markdown", profile, *options)), "assembly")
-    assert [[(int(count), percent) for percent, count in re.findall(r"; +([\d.]+)% \((\d+)\)", block)]
+    cell = re.compile(r"; +([\d.]+)% \((\d+)\)")
+    assert [[(int(count), percent) for percent, count in cell.findall(block)]
             for block in blocks] == expected
 
     data = page_data(written("html", profile, *options))

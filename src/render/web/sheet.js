@@ -37,7 +37,8 @@ function sideHeading(item, side, hasCode) {
     const facts = routine ? routine.facts.split(' · ').filter(fact => !name.startsWith(fact)) : [];
     const about = routine ? routine.problem || dotted(...facts) : 'not here';
     return element('div', {class: hasCode ? 'slot' : 'slot void', title: dotted(name, about)},
-        element('b', '', sideLabel(side)), (hasCode || !isDiff) && element('span', 'side-name', name),
+        element('b', '', sideLabel(side)),
+        (hasCode || !isDiff) && element('span', 'side-name', name),
         element('span', 'side-facts', about));
 }
 
