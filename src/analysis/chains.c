@@ -182,6 +182,20 @@ static bool names_contents(enum ha_referent_kind kind)
     return kind == HA_REFERENT_DATA || kind == HA_REFERENT_BOX || kind == HA_REFERENT_CONSTANT;
 }
 
+/* GCC reaches a file's variables from one anchor, by distances that change as others are added. */
+static ha_error *mark_distance_from_anchor(struct ha_analysis *analysis, struct ha_instruction *row,
+                                           const struct ha_value *base)
+{
+    const struct ha_referent *used = &row->reference.to;
+    struct ha_reference anchor;
+    if (used->kind != HA_REFERENT_DATA || analysis->image->kind != HA_IMAGE_ELF)
+        return NULL;
+    TRY(describe(analysis, base, HA_USE_VALUE, NULL, &anchor));
+    if (ha_compare_text(anchor.to.name, used->name) != 0)
+        ha_mark_number_as_address(row, true);
+    return NULL;
+}
+
 /*
  * A row that completes an address gets the comment. One that uses a finished address gets it only
  * if it says more than the row that finished it: a field at an offset, or a constant's value.
@@ -197,14 +211,15 @@ static ha_error *fold_memory_operand(struct ha_analysis *analysis, const struct 
         return NULL;
     struct ha_reference reference;
     TRY(describe(analysis, &address, exact ? HA_USE_MEMORY : HA_USE_VALUE, access, &reference));
-    bool is_elsewhere = ha_value_of(steps, address.made_from[0]).number != address.number;
+    struct ha_value base = ha_value_of(steps, address.made_from[0]);
+    bool is_elsewhere = base.number != address.number;
     if (!reference.to.kind || (!completes && !names_contents(reference.to.kind)))
         return NULL;
     if (completes || is_elsewhere || reference.to.kind == HA_REFERENT_CONSTANT)
         row->reference = reference;
     if (completes || reference.to.kind != HA_REFERENT_CONSTANT)
         share_with_builders(analysis, steps, row, &address, &reference);
-    return NULL;
+    return !completes && is_elsewhere ? mark_distance_from_anchor(analysis, row, &base) : NULL;
 }
 
 static ha_error *note_folded_number(struct ha_analysis *analysis, struct ha_instruction *row,

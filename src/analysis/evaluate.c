@@ -224,7 +224,10 @@ static bool is_copy(const struct ha_step *steps, const struct ha_instruction *ro
     if (effect->operation != HA_OP_ADD || effect->value || effect->extension ||
         (effect->width == 4 && value.number >> 32))
         return false;
-    return !value.partial || (row->mnemonic[0] == 'm' && effect->destination != effect->source);
+    /* RISC-V's long "mv" is an addi; a real move would be compressed. */
+    bool is_addi = ha_arch_is_riscv(row->arch) && row->size == 4;
+    return !value.partial ||
+           (row->mnemonic[0] == 'm' && !is_addi && effect->destination != effect->source);
 }
 
 static struct ha_value value_made(const struct ha_analysis *analysis, const struct ha_step *steps,

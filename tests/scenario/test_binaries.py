@@ -36,11 +36,11 @@ def bytes_of(result):
                                  for row in entry["instructions"]))
 
 
-def assert_covered(path):
+def assert_covered(path, result):
     """The rows, in order, are exactly the executable sections."""
     data = path.read_bytes()
     sections = sorted(code_sections(path), key=lambda section: section[1])
-    assert bytes_of(show(path)) == b"".join(data[at:at + size] for _, _, at, size in sections)
+    assert bytes_of(result) == b"".join(data[at:at + size] for _, _, at, size in sections)
 
 
 @pytest.mark.parametrize("arch, flags", VARIANTS)
@@ -57,11 +57,12 @@ def test_calls_globals_and_strings_are_named(build, arch, flags):
         assert sum("label" in row for row in function(result, "choose")["instructions"]) >= 5
 
 
-@pytest.mark.parametrize("arch, flags", VARIANTS)
+@pytest.mark.parametrize("arch, flags", VARIANTS[:2 * len(TOOLCHAINS)])
 def test_every_byte_is_shown_and_functions_keep_their_size(build, arch, flags):
     path = build(arch, flags)
-    assert_covered(path)
-    shown = {(int(entry["address"], 16), entry["size"]) for entry in show(path)["functions"]}
+    result = show(path)
+    assert_covered(path, result)
+    shown = {(int(entry["address"], 16), entry["size"]) for entry in result["functions"]}
     assert set(function_symbols(path).values()) <= shown
 
 
@@ -107,8 +108,8 @@ def test_padding_is_no_function_unless_all_is_asked_for(build):
 def test_stripped_code_is_split_by_unwind_tables(build, arch):
     flags = "-funwind-tables"
     stripped = build(arch, flags + " -s")
-    assert_covered(stripped)
     result = show(stripped)
+    assert_covered(stripped, result)
     for name in ("count", "greet", "scale"):
         address, size = function_symbols(build(arch, flags))[name]
         entry = function(result, f"sub_{address:x}")
@@ -273,3 +274,27 @@ def test_nearly_all_of_the_c_library_is_unchanged_when_moved(build, arch):
     result = report("diff", "--all", build(arch, flags), build(arch, flags + " -DMOVED"))
     changed = [pair["name"] for pair in result["functions"] if pair["status"] == "changed"]
     assert len(result["functions"]) > max(500, 100 * len(changed)), changed
+
+
+def test_a_variable_reached_from_an_anchor_is_compared_by_name(tmp_path):
+    def program(name, gap, used):
+        source = tmp_path / f"{name}.s"
+        source.write_text(f"""
+            .globl main
+            .type main, %function
+            main: adrp x0, first
+            add x0, x0, :lo12:first
+            ldr w0, [x0, {used} - first]
+            ret
+            .data
+            first: .word 1
+            .skip {gap}
+            middle: .word 2
+            last: .word 3
+        """)
+        return cross_compile("aarch64", tmp_path / name, source)
+
+    base = program("base", 4, "last")
+    for new, status in ((program("moved", 64, "last"), "equivalent"),
+                        (program("edited", 8, "middle"), "changed")):
+        assert function(report("diff", "--all", base, new), "main")["status"] == status

@@ -218,6 +218,8 @@ static void names_are_made_readable(void **state)
          "Shop.Cart+<>c<Tuple<Item,Int32>>::<Sum>b__0(List<!0>[],Guid&,int32[0...,0...])",
          "ReadyToRun", "app"},
         {"void [app] Ledger::.cctor()", "Ledger::.cctor()", NULL, "app"},
+        {"void [app] dynamicClass::Scan(System.Span`1 /* MT: 0x7faa7ee2e0f0 */<char>)[Optimized]",
+         "dynamicClass::Scan(Span<char>)", "FullOpts", "app"},
         {"stub<41> GenerateResolveStub<Resolve>", "stub GenerateResolveStub<Resolve>"},
         {"JS:*get total /my app/cart.js:3:13", "get total", "turbofan", "cart.js"},
         {"LazyCompile:~ node:internal/url:9:2", "(anonymous node:internal/url:9:2)", "ignition",

@@ -30,10 +30,14 @@ static bool is_name_character(char c)
     return ha_is_letter(c) || ha_is_digit(c) || c == '_' || c == '$' || (c & 0x80);
 }
 
-/* Steps over what says nothing in a short .NET type: its kind, its assembly and its arity. */
+/* Steps over what says nothing in a short .NET type: its kind, assembly, arity and handle. */
 static bool skip_dotnet_noise(ha_str *text, bool at_start)
 {
     uint64_t arity;
+    if (ha_str_skip(text, " /*")) {
+        ha_str_cut(text, '/');
+        return true;
+    }
     if (ha_str_skip(text, "`")) {
         ha_str_number(text, 10, &arity);
         return true;
