@@ -37,6 +37,13 @@ struct ha_site {
     struct ha_arena *arena;
 };
 
+/* An entry of the tables that `classify` looks mnemonics up in. */
+struct ha_mnemonic_class {
+    ha_name name;
+    enum ha_flow flow;
+    enum ha_use use;
+};
+
 /* How operands are written. */
 enum ha_notation {
     HA_NOTATION_INTEL, /* dword ptr [rax+rcx*4+8] */

@@ -34,11 +34,7 @@ static bool is_conditional_branch(const ha_word *mnemonic)
 
 static void classify(const ha_word *mnemonic, struct ha_instruction *row)
 {
-    static const struct {
-        ha_name name;
-        enum ha_flow flow;
-        enum ha_use use;
-    } classes[] = {
+    static const struct ha_mnemonic_class classes[] = {
         {"ldr", .use = HA_USE_MEMORY},  {"adrp", .use = HA_USE_VALUE},
         {"bl", HA_FLOW_CALL},           {"b", HA_FLOW_JUMP},
         {"cbz", HA_FLOW_BRANCH},        {"cbnz", HA_FLOW_BRANCH},
@@ -50,7 +46,7 @@ static void classify(const ha_word *mnemonic, struct ha_instruction *row)
         {"cbnzw", HA_FLOW_BRANCH},      {"b.al", HA_FLOW_JUMP},
         {"b.nv", HA_FLOW_JUMP},
     };
-    __auto_type known = HA_WORD_FIND(classes, *mnemonic);
+    const struct ha_mnemonic_class *known = HA_WORD_FIND(classes, *mnemonic);
     if (known) {
         row->flow = known->flow;
         row->reference.use = known->use;

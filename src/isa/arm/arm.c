@@ -58,11 +58,7 @@ struct ha_arm_mnemonic ha_arm_split(const ha_word *mnemonic)
 
 static void classify(const ha_word *mnemonic, struct ha_instruction *row)
 {
-    static const struct {
-        ha_name name;
-        enum ha_flow flow;
-        enum ha_use use;
-    } classes[] = {
+    static const struct ha_mnemonic_class classes[] = {
         {"ldr", .use = HA_USE_MEMORY},  {"b", HA_FLOW_JUMP},          {"bl", HA_FLOW_CALL},
         {"blx", HA_FLOW_CALL},          {"bx", HA_FLOW_JUMP},         {"cbz", HA_FLOW_BRANCH},
         {"cbnz", HA_FLOW_BRANCH},       {"tbb", HA_FLOW_JUMP},        {"tbh", HA_FLOW_JUMP},
@@ -72,7 +68,7 @@ static void classify(const ha_word *mnemonic, struct ha_instruction *row)
         {"blxns", HA_FLOW_CALL},        {"eret", HA_FLOW_RETURN},     {"bxaut", HA_FLOW_RETURN},
     };
     struct ha_arm_mnemonic split = ha_arm_split(mnemonic);
-    __auto_type known = HA_WORD_FIND(classes, split.stem);
+    const struct ha_mnemonic_class *known = HA_WORD_FIND(classes, split.stem);
     if (!known)
         return;
     row->flow = known->flow == HA_FLOW_JUMP && split.conditional ? HA_FLOW_BRANCH : known->flow;

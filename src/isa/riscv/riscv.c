@@ -24,11 +24,7 @@ static const struct ha_register_name go_registers[] = {
 
 static void classify(const ha_word *mnemonic, struct ha_instruction *row)
 {
-    static const struct {
-        ha_name name;
-        enum ha_flow flow;
-        enum ha_use use;
-    } classes[] = {
+    static const struct ha_mnemonic_class classes[] = {
         {"j", HA_FLOW_JUMP},      {"jal", HA_FLOW_CALL},         {"jalr", HA_FLOW_CALL},
         {"ret", HA_FLOW_RETURN},  {"jr", HA_FLOW_JUMP},          {"call", HA_FLOW_CALL},
         {"tail", HA_FLOW_JUMP},   {"la", .use = HA_USE_VALUE},   {"lla", .use = HA_USE_VALUE},
@@ -37,7 +33,7 @@ static void classify(const ha_word *mnemonic, struct ha_instruction *row)
     };
     static const ha_name branches[] = {"beq", "bne", "blt", "bge", "bgt", "ble"};
     ha_word stem = ha_riscv_stem(mnemonic);
-    __auto_type known = HA_WORD_FIND(classes, stem);
+    const struct ha_mnemonic_class *known = HA_WORD_FIND(classes, stem);
     if (known) {
         row->flow = known->flow;
         row->reference.use = known->use;
