@@ -42,6 +42,15 @@ static int compare_pairs(const void *left, const void *right)
     return order ? order : HA_ORDER(x->index, y->index);
 }
 
+/* Not just by a number that the compiler or the linker gave it. */
+static bool has_new_name(const struct ha_pair *pair)
+{
+    const struct ha_function *a = pair->function[HA_BASE], *b = pair->function[HA_NEW];
+    return a && b && !a->symbol->positional && !b->symbol->positional &&
+           strcmp(a->name, b->name) != 0 &&
+           ha_stem_key(a->name, false) != ha_stem_key(b->name, false);
+}
+
 static bool differs(const struct ha_study *study, const struct ha_pair *pair)
 {
     const struct ha_diff *diff = &study->diff;
@@ -49,7 +58,8 @@ static bool differs(const struct ha_study *study, const struct ha_pair *pair)
         return true;
     if (pair->status == HA_STATUS_NOT_SAMPLED)
         return !pair->function[HA_BASE] || !pair->function[HA_NEW];
-    if (pair->status == HA_STATUS_EQUIVALENT && diff->options->strict)
+    if ((pair->status == HA_STATUS_EQUIVALENT && diff->options->strict) ||
+        (pair->status != HA_STATUS_UNEXAMINED && has_new_name(pair)))
         return true;
     if (diff->unit == HA_COST_NONE)
         return pair->status != HA_STATUS_UNEXAMINED && metric_change(pair) > 0;

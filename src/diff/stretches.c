@@ -4,7 +4,6 @@
 #include <math.h>
 
 enum {
-    OMITTED = 0x80, /* a flag beside a row's kind */
     MOST_SHOWN = 200,
     SHORTEST_FOLD = 3,
     LOOPS_SHOWN = 2, /* of each side's rewritten code */
@@ -14,7 +13,7 @@ enum {
 };
 
 /* Shares of the function's cost. */
-static const double warm_row = 0.01, hot_row = 0.10, shifted_row = 0.05, hot_loop = 0.10;
+static const double warm_block = 0.01, hot_row = 0.10, shifted_row = 0.05, hot_loop = 0.10;
 
 static void add_costs(const struct ha_diff_row *row, double *costs)
 {
@@ -130,6 +129,17 @@ static void show_range(struct folder *folder, uint32_t first, uint32_t end)
     }
 }
 
+/* Padding goes with the block before it. */
+static bool has_moved_away(const struct folder *folder, uint32_t index)
+{
+    const struct ha_diff_row *row = &folder->layout->result->rows[index];
+    if (row->row[HA_NEW] != HA_NONE)
+        return false;
+    if (ha_change_is_noise(row->change))
+        return index && folder->kinds[index - 1] == HA_STRETCH_MOVED_AWAY;
+    return row->change == HA_CHANGE_MOVED && row->twin != HA_NONE;
+}
+
 static void classify(struct folder *folder)
 {
     const struct ha_pair_code *result = folder->layout->result;
@@ -139,8 +149,7 @@ static void classify(struct folder *folder)
         folder->kinds[i] = HA_STRETCH_UNCHANGED;
         if (row->rewritten && !options->strict)
             folder->kinds[i] = (uint8_t)kind_in_rewrite(folder, row);
-        else if (row->change == HA_CHANGE_MOVED && row->twin != HA_NONE &&
-                 row->row[HA_NEW] == HA_NONE)
+        else if (has_moved_away(folder, i))
             folder->kinds[i] = HA_STRETCH_MOVED_AWAY;
     }
     uint32_t shown_end = 0;
@@ -182,30 +191,34 @@ static ha_error *show_loops(struct folder *folder)
     return NULL;
 }
 
-/* A diff that nobody asked for by name stays short. Rows near those that cost something come first.
- */
+static void omit_cold_blocks(struct folder *folder, double least)
+{
+    const struct ha_pair_code *result = folder->layout->result;
+    for (uint32_t i = 0; i < result->block_count; i++) {
+        const struct ha_block_pair *block = &result->blocks[i];
+        uint32_t end = i + 1 < result->block_count ? block[1].row : result->row_count;
+        if (!(fmax(block->cost[HA_BASE], block->cost[HA_NEW]) >= least))
+            memset(folder->kinds + block->row, HA_STRETCH_OMITTED, end - block->row);
+    }
+}
+
+/* A diff that nobody asked for by name stays short: it keeps its warm blocks, else its start. */
 static void cut_short(struct folder *folder)
 {
     const struct ha_pair_code *result = folder->layout->result;
     const ha_options *options = folder->layout->request->options;
     if (options->all || options->strict || ha_is_narrowed(options))
         return;
-    double least = warm_row * fmax(folder->total[HA_BASE], folder->total[HA_NEW]);
-    uint32_t shown = 0, reach = HA_MIN(options->context, result->row_count);
-    for (uint32_t i = 0; i < result->row_count; i++) {
-        if (shown >= MOST_SHOWN)
-            folder->kinds[i] |= OMITTED;
-        shown += folder->kinds[i] == HA_STRETCH_SHOWN;
-    }
-    for (uint32_t i = 0; least > 0 && i < result->row_count; i++) {
-        if (!(fmax(result->rows[i].cost[HA_BASE], result->rows[i].cost[HA_NEW]) >= least))
-            continue;
-        for (uint32_t k = i - HA_MIN(i, reach); k < HA_MIN(i + reach + 1, result->row_count); k++)
-            folder->kinds[k] = folder->kinds[k] == (OMITTED | HA_STRETCH_SHOWN) ? HA_STRETCH_SHOWN
-                                                                                : folder->kinds[k];
-    }
-    for (uint32_t i = 0; i < result->row_count; i++)
-        folder->kinds[i] = folder->kinds[i] & OMITTED ? HA_STRETCH_OMITTED : folder->kinds[i];
+    double least = warm_block * fmax(folder->total[HA_BASE], folder->total[HA_NEW]);
+    uint32_t shown = 0, end = 0;
+    for (; end < result->row_count && shown < (least > 0 ? MOST_SHOWN / 2 : MOST_SHOWN); end++)
+        shown += folder->kinds[end] == HA_STRETCH_SHOWN;
+    if (!memchr(folder->kinds + end, HA_STRETCH_SHOWN, result->row_count - end))
+        return;
+    if (least > 0)
+        omit_cold_blocks(folder, least);
+    else
+        memset(folder->kinds + end, HA_STRETCH_OMITTED, result->row_count - end);
 }
 
 static uint32_t run_end(const struct folder *folder, uint32_t first)

@@ -158,7 +158,7 @@ void ha_put_stretch(struct ha_buffer *out, const struct ha_pair_code *code,
         put_rewritten(out, stretch->instructions);
         return;
     }
-    ha_put_count(out, stretch->count);
+    ha_put_count(out, stretch->kind == HA_STRETCH_MOVED_AWAY ? differing : stretch->count);
     if (stretch->kind == HA_STRETCH_MOVED_AWAY) {
         ha_put(out, rows->twin > stretch->first ? " moved down" : " moved up");
     } else if (!differing) {

@@ -261,3 +261,10 @@ def test_percentages_are_compared_without_a_verdict(tmp_path):
     result = report("diff", annotate("old", 80, 20), annotate("new", 30, 70))
     assert (result["verdict"], result["unit"]) == ("unknown", "percent-of-function")
     assert result["functions"][0]["rows"][1]["cost"] == {"base": 20, "new": 70}
+
+
+def test_a_function_that_only_got_a_new_name_is_listed(tmp_path):
+    body = "lea eax,[rdi+rsi]; imul eax,edx; ret"
+    sides = assemble(tmp_path, "old", before=body), assemble(tmp_path, "new", after=body)
+    [pair] = report("diff", *sides)["functions"]
+    assert (pair["base"]["name"], pair["name"], pair["status"]) == ("before", "after", "identical")
