@@ -1,5 +1,6 @@
 """How fast text listings are read, whether that grows linearly, and how a huge line is refused."""
 
+import random
 import subprocess
 import time
 from collections.abc import Callable
@@ -10,35 +11,55 @@ from harness import HOTASM, ROOT, figure, measure, output_of
 MEGABYTE = 1_000_000
 SMALL, LARGE = 10 * MEGABYTE, 100 * MEGABYTE
 
-JIT_METHOD = """\
-; Assembly listing for method Shop.Cart:Total@(int[]):int:this (Tier1)
+REGISTERS = "rax rcx rdx rbx rsi rdi r8 r9 r10 r11 r14 r15".split()
+
+
+def dotnet_blocks(template: str) -> list[str]:
+    """The bodies of methods whose registers, offsets and addresses vary as real ones do."""
+    chance = random.Random(1)
+    return ["".join(template.format(
+        *chance.sample(REGISTERS, 3), block=block, field=chance.randrange(40) * 8,
+        address=0x7F3A1C000000 + chance.randrange(1 << 20) * 8, callee=chance.randrange(500))
+        for block in range(12)) for _ in range(500)]
+
+
+def jit_disasm_text() -> str:
+    return "".join(f"""\
+; Assembly listing for method Shop.Cart:Total{number}@(int[]):int:this (Tier1)
 ; Emitting BLENDED_CODE for X64 with AVX - Unix
-; optimized code
-
-""" + "".join(f"""\
-G_M000_IG{group:02}:                ;; offset=0x{group * 0x26:04X}
-       mov      ecx, dword ptr [rsi+0x08]
-       mov      rdi, 0x7F3A1C0{group:02}B58      ; Shop.Item
+{body}
+; Total bytes of code 456
+""" for number, body in enumerate(dotnet_blocks("""\
+G_M000_IG{block:02}:
+       mov      {0}, gword ptr [{1}+0x{field:02X}]
+       mov      {2}, 0x{address:X}      ; Shop.Item
        call     CORINFO_HELP_NEWSFAST
-       lea      rdx, bword ptr [rax+4*rcx+0x10]
-       call     [Shop.Cart:Price(Shop.Item,int):int:this]
-       add      ebx, eax
-       cmp      ebx, r14d
-       jl       SHORT G_M000_IG{group:02}
+       lea      {1}, bword ptr [{0}+4*{2}+0x10]
+       call     [Shop.Cart:Price{callee}(Shop.Item,int):int:this]
+       add      {2}, {0}
+       cmp      {1}, {field}
+       jl       SHORT G_M000_IG{block:02}
 \t\t\t\t\t\t;; size=38 bbWeight=4 PerfScore 31.00
-""" for group in range(12)) + "\n; Total bytes of code 456\n\n"
+""")))
 
-REPORT_METHOD = "```assembly\n; Shop.Cart.Total@(Int32[])\n" + "".join(f"""\
-M00_L{label:02}:
-       mov       ecx,[rsi+8]
-       mov       rcx,offset MT_Shop.Item
+
+def report_text() -> str:
+    return "".join(f"""\
+```assembly
+; Shop.Cart.Total{number}@(Int32[])
+{body}; Total bytes of code 456
+```
+""" for number, body in enumerate(dotnet_blocks("""\
+M00_L{block:02}:
+       mov       {0},[{1}+{field:03X}]
+       mov       {2},offset MT_Shop.Item
        call      CORINFO_HELP_NEWSFAST
-       lea       rdx,[rax+rcx*4+10]
-       call      qword ptr [7FFB2A1C{label:02}A8]; Shop.Cart.Price(Shop.Item, Int32)
-       add       ebx,eax
-       cmp       ebx,r14d
-       jl        short M00_L{label:02}
-""" for label in range(12)) + "; Total bytes of code 456\n```\n"
+       lea       {1},[{0}+{2}*4+10]
+       call      qword ptr [{address:X}]; Shop.Cart.Price{callee}(Shop.Item, Int32)
+       add       {2},{0}
+       cmp       {1},{field:03X}
+       jl        short M00_L{block:02}
+""")))
 
 
 def objdump_text() -> str:
@@ -59,12 +80,12 @@ def annotate_text() -> str:
 
 def compiler_text() -> str:
     return "".join(output_of(["gcc", "-O2", "-S", "-D_GNU_SOURCE", "-I", ROOT / "src", "-o", "-",
-                              source]) for source in sorted(ROOT.glob("src/model/*.c"))[:6])
+                              source]) for source in sorted(ROOT.glob("src/model/*.c")))
 
 
 def perfasm_text() -> str:
     rows = "".join(f"""\
-  0.37%    0.49%  │  0x00007f658d21{row * 4:04x}: mov    0x14(%rdx),%r8d    ;*getfield size
+  0.37%    0.49%  │  0x00007f658d21{row * 4:04x}: mov    {row:#x}(%rdx),%r8d    ;*getfield size
                   │                                             ; - shop.Cart::total@9 (line 48)
 """ for row in range(200))
     return (f"....[Hottest Region 1]{'.' * 70}\nC2, level 4, shop.Cart::total@ (800 bytes)\n\n"
@@ -74,8 +95,8 @@ def perfasm_text() -> str:
 DIALECTS: dict[str, Callable[[], str]] = {
     "objdump": objdump_text,
     "perf annotate": annotate_text,
-    "JitDisasm": lambda: JIT_METHOD,
-    "BenchmarkDotNet": lambda: REPORT_METHOD,
+    "JitDisasm": jit_disasm_text,
+    "BenchmarkDotNet": report_text,
     "compiler output": compiler_text,
     "perfasm": perfasm_text,
 }

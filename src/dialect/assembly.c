@@ -14,7 +14,7 @@ struct reader {
     HA_VEC(ha_str) aliases; /* each followed by the name that it stands for */
     HA_VEC(ha_str) files;   /* by their numbers in .loc */
     ha_str name;            /* of the open function, as written */
-    ha_str last_mnemonic;
+    ha_str last_statement;
     bool is_declared; /* the open function is, so all that is in it is code */
     bool in_inline_assembly;
 };
@@ -47,7 +47,7 @@ static void end_function(struct reader *reader)
     struct ha_image *image = reader->builder->listing->image;
     if (ha_end_function(reader->builder) && reader->name.size)
         put(reader, &reader->symbol_of_name, reader->name, (uint32_t)image->symbols.count - 1);
-    reader->name = reader->last_mnemonic = (ha_str){0};
+    reader->name = reader->last_statement = (ha_str){0};
     reader->is_declared = false;
 }
 
@@ -83,8 +83,8 @@ static bool starts_function(struct reader *reader, ha_str name)
         return false;
     if (ha_str_has(name, "("))
         return true;
-    ha_str last = reader->last_mnemonic;
-    bool runs_on = last.size &&
+    ha_str operands = reader->last_statement, last = ha_str_word(&operands);
+    bool runs_on = ha_may_be_instruction(reader->last_statement) &&
                    !ha_starts_with_one_of(last, "ret jmp call ud2 int3 hlt nop brk rep") &&
                    !ha_is_one_of(last, "b bl br bx j jr tail pop");
     return !runs_on && !is_branched_to(reader, name);
@@ -163,7 +163,7 @@ static void read_directive(struct reader *reader, ha_str line)
 {
     struct ha_builder *builder = reader->builder;
     ha_str directive = ha_str_word(&line);
-    if (ha_str_starts(directive, ".cfi_") && !ha_str_is(directive, ".cfi_endproc"))
+    if (ha_str_starts(directive, ".cfi_") || ha_str_is(directive, ".p2align"))
         return;
     ha_str operands = ha_split_comment(ha_skip_space(line), HA_ARCH_UNKNOWN).instruction,
            rest = operands;
@@ -190,9 +190,9 @@ static void read_directive(struct reader *reader, ha_str line)
 static void read_statement(struct reader *reader, ha_str line)
 {
     struct ha_builder *builder = reader->builder;
-    ha_str rest = line, first = ha_str_word(&rest), name;
+    ha_str rest = line, first = ha_str_word(&rest);
     if (ha_str_starts(ha_skip_space(rest), "= ")) {
-        name = unquoted(ha_after(rest, "="));
+        ha_str name = unquoted(ha_after(rest, "="));
         ha_builder_got(builder,
                        ha_vec_push(&reader->aliases, first) && ha_vec_push(&reader->aliases, name));
         return;
@@ -204,9 +204,7 @@ static void read_statement(struct reader *reader, ha_str line)
         ha_add_text(builder, HA_ITEM_ROW, line);
     else
         ha_add_loose_line(builder, line);
-    if (reader->is_declared || ha_is_surely_instruction(line) || !rest.size ||
-        ha_starts_with_one_of(first, "j b call"))
-        reader->last_mnemonic = first;
+    reader->last_statement = line;
 }
 
 static void read_line(struct reader *reader, ha_str line)

@@ -36,6 +36,8 @@ bool ha_cut_assembly_label(ha_str *line, ha_str *name)
 {
     size_t size = 0;
     bool quoted = ha_first(*line) == '"';
+    if (!line->size || !memchr(line->data, ':', line->size))
+        return false;
     if (quoted)
         size = ha_str_find(ha_str_from(*line, 1), "\"") + 2;
     for (; !quoted && size < line->size; size++) {
@@ -47,7 +49,7 @@ bool ha_cut_assembly_label(ha_str *line, ha_str *name)
     ha_str rest = ha_str_from(*line, size);
     if (!size || !ha_str_skip(&rest, ":") || ha_first(rest) == ':')
         return ha_first(*line) != '.' && !strchr("#;/@", ha_first(*line)) &&
-               memchr(line->data, ':', line->size) && cut_signature_label(line, name);
+               cut_signature_label(line, name);
     rest = ha_skip_space(rest);
     *name = ha_str_slice(*line, quoted, size - quoted);
     *line = rest;
@@ -103,6 +105,9 @@ static unsigned size_of_directive(ha_str directive)
 
 static void read_directive(struct gatherer *gatherer, ha_str line)
 {
+    if (ha_str_starts(line, ".cfi_") || ha_str_starts(line, ".p2align") ||
+        ha_str_starts(line, ".loc"))
+        return;
     ha_str directive = ha_str_word(&line);
     if (ha_is_one_of(directive, ".section .text .data")) {
         gatherer->in_debug_section = ha_str_has(line, "debug_");
@@ -161,8 +166,7 @@ void ha_gather_assembly_data(struct ha_builder *builder)
     struct gatherer gatherer = {.builder = builder};
     ha_vec_each (whole, builder->lines) {
         ha_str line = ha_skip_space(*whole), name;
-        while (line.size && memchr(line.data, ':', line.size) &&
-               ha_cut_assembly_label(&line, &name))
+        while (ha_cut_assembly_label(&line, &name))
             read_label(&gatherer, name);
         if (ha_first(line) == '.')
             read_directive(&gatherer, line);

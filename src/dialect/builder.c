@@ -11,6 +11,7 @@
 void ha_builder_deinit(struct ha_builder *builder)
 {
     ha_vec_free(&builder->draft.items);
+    free(builder->memo.slots);
     ha_vec_free(&builder->data);
     ha_vec_free(&builder->case_labels);
     ha_vec_free(&builder->names);

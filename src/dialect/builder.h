@@ -6,8 +6,8 @@
 #pragma once
 
 #include "dialect/listing.h"
+#include "dialect/memo.h"
 #include "dialect/scan.h"
-#include "isa/parse.h"
 
 enum ha_item_kind {
     /* Rows. `text` may end in a comment; `comment`, `bytes` and the address in `value` are
@@ -98,6 +98,7 @@ struct ha_builder {
     ha_error *error;
     bool surveying; /* only votes are gathered */
     struct ha_style_votes votes;
+    struct ha_memo memo;
     unsigned unnamed_count;
     HA_VEC(struct ha_datum) data;
     HA_VEC(ha_str) case_labels;

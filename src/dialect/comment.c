@@ -63,16 +63,31 @@ static ha_str comment_from(ha_str rest, enum ha_arch arch)
     return ha_str_trim(comment);
 }
 
+enum { BRACKET = 1, MARK = 2 };
+
+static const uint8_t roles[256] = {
+    ['['] = BRACKET, [']'] = BRACKET, ['('] = BRACKET, [')'] = BRACKET, ['<'] = MARK,
+    [';'] = MARK,    ['/'] = MARK,    ['#'] = MARK,    ['@'] = MARK};
+
+/* Most lines have none, and a loop without branches finds that out soonest. */
+static bool has_mark(ha_str line)
+{
+    unsigned seen = 0;
+    for (size_t at = 0; at < line.size; at++)
+        seen |= roles[(uint8_t)line.data[at]];
+    return seen & MARK;
+}
+
 struct ha_row_text ha_split_comment(ha_str line, enum ha_arch arch)
 {
-    static const bool matters[256] = {['['] = 1, [']'] = 1, ['('] = 1, [')'] = 1, ['<'] = 1,
-                                      [';'] = 1, ['/'] = 1, ['#'] = 1, ['@'] = 1};
     struct ha_row_text text = {.instruction = line};
     bool may_have_symbol = true;
     int depth = 0;
+    if (!has_mark(line))
+        return text;
     for (size_t at = 0; at < line.size; at++) {
         char c = line.data[at];
-        if (!matters[(uint8_t)c])
+        if (!roles[(uint8_t)c])
             continue;
         depth += (c == '[' || c == '(') - (c == ']' || c == ')');
         if (depth > 0)

@@ -185,7 +185,7 @@ static void add_costs(struct reader *reader, const struct region *region,
     static const char *const fallbacks[] = {"samples", "samples 2"};
     unsigned column = first_column(reader, region, parts);
     for (unsigned i = 0; i < parts->percent_count; i++, column++) {
-        struct ha_cost cost = {parts->percents[i] > 0, parts->percents[i]};
+        struct ha_cost cost = {1, parts->percents[i]};
         if (column < region->event_count)
             ha_add_cost(reader->builder, region->events[column], cost);
         else if (column < HA_COUNT(fallbacks))

@@ -131,6 +131,7 @@ ha_error *ha_listing_read(const ha_line_list *lines, const char *path, const ha_
     struct ha_builder builder = {
         .lines = lines, .listing = listing, .options = options, .warnings = warnings};
     TRY(survey(dialect, path, &builder));
+    TRY(ha_memo_init(&builder.memo, lines->count));
     TRY(run_reader(dialect, path, &builder));
     listing->image->view.ops = &view;
     return ha_image_index(listing->image);

@@ -27,9 +27,11 @@ struct ha_token *ha_naming_token(const struct ha_instruction *row)
 }
 
 /* "puts" of "puts@PLT", ".LC0" of ":lo12:.LC0" and of "%hi(.LC0)", "RWD00" of "reloc @RWD00". */
-static ha_str bare_symbol(ha_str text)
+ha_str ha_bare_symbol(ha_str text)
 {
     ha_cut_phrase(&text, "reloc ");
+    if (ha_first(text) == '<' && !ha_str_has(text, " as ") && ha_cut_suffix(&text, ">"))
+        text = ha_str_from(text, 1);
     if (ha_first(text) == '%' && ha_cut_suffix(&text, ")"))
         text = ha_after(text, "(");
     text = ha_skip_any(text, "$#@=");
@@ -48,7 +50,7 @@ const struct ha_datum *ha_datum_of(const struct ha_builder *builder,
                                    const struct ha_instruction *row)
 {
     const struct ha_token *token = builder->data.count ? last_token(row, HA_TOKEN_SYMBOL) : NULL;
-    return token ? ha_find_datum(builder, bare_symbol(ha_token_str(token))) : NULL;
+    return token ? ha_find_datum(builder, ha_bare_symbol(ha_token_str(token))) : NULL;
 }
 
 static ha_error *readable_name(struct ha_rows *rows, ha_str name, const char **readable)
@@ -104,7 +106,7 @@ static ha_error *refer_by_name(struct ha_rows *rows, struct ha_instruction *row,
     return NULL;
 }
 
-static bool is_own_name(const struct ha_rows *rows, ha_str name)
+bool ha_is_own_name(const struct ha_rows *rows, ha_str name)
 {
     const struct ha_draft *draft = &rows->builder->draft;
     return ha_str_same(name, draft->own_symbol) ||
@@ -119,7 +121,7 @@ static ha_error *refer_by_nearest(struct ha_rows *rows, struct ha_instruction *r
     bool jumps = row->flow == HA_FLOW_JUMP || row->flow == HA_FLOW_BRANCH;
     bool is_chance =
         offset < 0 || offset >= (goes_there(row) ? FURTHEST_IN_CODE : FURTHEST_IN_DATA) ||
-        (offset && !jumps && is_own_name(rows, name)) ||
+        (offset && !jumps && ha_is_own_name(rows, name)) ||
         (offset && (ha_str_has(name, "@plt") || ha_str_has(name, "@@"))) ||
         (offset && ha_is_one_of(name, "_IO_stdin_used _GLOBAL_OFFSET_TABLE_ _DYNAMIC")) ||
         ha_starts_with_one_of(name, "$ +") || ha_is_one_of(name, ".text .plt load0");
@@ -127,7 +129,7 @@ static ha_error *refer_by_nearest(struct ha_rows *rows, struct ha_instruction *r
         refer(row, unnamed);
         return NULL;
     }
-    TRY(refer_by_name(rows, row, bare_symbol(name), offset));
+    TRY(refer_by_name(rows, row, ha_bare_symbol(name), offset));
     row->reference.to.positional |= offset != 0 && goes_there(row);
     return NULL;
 }
@@ -202,7 +204,7 @@ static ha_error *refer_by_operand(struct ha_rows *rows, struct ha_instruction *r
         refer(row, unnamed);
         return NULL;
     }
-    ha_str name = ha_split_offset(bare_symbol(text), &offset);
+    ha_str name = ha_split_offset(ha_bare_symbol(text), &offset);
     if (!offset || !rows->builder->habits.bare_hex_targets) {
         TRY(refer_by_name(rows, row, name, offset));
         const char *readable = row->reference.to.name;
@@ -212,7 +214,7 @@ static ha_error *refer_by_operand(struct ha_rows *rows, struct ha_instruction *r
     }
     TRY(refer_by_nearest(rows, row, text));
     const struct ha_symbol *own = &rows->builder->draft.symbol;
-    if (row->reference.to.name || !is_own_name(rows, name))
+    if (row->reference.to.name || !ha_is_own_name(rows, name))
         return NULL;
     token->kind = HA_TOKEN_ADDRESS;
     token->value = own->address + (uint64_t)offset;
@@ -316,15 +318,17 @@ static ha_error *read_comment(struct ha_rows *rows, struct ha_instruction *row, 
     return ha_comment_is_echo(comment) ? NULL : ha_add_note(rows, row, comment);
 }
 
-static void mark_diffable_addresses(struct ha_instruction *row)
+static ha_error *mark_diffable_addresses(struct ha_rows *rows, struct ha_instruction *row)
 {
-    for (struct ha_token *token = row->tokens; token < row->tokens + row->token_count; token++) {
-        if (token->value != DIFFABLE_ADDRESS || token->kind == HA_TOKEN_LABEL)
+    for (unsigned i = 0; i < row->token_count; i++) {
+        if (row->tokens[i].value != DIFFABLE_ADDRESS || row->tokens[i].kind == HA_TOKEN_LABEL)
             continue;
-        token->kind = HA_TOKEN_ADDRESS;
+        TRY(ha_unshare_tokens(rows, row));
+        row->tokens[i].kind = HA_TOKEN_ADDRESS;
         row->reference.has_address = false;
         refer(row, unnamed);
     }
+    return NULL;
 }
 
 /* A masked address cannot be put together, so each movk takes the reference of its movz. */
@@ -342,7 +346,7 @@ static ha_error *name_row(struct ha_rows *rows, struct ha_instruction *row,
 {
     struct ha_token *symbol = row->reference.use ? last_token(row, HA_TOKEN_SYMBOL) : NULL;
     if (rows->builder->habits.comments_name)
-        mark_diffable_addresses(row);
+        TRY(mark_diffable_addresses(rows, row));
     if (row->target != HA_NONE)
         return extra->comment.size ? read_comment(rows, row, extra->comment) : NULL;
     if (extra->relocation)

@@ -7,11 +7,12 @@ struct reader {
     const char *object;
     bool in_data;       /* the section holds no code */
     bool rows_are_bare; /* the function's header had no address, so its rows have none */
+    bool has_headers;   /* of the form "ADDRESS <name>:" */
     ha_str name_line;   /* "_main", if that and a colon was the line before */
 };
 
-/* "1f:", "0x401000 <+4>:" or, from otool, "0000000100003f50". */
-static bool cut_address(ha_str *line, uint64_t *address)
+/* "1f:", "0x401000 <+4>:", "00401000 <main+0x4>" or, from otool, "0000000100003f50". */
+static bool cut_address(ha_str *line, uint64_t *address, ha_str *symbol)
 {
     ha_str rest = *line;
     if (ha_starts_with_one_of(rest, "=> ->"))
@@ -22,6 +23,7 @@ static bool cut_address(ha_str *line, uint64_t *address)
     bool is_long = size - rest.size >= 8;
     if (ha_cut_phrase(&rest, " <")) {
         size_t end = HA_MIN(ha_str_find(rest, ">:"), ha_str_find(rest, "> "));
+        *symbol = ha_str_slice(rest, 0, end);
         rest = ha_str_from(rest, end + 1);
     }
     if ((!ha_str_skip(&rest, ":") && !is_long) || !ha_is_space(ha_first(rest)))
@@ -48,7 +50,8 @@ static bool is_relocation(ha_str text)
 static bool cut_row(ha_str line, struct ha_item *item)
 {
     *item = (struct ha_item){.kind = HA_ITEM_ROW, .has_address = true};
-    if (!cut_address(&line, &item->value))
+    ha_str symbol;
+    if (!cut_address(&line, &item->value, &symbol))
         return false;
     line = skip_jump_lines(line);
     item->bytes = ha_cut_code_bytes(&line);
@@ -176,6 +179,7 @@ static bool read_heading(struct reader *reader, ha_str line)
     } else if (reader->in_data) {
         return true;
     } else if (ha_split_symbol_line(line, &address, &name)) {
+        reader->has_headers = true;
         read_symbol(reader, address, name);
     } else if (ha_first(line) == '<' && ha_str_ends(line, ">:")) {
         read_bare_symbol(reader, line);
@@ -208,22 +212,30 @@ static void read_source(struct reader *reader, ha_str line)
         ha_add_text(builder, HA_ITEM_SOURCE, line);
 }
 
-/* otool and debuggers put "name:" before rows whose addresses are long. */
-static void begin_after_name_line(struct reader *reader, ha_str line)
+/* Without headers, a row's own <symbol> tells its function, or else "name:" on the line before. */
+static void begin_at_row(struct reader *reader, ha_str line)
 {
-    ha_str rest = line;
+    const struct ha_draft *draft = &reader->builder->draft;
+    ha_str rest = line, symbol = {0}, name = reader->name_line;
     uint64_t address;
-    ha_str name = reader->name_line;
-    if (name.size && !reader->object && cut_address(&rest, &address) &&
-        line.size - rest.size >= 8 && !reader->builder->draft.symbol.has_address)
+    int64_t offset;
+    if (reader->has_headers || !cut_address(&rest, &address, &symbol) || line.size - rest.size < 8)
+        return;
+    symbol = ha_split_offset(symbol, &offset);
+    if (symbol.size && ha_first(symbol) != '+') {
+        if (!ha_str_same(symbol, draft->own_symbol))
+            read_symbol(reader, address - (uint64_t)offset, symbol);
+    } else if (name.size) {
         begin_function(reader, ha_str_has(name, "`") ? ha_after(name, "`") : name);
+    }
 }
 
 static void read_dump(struct ha_builder *builder)
 {
     struct reader reader = {.builder = builder};
     for (ha_str line; ha_next_line(builder, &line);) {
-        begin_after_name_line(&reader, line);
+        if (!reader.in_data)
+            begin_at_row(&reader, line);
         reader.name_line.size = 0;
         if ((!reader.in_data && ha_read_dump_row(builder, line)) || read_heading(&reader, line))
             continue;

@@ -43,7 +43,7 @@ static uint16_t event_of_column(struct reader *reader, unsigned column)
         event->frequency = header->frequency;
         event->has_period = header->unit == HA_PERF_PERIOD ||
                             (header->unit == HA_PERF_PERCENT && header->total.period);
-        event->is_time = header->unit == HA_PERF_PERIOD &&
+        event->is_time = event->has_period &&
                          ha_starts_with_one_of(ha_str_of(event->name), "cpu-clock task-clock");
         if (index == 0 && header->is_whole_event)
             event->total = header->total;
@@ -152,10 +152,11 @@ static void add_costs(struct reader *reader, const struct ha_perf_line *parts)
 {
     for (unsigned i = 0; i < parts->figure_count; i++) {
         uint64_t figure = parts->figures[i];
-        /* --stdio2 prints 0.00 for a few samples and nothing for none, but the share is the same.
+        /* --stdio prints 0.00 for no samples; the others print it for a few, and nothing for none.
          */
-        struct ha_cost cost = {reader->header.unit == HA_PERF_SAMPLES ? figure : figure > 0,
-                               figure};
+        bool has_some = figure || (!parts->is_stdio && parts->figure_count == 1 &&
+                                   reader->header.unit == HA_PERF_PERCENT);
+        struct ha_cost cost = {reader->header.unit == HA_PERF_SAMPLES ? figure : has_some, figure};
         ha_add_cost(reader->builder, event_of_column(reader, i), cost);
     }
 }

@@ -95,7 +95,8 @@ bool ha_split_perf_title(ha_str line, ha_str *name, ha_str *object)
 static bool cut_figure(ha_str *line, bool has_counts, uint64_t *figure)
 {
     ha_str rest = *line;
-    if (!(has_counts ? ha_str_number(&rest, 10, figure) : ha_cut_decimal(&rest, false, figure)))
+    if (ha_str_starts(rest, "00") || ha_str_ends(rest, ">:") ||
+        !(has_counts ? ha_str_number(&rest, 10, figure) : ha_cut_decimal(&rest, false, figure)))
         return false;
     ha_str_skip(&rest, "%");
     bool ends = !rest.size || ha_is_space(rest.data[0]) || rest.data[0] & 0x80 ||

@@ -18,9 +18,10 @@ static uint32_t known_size(const struct ha_rows *rows, uint32_t index)
 {
     const struct ha_code *code = rows->code;
     const struct ha_instruction *row = &code->rows[index];
-    if (row->size || ha_instruction_is_data(row))
+    if (row->size)
         return row->size;
-    if (code->arch == HA_ARCH_AARCH64 && code->syntax != HA_SYNTAX_GO)
+    if (code->arch == HA_ARCH_AARCH64 && code->syntax != HA_SYNTAX_GO &&
+        !ha_instruction_is_data(row))
         return 4;
     if (index + 1 == code->row_count || rows->extras[index + 1].after_gap || !row->has_address ||
         !row[1].has_address || row[1].address - row->address > LONGEST_INSTRUCTION)
@@ -89,7 +90,8 @@ static ha_error *join_bytes(struct ha_rows *rows, struct ha_symbol *symbol)
     enum ha_arch arch = code->arch;
     for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
         memcpy(bytes + row->offset, row->bytes, row->size);
-        bool is_data = ha_is_one_of(ha_str_of(row->mnemonic), ".word .short .byte");
+        bool is_data = row->flow == HA_FLOW_STOP &&
+                       ha_is_one_of(ha_str_of(row->mnemonic), ".word .short .byte");
         struct ha_region region = {row->offset, is_data ? HA_ARCH_UNKNOWN : code->arch};
         if (region.arch != arch)
             NEED(ha_vec_push(&regions, region));

@@ -110,8 +110,13 @@ static ha_error *add_origin(struct walk *walk, struct ha_instruction *row, ha_st
     return NULL;
 }
 
-static ha_error *make_verbatim(struct walk *walk, ha_str text, struct ha_instruction *row)
+static ha_error *make_verbatim(struct walk *walk, const struct ha_item *item,
+                               struct ha_instruction *row)
 {
+    ha_str text = item->text;
+    *row = HA_INSTRUCTION_INIT;
+    row->padding = item->kind == HA_ITEM_ALIGNMENT_ROW;
+    row->size = (uint32_t)item->value;
     row->mnemonic = ha_keep(walk->rows.builder, ha_str_word(&text));
     row->arch = (uint8_t)walk->rows.style->arch;
     const char *operands = ha_keep(walk->rows.builder, text);
@@ -127,55 +132,51 @@ static bool ends_as_source(ha_str text)
     return strchr(";{,", ha_last(text)) || (ha_last(text) == '}' && !ha_str_has(text, "{"));
 }
 
-/* Whether the item is a row, and then its parts. */
-static bool read_row_text(struct walk *walk, const struct ha_item *item, struct ha_row_text *text)
+ha_error *ha_unshare_tokens(struct ha_rows *rows, struct ha_instruction *row)
 {
-    const struct ha_draft *draft = &walk->rows.builder->draft;
-    const struct ha_parse_style *style = walk->rows.style;
-    if (item->kind == HA_ITEM_VERBATIM_ROW || item->kind == HA_ITEM_ALIGNMENT_ROW) {
-        *text = (struct ha_row_text){.instruction = item->text};
-        return true;
-    }
-    bool sure = item->kind == HA_ITEM_ROW ||
-                (item->kind == HA_ITEM_LIKELY_ROW && draft->from_start && draft->closed);
-    bool may_be_last = !draft->closed && (!sure || walk->row_items_left == 0);
-    *text =
-        ha_split_comment(may_be_last ? ha_without_sentence(item->text) : item->text, style->arch);
-    if (!text->instruction.size ||
-        (item->kind == HA_ITEM_ROW_OR_SOURCE && ends_as_source(item->text)))
-        return false;
-    return sure || (!strchr(":.?", ha_last(text->instruction)) &&
-                    ha_looks_like_instruction(style, text->instruction));
+    NEED(row->tokens =
+             ha_arena_copy(rows->arena, row->tokens, row->token_count, sizeof *row->tokens));
+    return NULL;
 }
 
-static ha_error *parse_row(struct walk *walk, const struct ha_item *item,
-                           const struct ha_row_text *text, struct ha_instruction *row)
+/* Leaves the mnemonic NULL if the item is no row after all. */
+static ha_error *parse_row(struct walk *walk, const struct ha_item *item, struct ha_row_text *text,
+                           struct ha_instruction *row)
 {
+    struct ha_builder *builder = walk->rows.builder;
+    const struct ha_draft *draft = &builder->draft;
     struct ha_parse_style style = *walk->rows.style;
+    if (item->kind == HA_ITEM_VERBATIM_ROW || item->kind == HA_ITEM_ALIGNMENT_ROW)
+        return make_verbatim(walk, item, row);
+    bool sure = item->kind == HA_ITEM_ROW ||
+                (item->kind == HA_ITEM_LIKELY_ROW && draft->from_start && draft->closed);
+    bool may_be_last =
+        !draft->closed && (walk->row_items_left == 0 || (!sure && item[1].kind != HA_ITEM_ROW));
+    *text =
+        ha_split_comment(may_be_last ? ha_without_sentence(item->text) : item->text, style.arch);
+    char last = ha_last(text->instruction);
+    if (!last || (!sure && (last == ':' || last == '.' || last == '?')) ||
+        (item->kind == HA_ITEM_ROW_OR_SOURCE && ends_as_source(item->text)))
+        return NULL;
     style.bare_hex_targets |= text->symbol.size > 0;
-    *row = HA_INSTRUCTION_INIT;
-    if (item->kind != HA_ITEM_VERBATIM_ROW && item->kind != HA_ITEM_ALIGNMENT_ROW)
-        return ha_parse_instruction(&style, text->instruction, walk->rows.arena, row);
-    if (item->kind == HA_ITEM_ALIGNMENT_ROW) {
-        row->padding = true;
-        row->size = (uint32_t)item->value;
-    }
-    return make_verbatim(walk, text->instruction, row);
+    return ha_memo_parse(&builder->memo, &style, text->instruction, !sure, walk->rows.arena, row);
 }
 
 static ha_error *add_row(struct walk *walk, const struct ha_item *item)
 {
     struct ha_code *code = walk->rows.code;
-    struct ha_row_text text;
+    struct ha_row_text text = {0};
+    struct ha_instruction *row = &code->rows[code->row_count];
     walk->row_items_left--;
     walk->last = NULL;
-    if (!read_row_text(walk, item, &text)) {
+    TRY(parse_row(walk, item, &text, row));
+    if (!row->mnemonic) {
         if (item->kind == HA_ITEM_ROW_OR_SOURCE)
             add_source_line(walk, item->text);
         return NULL;
     }
-    struct ha_instruction *row = &code->rows[code->row_count];
-    TRY(parse_row(walk, item, &text, row));
+    if (row->reference.use || text.comment.size || text.symbol.size || item->comment.size)
+        TRY(ha_unshare_tokens(&walk->rows, row));
     if (item->bytes.size)
         TRY(add_bytes(walk, row, item->bytes));
     if (walk->source_changed)
@@ -218,9 +219,10 @@ static ha_error *add_to_last_row(struct walk *walk, const struct ha_item *item)
     case HA_ITEM_ORIGIN:
         return add_origin(walk, walk->last, item->text);
     case HA_ITEM_RELOCATION:
-        if (!extra->relocation)
-            extra->relocation = item;
-        return NULL;
+        if (extra->relocation)
+            return NULL;
+        extra->relocation = item;
+        return ha_unshare_tokens(&walk->rows, walk->last);
     default:
         return add_cost(walk, item);
     }

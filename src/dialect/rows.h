@@ -41,11 +41,17 @@ HA_CHECKED ha_error *ha_find_targets(struct ha_rows *rows);
 /* Sets the references of the other rows, and keeps the comments that say more as notes. */
 HA_CHECKED ha_error *ha_name_references(struct ha_rows *rows);
 
+/* Whether operands mean the function itself by this name. */
+bool ha_is_own_name(const struct ha_rows *rows, ha_str name);
+/* A symbol without what says how it is used. */
+ha_str ha_bare_symbol(ha_str text);
 /* The symbol or address among the operands, or NULL. */
 struct ha_token *ha_naming_token(const struct ha_instruction *row);
 /* What the row's symbol was defined as, or NULL. */
 const struct ha_datum *ha_datum_of(const struct ha_builder *builder,
                                    const struct ha_instruction *row);
 
+/* Rows of the same text share tokens, but for those with a reference, comment or relocation. */
+HA_CHECKED ha_error *ha_unshare_tokens(struct ha_rows *rows, struct ha_instruction *row);
 /* Adds to what the row's note says. */
 HA_CHECKED ha_error *ha_add_note(struct ha_rows *rows, struct ha_instruction *row, ha_str note);

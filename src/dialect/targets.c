@@ -127,6 +127,19 @@ static uint32_t row_of_number(struct targets *targets, struct ha_instruction *ro
     return targets->rows->builder->habits.bare_hex_targets ? row_at(targets, at) : HA_NONE;
 }
 
+/* A label, or the function's own name and an offset. */
+static uint32_t row_of_symbol(const struct targets *targets, ha_str text, bool branches)
+{
+    const struct ha_rows *rows = targets->rows;
+    uint32_t row = row_of_label(targets, text);
+    int64_t offset;
+    if (row != HA_NONE || !branches || !rows->builder->habits.bare_hex_targets ||
+        !ha_is_own_name(rows, ha_split_offset(ha_bare_symbol(text), &offset)))
+        return row;
+    return row_at(targets, (uint64_t)offset +
+                               (rows->printed_addresses ? rows->builder->draft.symbol.address : 0));
+}
+
 static void find_target(struct targets *targets, struct ha_instruction *row,
                         const struct ha_row_extra *extra)
 {
@@ -136,7 +149,7 @@ static void find_target(struct targets *targets, struct ha_instruction *row,
         return;
     uint32_t target = HA_NONE;
     if (token->kind == HA_TOKEN_SYMBOL)
-        target = row_of_label(targets, ha_token_str(token));
+        target = row_of_symbol(targets, ha_token_str(token), branches);
     else if (row->reference.has_address)
         target = row_of_number(targets, row, extra);
     if (target == HA_NONE || (row->flow == HA_FLOW_CALL && target == 0))

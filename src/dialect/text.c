@@ -138,31 +138,71 @@ static ha_str without_fence(ha_str line)
     return ha_str_ends(line, "```") ? ha_trim_end(ha_str_slice(line, 0, line.size - 3)) : line;
 }
 
-/* Removes the next line and its end. `plain` tells whether it is all printable ASCII. */
-static ha_str cut_line(ha_str *contents, bool *plain)
+/* How far the text is sure to be printable ASCII, tabs and line ends of LF or CRLF. */
+static size_t plain_prefix(ha_str text)
 {
-    size_t size = 0, limit = HA_MIN(contents->size, HA_MAX_LINE_BYTES + 1);
+    typedef uint8_t block __attribute__((vector_size(16)));
+    size_t size = 0;
+    for (block bytes, next; size + sizeof bytes < text.size; size += sizeof bytes) {
+        memcpy(&bytes, text.data + size, sizeof bytes);
+        memcpy(&next, text.data + size + 1, sizeof next);
+        __auto_type odd = (bytes - ' ' >= 0x7f - ' ') & (bytes != '\t') & (bytes != '\n') &
+                          ~((bytes == '\r') & (next == '\n'));
+        uint64_t halves[2];
+        memcpy(halves, &odd, sizeof halves);
+        if (halves[0] | halves[1])
+            break;
+    }
+    return size;
+}
+
+/* Arrows and pieces of boxes, which need no cleaning. */
+static bool starts_with_drawing(ha_str text)
+{
+    return text.size >= 3 && text.data[0] == '\xe2' && (uint8_t)text.data[1] >= 0x86 &&
+           (uint8_t)text.data[1] <= 0x97 && (text.data[2] & 0xc0) == 0x80;
+}
+
+/* The size of the next line. `plain` tells whether it is free of anything to clean. */
+static size_t measure_line(ha_str contents, bool *plain)
+{
+    size_t size = 0, limit = HA_MIN(contents.size, HA_MAX_LINE_BYTES + 1);
     *plain = true;
     for (; size < limit; size++) {
-        char c = contents->data[size];
+        char c = contents.data[size];
         if ((uint8_t)(c - ' ') < 0x7f - ' ' || c == '\t')
             continue;
         if (c == '\n' || c == '\r')
             break;
-        *plain = false;
+        if (starts_with_drawing(ha_str_from(contents, size)))
+            size += 2;
+        else
+            *plain = false;
     }
-    ha_str line = ha_str_slice(*contents, 0, size);
-    *contents = ha_str_from(*contents, size);
-    if (!ha_str_skip(contents, "\r\r\n") && !ha_str_skip(contents, "\r\n"))
+    return size;
+}
+
+/* Removes the next line and its end. The first `*known` bytes are known to be plain. */
+static ha_str cut_line(ha_str *contents, size_t *known, bool *plain)
+{
+    if (!*known)
+        *known = plain_prefix(*contents);
+    const char *end = memchr(contents->data, '\n', *known);
+    *plain = true;
+    ha_str line = {contents->data,
+                   end ? (size_t)(end - contents->data) : measure_line(*contents, plain)};
+    *known = end ? *known - line.size - 1 : 0;
+    *contents = ha_str_from(*contents, line.size);
+    if (end || (!ha_str_skip(contents, "\r\r\n") && !ha_str_skip(contents, "\r\n")))
         *contents = ha_str_from(*contents, 1);
     return line;
 }
 
 static ha_error *split_lines(ha_str contents, struct ha_text *text)
 {
-    while (contents.size) {
+    for (size_t known = 0; contents.size;) {
         bool plain;
-        ha_str line = cut_line(&contents, &plain);
+        ha_str line = cut_line(&contents, &known, &plain);
         if (line.size > HA_MAX_LINE_BYTES)
             return ha_fail("line %zu is longer than the limit of %u MB, so this is no listing",
                            text->lines.count + 1, HA_MAX_LINE_BYTES >> 20);
@@ -171,7 +211,11 @@ static ha_error *split_lines(ha_str contents, struct ha_text *text)
             NEED(copy);
             line = (ha_str){copy, copy_visible(line, copy)};
         }
-        NEED(ha_vec_push(&text->lines, without_fence(ha_trim_end(without_quote_marks(line)))));
+        line = ha_trim_end(line);
+        char first = ha_first(ha_skip_space(line));
+        if (first == '>' || first == '`' || first == '~' || ha_last(line) == '`')
+            line = without_fence(without_quote_marks(line));
+        NEED(ha_vec_push(&text->lines, line));
     }
     return NULL;
 }
