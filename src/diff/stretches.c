@@ -6,6 +6,7 @@
 enum {
     MOST_SHOWN = 200,
     SHORTEST_FOLD = 3,
+    SHORTEST_OMISSION = 10,
     LOOPS_SHOWN = 2, /* of each side's rewritten code */
     LONGEST_WHOLE_LOOP = 36,
     LOOP_ROWS_SHOWN = 24, /* of a longer one */
@@ -191,14 +192,31 @@ static ha_error *show_loops(struct folder *folder)
     return NULL;
 }
 
+/* The head of a warm loop counts as warm, since it carries the loop's totals. */
+static bool is_warm(const struct ha_layout *layout, const struct ha_block_pair *block, double least)
+{
+    for (int side = 0; side < HA_SIDES; side++) {
+        uint32_t row = layout->result->rows[block->row].row[side];
+        uint32_t loop = ha_layout_loop(layout, side, row);
+        if (block->cost[side] >= least ||
+            (loop != HA_NONE && layout->result->code[side].loops[loop].head == row &&
+             layout->loop_costs[side][loop] >= least))
+            return true;
+    }
+    return false;
+}
+
 static void omit_cold_blocks(struct folder *folder, double least)
 {
     const struct ha_pair_code *result = folder->layout->result;
-    for (uint32_t i = 0; i < result->block_count; i++) {
-        const struct ha_block_pair *block = &result->blocks[i];
-        uint32_t end = i + 1 < result->block_count ? block[1].row : result->row_count;
-        if (!(fmax(block->cost[HA_BASE], block->cost[HA_NEW]) >= least))
-            memset(folder->kinds + block->row, HA_STRETCH_OMITTED, end - block->row);
+    for (uint32_t i = 0, first = 0; i <= result->block_count; i++) {
+        bool is_last = i == result->block_count;
+        if (!is_last && !is_warm(folder->layout, &result->blocks[i], least))
+            continue;
+        uint32_t end = is_last ? result->row_count : result->blocks[i].row;
+        if (end - first >= SHORTEST_OMISSION)
+            memset(folder->kinds + first, HA_STRETCH_OMITTED, end - first);
+        first = i + 1 < result->block_count ? result->blocks[i + 1].row : result->row_count;
     }
 }
 
