@@ -17,8 +17,11 @@ static void sort_by_digit(const char *from, char *to, size_t count, size_t size,
         places[(key_of(from + i * size) >> shift) % DIGIT_VALUES + 1]++;
     for (size_t digit = 1; digit < DIGIT_VALUES; digit++)
         places[digit] += places[digit - 1];
-    for (size_t i = 0; i < count; i++, from += size)
-        memcpy(to + places[(key_of(from) >> shift) % DIGIT_VALUES]++ * size, from, size);
+    for (size_t i = 0; i < count; i++, from += size) {
+        char *place = to + places[(key_of(from) >> shift) % DIGIT_VALUES]++ * size;
+        for (size_t at = 0; at < size; at += sizeof(uint64_t))
+            memcpy(place + at, from + at, sizeof(uint64_t));
+    }
 }
 
 bool ha_sort_by_address(void *items, size_t count, size_t size)

@@ -172,6 +172,9 @@ static void line_tables_cover_ranges_and_may_be_shifted_or_corrupt(void **state)
     put_load(fixture, "JS:*shifted a.js:1:1", 0x2000, 0x100, 2);
     put_lines(fixture, 0x3000, 0x3004, "\x01\x9f");
     put_load(fixture, "corrupt", 0x3000, 0x100, 3);
+    put_lines(fixture, 0x4000, 0x4044, "\xb1\xfb\x02 overwritten p/main.js");
+    fixture->file.data[fixture->file.size - 40] = 0;
+    put_load(fixture, "JS:*mended /home/someone/app/main.js:1:1", 0x4000, 0x100, 4);
     assert_ok(read_dump(fixture, SIZE_MAX));
     for (uint64_t start = 0x1000; start <= 0x2000; start += 0x1000) {
         assert_int_equal(line_at(fixture, start + 3), 0);
@@ -179,6 +182,7 @@ static void line_tables_cover_ranges_and_may_be_shifted_or_corrupt(void **state)
         assert_int_equal(line_at(fixture, start + 0xff), 20);
     }
     assert_int_equal(line_at(fixture, 0x3010), 0);
+    assert_int_equal(line_at(fixture, 0x4010), 20);
 }
 
 static void a_map_adds_what_the_dump_lacks(void **state)

@@ -76,6 +76,13 @@ static bool names_a_place(const struct ha_binary *binary, const struct ha_elf_sy
     return symbol->type == STT_OBJECT || (symbol->type == STT_TLS && binary->image->relocatable);
 }
 
+/* Decided without reading the name, since most names of a large library are never needed. */
+static bool is_plain_export(const struct ha_elf_symbol *symbol, uint32_t table_type)
+{
+    return table_type == SHT_DYNSYM && symbol->size &&
+           (symbol->type == STT_FUNC || symbol->type == STT_OBJECT);
+}
+
 static ha_error *add_mark(struct ha_binary *binary, const struct ha_symbol_table *table,
                           size_t index, const struct ha_elf_symbol *symbol)
 {
@@ -110,7 +117,7 @@ static ha_error *read_table(struct ha_binary *binary, const struct ha_elf_file *
             continue;
         if (is_mapping_symbol(binary, &symbol))
             TRY(add_mode(binary, &symbol));
-        else if (names_a_place(binary, &symbol))
+        else if (is_plain_export(&symbol, type) || names_a_place(binary, &symbol))
             TRY(add_mark(binary, &table, i, &symbol));
     }
     return NULL;

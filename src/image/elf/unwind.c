@@ -22,7 +22,9 @@ static uint64_t read_encoded(const struct ha_elf_file *file, struct ha_cursor *b
     bool is_signed = encoding & DW_EH_PE_signed;
     unsigned format = encoding & 7;
     uint64_t value;
-    if (format == DW_EH_PE_uleb128) {
+    if ((encoding & 0xf) == DW_EH_PE_sdata4) { /* nearly always, so it is worth a fast path */
+        value = (uint64_t)ha_sign_extend(ha_read_u32(bytes), 32);
+    } else if (format == DW_EH_PE_uleb128) {
         value = ha_read_leb(bytes, is_signed);
     } else {
         unsigned size = format == DW_EH_PE_absptr ? file->word_size : 1u << (format - 1);

@@ -25,5 +25,5 @@ struct ha_jit_code {
     struct ha_source_files sources;
 };
 
-/* Whether the symbol was named by V8. */
-bool ha_jit_is_javascript(const struct ha_symbol *symbol);
+/* The script that V8 names for the symbol; empty for the code of other runtimes. */
+ha_str ha_jit_script_of(const struct ha_symbol *symbol);

@@ -12,6 +12,7 @@ enum {
     FLAG_COUNTER_CLOCK = 1,
     /* V8 and LLVM shift their line tables past the header of the ELF file that perf makes. */
     LINE_SHIFT = 0x40,
+    FREED_BYTES = 16, /* what malloc overwrites in a freed block */
 };
 
 enum { CODE_LOAD = 0, CODE_MOVE = 1, DEBUG_INFO = 2 };
@@ -57,17 +58,39 @@ static bool is_plain_path(ha_str text)
     return !text.size && c >= ' ';
 }
 
-/* Node's file names can be corrupt, and what follows one is then out of step: it is left out. */
+/*
+ * Node writes file names from memory that it has freed, so their first bytes can be anything, NULs
+ * too. Such a name is the function's own script if it has that length and ends as that does.
+ */
+static ha_str read_file_name(struct ha_cursor *body, ha_str script)
+{
+    struct ha_cursor after = *body;
+    ha_str whole = {(const char *)ha_read_bytes(&after, script.size), script.size};
+    bool is_as_long = script.size && ha_read_u8(&after) == 0 && !after.failed;
+    if (!is_as_long || is_plain_path(whole) ||
+        !ha_str_same(ha_str_from(whole, FREED_BYTES), ha_str_from(script, FREED_BYTES)))
+        return ha_read_text(body);
+    /* Without an end to compare, a sound shorter name is the better guess. */
+    ha_str shorter = ha_read_text(body);
+    if (script.size <= FREED_BYTES &&
+        (ha_str_is(shorter, "\xff") || (shorter.size > 4 && is_plain_path(shorter))))
+        return shorter;
+    *body = after;
+    return script;
+}
+
+/* What follows a corrupt file name is out of step, and is left out. */
 static ha_error *read_lines(struct ha_arena *arena, struct ha_cursor body,
                             const struct ha_symbol *symbol, line_list *lines)
 {
     const char *file = NULL;
+    ha_str script = ha_jit_script_of(symbol);
     ha_skip(&body, 8);
     for (uint64_t count = ha_read_u64(&body); count; count--) {
         uint64_t offset = ha_read_u64(&body) - symbol->address;
         uint32_t line = ha_read_u32(&body);
         ha_skip(&body, 4);
-        ha_str name = ha_read_text(&body);
+        ha_str name = read_file_name(&body, script);
         ha_str_skip(&name, "file://");
         bool is_repeated = file && (ha_str_is(name, "\xff") || ha_str_is(name, file));
         if (body.failed || offset > symbol->size + LINE_SHIFT ||
@@ -90,7 +113,7 @@ static bool is_shifted(const line_list *lines, const struct ha_symbol *symbol)
     uint64_t first = lines->items[0].offset;
     return first == LINE_SHIFT ||
            (first > LINE_SHIFT &&
-            (ha_jit_is_javascript(symbol) || ha_vec_last(lines).offset > symbol->size));
+            (ha_jit_script_of(symbol).size || ha_vec_last(lines).offset > symbol->size));
 }
 
 /* A line table comes before the code that it describes. */

@@ -148,12 +148,6 @@ static bool skip_javascript_kind(ha_str *text)
     return false;
 }
 
-bool ha_jit_is_javascript(const struct ha_symbol *symbol)
-{
-    ha_str text = ha_str_of(symbol->signature ? symbol->signature : "");
-    return skip_javascript_kind(&text);
-}
-
 /* Both the name and the path may hold spaces. */
 static size_t find_location(ha_str text)
 {
@@ -174,6 +168,14 @@ static ha_str without_line_and_column(ha_str location)
             location.size = colon;
     }
     return location;
+}
+
+ha_str ha_jit_script_of(const struct ha_symbol *symbol)
+{
+    ha_str text = ha_str_of(symbol->signature ? symbol->signature : "");
+    if (!skip_javascript_kind(&text))
+        return ha_str_of("");
+    return without_line_and_column(ha_str_from(text, find_location(text) + 1));
 }
 
 /* "JS:*sum /app/main.js:3:13", or "JS:wasm-function[3]-3-turbofan" */
