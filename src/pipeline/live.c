@@ -1,6 +1,7 @@
 #include "pipeline/live.h"
 
 #include "pipeline/live_process.h"
+#include "record/clock.h"
 #include "record/observer.h"
 #include "runtime/dotnet/dotnet.h"
 #include "runtime/runtime.h"
@@ -8,16 +9,17 @@
 #include <errno.h>
 
 /* Naming may take this much CPU time at once, and earns it back at a share of the passing time. */
-enum { BURST_NANOSECONDS = 60000000, TIME_PER_NAMING_TIME = 50 };
-/* How often the mappings of a process are read while none of its code is known. */
-enum { MAPPINGS_NANOSECONDS = 100000000 };
+#define BURST ((int64_t)(60 * HA_MILLISECOND))
+#define TIME_PER_NAMING_TIME 50
+/* Between rounds, a process is looked at only if it runs new code and there is time to spare. */
+#define ROUND (100 * HA_MILLISECOND)
 
 struct ha_live {
     struct ha_live_shared shared;
     HA_VEC(struct ha_live_process *) processes;
     struct ha_map process_of_pid;
     int64_t allowance;
-    uint64_t last_tick, last_mappings;
+    uint64_t last_tick, last_round;
     size_t next_turn;
 };
 
@@ -120,17 +122,19 @@ static ha_error *on_sample(void *self, const struct ha_observed_sample *sample)
     return NULL;
 }
 
-static ha_error *look_at(struct ha_live_process *process, bool mappings_are_due, uint64_t deadline)
+static ha_error *look_at(struct ha_live_process *process, bool is_round, uint64_t deadline)
 {
     if (!process->watched)
         return NULL;
-    if (process->remapped && (mappings_are_due || !process->process.mappings.count)) {
+    if (process->remapped && (is_round || !process->process.mappings.count)) {
         process->remapped = false;
         TRY(ha_process_refresh(&process->process));
     }
-    if (!process->sampled && !process->behind)
+    bool is_urgent = process->spots.count > process->spots_seen || process->behind;
+    if (!is_urgent && !(is_round && process->sampled))
         return NULL;
     process->sampled = false;
+    process->spots_seen = process->spots.count;
     TRY(ha_live_read_files(process, false));
     return process->image ? ha_live_name_functions(process, process->image, deadline) : NULL;
 }
@@ -140,18 +144,20 @@ static ha_error *on_tick(void *self, uint64_t time)
     struct ha_live *live = self;
     if (live->last_tick && time > live->last_tick)
         live->allowance += (int64_t)((time - live->last_tick) / TIME_PER_NAMING_TIME);
-    live->allowance = HA_MIN(live->allowance, BURST_NANOSECONDS);
+    live->allowance = HA_MIN(live->allowance, BURST);
     live->last_tick = time;
-    if (live->allowance <= 0 || !live->processes.count)
+    bool is_round = time - live->last_round >= ROUND;
+    if (!live->processes.count || (live->allowance <= 0 && !is_round))
         return NULL;
-    bool mappings_are_due = time - live->last_mappings >= MAPPINGS_NANOSECONDS;
-    if (mappings_are_due)
-        live->last_mappings = time;
-    uint64_t start = ha_live_clock(&live->shared), deadline = start + (uint64_t)live->allowance;
+    if (is_round)
+        live->last_round = time;
+    uint64_t start = ha_live_clock(&live->shared);
+    uint64_t deadline = start + (uint64_t)HA_MAX(live->allowance, 0);
     size_t count = live->processes.count, first = live->next_turn++;
     for (size_t i = 0; i < count; i++)
-        TRY(look_at(live->processes.items[(first + i) % count], mappings_are_due, deadline));
+        TRY(look_at(live->processes.items[(first + i) % count], is_round, deadline));
     live->allowance -= (int64_t)(ha_live_clock(&live->shared) - start);
+    live->allowance = HA_MAX(live->allowance, -BURST);
     return NULL;
 }
 
@@ -162,7 +168,7 @@ ha_error *ha_live_create(const ha_options *options, const char *folder,
     NEED(made);
     made->shared = (struct ha_live_shared){
         .options = options, .folder = folder, .warnings = warnings, .began = time(NULL)};
-    made->allowance = BURST_NANOSECONDS;
+    made->allowance = BURST;
     NEED(made->shared.decoder = ha_decoder_create());
     *live = HA_TAKE(made);
     return NULL;

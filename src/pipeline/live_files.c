@@ -3,7 +3,6 @@
 #include "pipeline/live_process.h"
 #include "record/clock.h"
 
-#include <limits.h>
 #include <stdio.h>
 
 /* File times are coarse, and a start time is known only to the second. */
@@ -43,8 +42,10 @@ static ha_error *try_path(struct ha_live_process *live, struct ha_live_file *fil
     HA_AUTO_CLOSE int fd = ha_process_open(&live->process, path);
     if (fd < 0 || !is_its_own(live, fd, path))
         return NULL;
-    if (!live->image)
+    if (!live->image) {
         NEED(live->image = ha_jit_image_create(path, live->process.pid));
+        live->image->arch = ha_arch_host();
+    }
     NEED(file->path = strdup(path));
     file->fd = fd;
     fd = -1;
@@ -61,27 +62,40 @@ ha_error *ha_live_notice_dump(struct ha_live_process *live, const char *path)
     return try_path(live, &live->dump, path);
 }
 
-static ha_error *try_folder(struct ha_live_process *live, struct ha_live_file *file, ha_str folder)
+static ha_error *try_folder(struct ha_live_process *live, struct ha_live_file *file, ha_str folder,
+                            const char *name)
 {
     char path[PATH_MAX];
-    bool is_dump = file == &live->dump;
-    int size =
-        snprintf(path, sizeof path, "%.*s/%s-%u.%s", HA_STR_ARGS(folder), is_dump ? "jit" : "perf",
-                 live->process.inner_pid, is_dump ? "dump" : "map");
+    int size = snprintf(path, sizeof path, "%.*s/%s", HA_STR_ARGS(folder), name);
     return size < PATH_MAX ? try_path(live, file, path) : NULL;
 }
 
-static ha_error *find_files(struct ha_live_process *live)
+/* A dump announces itself by being mapped, but a short-lived process may be gone before that is
+ * seen. */
+static ha_error *find_dump(struct ha_live_process *live)
 {
+    char name[32];
     const char *folder = live->shared->folder;
-    if (folder) {
-        TRY(try_folder(live, &live->dump, ha_str_of(folder)));
-        TRY(try_folder(live, &live->map, ha_str_of(folder)));
-    }
-    const char *dump = live->dump.path;
+    snprintf(name, sizeof name, "jit-%u.dump", live->process.inner_pid);
+    return folder ? try_folder(live, &live->dump, ha_str_of(folder), name) : NULL;
+}
+
+static ha_error *find_map(struct ha_live_process *live)
+{
+    char name[32], path[PATH_MAX];
+    const char *folder = live->shared->folder, *dump = live->dump.path;
+    struct ha_live_file *map = &live->map;
+    snprintf(name, sizeof name, "perf-%u.map", live->process.inner_pid);
+    if (folder)
+        TRY(try_folder(live, map, ha_str_of(folder), name));
     if (dump)
-        TRY(try_folder(live, &live->map, (ha_str){dump, (size_t)(ha_basename(dump) - dump) - 1}));
-    return try_folder(live, &live->map, ha_str_of("/tmp"));
+        TRY(try_folder(live, map, (ha_str){dump, (size_t)(ha_basename(dump) - dump) - 1}, name));
+    TRY(try_folder(live, map, ha_str_of("/tmp"), name));
+    bool may_be_open = !map->path && !map->sought;
+    map->sought = true;
+    if (may_be_open && ha_process_find_open_file(&live->process, name, path))
+        TRY(try_path(live, map, path));
+    return NULL;
 }
 
 /* The file is copied, because a mapping of it would fault if its writer emptied it. */
@@ -143,11 +157,14 @@ static ha_error *follow(struct ha_live_process *live, struct ha_live_file *file,
 
 ha_error *ha_live_read_files(struct ha_live_process *live, bool last)
 {
-    TRY(find_files(live));
+    TRY(find_dump(live));
     TRY(follow(live, &live->dump, last));
     const struct ha_live_file *dump = &live->dump;
     bool dump_is_whole = dump->progress.offset && !dump->progress.cut_off && !dump->abandoned;
-    return last || !dump_is_whole ? follow(live, &live->map, last) : NULL;
+    if (dump_is_whole && !last)
+        return NULL;
+    TRY(find_map(live));
+    return follow(live, &live->map, last);
 }
 
 static void close_file(struct ha_live_file *file)

@@ -7,6 +7,8 @@
 
 /* A function with gaps in its facts is looked at again once it is this many times hotter. */
 enum { RETRY_FACTOR = 4 };
+/* With this many samples, a function gets its first names even if there is no time to spare. */
+enum { HOT_SAMPLES = 10 };
 
 #define NEVER UINT64_MAX
 
@@ -147,11 +149,14 @@ ha_error *ha_live_name_functions(struct ha_live_process *live, struct ha_image *
         if (heat->samples >= heat->due)
             NEED(ha_vec_push(&due, heat));
     ha_vec_sort(&due, by_urgency);
-    if (due.count)
-        TRY(ha_live_refresh(live));
     size_t done = 0;
-    while (done < due.count && (!done || ha_live_clock(live->shared) < deadline)) {
-        TRY(name_function(live, image, due.items[done++], &arena));
+    for (; done < due.count; done++) {
+        struct ha_live_heat *heat = due.items[done];
+        if ((heat->due || heat->samples < HOT_SAMPLES) && ha_live_clock(live->shared) >= deadline)
+            break;
+        if (!done)
+            TRY(ha_live_refresh(live));
+        TRY(name_function(live, image, heat, &arena));
         ha_arena_reset(&arena);
     }
     live->behind = done < due.count;

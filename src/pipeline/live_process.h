@@ -9,8 +9,9 @@
 /* A jitdump or perf map that is followed as it grows. */
 struct ha_live_file {
     int fd;
-    char *path; /* as the process knows it; NULL until it is found */
-    bool abandoned;
+    char *path;     /* as the process knows it; NULL until it is found */
+    bool sought;    /* among the files that the process has open */
+    bool abandoned; /* it is malformed */
     struct ha_buffer contents;
     struct ha_jit_progress progress;
 };
@@ -55,6 +56,7 @@ struct ha_live_process {
     struct ha_dotnet *dotnet; /* NULL for other runtimes */
 
     HA_VEC(struct ha_live_spot) spots;
+    size_t spots_seen; /* when it was last looked at */
     struct ha_map spot_of_address;
     HA_VEC(uint32_t) fresh_spots;
     size_t homeless;     /* the first fresh spots, which were in none of... */
@@ -102,7 +104,7 @@ HA_CHECKED ha_error *ha_live_name_in_file(struct ha_live_process *live,
 /* live_names.c */
 
 HA_CHECKED ha_error *ha_live_count(struct ha_live_process *live, uint64_t address, uint64_t time);
-/* Gathers facts for the functions of `image` that are due, hottest first, until `deadline`. */
+/* Gathers facts for the functions of `image` that are due; past `deadline`, only for hot ones. */
 HA_CHECKED ha_error *ha_live_name_functions(struct ha_live_process *live, struct ha_image *image,
                                             uint64_t deadline);
 /* Makes every function due whose facts have gaps. */

@@ -2,6 +2,7 @@
 
 #include "base/blob.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
@@ -168,6 +169,22 @@ bool ha_process_path_is_file(const char *path)
     ha_str text = ha_str_of(path);
     return path[0] == '/' && !ha_str_starts(text, "//") && !ha_str_starts(text, "/memfd:") &&
            !ha_str_ends(text, " (deleted)");
+}
+
+bool ha_process_find_open_file(const struct ha_process *process, const char *name,
+                               char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "/proc/%u/fd", process->pid);
+    DIR *folder = opendir(path);
+    bool found = false;
+    for (const struct dirent *entry; folder && !found && (entry = readdir(folder));) {
+        ssize_t size = readlinkat(dirfd(folder), entry->d_name, path, PATH_MAX - 1);
+        path[HA_MAX(size, 0)] = '\0';
+        found = strcmp(ha_basename(path), name) == 0;
+    }
+    if (folder)
+        closedir(folder);
+    return found;
 }
 
 /* Finds the file without opening it. Links are followed as the process would follow them. */

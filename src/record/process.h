@@ -53,5 +53,8 @@ static inline bool ha_process_mapping_is_file(const struct ha_process_mapping *m
     return ha_process_path_is_file(mapping->path);
 }
 
+/* The path of a file that the process has open, by the last part of it. */
+bool ha_process_find_open_file(const struct ha_process *process, const char *name,
+                               char path[PATH_MAX]);
 /* Opens a regular file for reading, by the absolute path that the process knows; else -1. */
 int ha_process_open(const struct ha_process *process, const char *path);

@@ -52,7 +52,7 @@ uint64_t ha_clr_search(const struct ha_memory *memory, struct ha_clr_library lib
 static uint64_t scan_mapping(const struct ha_memory *memory, const struct ha_mapping *mapping,
                              ha_clr_word_test *test, void *context)
 {
-    uint64_t words[512];
+    uint64_t words[256];
     for (uint64_t at = mapping->start;
          at < mapping->end && memory->read(memory->self, at, words, sizeof words);
          at += sizeof words)

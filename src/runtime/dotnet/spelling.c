@@ -93,7 +93,7 @@ static bool put_class(struct speller speller, enum ha_cli_table table, uint32_t 
         return false;
     uint32_t space = ha_cli_cell(metadata, table, row, HA_CLI_TYPE_NAMESPACE);
     if (outer)
-        ha_put_char(speller.out, '+');
+        ha_put_char(speller.out, speller.style == HA_CLI_PARAMETER ? '/' : '+');
     else if (speller.style == HA_CLI_QUALIFIED && ha_cli_put_string(speller.out, metadata, space))
         ha_put_char(speller.out, '.');
     char name[HA_CLI_MAX_NAME];
@@ -137,8 +137,14 @@ static uint32_t read_method_head(struct ha_cli_stream *signature)
 
 static bool put_function(struct speller speller, struct ha_cli_stream *signature)
 {
+    static const char *const conventions[16] = {[1] = "unmanaged cdecl ",
+                                                [2] = "unmanaged stdcall ",
+                                                [3] = "unmanaged thiscall ",
+                                                [4] = "unmanaged fastcall ",
+                                                [9] = "unmanaged "};
+    const char *convention = conventions[ha_peek(signature->memory, signature->next, 1) & 15];
     uint32_t count = read_method_head(signature);
-    ha_put(speller.out, "method ");
+    ha_putf(speller.out, "method %s", convention ? convention : "");
     if (!put_type(speller, signature))
         return false;
     ha_put(speller.out, " *");

@@ -1,0 +1,64 @@
+"""From a .NET profile to annotated code, against perf; and what naming costs the program."""
+
+import json
+import os
+from pathlib import Path
+
+from harness import HOTASM, ROOT, Command, Missing, Usage, figure, measure, need, output_of, speedup
+
+ROUNDS = 40000
+
+
+def compile_ledger(folder: Path) -> Command:
+    dotnet = Path(need(os.environ.get("HOTASM_DOTNET10", "dotnet"))).resolve()
+    compilers = list(dotnet.parent.glob("sdk/10.*/Roslyn/bincore/csc.dll"))
+    if not compilers:
+        raise Missing("the .NET 10 SDK")
+    pack = max(dotnet.parent.glob("packs/Microsoft.NETCore.App.Ref/10.*/ref/net*"))
+    output_of([dotnet, max(compilers), "-nologo", "-optimize", "-unsafe", "-out:app.dll",
+               *(f"-r:{path}" for path in pack.glob("System.*.dll")),
+               ROOT / "tests" / "programs" / "Ledger.cs"], cwd=folder)
+    framework = {"name": "Microsoft.NETCore.App", "version": "10.0.0"}
+    (folder / "app.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": {
+        "framework": framework, "configProperties": {"System.Globalization.Invariant": True}}}))
+    return [dotnet, folder / "app.dll"]
+
+
+def naming(folder: Path, ledger: Command) -> None:
+    """With the runtime's switch off, the same recording has no functions to name anything in."""
+    record: Command = [HOTASM, "record", "-o", folder / "capture", "--",
+                       *ledger, str(ROUNDS), "fixed"]
+    named, plain = [], []
+    for _ in range(7):
+        named.append(measure(record, runs=1))
+        plain.append(measure(record, runs=1, env={"DOTNET_PerfMapEnabled": "0"}))
+    ours, without = (min(run.seconds for run in runs) for runs in (named, plain))
+    figure("run time added by the jitdump and by naming", (ours / without - 1) * 100, "%",
+           at_most=3, detail=f"{ours:.3f} s; without {without:.3f} s")
+
+
+def annotation(folder: Path, ledger: Command) -> None:
+    # perf inject finds no code behind W^X mappings. Its cache of build ids stays in the folder.
+    env = {"DOTNET_PerfMapEnabled": "2", "DOTNET_PerfMapJitDumpPath": str(folder),
+           "DOTNET_PerfMapStubGranularity": "2", "DOTNET_EnableWriteXorExecute": "0",
+           "HOME": str(folder)}
+    output_of(["perf", "record", "-k", "1", "-e", "cpu-clock:u", "-F", "4999", "-o", "perf.data",
+               "--", *ledger, "3000"], cwd=folder, env=env)
+    show: Command = [HOTASM, "show", "perf.data", next(folder.glob("jit-*.dump"))]
+    annotate = ["perf", "annotate", "--stdio", "-i", "injected.data"]
+    inject = measure(["perf", "inject", "--jit", "-i", "perf.data", "-o", "injected.data"],
+                     runs=1, cwd=folder, env=env)
+    listing = measure(annotate, runs=1, cwd=folder, env=env)
+    for command in (show, annotate):
+        if "Ledger::Post" not in output_of(command, cwd=folder, env=env):
+            raise RuntimeError(f"{command} shows no JIT code")
+    peer = Usage(inject.seconds + listing.seconds, inject.cpu_seconds + listing.cpu_seconds,
+                 max(inject.megabytes, listing.megabytes))
+    speedup("perf.data and jitdump to code, against inject and annotate",
+            measure(show, runs=5, cwd=folder), peer, at_least=50)
+
+
+def run(folder: Path) -> None:
+    ledger = compile_ledger(folder)
+    naming(folder, ledger)
+    annotation(folder, ledger)

@@ -1,0 +1,242 @@
+"""Names in the code of real .NET 8 and 10, checked against the runtime's own listing."""
+
+import re
+import subprocess
+import time
+
+import pytest
+
+from dotnet_support import VERSIONS, compile_csharp, ledger
+from support import PROGRAMS, hotasm, report
+
+WITHOUT_TIERS = {"DOTNET_TieredCompilation": "0"}
+
+pytestmark = pytest.mark.parametrize("version", VERSIONS)
+
+
+def run(*command, env=None, status=0, options=("-f", "Books.")):
+    return report("run", *options, "--", *command, env=env, status=status)
+
+
+def versions_of(result, method):
+    return [entry for entry in result["functions"]
+            if f"::{method}(" in entry["name"] and entry["object"] == "app"]
+
+
+def remarks(functions):
+    """All comments and call targets."""
+    return {row[key] for entry in functions for row in entry.get("instructions", [])
+            for key in ("comment", "target") if key in row}
+
+
+def callee_of(row):
+    return row.get("target") or row.get("comment", "").removeprefix("code for ")
+
+
+def read_listing(path):
+    """For each method's code, as hex, what the JIT compiler says that each offset calls."""
+    methods = {}
+    for text in path.read_text().split("; Assembly listing for method ")[1:]:
+        code, calls = "", {}
+        for encoding, rest in re.findall(r"^ +((?:[0-9A-F]{2})+) +(\w.*)$", text, re.MULTILINE):
+            fixed = re.match(r"(?:call|tail\.jmp) +(?:\[r11\]|\[)?(CORINFO_\w+|[A-Z<][^(]*)", rest)
+            if fixed:
+                calls[len(code) // 2] = fixed[1]
+            code += encoding.lower()
+        methods[code] = calls
+    return methods
+
+
+def bare(name):
+    """A class and method without generic arguments or parameters, however they were spelled."""
+    name = re.sub(r"`\d+|\(.*", "", name).replace("::", ":")
+    while (shorter := re.sub(r"\[[^][]*\]|(?<=\w)<[^<>]*>", "", name)) != name:
+        name = shorter
+    return name
+
+
+def agrees(ours, theirs):
+    if not theirs.startswith("CORINFO_"):
+        # A call of native code is named after the function, and not after its declaration.
+        return bare(ours) == bare(theirs) or (ours, theirs) == ("abs", "Books.Ledger:Magnitude")
+    # Helpers that are written in C# are shown as the methods that they are.
+    return theirs in ours.split(" or ") or ours.startswith(("System.", "Internal."))
+
+
+def check_calls(result, listing):
+    """Asserts that no call is named wrongly; returns how many were checked, and the nameless."""
+    checked, nameless = 0, []
+    for entry in result["functions"]:
+        rows = entry.get("instructions", [])
+        calls = listing.get("".join(row["bytes"] for row in rows), {})
+        # A method that was sampled only as the process ended cannot be read any more.
+        for row in rows if entry["samples"][0] >= 10 else []:
+            if theirs := calls.get(row["offset"]):
+                checked += 1
+                ours = callee_of(row)
+                if not ours or ours.startswith(("libcoreclr.so+", "stub ")):
+                    nameless.append(theirs)
+                else:
+                    assert agrees(ours, theirs), f"{entry['name']}+{row['offset']}"
+    return checked, nameless
+
+
+def listing_switches(path, pattern):
+    return {"DOTNET_JitDisasm": pattern, "DOTNET_JitStdOutFile": str(path),
+            "DOTNET_JitDisasmWithCodeBytes": "1"}
+
+
+@pytest.fixture(scope="module")
+def tiered(tmp_path_factory):
+    """For each version, a run of the ledger through all tiers, and the runtime's listing of it."""
+    runs = {}
+
+    def of(version):
+        if version not in runs:
+            path = tmp_path_factory.mktemp("listing") / "listing.txt"
+            result = run(*ledger(version), 2500, "fixed", env=listing_switches(path, "Books.*:*"))
+            runs[version] = result, read_listing(path)
+        return runs[version]
+    return of
+
+
+def test_optimised_code_is_shown_with_nothing_set(version):
+    text = hotasm("run", "--", *ledger(version), 300).stdout
+    assert re.search(r"Books\.Ledger::Sum\(int32\[\]\) \[(Tier1|FullOpts)\]", text)
+    assert "movsxd" in text and "; loop" in text
+
+
+def test_calls_are_named_as_the_runtime_names_them(version, tiered):
+    result, listing = tiered(version)
+    checked, nameless = check_calls(result, listing)
+    assert checked >= 25 and nameless == []
+    assert not [warning for warning in result["warnings"] if ".NET" in warning]
+
+
+def test_everything_in_the_source_is_named(version, tiered):
+    found = remarks(tiered(version)[0]["functions"])
+    fields = re.findall(r"^ {8}static (\w+)(?:<.*>)? (s_\w+)", (PROGRAMS / "Ledger.cs").read_text(),
+                        re.MULTILINE)
+    assert len(fields) == 7
+    wanted = {f"{'box' if kind in ('Span3', 'Guid') else 'data'} for Books.Ledger:{name}"
+              for kind, name in fields}
+    wanted |= {
+        "data for Books.Totals:s_grand", "data for Books.Totals:s_last",
+        "data for Books.Shelf<Int16>:s_uses",
+        "Books.Ledger+Entry", "Books.Ledger+Entry[]", "Books.Shelf+Slot<Int32>",
+        "Books.Shelf<Int64>", "System.Collections.Generic.KeyValuePair<String,Int32>",
+        "System.Func<Int32,Int32>", "typeof(Books.Steep)",
+        '"even entry"', '"odd éntry"', '"never audited"', '"shelved"', "0.5", "1.25",
+        "code for Books.Ledger::Twice(int32)", "code for Books.IRate::Apply(int32)",
+        "code for Books.Ledger::Audit(string,int64&,float64[0...,0...])",
+        "code for Books.Ledger::Refuse(Ledger/Entry,List<int32>[])",
+        "code for Books.Shelf<Int64>::Drop(List<!0>)",
+        "code for System.Console::WriteLine(float64)",
+        "method handle for Books.Ledger::Magnitude(int32)", "code for abs", "jump table",
+    }
+    assert wanted - found == set()
+
+
+def test_a_callee_is_named_as_its_own_code_is(version, tiered):
+    result = tiered(version)[0]
+    callees = {callee_of(row) for entry in versions_of(result, "Round")
+               for row in entry["instructions"] if row["mnemonic"] == "call"}
+    names = {entry["name"] for method in ("Post", "Make", "Dispatch", "Classify", "Sum")
+             for entry in versions_of(result, method)}
+    assert len(names) == 5 and names <= callees
+    assert "[app] Books.Ledger::Post(int32)" in versions_of(result, "Post")[0]["signature"]
+
+
+LIBRARY_USER = """
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Text.RegularExpressions;
+struct Pair { public int Key; public string Text; }
+class Program {
+    static void Main(string[] arguments) {
+        for (int round = int.Parse(arguments[0]); round > 0; round--) {
+            var pairs = new Dictionary<int, Pair>();
+            for (int i = 0; i < 200; i++)
+                pairs[i * 7] = new Pair { Key = i, Text = $"{i * 1.5:F2} of {round}" };
+            var text = string.Join(";", pairs.Values.OrderBy(p => p.Text).Select(p => p.Text));
+            if (Regex.Matches(text, @"\\d+5 of").Count < 0) Console.WriteLine(text);
+        }
+    }
+}
+"""
+
+
+def test_calls_in_the_class_library_are_named(version, tmp_path):
+    pattern = "Program:* System.Number*:* System.Text.*:* System.Linq.*:* System.Collections.*:*"
+    env = {**listing_switches(tmp_path / "listing.txt", pattern), **WITHOUT_TIERS,
+           "DOTNET_ReadyToRun": "0"}
+    result = run(*compile_csharp(version, LIBRARY_USER), 1000, env=env, options=("--top", 40))
+    checked, nameless = check_calls(result, read_listing(tmp_path / "listing.txt"))
+    assert checked >= 100 and len(nameless) <= checked // 20, nameless
+
+
+def test_precompiled_code_is_shown_with_its_calls(version):
+    result = run(*compile_csharp(version, LIBRARY_USER), 1000, env=WITHOUT_TIERS,
+                 options=("--top", 40))
+    hot = [entry for entry in result["functions"]
+           if entry.get("tier") == "ReadyToRun" and entry["samples"][0] >= 10]
+    calls = [row for entry in hot for row in entry["instructions"]
+             if row["text"].startswith("call [rip")]
+    named = [row for row in calls if "comment" in row and "+0x" not in row["comment"]]
+    assert len(calls) >= 50 and len(named) >= 0.95 * len(calls)
+    assert any(remark.startswith("code for System.ThrowHelper::") for remark in remarks(hot))
+
+
+def record(path, command):
+    hotasm("record", "-o", path, "--", *command, 1000, "fixed", env=WITHOUT_TIERS)
+    return path
+
+
+def test_two_recordings_differ_only_by_an_edit(version, tmp_path):
+    source = (PROGRAMS / "Ledger.cs").read_text()
+    edited = compile_csharp(version, source.replace("s_count += Check(", "s_count += Thrice("))
+    first, second = (record(tmp_path / name, ledger(version)) for name in ("a", "b"))
+    third = record(tmp_path / "c", edited)
+
+    def changed(base, new):
+        pairs = report("diff", "--all", base, new)["functions"]
+        assert any("::Post(" in pair["name"] and "base" in pair and "new" in pair for pair in pairs)
+        return [pair for pair in pairs
+                if pair["status"] not in ("identical", "equivalent", "not-sampled")]
+
+    assert [pair["name"] for pair in changed(first, second)] == []
+    [pair] = changed(first, third)
+    [row] = [row for row in pair["rows"] if row["change"] not in ("same", "address")]
+    assert "::Check(" in row["base"]["comment"] and "::Thrice(" in row["new"]["comment"]
+
+
+@pytest.mark.parametrize("mode, status", [("child", 0), ("crash", 128 + 9)])
+def test_a_child_or_a_killed_program_has_names(version, mode, status):
+    result = run(*ledger(version), 500, mode, env=WITHOUT_TIERS, status=status)
+    assert "data for Books.Ledger:s_count" in remarks(versions_of(result, "Post"))
+
+
+@pytest.mark.parametrize("switch", ["DOTNET_EnableWriteXorExecute", "DOTNET_TieredCompilation"])
+def test_names_do_not_depend_on_settings_or_the_sampler(version, switch):
+    result = run(*ledger(version), 700, env={switch: "0"},
+                 options=("--sampler", "ptrace", "-f", "Books."))
+    found = remarks(versions_of(result, "Post"))
+    assert {"data for Books.Totals:s_grand", "code for Books.Ledger::Use(Guid)"} <= found
+
+
+def test_attaching_names_what_the_map_lists(version, tmp_path):
+    """With these settings .NET 10 cuts its dump off, and only the map is left."""
+    env = {**WITHOUT_TIERS, "DOTNET_PerfMapEnabled": "1",
+           "DOTNET_PerfMapJitDumpPath": str(tmp_path)}
+    with subprocess.Popen([*ledger(version), "60000"], env=env) as process:
+        try:
+            listed = tmp_path / f"perf-{process.pid}.map"
+            while not (listed.exists() and "::Sum(" in listed.read_text()):
+                assert process.poll() is None
+                time.sleep(0.05)
+            hotasm("record", "-p", process.pid, "--duration", 0.4, "-o", tmp_path / "capture")
+        finally:
+            process.kill()
+    found = remarks(versions_of(report("show", "--all", tmp_path / "capture"), "Post"))
+    assert {'"never audited"', "code for Books.Ledger::Use(Guid)"} <= found
