@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from statistics import median
 
 from harness import HOTASM, ROOT, Command, figure, measure, output_of, speedup
 
@@ -19,25 +18,27 @@ def perf_record(folder: Path, *arguments: str | Path) -> Command:
 
 def slowdown(folder: Path, work: Path, *options: str) -> None:
     """The program times itself, so that starting and ending a recorder do not count."""
-    program: Command = [work, "timed", "300"]
+    program: Command = [work, "timed", "200"]
     commands: list[Command] = [program, record(folder, *options, "-F", RATE, "--", *program),
                                perf_record(folder, *options, "-F", RATE, "--", *program)]
-    rounds = [[float(output_of(command)) for command in commands] for _ in range(7)]
-    alone, ours, perf = (median(times) for times in zip(*rounds))
+    rounds = [[float(output_of(command)) for command in commands] for _ in range(11)]
+    alone, ours, perf = (min(times) for times in zip(*rounds))
     figure(f"program's time under hotasm record {' '.join(options)} / under perf", ours / perf, "x",
            at_most=1,
            detail=f"slowed by {ours / alone - 1:.1%}; under perf by {perf / alone - 1:.1%}")
 
 
-def shares(sampler: str, program: Command) -> dict[str, float]:
-    result = json.loads(output_of([HOTASM, "run", "--sampler", sampler, "-e", "cpu-clock", "--all",
-                                   "--format", "json", "--", *program]))
+def shares(sampler: str, work: Path, *arguments: str) -> dict[str, float]:
+    report = work.with_name("report.json")
+    output_of([HOTASM, "run", "--sampler", sampler, "-e", "cpu-clock", "--all", "-o", report, "--",
+               work, *arguments])
+    result = json.loads(report.read_text())
     total = result["events"][0]["period"]
     return {entry["name"]: 100 * entry["period"][0] / total for entry in result["functions"]}
 
 
-def sampler_agreement(what: str, program: Command) -> None:
-    perf, ptrace = shares("perf", program), shares("ptrace", program)
+def sampler_agreement(what: str, work: Path, *arguments: str) -> None:
+    perf, ptrace = shares("perf", work, *arguments), shares("ptrace", work, *arguments)
     gap, name = max((abs(perf.get(name, 0) - ptrace.get(name, 0)), name) for name in perf | ptrace)
     figure(f"ptrace's shares against perf events', {what}", gap, "points", at_most=3,
            detail=f"largest for {name}")
@@ -54,8 +55,8 @@ def run(folder: Path) -> None:
     work = folder / "work"
     output_of(["gcc", "-O2", "-pthread", "-o", work, ROOT / "tests/programs/record_work.c"])
     scaling(folder, work)
-    sampler_agreement("one thread", [work, "shares", "2000"])
-    sampler_agreement("threads and a child", [work, "family", "1000"])
+    sampler_agreement("one thread", work, "shares", "2000")
+    sampler_agreement("threads and a child", work, "family", "1000")
     ours = measure(record(folder, "--", "true"), runs=10)
     speedup("hotasm record -- true, against perf record true", ours,
             measure(perf_record(folder, "true")), at_least=20)

@@ -131,7 +131,7 @@ static ha_error *finish_program(struct ha_watched_program *program, struct ha_lo
     NEED(match.explained = calloc(snapshots->sightings.count, sizeof *match.explained));
     TRY(image_of(loader->subject, program->pid, &match.image));
     TRY(ha_fill_symbols(&match));
-    ha_add_java_tiers(&match, &program->java);
+    TRY(ha_describe_java_methods(&match, &program->java));
     TRY(ha_warn_instead(&loader->subject->warnings, ha_add_regions(&match)));
     return ha_image_index(match.image);
 }

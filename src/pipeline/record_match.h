@@ -30,4 +30,5 @@ HA_CHECKED ha_error *ha_add_regions(struct ha_code_match *match);
 
 /* record_java.c. The layout is all zero for a process that does not run HotSpot. */
 struct ha_hotspot_layout ha_read_java_layout(struct ha_process *process);
-void ha_add_java_tiers(struct ha_code_match *match, const struct ha_hotspot_layout *layout);
+HA_CHECKED ha_error *ha_describe_java_methods(struct ha_code_match *match,
+                                              const struct ha_hotspot_layout *layout);

@@ -5,7 +5,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -103,18 +105,34 @@ ha_error *ha_command_prepare(struct ha_command *command, const char *const *argv
     return number ? ha_fail_errno(number, "cannot start %s", command->name) : NULL;
 }
 
+/* A search also fails with EACCES when it only met a folder that may not be entered. */
+static bool is_in_path(const char *name)
+{
+    const char *folders = getenv("PATH");
+    for (ha_str rest = ha_str_of(folders ? folders : ""); rest.size;) {
+        char path[PATH_MAX];
+        ha_str folder = ha_str_cut(&rest, ':');
+        snprintf(path, sizeof path, "%.*s/%s", HA_STR_ARGS(folder), name);
+        if (access(path, F_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
 ha_error *ha_command_release(struct ha_command *command)
 {
     int number = 0;
     send(command->channel, "", 1, MSG_NOSIGNAL);
     if (TEMP_FAILURE_RETRY(read(command->channel, &number, sizeof number)) <= 0)
         return NULL;
-    if (number != ENOENT)
-        return ha_fail_errno(number, "cannot run %s", command->name);
-    bool exists = access(command->name, X_OK) == 0;
-    if (exists && strchr(command->name, '/'))
+    bool is_path = strchr(command->name, '/');
+    bool is_here = access(command->name, X_OK) == 0;
+    bool exists = is_path ? is_here : is_in_path(command->name);
+    if (number == ENOENT && exists)
         return ha_fail("cannot run %s: its interpreter was not found", command->name);
-    if (exists)
+    if (number != ENOENT && (number != EACCES || is_path || exists))
+        return ha_fail_errno(number, "cannot run %s", command->name);
+    if (is_here)
         return ha_fail("%s: command not found; for the file in this folder, write ./%s",
                        command->name, command->name);
     return ha_fail("%s: command not found", command->name);

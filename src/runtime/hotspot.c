@@ -11,6 +11,7 @@ static const struct {
 } WANTED[] = {
     {"CodeBlob", "_code_begin", offsetof(struct ha_hotspot_layout, code_begin)},
     {"CodeBlob", "_code_end", offsetof(struct ha_hotspot_layout, code_end)},
+    {"nmethod", "_verified_entry_point", offsetof(struct ha_hotspot_layout, entry)},
     {"nmethod", "_comp_level", offsetof(struct ha_hotspot_layout, level)},
     {"nmethod", "_entry_bci", offsetof(struct ha_hotspot_layout, entry_bytecode)},
 };
@@ -70,18 +71,22 @@ static const char *tier_in_header(const struct ha_memory *memory,
     return is_valid ? TIERS[level][entry != NOT_OSR] : NULL;
 }
 
-const char *ha_hotspot_tier(const struct ha_memory *memory, const struct ha_hotspot_layout *layout,
-                            uint64_t address, uint64_t size)
+bool ha_hotspot_find_method(const struct ha_memory *memory, const struct ha_hotspot_layout *layout,
+                            uint64_t address, uint64_t size, struct ha_hotspot_method *method)
 {
-    if (!layout->code_begin || !layout->code_end || !layout->level || !layout->entry_bytecode)
-        return NULL;
+    if (!layout->code_begin || !layout->code_end || !layout->entry || !layout->level ||
+        !layout->entry_bytecode)
+        return false;
     /* Relocations lie in between. Stubs have a header too short to hold a level. */
     uint64_t nearest = HA_MAX(layout->level, layout->entry_bytecode) / 8 * 8 + 8;
     for (uint64_t distance = nearest; distance < MAX_HEADER_DISTANCE; distance += 8) {
         uint64_t header = address - distance;
-        if (word_at(memory, header + layout->code_begin) == address &&
-            word_at(memory, header + layout->code_end) == address + size)
-            return tier_in_header(memory, layout, header);
+        if (word_at(memory, header + layout->code_begin) != address ||
+            word_at(memory, header + layout->code_end) != address + size)
+            continue;
+        method->tier = tier_in_header(memory, layout, header);
+        method->entry = word_at(memory, header + layout->entry);
+        return method->tier && method->entry - address < size;
     }
-    return NULL;
+    return false;
 }

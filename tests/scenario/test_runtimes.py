@@ -103,7 +103,7 @@ def test_dotnet_leaves_nothing_even_in_a_folder_of_the_users_choice(tmp_path, ve
 
 
 def test_the_users_settings_win(tmp_path):
-    lines = recorded(tmp_path, "--", "env", env={
+    lines = recorded(tmp_path, "--", "env", cwd=tmp_path, env={
         "NODE_OPTIONS": "--no-perf-prof", "COMPlus_PerfMapEnabled": "0"})["stdout"].splitlines()
     settings = dict(line.partition("=")[::2] for line in lines)
     assert settings["NODE_OPTIONS"].endswith(" --no-perf-prof")
@@ -126,6 +126,10 @@ def test_java_shows_code_with_named_calls(tmp_path, java):
     result = recorded(tmp_path, "--", *WITH_PID, *java, 500)
     entry = hottest(result, "RecordHot.mix")
     assert entry["object"] == "Java" and entry["tier"].startswith(("C1", "C2"))
+    for version in result["functions"]:
+        if "RecordHot.churn" in version["name"] and platform.machine() == "x86_64":
+            assert "push rbp" in [" ".join(row["text"].split()) for row in version["instructions"]] \
+                or version["tier"].startswith("C2"), "a superseded prologue was misread"
     assert any("RecordHot.mix" in target for target in targets(result, "RecordHot.churn"))
     assert not perf_map(result["stdout"]).exists()
 
@@ -133,7 +137,7 @@ def test_java_shows_code_with_named_calls(tmp_path, java):
 def test_java_that_is_ended_by_the_duration_still_has_names(tmp_path, java):
     result = recorded(tmp_path, "--duration", 2, "--", "sh", "-c", '"$@"; exit', "sh", *java,
                       600000)
-    assert hottest(result, "RecordHot.")["instructions"]
+    assert hottest(result, "Interpreter")["object"] == "Java"
 
 
 def test_mono_shows_code_with_named_calls(tmp_path):
