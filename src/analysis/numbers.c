@@ -16,6 +16,18 @@ static bool looks_like_a_pointer(uint64_t number)
            (number & 0xff00ff00ff00) != 0;
 }
 
+/* V8 adds 1 to the address of a heap object. No number of JavaScript's is written like that. */
+static bool is_tagged_pointer(const struct ha_symbol *symbol, uint64_t number)
+{
+    static const char *const tiers[] = {"turbofan", "maglev", "sparkplug"};
+    /* WebAssembly has the same tiers, and 64-bit integers, but no script. */
+    for (size_t i = 0; symbol->object && i < HA_COUNT(tiers); i++) {
+        if (ha_compare_text(symbol->tier, tiers[i]) == 0)
+            return number % 8 == 1 && looks_like_a_pointer(number - 1);
+    }
+    return false;
+}
+
 /* A live process answers for every address, so its silence means that a number is none. */
 static bool may_guess(const struct ha_analysis *analysis)
 {
@@ -36,7 +48,8 @@ ha_error *ha_describe_number(struct ha_analysis *analysis, uint64_t number,
     if (analysis->image->kind == HA_IMAGE_ELF && reference->to.kind == HA_REFERENT_CODE &&
         reference->to.offset > 1)
         reference->to = (struct ha_referent){0};
-    if (!reference->to.kind && may_guess(analysis) && looks_like_a_pointer(number))
+    if (!reference->to.kind && ((may_guess(analysis) && looks_like_a_pointer(number)) ||
+                                is_tagged_pointer(analysis->symbol, number)))
         reference->to.kind = HA_REFERENT_UNNAMED;
     return NULL;
 }

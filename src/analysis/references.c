@@ -71,6 +71,23 @@ static bool is_better_by_value(const struct ha_referent *named,
            (named->kind == HA_REFERENT_STRING && is_float);
 }
 
+/* V8 loads a wide constant again from the instruction that first had it as an operand. */
+static const struct ha_token *shared_immediate(const struct ha_analysis *analysis, uint64_t address)
+{
+    enum { OPCODE_BYTES = 2, MOVE_BYTES = 10 };
+    uint32_t index = ha_row_starting_at(analysis, address - OPCODE_BYTES);
+    const struct ha_instruction *row = index == HA_NONE ? NULL : &analysis->code->rows[index];
+    if (!row || row->arch != HA_ARCH_X86_64 || row->size != MOVE_BYTES ||
+        !ha_str_starts(ha_str_of(row->mnemonic), "mov"))
+        return NULL;
+    for (const struct ha_token *token = row->tokens; token < row->tokens + row->token_count;
+         token++) {
+        if (token->kind == HA_TOKEN_IMMEDIATE)
+            return token;
+    }
+    return NULL;
+}
+
 static ha_error *describe_memory(struct ha_analysis *analysis,
                                  const struct ha_memory_operand *access,
                                  struct ha_reference *reference)
@@ -78,7 +95,15 @@ static ha_error *describe_memory(struct ha_analysis *analysis,
     const char *value = NULL;
     if (!access || access->is_store || !access->size)
         return NULL;
-    TRY(ha_note_data(analysis, reference->address, access->size));
+    const struct ha_token *shared =
+        access->size == 8 ? shared_immediate(analysis, reference->address) : NULL;
+    struct ha_reference number = {0};
+    TRY(shared ? ha_describe_number(analysis, shared->value, &number)
+               : ha_note_data(analysis, reference->address, access->size));
+    if (number.to.kind) {
+        reference->to = number.to;
+        return NULL;
+    }
     if (is_better_by_value(&reference->to, access))
         TRY(constant_text(analysis, reference->address, access, &value));
     if (value)
