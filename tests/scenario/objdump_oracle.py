@@ -53,8 +53,10 @@ def hotasm_rows(path, **options):
 
 
 def agree(our, their):
-    return our.size == their.size and their.targets <= our.targets and (
-        bool(their.targets) == bool(our.targets))
+    """A target may also be a symbol inside a function, which both must then name."""
+    same_name = their.text.endswith(f"<{our.text.rpartition(' ')[2]}>")
+    same_target = their.targets <= our.targets if their.targets else not our.targets
+    return our.size == their.size and (same_target or same_name)
 
 
 def is_data(row):

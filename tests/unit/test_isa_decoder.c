@@ -1,6 +1,7 @@
 /* The public decoder, and walks through random bytes of every instruction set. */
 #include "check.h"
 #include "hotasm.h"
+#include "isa/arm/mode.h"
 #include "isa/decoder.h"
 #include "isa/effect.h"
 #include "model/options.h"
@@ -95,12 +96,27 @@ static void rows_cover_any_bytes(void **state)
     ha_decoder_destroy(decoder);
 }
 
+static void arm_is_told_from_thumb(void **state)
+{
+    /* push {r4, lr}; ldr r0, [r0]; add r0, r0, #1; pop {r4, pc}, and in Thumb twice over */
+    static const uint32_t arm[] = {0xe92d4010, 0xe5900000, 0xe2800001, 0xe8bd8010};
+    static const uint16_t thumb[] = {0xb510, 0x6800, 0x3001, 0xbd10,
+                                     0xb510, 0x6800, 0x3001, 0xbd10};
+    assert_int_equal(ha_arm_guess_mode((const uint8_t *)arm, sizeof arm, 0, HA_ARCH_THUMB),
+                     HA_ARCH_ARM);
+    assert_int_equal(ha_arm_guess_mode((const uint8_t *)thumb, sizeof thumb, 0, HA_ARCH_ARM),
+                     HA_ARCH_THUMB);
+    assert_int_equal(ha_arm_guess_mode((const uint8_t *)arm, sizeof arm, 2, HA_ARCH_ARM),
+                     HA_ARCH_THUMB);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_instruction_at_a_time),
         cmocka_unit_test(an_it_block_ends_at_a_jump),
         cmocka_unit_test(rows_cover_any_bytes),
+        cmocka_unit_test(arm_is_told_from_thumb),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -157,7 +157,8 @@ static void spell_att(const struct ha_x86_decoded *decoded, struct ha_x86_form *
     form->mnemonic = RESPELL(att_names, mnemonic, form->mnemonic);
     if (!decoded->memory && (instruction->opcode == 0xdc || instruction->opcode == 0xde))
         form->mnemonic = RESPELL(att_reversed, mnemonic, form->mnemonic);
-    if (mnemonic == M(MOVZX) || mnemonic == M(MOVSX) || mnemonic == M(MOVSXD))
+    if (mnemonic == M(MOVZX) || mnemonic == M(MOVSX) ||
+        (mnemonic == M(MOVSXD) && operands[0].size == 64))
         spell(form, mnemonic == M(MOVZX) ? "movz" : "movs", integer_suffix(operands[1].size),
               integer_suffix(operands[0].size));
     else if ((mnemonic == M(MOVSD) || mnemonic == M(CMPSD)) && !decoded->shown)
