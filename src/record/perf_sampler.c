@@ -77,11 +77,14 @@ static void *keep_rings_empty(void *self)
     for (size_t i = 0; i <= count; i++)
         sampler->polled[i] =
             (struct pollfd){i < count ? sampler->rings[i].fd : sampler->quit_fd, POLLIN, 0};
-    while (!sampler->polled[count].revents) {
-        poll(sampler->polled, count + 1, DRAIN_MILLISECONDS);
-        for (size_t i = 0; i < count; i++)
-            if (sampler->polled[i].revents & ~POLLIN)
+    for (int timeout = -1; !sampler->polled[count].revents;) {
+        poll(sampler->polled, count + 1, timeout);
+        for (size_t i = 0; i < count; i++) {
+            if (sampler->polled[i].revents & ~POLLIN) {
                 sampler->polled[i].fd = -1;
+                timeout = DRAIN_MILLISECONDS;
+            }
+        }
         drain(sampler);
     }
     return NULL;
