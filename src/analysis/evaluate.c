@@ -92,6 +92,12 @@ struct ha_value ha_address_of_operand(const struct ha_analysis *analysis,
     } else if (memory->base != HA_NO_REGISTER) {
         address = offset_by(steps, step->base, 0);
         address.partial = ha_value_of(steps, step->base).partial;
+    } else if (memory->index != HA_NO_REGISTER && !memory->shift &&
+               ha_value_of(steps, step->index).literal) {
+        /* Arm's "ldr r0, [pc, r0]", whose pc is in the displacement. */
+        address = offset_by(steps, step->index, 0);
+        address.from_pc = true;
+        address.derived = false;
     } else if (memory->index != HA_NO_REGISTER) {
         address.kind = HA_VALUE_INDEXED;
     }

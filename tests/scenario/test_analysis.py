@@ -105,9 +105,9 @@ def test_a_register_is_trusted_only_where_every_path_agrees(tmp_path):
                 cbz x0, 1f
                 adrp x1, second
         1:      ldr x2, [x1]
-                adrp x4, second
+                adrp x0, second
                 bl f
-                ldr x5, [x4]
+                ldr x5, [x0]
                 ldr x3, [x19]
                 ret
         .size f,.-f""", "aarch64-linux-gnu-gcc")

@@ -298,3 +298,14 @@ def test_a_variable_reached_from_an_anchor_is_compared_by_name(tmp_path):
     for new, status in ((program("moved", 64, "last"), "equivalent"),
                         (program("edited", 8, "middle"), "changed")):
         assert function(report("diff", "--all", base, new), "main")["status"] == status
+
+
+@pytest.mark.parametrize("target", ["armv7-linux-gnueabihf", "thumbv7-linux-gnueabihf",
+                                    "aarch64-linux-gnu", "riscv64-linux-gnu", "i686-linux-gnu"])
+def test_libraries_of_clang_and_lld(tmp_path, target):
+    result = show(compile_c(tmp_path / "lib.so", NAMED, f"--target={target}", "-DFREESTANDING",
+                            "-fPIC", "-shared", "-nostdlib", "-fuse-ld=lld",
+                            *(["-mno-relax"] if "riscv" in target else []),
+                            compiler=need("clang", "clang-19")))
+    assert "data for counter@got" in names_in(function(result, "count"))
+    assert "puts@plt" in names_in(function(result, "greet"))
