@@ -14,7 +14,7 @@ from harness import HOTASM, ROOT, figure, measure, need, output_of, speedup
 
 SAMPLES = 1_000_000
 SAMPLE_BYTES = 40
-LONGEST_RECORDING_SECONDS = 120
+LONGEST_WAIT_SECONDS = 120
 PERF_MEMORY_KB = 8 << 20
 SAMPLE_RECORD = 9
 TEMPLATES = """
@@ -38,27 +38,36 @@ def start_recording(data: Path, source: Path, *options: str) -> subprocess.Popen
                             stdin=subprocess.DEVNULL, start_new_session=True)
 
 
+def samples_in(data: Path) -> int:
+    events = json.loads(output_of([HOTASM, "top", "--format", "json", data]))["events"]
+    return int(events[0]["samples"])
+
+
+def wait_for_size(perf: subprocess.Popen[bytes], data: Path, size: float) -> None:
+    deadline = time.monotonic() + LONGEST_WAIT_SECONDS
+    while time.monotonic() < deadline and perf.poll() is None:
+        if data.exists() and data.stat().st_size >= size:
+            return
+        time.sleep(0.2)
+
+
+def stop(perf: subprocess.Popen[bytes]) -> None:
+    if perf.poll() is None:
+        os.killpg(perf.pid, signal.SIGINT)
+        perf.wait()
+
+
 def record_clang(flat: Path, stacked: Path) -> None:
-    """Makes both at once, until the one without stacks has enough samples."""
+    """Makes both at once. Samples with stacks vary in size, so the first ones tell how to scale."""
     source = flat.with_name("templates.cpp")
     source.write_text(TEMPLATES)
-    recorders = [start_recording(flat, source), start_recording(stacked, source, "-g")]
-    deadline = time.monotonic() + LONGEST_RECORDING_SECONDS
-    try:
-        while time.monotonic() < deadline and all(perf.poll() is None for perf in recorders):
-            if flat.exists() and flat.stat().st_size > 1.05 * SAMPLES * SAMPLE_BYTES:
-                break
-            time.sleep(0.2)
-    finally:
-        for perf in recorders:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(perf.pid, signal.SIGINT)
-            perf.wait()
-
-
-def samples_in(data: Path) -> str:
-    events = json.loads(output_of([HOTASM, "top", "--format", "json", data]))["events"]
-    return f"{events[0]['samples'] / 1e6:.1f} M samples"
+    with contextlib.ExitStack() as running:
+        running.callback(stop, first := start_recording(flat, source))
+        running.callback(stop, second := start_recording(stacked, source, "--call-graph", "fp,16"))
+        wait_for_size(first, flat, 1.02 * SAMPLES * SAMPLE_BYTES)
+        stop(first)
+        sample_bytes = stacked.stat().st_size / samples_in(stacked)
+        wait_for_size(second, stacked, 1.02 * SAMPLES * sample_bytes)
 
 
 def resample(data: Path, copies: int) -> Path:
@@ -87,7 +96,8 @@ def compare_flat(data: Path) -> None:
     output_of(["cc", "-O2", "-o", floor, ROOT / "bench" / "programs" / "count_addresses.c"])
     ours = measure([HOTASM, "show", "--top", "20", data], runs=7)
     peer = measure(["perf", "report", "--stdio", "-i", data], runs=1)
-    speedup(f"show --top 20, {samples_in(data)} of clang, against perf report", ours, peer, 15)
+    speedup(f"show --top 20, {samples_in(data):,} samples of clang, against perf report",
+            ours, peer, 15)
     least = measure([floor, data], runs=7)
     figure("the same, against only counting addresses", ours.seconds / least.seconds, "x",
            at_most=3, detail=f"{ours.seconds:.3f} s; floor {least.seconds:.3f} s")
@@ -97,7 +107,7 @@ def compare_stacked(data: Path) -> None:
     ours = measure([HOTASM, "top", data], runs=5)
     peer = measure(["sh", "-c", f"ulimit -v {PERF_MEMORY_KB}; exec perf report --stdio "
                     f"--no-children --no-inline -i {data}"], runs=1)
-    speedup(f"top, {samples_in(data)} with stacks, against perf report", ours, peer, 20)
+    speedup(f"top, {samples_in(data):,} samples with stacks, against perf report", ours, peer, 20)
     figure("its memory", ours.megabytes, "MB", at_most=300)
 
 

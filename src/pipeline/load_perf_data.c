@@ -4,7 +4,7 @@
 #include "profile/kernel.h"
 
 /* The kernel takes tens of milliseconds to list its names, which a few samples are not worth. */
-enum { KERNEL_SAMPLES_TO_NAME = 20, KERNEL_SAMPLES_ALWAYS_NAMED = 200, KERNEL_PERCENT_TO_NAME = 1 };
+enum { KERNEL_SAMPLES_TO_NAME = 50, KERNEL_SAMPLES_ALWAYS_NAMED = 500, KERNEL_PERCENT_TO_NAME = 2 };
 
 struct load {
     struct ha_loader *loader;

@@ -11,6 +11,13 @@
 #include "model/options.h"
 #include "profile/processes.h"
 
+enum { HA_PERF_ABSENT = UINT8_MAX };
+
+/* Where the fields are in the part of a sample that has a fixed size, or HA_PERF_ABSENT. */
+struct ha_perf_layout {
+    uint8_t id, address, pid, time, period, size;
+};
+
 /* One perf_event_attr, and what the records tell about it. */
 struct ha_perf_event {
     const char *name;
@@ -18,6 +25,8 @@ struct ha_perf_event {
     uint64_t config;
     uint64_t interval; /* a frequency or a period */
     uint64_t sample_type, read_format;
+    struct ha_perf_layout layout;
+    uint64_t usual_period; /* of a sample that states none */
     bool by_frequency;
     bool stamps_all;      /* other records end with a time and an id too */
     bool monotonic;       /* times are CLOCK_MONOTONIC, as those of a jitdump are */

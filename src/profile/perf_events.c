@@ -21,6 +21,27 @@ static bool has_flag(struct ha_cursor attribute, enum flag flag)
     return ha_read_u8(&field) >> (attribute.big_endian ? 7 - flag % 8 : flag % 8) & 1;
 }
 
+/* Gives the field its place after those before it, if samples have it. */
+static uint8_t place_field(uint8_t *size, bool is_present)
+{
+    return is_present ? (*size += 8) - 8 : HA_PERF_ABSENT;
+}
+
+static struct ha_perf_layout lay_out(uint64_t fields)
+{
+    struct ha_perf_layout layout = {0};
+    uint8_t identifier = place_field(&layout.size, fields & PERF_SAMPLE_IDENTIFIER);
+    layout.address = place_field(&layout.size, fields & PERF_SAMPLE_IP);
+    layout.pid = place_field(&layout.size, fields & PERF_SAMPLE_TID);
+    layout.time = place_field(&layout.size, fields & PERF_SAMPLE_TIME);
+    layout.size += ha_perf_field_bytes(fields, PERF_SAMPLE_ADDR);
+    uint8_t id = place_field(&layout.size, fields & PERF_SAMPLE_ID);
+    layout.id = HA_MIN(identifier, id);
+    layout.size += ha_perf_field_bytes(fields, PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU);
+    layout.period = place_field(&layout.size, fields & PERF_SAMPLE_PERIOD);
+    return layout;
+}
+
 static struct ha_perf_event read_attribute(struct ha_cursor attribute)
 {
     struct ha_cursor fields = attribute;
@@ -32,6 +53,8 @@ static struct ha_perf_event read_attribute(struct ha_cursor attribute)
     event.sample_type = ha_read_u64(&fields);
     event.read_format = ha_read_u64(&fields);
     event.by_frequency = has_flag(attribute, BY_FREQUENCY);
+    event.layout = lay_out(event.sample_type);
+    event.usual_period = event.by_frequency || !event.interval ? 1 : event.interval;
     event.stamps_all = has_flag(attribute, SAMPLE_ID_ALL);
     event.monotonic = has_flag(attribute, USE_CLOCKID) && ha_read_u32(&clock) == CLOCK_MONOTONIC;
     event.in_user = !has_flag(attribute, EXCLUDE_USER);

@@ -74,16 +74,14 @@ static inline uint32_t ha_perf_event_of_id(const struct ha_perf_data *profile, u
     return profile->events.count == 1 || !id ? 0 : ha_map_get(&profile->event_of_id, id, 0);
 }
 
-static inline uint32_t ha_perf_event_of_sample(const struct ha_perf_data *profile,
-                                               struct ha_cursor body)
+/* A field of `size` bytes at a place of a sample's layout. */
+static inline uint64_t ha_perf_field(struct ha_cursor head, uint8_t at, size_t size,
+                                     uint64_t absent)
 {
-    uint64_t fields = profile->events.count > 1 ? profile->events.items[0].sample_type : 0;
-    if (!(fields & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
-        return ha_perf_event_of_id(profile, 0);
-    if (!(fields & PERF_SAMPLE_IDENTIFIER))
-        ha_skip(&body, ha_perf_field_bytes(fields, PERF_SAMPLE_IP | PERF_SAMPLE_TID |
-                                                       PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR));
-    return ha_perf_event_of_id(profile, ha_read_u64(&body));
+    if (at + size > head.left)
+        return absent;
+    ha_skip(&head, at);
+    return ha_read_uint(&head, size);
 }
 
 /* False for a sample that is too short or belongs to no event. */
@@ -91,26 +89,17 @@ __attribute__((always_inline)) static inline bool
 ha_perf_read_sample(const struct ha_perf_data *profile, struct ha_cursor body,
                     struct ha_perf_sample *sample)
 {
-    sample->event = ha_perf_event_of_sample(profile, body);
-    if (sample->event == HA_NONE)
+    uint64_t id = 0;
+    if (profile->events.count > 1 && profile->events.items[0].layout.id != HA_PERF_ABSENT)
+        id = ha_perf_field(body, profile->events.items[0].layout.id, 8, UINT64_MAX);
+    if ((sample->event = ha_perf_event_of_id(profile, id)) == HA_NONE)
         return false;
     const struct ha_perf_event *event = &profile->events.items[sample->event];
-    uint64_t fields = event->sample_type;
-    if (fields & PERF_SAMPLE_IDENTIFIER)
-        ha_skip(&body, 8);
-    sample->address = fields & PERF_SAMPLE_IP ? ha_read_u64(&body) : 0;
-    sample->pid = HA_NONE;
-    if (fields & PERF_SAMPLE_TID) {
-        sample->pid = ha_read_u32(&body);
-        ha_skip(&body, 4);
-    }
-    sample->time = fields & PERF_SAMPLE_TIME ? ha_read_u64(&body) : 0;
-    ha_skip(&body, ha_perf_field_bytes(fields, PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |
-                                                   PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU));
-    if (fields & PERF_SAMPLE_PERIOD)
-        sample->period = ha_read_u64(&body);
-    else
-        sample->period = event->by_frequency || !event->interval ? 1 : event->interval;
+    struct ha_cursor head = ha_read_part(&body, event->layout.size);
+    sample->address = ha_perf_field(head, event->layout.address, 8, 0);
+    sample->pid = (uint32_t)ha_perf_field(head, event->layout.pid, 4, HA_NONE);
+    sample->time = ha_perf_field(head, event->layout.time, 8, 0);
+    sample->period = ha_perf_field(head, event->layout.period, 8, event->usual_period);
     sample->rest = body;
     return !body.failed;
 }

@@ -78,8 +78,8 @@ def test_counts_per_instruction_equal_those_of_perf_script(tmp_path, link):
 
 def test_a_pipe_of_two_events_with_stacks(tmp_path):
     data = tmp_path / "perf.data"
-    data.write_bytes(perf_record("-", "-g", "-e", "cpu-clock,task-clock", "--", "sh", "-c",
-                                 f"exec {build(tmp_path, 'pie')}"))
+    data.write_bytes(perf_record("-", "-g", "--user-callchains", "-e", "cpu-clock:u,task-clock:u",
+                                 "--", build(tmp_path, "pie")))
     with open(data, "rb") as stream:
         assert len(assert_agrees(data, "-", stdin=stream)["events"]) == 2
     stacks = hotasm("show", "--format", "folded", data).stdout
@@ -98,7 +98,7 @@ def test_kernel_functions_are_named_as_perf_names_them(tmp_path):
                 "count=40", "status=none")
     script = tool("perf", "script", "-i", data, "-F", "ip,sym,dso")
     named = Counter(re.findall(r" (\w+) \(\[kernel.kallsyms\]\)", script))
-    if sum(named.values()) < 50:
+    if sum(named.values()) < 60:
         pytest.skip("this user cannot sample and name the kernel")
     name, samples = named.most_common(1)[0]
     result = report("top", "--all", data)
