@@ -116,6 +116,7 @@ static void put_side(struct ha_html *html, const struct ha_report *report)
         ranking += report->event != HA_NONE && i < report->event;
         ha_json_open(html->out, NULL, '{');
         ha_html_str(html, "name", ha_event_bare_name(event->name));
+        ha_json_bool(html->out, "hasBases", event->precision != HA_PERCENT_OF_FUNCTION);
         if (ha_event_has_counts(event)) {
             ha_json_uint(html->out, "samples", event->total.samples);
             ha_json_uint(html->out, "shown", report->shown[i].samples);

@@ -62,7 +62,7 @@ static void put_table(struct ha_buffer *out, const struct ha_report *report)
 static uint64_t listing_weight(const void *context, size_t index)
 {
     const struct listed *listed = context;
-    return ha_function_weight(listed->functions.items[index]);
+    return ha_code_weight(listed->functions.items[index]);
 }
 
 static ha_error *fill_section(const void *context, const struct ha_stream_item *item,

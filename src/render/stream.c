@@ -82,16 +82,10 @@ struct entries {
     atomic_size_t *undecoded; /* bytes */
 };
 
-uint64_t ha_function_weight(const struct ha_function *function)
-{
-    const struct ha_symbol *symbol = function->symbol;
-    return symbol->listed ? (uint64_t)symbol->listed->row_count * 4 : symbol->size;
-}
-
 static uint64_t entry_weight(const void *context, size_t index)
 {
     const struct ha_report *report = ((const struct entries *)context)->report;
-    return report->with_code ? ha_function_weight(report->entries.items[index].function) : 0;
+    return report->with_code ? ha_code_weight(report->entries.items[index].function) : 0;
 }
 
 static ha_error *write_entry(const void *context, const struct ha_stream_item *item)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/output.h"
+#include "model/diff.h"
 #include "model/report.h"
 
 /* What an item may use while it is written. All of it is its own. */
@@ -26,9 +27,6 @@ struct ha_stream {
 };
 
 HA_CHECKED ha_error *ha_stream_write(const struct ha_stream *stream, const struct ha_sink *sink);
-/* The weight of an item that holds this function's code. */
-uint64_t ha_function_weight(const struct ha_function *function);
-
 /* Writes `report->entries.items[item->index]`. `code` is NULL if it has no listing. */
 typedef ha_error *ha_entry_writer(const void *context, const struct ha_report *report,
                                   const struct ha_code *code, const struct ha_stream_item *item);

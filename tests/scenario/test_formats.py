@@ -248,6 +248,21 @@ def test_output_is_the_same_at_any_thread_count(library, form):
     assert written(form, library, "--threads", 1) == written(form, library, "--threads", 5)
 
 
+def test_jobs_become_columns_and_keep_their_headings(tmp_path):
+    jobs = {"Old | <b>": ["A.F()", "A.F()"], "New": ["A.G()", "A.F()"], "Newest": ["A.F()"]}
+    listing = tmp_path / "bench-asm.md"
+    listing.write_text("".join(
+        f"## {job}\n```assembly\n; {name}\n" + "       nop\n" * size + "       ret\n"
+        f"; Total bytes of code {size + 1}\n```\n"
+        for size, (job, name) in enumerate((job, name) for job in jobs for name in jobs[job])))
+    page = page_data(written("html", listing, "--columns"))["page"]
+    assert [side["name"] for side in page["sides"]] == list(jobs)
+    assert [(item["name"], [size for _, size in item["cells"]]) for item in page["items"]] == [
+        ("A.F()", [1, 4, 5]), ("A.G()", [None, 3, None]), ("A.F()", [2, None, None])]
+    headings = parse_markdown(written("markdown", listing)).iter(f"{XML}heading")
+    assert [text_of(heading) for heading in headings if heading.get("level") == "2"] == list(jobs)
+
+
 def closed(schema):
     """The schema, with fields that it does not describe forbidden."""
     if isinstance(schema, list):

@@ -121,7 +121,8 @@ def test_works_by_keyboard_alone(page, sides):
     assert page.texts(".used")
     page.press("?")
     assert "Follow the branch or call" in page.text("dialog[open]")
-    page.press(ESCAPE)
+    page.press(ENTER)
+    assert page.texts("dialog[open]") == []
 
     def background():
         return page.run("getComputedStyle(document.body).backgroundColor")

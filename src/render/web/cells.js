@@ -170,7 +170,7 @@ function rowCells(pane, {row: index, step}) {
             costText(total)),
         sign: step && element('span', {title: step[2], 'data-twin': twin}, sign),
         offset: element('a', {href: pane.linkToRow(index), tabindex: -1, title: 'Link to this row'},
-            offset || (row[0] === null ? `#${index + 1}` : row[0].toString(16))),
+            offset || pane.positionOf(index)),
         bytes: row[1],
         label: label && element('span', tokenAttributes('target', label, false), `${label}:`),
         source: sourceLine(pane, index),
@@ -222,7 +222,7 @@ export function headingElement(pane) {
     const names = pane.events.map(({name}) => element('span', {class: 'cost', title: name}, name));
     return element('div', 'slot', ...columns(pane, names, {
         block: 'Block',
-        offset: settings.addresses ? 'Address' : 'Offset',
+        offset: settings.addresses ? 'Address' : pane.hasOffsets ? 'Offset' : 'Row',
         bytes: 'Bytes',
         source: dotted('Source', lastPart(pane.code.files[0] || '')),
     }, ['Instruction']));

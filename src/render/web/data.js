@@ -9,6 +9,7 @@
 /**
  * @typedef {object} Counter An event.
  * @property {string} name
+ * @property {boolean} [hasBases] Whether there is a choice of denominators.
  * @property {number} [samples] Left out, like `shown`, where a listing gave only percentages.
  * @property {number} [shown] The samples in the page's functions.
  */
@@ -212,7 +213,7 @@ const itemsByName = page.sides.map((_, side) => {
  * @param {string} name @param {number} side @param {string} [object]
  */
 export function itemNamed(name, side, object) {
-    const found = (itemsByName[side].get(name.replace(/@plt$/, '')) || [])
+    const found = [name.replace(/@plt$/, ''), name].flatMap(key => itemsByName[side].get(key) || [])
         .filter(item => document.getElementById(`code-${item}-${side}`));
     const near = found.filter(item => (page.items[item].routines[side] || {}).object === object);
     return [...near, ...found, -1][0];

@@ -64,12 +64,11 @@ function changedRows({item, side}) {
 /** @param {Pane} pane @param {number} block @param {number} peak @param {Set<number>} changed */
 function boxOf(pane, block, peak, changed) {
     const {first, cost: costs} = pane.code.blocks[block];
-    const [offset] = pane.code.rows[first];
     const cost = costIn(costs, pane.event);
     const lines = boxLines(pane, block, changed);
-    const name = dotted(extraOf(pane.code.rows[first]).label ||
-        (offset === null ? `#${first + 1}` : `+${offset.toString(16)}`),
-    pane.loopsAt.has(first) && 'loop');
+    const position = (pane.hasOffsets ? '+' : 'row ') + pane.positionOf(first);
+    const name = dotted(extraOf(pane.code.rows[first]).label || position,
+        pane.loopsAt.has(first) && 'loop');
     const characters = Math.max(name.length + 9, ...lines.map(([text]) => text.length));
     const title = cost ? pane.explain(cost, pane.event) : '';
     const box = element('a', {class: 'box', href: pane.linkToRow(first), title},

@@ -23,7 +23,7 @@ const VIEWS = {
 };
 
 const hasCosts = page.sides.some(({events}) => events.length > 0);
-const hasBases = hasCosts && !isDiff;
+const hasBases = page.sides.some(({events}) => events.some(event => event.hasBases));
 
 /** @param {(code: import('./data.js').Code) => boolean} test */
 function anyCode(test) {

@@ -28,6 +28,8 @@ export class Pane {
         this.peaks = this.events.map((_, event) => code.rows.reduce(
             (peak, row) => Math.max(peak, weightIn(extraOf(row).cost, event)), 0));
 
+        /** A listing may state only some; then rows go by their numbers. */
+        this.hasOffsets = code.rows.every(([offset]) => offset !== null);
         this.blockOf = new Uint32Array(code.rows.length);
         code.blocks.forEach(({first}, block) => this.blockOf.fill(block, first, this.endOf(block)));
         /** @type {Map<number, Loop[]>} */
@@ -43,6 +45,11 @@ export class Pane {
     endOf(block) {
         const next = this.code.blocks[block + 1];
         return next ? next.first : this.code.rows.length;
+    }
+
+    /** @param {number} row */
+    positionOf(row) {
+        return this.hasOffsets ? Number(this.code.rows[row][0]).toString(16) : String(row + 1);
     }
 
     /** @param {number} row */

@@ -1,6 +1,6 @@
 // The function table, with its sorting and its search.
 import {page} from './data.js';
-import {button, counted, dotted, element, part, refill, styled, trend} from './dom.js';
+import {button, counted, element, paragraphs, part, refill, styled, trend} from './dom.js';
 import {linkTo, place, visit} from './place.js';
 
 /** More rows would slow the page; searching and sorting reach all the others. */
@@ -91,7 +91,7 @@ export function showTable() {
         element('tbody', '', ...listed.slice(0, MAX_TABLE_ROWS).map(itemRow)));
     const shown = Math.min(listed.length, MAX_TABLE_ROWS);
     refill(part('count'), shown < page.items.length && `${shown} of `,
-        dotted(counted(page.items.length, 'function'), page.remainder));
+        counted(page.items.length, 'function'), ...paragraphs(page.remainder));
     markTable();
 }
 
