@@ -51,6 +51,7 @@ static void destroy_process(struct ha_live_process *process)
     ha_vec_free(&process->fresh_spots);
     ha_vec_free(&process->heats);
     ha_map_deinit(&process->heat_of_symbol);
+    ha_text_map_deinit(&process->symbol_of_name);
     free(process);
 }
 

@@ -4,6 +4,7 @@
 #include "pipeline/live_process.h"
 #include "record/clock.h"
 #include "runtime/dotnet/dotnet.h"
+#include "runtime/stubs.h"
 
 /* A function with gaps in its facts is looked at again once it is this many times hotter. */
 enum { RETRY_FACTOR = 4 };
@@ -35,18 +36,59 @@ ha_error *ha_live_count(struct ha_live_process *live, uint64_t address, uint64_t
     return NULL;
 }
 
-static ha_error *credit(struct ha_live_process *live, uint32_t symbol, struct ha_live_spot *spot)
+/* Valid until the next call; NULL without memory. A new function is due at once. */
+static struct ha_live_heat *heat_of(struct ha_live_process *live, uint32_t symbol, uint64_t time)
 {
     uint32_t *at = ha_map_place(&live->heat_of_symbol, symbol, 0);
-    NEED(at);
-    if (*at == HA_NONE) {
-        NEED(ha_vec_push(&live->heats, (struct ha_live_heat){.symbol = symbol}));
+    if (!at ||
+        (*at == HA_NONE && !ha_vec_push(&live->heats, (struct ha_live_heat){.symbol = symbol})))
+        return NULL;
+    if (*at == HA_NONE)
         *at = (uint32_t)live->heats.count - 1;
-    }
     struct ha_live_heat *heat = &live->heats.items[*at];
+    heat->time = HA_MAX(heat->time, time);
+    return heat;
+}
+
+static ha_error *credit(struct ha_live_process *live, uint32_t symbol, struct ha_live_spot *spot)
+{
+    struct ha_live_heat *heat = heat_of(live, symbol, spot->time);
+    NEED(heat);
     heat->samples += spot->fresh;
-    heat->time = HA_MAX(heat->time, spot->time);
     spot->fresh = 0;
+    return NULL;
+}
+
+static ha_error *add_callees(struct ha_live_process *live, const struct ha_image *image,
+                             const struct ha_facts *facts, uint64_t time)
+{
+    for (; live->symbols_by_name < image->symbols.count; live->symbols_by_name++) {
+        ha_str name = ha_str_of(image->symbols.items[live->symbols_by_name].name);
+        uint32_t *latest = ha_text_map_place(&live->symbol_of_name, name);
+        NEED(latest);
+        *latest = (uint32_t)live->symbols_by_name;
+    }
+    ha_vec_each (fact, &facts->names) {
+        if (fact->referent.kind != HA_REFERENT_CODE || !fact->referent.name)
+            continue;
+        uint32_t callee = ha_text_map_get(&live->symbol_of_name, ha_str_of(fact->referent.name));
+        NEED(callee == HA_NONE || heat_of(live, callee, time));
+    }
+    return NULL;
+}
+
+/* What a hot function calls can be shown with it, even if that is never sampled. */
+static ha_error *add_callees_of_hot_functions(struct ha_live_process *live,
+                                              const struct ha_image *image)
+{
+    for (size_t i = 0; i < live->heats.count; i++) {
+        struct ha_live_heat *heat = &live->heats.items[i];
+        const struct ha_facts *facts = image->symbols.items[heat->symbol].facts;
+        if (heat->has_callees || heat->samples < HOT_SAMPLES || !facts)
+            continue;
+        heat->has_callees = true;
+        TRY(add_callees(live, image, facts, heat->time));
+    }
     return NULL;
 }
 
@@ -67,15 +109,6 @@ static ha_error *credit_fresh_spots(struct ha_live_process *live, const struct h
     }
     live->fresh_spots.count = live->homeless;
     return NULL;
-}
-
-/* Patches change a few bytes of a function; other code in its place changes most. */
-static bool is_same_code(const uint8_t *then, const uint8_t *now, size_t size)
-{
-    size_t changed = 0;
-    for (size_t i = 0; i < size; i++)
-        changed += then[i] != now[i];
-    return changed <= size / 4;
 }
 
 static bool has_gaps(const struct ha_facts *facts)
@@ -107,7 +140,7 @@ static ha_error *name_function(struct ha_live_process *live, struct ha_image *im
                                struct ha_live_heat *heat, struct ha_arena *arena)
 {
     struct ha_symbol *symbol = &image->symbols.items[heat->symbol], listed = *symbol;
-    heat->due = heat->samples * RETRY_FACTOR;
+    heat->due = HA_MAX(heat->samples * RETRY_FACTOR, 1);
     if (!symbol->size || symbol->size > HA_MAX_FUNCTION_BYTES)
         return NULL;
     uint8_t *now = ha_arena_new(arena, uint8_t, symbol->size);
@@ -115,7 +148,7 @@ static ha_error *name_function(struct ha_live_process *live, struct ha_image *im
     struct ha_live_viewer viewer = {live, image, heat->time, false};
     viewer.current = ha_image_symbol_at(image, symbol->address, HA_LATEST) == symbol &&
                      ha_live_read(live, symbol->address, now, symbol->size) &&
-                     (!symbol->bytes || is_same_code(symbol->bytes, now, symbol->size));
+                     (!symbol->bytes || ha_is_same_code(symbol->bytes, now, symbol->size));
     if (!symbol->bytes && !viewer.current)
         return NULL;
     if (!symbol->bytes)
@@ -145,6 +178,7 @@ ha_error *ha_live_name_functions(struct ha_live_process *live, struct ha_image *
     HA_AUTO_FREE HA_VEC(struct ha_live_heat *) due = {0};
     HA_AUTO_ARENA struct ha_arena arena = {0};
     TRY(credit_fresh_spots(live, image));
+    TRY(add_callees_of_hot_functions(live, image));
     ha_vec_each (heat, &live->heats)
         if (heat->samples >= heat->due)
             NEED(ha_vec_push(&due, heat));

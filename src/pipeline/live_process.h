@@ -26,7 +26,8 @@ struct ha_live_heat {
     uint32_t symbol;
     uint64_t time; /* of its latest sample */
     uint64_t samples;
-    uint64_t due; /* it is named, or named again, once it has this many */
+    uint64_t due;     /* it is named, or named again, once it has this many */
+    bool has_callees; /* they are among the heats */
 };
 
 /* A mapped file, opened for its symbols. */
@@ -63,9 +64,11 @@ struct ha_live_process {
     size_t symbols_seen; /* ...this many symbols */
     HA_VEC(struct ha_live_heat) heats;
     struct ha_map heat_of_symbol;
-    bool remapped; /* since its mappings were last read */
-    bool sampled;  /* since it was last looked at */
-    bool behind;   /* functions are due that there was no time for */
+    struct ha_text_map symbol_of_name; /* the latest, among... */
+    size_t symbols_by_name;            /* ...this many */
+    bool remapped;                     /* since its mappings were last read */
+    bool sampled;                      /* since it was last looked at */
+    bool behind;                       /* functions are due that there was no time for */
 };
 
 /* live_files.c */

@@ -119,3 +119,12 @@ bool ha_follow_jump(const struct ha_memory *memory, uint64_t address, uint64_t *
     *target = stub.target;
     return true;
 }
+
+bool ha_is_same_code(const uint8_t *a, const uint8_t *b, size_t size)
+{
+    enum { PATCH_BYTES = 8 }; /* a jump or call that a runtime writes over code is no longer */
+    size_t changed = 0;
+    for (size_t i = 0; i < size; i++)
+        changed += a[i] != b[i];
+    return changed <= HA_MAX(size / 4, HA_MIN(size / 2, PATCH_BYTES));
+}

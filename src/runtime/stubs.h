@@ -42,3 +42,5 @@ bool ha_match_stub(const struct ha_memory *memory, const struct ha_stub_shape *s
                    uint64_t address, struct ha_stub *stub);
 /* Where the code at `address` leads, if it does nothing but jump to other code. */
 bool ha_follow_jump(const struct ha_memory *memory, uint64_t address, uint64_t *target);
+/* Patches change a few bytes of a function; other code in its place changes most. */
+bool ha_is_same_code(const uint8_t *a, const uint8_t *b, size_t size);

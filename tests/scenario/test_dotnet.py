@@ -147,6 +147,25 @@ def test_a_callee_is_named_as_its_own_code_is(version, tiered):
     assert "[app] Books.Ledger::Post(int32)" in versions_of(result, "Post")[0]["signature"]
 
 
+RARE_CALLER = """
+using System.Runtime.CompilerServices;
+static class Program {
+    static long s_rare;
+    [MethodImpl(MethodImplOptions.NoInlining)] static void Rare() => s_rare++;
+    static void Main() {
+        for (long i = 0, x = 1; i < 300_000_000; i++)
+            if ((x = x * 3 + i) == 3) Rare();
+    }
+}
+"""
+
+
+def test_a_callee_without_samples_has_names_too(version):
+    result = run(*compile_csharp(version, RARE_CALLER), env=WITHOUT_TIERS,
+                 options=("-f", "::Main(", "--depth", 1))
+    assert "data for Program:s_rare" in remarks(versions_of(result, "Rare"))
+
+
 LIBRARY_USER = """
 using System;
 using System.Collections.Generic;
