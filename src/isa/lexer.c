@@ -39,7 +39,7 @@ static size_t skip_space(ha_str text, size_t index)
 static bool is_name_char(char c)
 {
     return ha_is_letter(c) || ha_is_digit(c) || c == '_' || c == '.' || c == '@' || c == '$' ||
-           c == '?' || c < 0;
+           c == '?' || (uint8_t)c >= 0x80;
 }
 
 static size_t name_end(ha_str text, size_t index)
@@ -195,7 +195,7 @@ static bool starts_symbol(const struct ha_lexer *lexer, ha_str text)
 
 static void lex_run(struct ha_lexer *lexer, ha_str text)
 {
-    while (text.size) {
+    while (text.size && lexer->count < HA_MAX_TOKENS) {
         char c = text.data[0];
         if (!ha_is_letter(c) && lex_number(lexer, &text))
             continue;
@@ -212,6 +212,7 @@ static void lex_run(struct ha_lexer *lexer, ha_str text)
             take(lexer, HA_TOKEN_TEXT, &text, 1, 0);
         }
     }
+    ha_lexer_add(lexer, HA_TOKEN_TEXT, text, 0);
 }
 
 static bool is_att_address(const struct ha_lexer *lexer, ha_str text)
