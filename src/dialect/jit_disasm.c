@@ -8,6 +8,7 @@ static const char footer[] = "; Total bytes of code ";
 struct reader {
     struct ha_builder *builder;
     struct ha_datum *datum; /* that a line of data without a label adds to */
+    bool lacks_footer;      /* the open method does, so prose ends it */
     size_t open_methods;    /* whose header was seen, and no footer */
     size_t first_mixed;     /* the first symbol since all methods were last closed */
     size_t overlap_line;    /* where the last header came before a footer that was due */
@@ -47,6 +48,19 @@ static void end_method(struct reader *reader)
     ha_end_function(reader->builder);
     ha_forget_data(reader->builder);
     reader->datum = NULL;
+    reader->lacks_footer = false;
+}
+
+static bool footer_comes_next(const struct ha_builder *builder)
+{
+    for (size_t i = builder->line_number; i < builder->lines->count; i++) {
+        ha_str line = ha_skip_space(builder->lines->items[i]);
+        if (ha_cut_phrase(&line, footer))
+            return true;
+        if (ha_cut_phrase(&line, header) || (line.size > sizeof header && ha_str_has(line, header)))
+            break;
+    }
+    return false;
 }
 
 static void read_header(struct reader *reader, ha_str title)
@@ -61,6 +75,7 @@ static void read_header(struct reader *reader, ha_str title)
         reader->first_mixed = builder->listing->image->symbols.count;
     set_name(builder, title);
     builder->draft.from_start = true;
+    reader->lacks_footer = !footer_comes_next(builder);
 }
 
 /* A footer without a header of its own shows that the methods before it were printed at once. */
@@ -88,7 +103,8 @@ static void read_metrics(struct ha_draft *draft, ha_str line)
     uint64_t prolog = 0, count = 0, score = 0;
     draft->symbol.has_size = ha_str_number(&line, 10, &draft->symbol.size);
     line = ha_before(line, " for method ");
-    ha_str after_score = ha_skip_space(ha_after(line, "PerfScore"));
+    ha_str after_score =
+        ha_skip_space(ha_after(line, ha_str_has(line, "PerfScore") ? "PerfScore" : "perf score"));
     metrics->has_prolog_size = ha_number_after(line, "prolog size", &prolog);
     metrics->has_instruction_count = ha_number_after(line, "instruction count", &count);
     metrics->has_perf_score = ha_cut_decimal(&after_score, true, &score);
@@ -187,10 +203,14 @@ static ha_str cut_bytes(ha_str *line)
     }
 }
 
-static void read_row(struct ha_builder *builder, ha_str line)
+static void read_row(struct reader *reader, ha_str line)
 {
+    struct ha_builder *builder = reader->builder;
     struct ha_item row = {.kind = HA_ITEM_ROW_OR_PROSE, .bytes = cut_bytes(&line)};
     ha_str padding = row.text = line;
+    if (reader->lacks_footer && builder->draft.row_items && builder->after_blank &&
+        !ha_is_lower(ha_first(line)))
+        end_method(reader);
     if (ha_cut_phrase(&padding, "align [") && ha_str_number(&padding, 10, &row.value)) {
         row.kind = HA_ITEM_ALIGNMENT_ROW;
         row.text = ha_str_of("align");
@@ -221,7 +241,7 @@ static void read_listing(struct ha_builder *builder)
         else if (is_group(line))
             read_label(builder, line);
         else if (!read_data(&reader, line))
-            read_row(builder, line);
+            read_row(&reader, line);
     }
 }
 

@@ -83,11 +83,13 @@ static void add_region(struct reader *reader, ha_str title)
     if (*method == HA_NONE)
         *method = (uint32_t)reader->regions.count;
     region.method = *method;
-    for (ha_str line; ha_next_line(builder, &line) && !ha_str_starts(line, "....");) {
+    ha_str line = {0};
+    while (ha_next_line(builder, &line) && !ha_str_starts(line, "....")) {
         region.end_line = builder->line_number;
         if (!region.address)
             region.address = split_line(line).address;
     }
+    builder->line_number -= builder->line_number > region.first_line && is_region_heading(line);
     ha_builder_got(builder, ha_vec_push(&reader->regions, region));
 }
 

@@ -54,6 +54,18 @@ static const struct ha_dialect *detect(const ha_line_list *lines)
     return best < RANKS ? dialects[best % HA_COUNT(dialects)] : &ha_dialect_assembly;
 }
 
+/* Its heading ends in the instruction set. Its columns vary too much to be told apart. */
+static bool is_own_text_report(const ha_line_list *lines)
+{
+    for (size_t i = 0; i < HA_MIN(lines->count, 3); i++) {
+        ha_str fields = ha_after(lines->items[i], " · ");
+        ha_str last = ha_str_from(fields, ha_find_last(fields, " · "));
+        if (last.size < sizeof " · RISC-V 64 " && ha_arch_mentioned(last))
+            return true;
+    }
+    return false;
+}
+
 static ha_error *find_dialect(const char *name, const struct ha_dialect **dialect)
 {
     HA_AUTO_FREE struct ha_buffer known = {0};
@@ -127,6 +139,9 @@ ha_error *ha_listing_read(const ha_line_list *lines, const char *path, const ha_
         TRY(find_dialect(options->dialect, &dialect));
     else
         dialect = detect(lines);
+    if (!options->dialect && dialect != &ha_dialect_benchmark && is_own_text_report(lines))
+        return ha_fail("this is hotasm's text output, which it does not read; use --format "
+                       "markdown, or `hotasm save`");
     HA_SCOPED(ha_builder_deinit)
     struct ha_builder builder = {
         .lines = lines, .listing = listing, .options = options, .warnings = warnings};

@@ -315,6 +315,10 @@ static ha_error *read_comment(struct ha_rows *rows, struct ha_instruction *row, 
     if (may_name && !known->kind && loads_handle(row) &&
         (ha_str_ends(comment, " handle") || ha_str_ends(comment, " address")))
         refer(row, unnamed);
+    /* -fverbose-asm lists a name for each operand, even where there is none. */
+    while (ha_cut_suffix(&comment, ","))
+        comment = ha_trim_end(comment);
+    comment = ha_skip_any(comment, ", ");
     return ha_comment_is_echo(comment) ? NULL : ha_add_note(rows, row, comment);
 }
 

@@ -7,6 +7,7 @@ struct reader {
     const char *object;
     bool in_data;       /* the section holds no code */
     bool rows_are_bare; /* the function's header had no address, so its rows have none */
+    bool is_raw;        /* the file had no sections, so objdump made one up */
     bool has_headers;   /* of the form "ADDRESS <name>:" */
     ha_str name_line;   /* "_main", if that and a colon was the line before */
 };
@@ -171,11 +172,12 @@ static bool read_heading(struct reader *reader, ha_str line)
     ha_str name;
     if (ha_cut_phrase(&line, "Disassembly of section ")) {
         ha_end_function(builder);
-        reader->in_data = !holds_code(line);
+        reader->in_data = !reader->is_raw && !holds_code(line);
     } else if (ha_read_file_format(builder, line, &name)) {
         ha_end_function(builder);
         reader->object = ha_basename(ha_keep(builder, name));
         reader->in_data = false;
+        reader->is_raw = ha_is_one_of(ha_after(line, "file format "), "binary ihex srec");
     } else if (reader->in_data) {
         return true;
     } else if (ha_split_symbol_line(line, &address, &name)) {

@@ -21,9 +21,9 @@ struct reader {
 static bool claims(ha_str line)
 {
     struct ha_perf_header header = {0};
-    if (ha_read_perf_header(line, &header))
+    if (ha_read_perf_header(line, &header) || ha_str_starts(line, "Percent│"))
         return true;
-    struct ha_perf_line parts = ha_split_perf_line(line, false);
+    struct ha_perf_line parts = ha_split_perf_line(line, &header);
     return (parts.figure_count || parts.has_arrow) && ha_is_surely_instruction(parts.text);
 }
 
@@ -188,24 +188,28 @@ static void read_row(struct reader *reader, struct ha_perf_line *parts)
     add_costs(reader, parts);
 }
 
+static bool is_heading(ha_str text)
+{
+    return ha_str_ends(text, "():") || ha_cut_phrase(&text, "Disassembly of section");
+}
+
 static void read_body(struct reader *reader, ha_str line)
 {
     struct ha_builder *builder = reader->builder;
-    struct ha_perf_line parts = ha_split_perf_line(line, reader->header.unit != HA_PERF_PERCENT);
+    struct ha_perf_line parts = ha_split_perf_line(line, &reader->header);
     size_t column = builder->indentation + line.size - parts.text.size;
     bool is_plain = !parts.figure_count && !parts.has_arrow && !parts.has_label;
+    bool is_source = parts.is_stdio ? !parts.has_label
+                                    : is_plain && (ha_first(parts.text) == ';' ||
+                                                   (column && column == reader->source_column));
     uint64_t address;
     ha_str name;
     if (ha_split_symbol_line(parts.text, &address, &name))
         read_symbol(reader, address, name, column);
-    else if (!parts.text.size ||
-             (is_plain && (ha_str_ends(parts.text, "():") ||
-                           ha_cut_phrase(&parts.text, "Disassembly of section"))))
+    else if (!parts.text.size || (is_plain && is_heading(parts.text)))
         return;
-    else if (parts.is_stdio && !parts.has_label)
-        ha_add_text(builder, HA_ITEM_SOURCE, parts.figure_count ? ha_str_of("") : parts.text);
-    else if (is_plain && reader->source_column && column == reader->source_column)
-        ha_add_text(builder, HA_ITEM_SOURCE, parts.text);
+    else if (is_source)
+        ha_add_text(builder, HA_ITEM_SOURCE, ha_skip_any(parts.text, "; \t"));
     else
         read_row(reader, &parts);
 }
@@ -232,7 +236,7 @@ static void read_annotation(struct ha_builder *builder)
             reader.awaits_title = header.is_whole_event;
         } else if (ha_cut_phrase(&line, "Sorted summary for file")) {
             end_section(&reader);
-        } else if (ha_cut_perf_heading(&line, &reader.header.unit)) {
+        } else if (ha_cut_perf_heading(&line, &reader.header)) {
             reader.awaits_title = false;
             read_body(&reader, line);
         } else if (!reader.awaits_title || !read_title(builder, line)) {

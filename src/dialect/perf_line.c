@@ -16,14 +16,18 @@ static bool cut_unit(ha_str *line, enum ha_perf_unit *unit)
     return false;
 }
 
-bool ha_cut_perf_heading(ha_str *line, enum ha_perf_unit *unit)
+bool ha_cut_perf_heading(ha_str *line, struct ha_perf_header *header)
 {
-    enum ha_perf_unit found;
+    enum ha_perf_unit unit;
     ha_str rest = *line;
-    if (!cut_unit(&rest, &found) || (rest.size && !(rest.data[0] & 0x80) && rest.data[0] != '|'))
+    if (!cut_unit(&rest, &unit))
         return false;
-    *unit = found;
-    *line = rest;
+    bool has_cycles = ha_str_starts(ha_skip_arrows(rest), "IPC");
+    if (rest.size && !has_cycles && !(rest.data[0] & 0x80) && rest.data[0] != '|')
+        return false;
+    header->unit = unit;
+    header->has_cycles = has_cycles;
+    *line = has_cycles ? ha_str_of("") : rest;
     return true;
 }
 
@@ -139,8 +143,19 @@ static ha_str without_scroll_bar(ha_str line)
     return ha_trim_end(ha_before(ha_before(line, "▒"), "◆"));
 }
 
-struct ha_perf_line ha_split_perf_line(ha_str line, bool has_counts)
+/* A profile with branch records has two more columns: "1.20" and "3" or "3(1/9)". */
+static ha_str skip_cycles(ha_str line)
 {
+    for (ha_str rest = line;; line = rest = ha_skip_space(rest)) {
+        ha_str word = ha_str_word(&rest);
+        if (!word.size || ha_str_starts(word, "00") || ha_skip_any(word, "0123456789.,(/)").size)
+            return line;
+    }
+}
+
+struct ha_perf_line ha_split_perf_line(ha_str line, const struct ha_perf_header *header)
+{
+    bool has_counts = header->unit != HA_PERF_PERCENT;
     struct ha_perf_line parts = {0};
     ha_str rest = line = without_scroll_bar(line), file;
     uint64_t number;
@@ -155,11 +170,13 @@ struct ha_perf_line ha_split_perf_line(ha_str line, bool has_counts)
     if (!parts.is_stdio)
         ha_str_skip(&line, "|");
     line = cut_drawing(line, &parts);
+    if (header->has_cycles && !parts.is_stdio)
+        line = cut_drawing(skip_cycles(line), &parts);
     if (parts.figure_count || !parts.is_stdio)
         cut_label(&line, &parts);
     rest = line;
     /* --stdio numbers the lines that are no rows, but not as the source file does. */
-    if (parts.is_stdio && !parts.has_label && ha_first(line) != '0' &&
+    if (parts.is_stdio && !parts.has_label && !ha_str_starts(line, "00") &&
         ha_str_number(&rest, 10, &number) && (!rest.size || ha_is_space(rest.data[0])))
         line = rest;
     parts.text = cut_drawing(line, &parts);

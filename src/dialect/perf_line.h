@@ -12,6 +12,7 @@ struct ha_perf_header {
     ha_str events; /* one name, or several with commas */
     ha_str object;
     enum ha_perf_unit unit;
+    bool has_cycles;      /* "IPC" and "Cycle" columns follow the figures */
     bool is_global;       /* percentages are of the whole event */
     bool is_whole_event;  /* `total` is the event's, and not the function's */
     struct ha_cost total; /* each part is 0 unless it is stated exactly */
@@ -31,10 +32,10 @@ struct ha_perf_line {
 /* "Samples: ... of event ..." or "Percent | Source code & Disassembly of ...". */
 bool ha_read_perf_header(ha_str line, struct ha_perf_header *header);
 /* Removes the heading of the first column, which the terminal interface puts before a row. */
-bool ha_cut_perf_heading(ha_str *line, enum ha_perf_unit *unit);
+bool ha_cut_perf_heading(ha_str *line, struct ha_perf_header *header);
 /* "NAME() PATH", or from the terminal interface "NAME  PATH [Percent: local period]". */
 bool ha_split_perf_title(ha_str line, ha_str *name, ha_str *object);
-struct ha_perf_line ha_split_perf_line(ha_str line, bool has_counts);
+struct ha_perf_line ha_split_perf_line(ha_str line, const struct ha_perf_header *header);
 
 void ha_put_perf_event(struct ha_buffer *out, const struct ha_perf_header *header, unsigned column);
 enum ha_precision ha_perf_precision(const struct ha_perf_header *header);

@@ -3,12 +3,13 @@
 
 #include "base/limits.h"
 
-enum { MAX_ROW_BYTES = 64, MAX_NOTE_BYTES = 1024, MAX_ORIGIN_BYTES = 4096 };
+enum { MAX_ROW_BYTES = 64, MAX_LINES_ABOUT_ROW = 48 };
 
 struct walk {
     struct ha_rows rows;
     struct ha_instruction *last; /* NULL if the last item that could be a row was none */
-    uint32_t block_start;
+    unsigned lines_about_last;   /* each one copies what the row has so far */
+    uint32_t block_start;        /* HA_NONE once it has its note */
     size_t row_items_left;
 
     /* For the next row. */
@@ -29,7 +30,7 @@ static void walk_deinit(struct walk *walk)
 
 ha_error *ha_add_note(struct ha_rows *rows, struct ha_instruction *row, ha_str note)
 {
-    if (!note.size || (row->note && strlen(row->note) > MAX_NOTE_BYTES))
+    if (!note.size)
         return NULL;
     const char *kept = ha_keep(rows->builder, note);
     NEED(row->note = row->note ? ha_arena_printf(rows->arena, "%s; %s", row->note, kept) : kept);
@@ -101,8 +102,6 @@ static ha_error *add_origin(struct walk *walk, struct ha_instruction *row, ha_st
 {
     struct ha_source source = {.text = ha_keep(walk->rows.builder, line)};
     if (row->source && row->source->text) {
-        if (strlen(row->source->text) > MAX_ORIGIN_BYTES)
-            return NULL;
         NEED(source.text =
                  ha_arena_printf(walk->rows.arena, "%s\n%s", row->source->text, source.text));
     }
@@ -193,6 +192,7 @@ static ha_error *add_row(struct walk *walk, const struct ha_item *item)
                               .after_gap = walk->after_gap};
     walk->has_offset = walk->after_gap = false;
     walk->last = row;
+    walk->lines_about_last = 0;
     return NULL;
 }
 
@@ -211,6 +211,8 @@ static ha_error *add_to_last_row(struct walk *walk, const struct ha_item *item)
 {
     struct ha_code *code = walk->rows.code;
     struct ha_row_extra *extra = &walk->rows.extras[code->row_count - 1];
+    if (item->kind != HA_ITEM_COST && ++walk->lines_about_last > MAX_LINES_ABOUT_ROW)
+        return NULL;
     switch (item->kind) {
     case HA_ITEM_BYTES:
         return walk->last->bytes ? add_bytes(walk, walk->last, item->bytes) : NULL;
@@ -226,6 +228,14 @@ static ha_error *add_to_last_row(struct walk *walk, const struct ha_item *item)
     default:
         return add_cost(walk, item);
     }
+}
+
+static ha_error *add_block_note(struct walk *walk, ha_str note)
+{
+    struct ha_code *code = walk->rows.code;
+    uint32_t first = walk->block_start;
+    walk->block_start = HA_NONE;
+    return first < code->row_count ? ha_add_note(&walk->rows, &code->rows[first], note) : NULL;
 }
 
 static ha_error *take_item(struct walk *walk, const struct ha_item *item)
@@ -253,9 +263,7 @@ static ha_error *take_item(struct walk *walk, const struct ha_item *item)
         set_position(walk, item);
         return NULL;
     case HA_ITEM_BLOCK_NOTE:
-        if (walk->block_start >= code->row_count)
-            return NULL;
-        return ha_add_note(&walk->rows, &code->rows[walk->block_start], item->text);
+        return add_block_note(walk, item->text);
     default:
         if (ha_item_is_row(item))
             return add_row(walk, item);

@@ -131,13 +131,14 @@ static uint32_t row_of_number(struct targets *targets, struct ha_instruction *ro
 static uint32_t row_of_symbol(const struct targets *targets, ha_str text, bool branches)
 {
     const struct ha_rows *rows = targets->rows;
+    const struct ha_draft *draft = &rows->builder->draft;
     uint32_t row = row_of_label(targets, text);
     int64_t offset;
-    if (row != HA_NONE || !branches || !rows->builder->habits.bare_hex_targets ||
+    if (row != HA_NONE || !branches || !draft->from_start ||
         !ha_is_own_name(rows, ha_split_offset(ha_bare_symbol(text), &offset)))
         return row;
-    return row_at(targets, (uint64_t)offset +
-                               (rows->printed_addresses ? rows->builder->draft.symbol.address : 0));
+    return row_at(targets,
+                  (uint64_t)offset + (rows->printed_addresses ? draft->symbol.address : 0));
 }
 
 static void find_target(struct targets *targets, struct ha_instruction *row,

@@ -249,11 +249,20 @@ static bool is_numbered(const ha_line_list *lines)
     return steps >= 2 && (steps + 1) * 5 >= leading_digits * 4;
 }
 
+/* A terminal's log may hold a stray NUL. */
+static bool is_binary(ha_str contents)
+{
+    size_t zeros = 0;
+    for (size_t i = 0; i < HA_MIN(contents.size, SNIFFED_BYTES); i++)
+        zeros += contents.data[i] == 0;
+    return zeros > 2;
+}
+
 ha_error *ha_text_read(ha_str contents, struct ha_text *text)
 {
     contents = as_utf8(contents, &text->converted);
     NEED(!text->converted.failed);
-    if (!contents.size || memchr(contents.data, 0, HA_MIN(contents.size, SNIFFED_BYTES)))
+    if (is_binary(contents))
         return NULL;
     TRY(split_lines(contents, text));
     if (is_numbered(&text->lines)) {

@@ -271,3 +271,37 @@ def test_own_markdown_and_captures_read_back(tmp_path, name):
     assert gist(show(markdown)) == wanted
     hotasm("save", "-o", tmp_path / "saved", "-", input=SAMPLES[name])
     assert gist(show((tmp_path / "saved").read_bytes())) == wanted
+
+
+def test_own_text_output_is_refused_with_a_remedy():
+    text = hotasm("show", "-", input=samples.PERF_STDIO2).stdout
+    assert "--format markdown" in refusal("show", "-", input=text)
+
+
+def test_an_excerpt_without_a_footer_ends_at_prose():
+    excerpt = samples.JIT_DISASM_ARM64.replace("; Total bytes of code 24\n", "")
+    result = show(f"{excerpt}\nThe loop that I expected is this one.\n\n{samples.BARE}")
+    assert [len(entry["instructions"]) for entry in result["functions"]] == [6, 5]
+
+
+def test_newer_and_rarer_spellings_of_perf_annotate():
+    capstone = """\
+ Percent |\tSource code & Disassembly of till for cycles:P (9 samples, percent: local period)
+         : 0     0x1140 <tally>:
+  100,00 :   1140:        decl    %edi
+    0,00 :   1142:        jne     0x1140
+"""
+    cycles = """\
+Percent│ IPC Cycle
+       │              0000000000001140 <tally>:
+100.00 │2.00       0:   decl   %edi
+       │2.00     1    ↑ jne    0
+"""
+    for text in (capstone, cycles):
+        entry = function(show(text), "tally")
+        assert (rows(entry), percents(entry)) == (["decl %edi", "jne L00"], [100, 0])
+
+
+def test_a_raw_binary_has_code_in_its_made_up_data_section():
+    raw = samples.OBJDUMP.replace("elf64-x86-64", "binary").replace(".text", ".data")
+    assert len(function(show(raw), "tally")["instructions"]) == 4

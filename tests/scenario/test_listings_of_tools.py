@@ -126,7 +126,8 @@ def test_compiler_output(tmp_path, compiler, flags):
         assert callees(function(listed, name)) == callees(function(binary, name))
         if "intel" in flags:
             assert mnemonics(function(listed, name)) == mnemonics(function(binary, name))
-    assert '"two; #2"' in [row.get("comment") for row in function(listed, "pick")["instructions"]]
+    assert any(row.get("comment", "").startswith('"two; #2"')
+               for row in function(listed, "pick")["instructions"])
     if "-g" in flags:
         assert function(listed, "main")["instructions"][0]["source"]["file"].endswith("listed.c")
 
@@ -220,7 +221,7 @@ def test_jit_disasm_matches_the_dump_and_lends_it_names(tmp_path, version):
     tool(*dotnet_support.ledger(version), 1, "fixed", env={
         **os.environ, "DOTNET_TieredCompilation": "0", "DOTNET_PerfMapEnabled": "2",
         "DOTNET_PerfMapJitDumpPath": str(tmp_path), "DOTNET_JitDisasm": "Books.*:*",
-        "DOTNET_JitStdOutFile": str(listing),
+        "DOTNET_JitStdOutFile": str(listing), "DOTNET_PerfMapStubGranularity": "2",
         "DOTNET_JitDisasmWithCodeBytes": str(int(version > 8))})
     [dump] = tmp_path.glob("jit-*.dump")
 
