@@ -128,8 +128,8 @@ def test_java_shows_code_with_named_calls(tmp_path, java):
     assert entry["object"] == "Java" and entry["tier"].startswith(("C1", "C2"))
     for version in result["functions"]:
         if "RecordHot.churn" in version["name"] and platform.machine() == "x86_64":
-            assert "push rbp" in [" ".join(row["text"].split()) for row in version["instructions"]] \
-                or version["tier"].startswith("C2"), "a superseded prologue was misread"
+            start = [" ".join(row["text"].split()) for row in version["instructions"][:5]]
+            assert "push rbp" in start or version["tier"].startswith("C2"), "misread after a patch"
     assert any("RecordHot.mix" in target for target in targets(result, "RecordHot.churn"))
     assert not perf_map(result["stdout"]).exists()
 
