@@ -3,26 +3,18 @@
 #include "pipeline/lister.h"
 #include "pipeline/record_match.h"
 #include "record/clock.h"
+#include "runtime/stubs.h"
 
 /* How long before the end the pages of code that was never sampled must have been read. */
 #define FRESH_TIME (500 * HA_MILLISECOND)
 
-/* A jump or a call that a runtime writes over code is no longer than this. */
-enum { PATCH_BYTES = 8 };
+/* Memory that starts with this many equal bytes is taken to be filler. */
+enum { FILLER_BYTES = 8 };
 
 size_t ha_first_sighting(const struct ha_snapshots *snapshots, uint64_t address)
 {
     return HA_FIRST_WHERE(i, snapshots->sightings.count,
                           snapshots->sightings.items[i].address >= address);
-}
-
-/* Patches change a few bytes of a function; other code in its place changes most. */
-static bool is_same_code(const uint8_t *a, const uint8_t *b, size_t size)
-{
-    size_t changed = 0;
-    for (size_t i = 0; i < size; i++)
-        changed += a[i] != b[i];
-    return changed <= HA_MAX(size / 4, HA_MIN(size / 2, PATCH_BYTES));
 }
 
 /* The symbol's range as one reading of memory found it. */
@@ -56,7 +48,7 @@ static struct state *state_at(struct claim *claim, uint64_t seen)
     if (*index == HA_NONE) {
         bool is_same = ha_snapshots_read(claim->snapshots, symbol->address, seen, claim->other,
                                          symbol->size) &&
-                       is_same_code(claim->described, claim->other, symbol->size);
+                       ha_is_same_code(claim->described, claim->other, symbol->size);
         *index = (uint32_t)claim->states.count++;
         claim->states.items[*index] = (struct state){seen, is_same};
     }
@@ -153,7 +145,7 @@ static ha_error *fill_unsampled(struct ha_code_match *match, struct ha_symbol *s
 {
     const struct ha_snapshots *snapshots = match->snapshots;
     uint64_t fresh = then <= snapshots->last_read ? then : snapshots->last_read - FRESH_TIME;
-    uint8_t start[PATCH_BYTES];
+    uint8_t start[FILLER_BYTES];
     bool is_there =
         ha_snapshots_extent(snapshots, symbol->address, fresh, symbol->size) == symbol->size &&
         ha_snapshots_read(snapshots, symbol->address, then, start, sizeof start) &&
