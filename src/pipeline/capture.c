@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "hotasm.h"
+#include "model/select.h"
 #include "pipeline/lister.h"
 #include "pipeline/loader.h"
 #include "pipeline/show.h"
@@ -66,9 +67,15 @@ static void saving_destroy(struct saving *saving)
     free(saving);
 }
 
+/* Costs refer to functions by their index, so only a subject without any can be cut to one job. */
 static ha_error *add_own_functions(struct saving *saving)
 {
+    const char *job = NULL;
+    if (saving->options->job && !saving->subject->events.count)
+        TRY(ha_find_job(saving->subject, saving->options->job, &job));
     ha_vec_each (function, &saving->subject->functions) {
+        if (job && ha_compare_text(job, (*function)->symbol->job) != 0)
+            continue;
         uint32_t *sum = ha_map_place(&saving->samples_of_image, (uintptr_t)(*function)->image, 0);
         NEED(sum && ha_vec_push(&saving->functions, *function));
         uint64_t samples = *sum == HA_NONE ? 0 : *sum;

@@ -25,8 +25,9 @@ HA_CHECKED ha_error *ha_capture_writer_create(const ha_subject *subject,
                                               struct ha_capture_writer **writer);
 void ha_capture_writer_destroy(struct ha_capture_writer *writer);
 /*
- * Give all the subject's functions in order, and then any extra ones. Source facts are in order of
- * address, and each holds until the next; one without a line ends the one before it.
+ * Give the subject's functions in order (all, if it has costs), and then any extra ones. Source
+ * facts are in order of address, and each holds until the next; one without a line ends the one
+ * before it.
  */
 HA_CHECKED ha_error *ha_capture_add(struct ha_capture_writer *writer,
                                     const struct ha_kept_function *kept);

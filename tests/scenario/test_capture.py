@@ -142,6 +142,11 @@ def test_captures_add_up_and_compare_as_their_profiles_do(tmp_path):
     assert (views_of(*sides[0]), report("diff", *comparison)["functions"]) == wanted
 
 
+def test_one_job_can_be_saved_alone(tmp_path):
+    hotasm("save", "--job", "2", "-o", tmp_path / "job", *text(BENCHMARK_REPORT)(tmp_path))
+    assert function(report("top", tmp_path / "job"), "Ledger.Post()")["job"].startswith(".NET 9")
+
+
 def test_a_capture_can_be_queried_and_added_to(saved, tmp_path):
     capture = shutil.copy(saved / "samples", tmp_path)
     wanted = report("top", "--all", capture)
