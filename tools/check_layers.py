@@ -15,8 +15,7 @@ LEVELS = [
 ]
 LEVEL_OF = {layer: level for level, layers in enumerate(LEVELS) for layer in layers}
 # Libraries that only one layer may see.
-HOMES = {"Zydis/": "isa", "llvm-c/": "isa", "gelf.h": "image", "libelf.h": "image",
-         "elfutils/": "image", "sqlite3.h": "profile"}
+HOMES = {"Zydis/": "isa", "llvm-c/": "isa", "sqlite3.h": "profile"}
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^>"]+)', re.MULTILINE)
 
 

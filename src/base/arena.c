@@ -1,10 +1,12 @@
 #include "base/arena.h"
 
+#include "base/pages.h"
+
 #include <sanitizer/asan_interface.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { ALIGNMENT = 8, FIRST_BLOCK = 4 << 10, LARGEST_BLOCK = 1 << 20 };
+enum { ALIGNMENT = 8, FIRST_BLOCK = 4 << 10, LARGEST_BLOCK = 8 << 20 };
 
 /* Under AddressSanitizer a poisoned gap follows each allocation, so overruns are caught. */
 #if __has_feature(address_sanitizer) || defined(__SANITIZE_ADDRESS__)
@@ -56,6 +58,7 @@ static bool add_block(struct ha_arena *arena, size_t wanted)
     struct ha_arena_block *block = malloc(sizeof *block + size);
     if (!block)
         return false;
+    ha_prefer_huge_pages(block, size);
     *block = (struct ha_arena_block){arena->blocks, size};
     start_block(arena, block);
     return true;
