@@ -187,14 +187,14 @@ uint16_t ha_event_index(struct ha_builder *builder, ha_str name, enum ha_precisi
 {
     struct ha_listing *listing = builder->listing;
     struct ha_event event = {.precision = precision};
-    for (uint16_t i = 0; i < listing->events.count; i++) {
+    for (size_t i = 0; i < listing->events.count; i++) {
         if (!ha_str_is(name, listing->events.items[i].name))
             continue;
         if (ha_event_has_counts(&listing->events.items[i]) != ha_event_has_counts(&event))
             ha_builder_fail(builder, ha_fail("line %zu: %.*s has both counts and percentages; "
                                              "give these parts separately",
                                              builder->line_number, HA_STR_ARGS(name)));
-        return i;
+        return (uint16_t)i;
     }
     if (listing->events.count == HA_MAX_EVENTS) {
         ha_builder_fail(builder, ha_fail("line %zu: more than the limit of %u events",

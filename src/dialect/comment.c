@@ -112,7 +112,8 @@ struct ha_row_text ha_split_comment(ha_str line, enum ha_arch arch)
 
 bool ha_comment_is_echo(ha_str comment)
 {
-    if (ha_starts_with_one_of(comment, "b.") || ha_cut_phrase(&comment, "imm ="))
+    if (ha_str_starts(comment, "b.") || (ha_first(comment) == '(' && ha_str_ends(comment, ">)")) ||
+        ha_cut_phrase(&comment, "imm ="))
         return true;
     uint64_t value;
     ha_str rest = ha_skip_any(comment, "#=-");

@@ -1,7 +1,7 @@
 /* JMH's perfasm profile. The hot regions of one compiled method become one function. */
 #include "dialect/readers.h"
 
-enum { COLUMNS = 8, FIRST_COLUMN_END = 9, COLUMN_WIDTH = 9 };
+enum { COLUMNS = 8, COLUMN_WIDTH = 9 };
 
 struct region {
     size_t first_line, end_line; /* indexes of its rows' lines */
@@ -10,6 +10,8 @@ struct region {
     ha_str title, benchmark;
     uint16_t events[COLUMNS];
     unsigned event_count;
+    size_t
+        full_reach; /* of a row that has all its percentages; 0 if none has, or spaces are lost */
 };
 
 struct reader {
@@ -24,7 +26,8 @@ struct reader {
 struct jmh_line {
     uint64_t percents[COLUMNS];
     unsigned percent_count;
-    size_t first_end; /* of the first percentage */
+    size_t reach;   /* in characters, from the end of the first percentage to the address */
+    bool is_padded; /* with more than one space after that percentage */
     bool is_row;
     uint64_t address;
     ha_str text;
@@ -33,17 +36,20 @@ struct jmh_line {
 static struct jmh_line split_line(ha_str line)
 {
     struct jmh_line parts = {0};
-    ha_str rest = line;
+    ha_str rest = line, after_first = {0};
     while (parts.percent_count < COLUMNS &&
            ha_cut_decimal(&rest, false, &parts.percents[parts.percent_count]) &&
            ha_str_skip(&rest, "%")) {
         if (parts.percent_count++ == 0)
-            parts.first_end = line.size - rest.size;
+            after_first = rest;
         rest = ha_skip_space(rest);
     }
     /* Where the terminal had no arrows, they have become question marks. */
     for (size_t size = SIZE_MAX; rest.size < size; rest = ha_skip_any(ha_skip_arrows(rest), "?|"))
         size = rest.size;
+    for (size_t i = 0; i + rest.size < after_first.size; i++)
+        parts.reach += (after_first.data[i] & 0xc0) != 0x80;
+    parts.is_padded = ha_str_starts(after_first, "  ");
     parts.text = rest;
     parts.is_row = ha_str_starts(rest, "0x") && ha_cut_hex(&rest, &parts.address) &&
                    ha_cut_phrase(&rest, ":") && ha_is_letter(ha_first(rest));
@@ -86,8 +92,13 @@ static void add_region(struct reader *reader, ha_str title)
     ha_str line = {0};
     while (ha_next_line(builder, &line) && !ha_str_starts(line, "....")) {
         region.end_line = builder->line_number;
+        if (region.address && (region.full_reach || region.event_count < 2))
+            continue;
+        struct jmh_line parts = split_line(line);
         if (!region.address)
-            region.address = split_line(line).address;
+            region.address = parts.address;
+        if (parts.is_padded && parts.percent_count == region.event_count)
+            region.full_reach = parts.reach;
     }
     builder->line_number -= builder->line_number > region.first_line && is_region_heading(line);
     ha_builder_got(builder, ha_vec_push(&reader->regions, region));
@@ -168,17 +179,17 @@ static unsigned first_column(struct reader *reader, const struct region *region,
                              const struct jmh_line *parts)
 {
     struct ha_builder *builder = reader->builder;
-    size_t end = builder->indentation + parts->first_end;
     if (!parts->percent_count || parts->percent_count >= region->event_count)
         return 0;
-    if (builder->indentation < 2 && end < 7 && !reader->has_warned) {
+    if (!region->full_reach && !reader->has_warned) {
         ha_warn_about_line(builder, builder->line_number,
-                           "the indentation is lost, so it is ambiguous which event a lone "
-                           "percentage is of; it is counted for the first");
+                           "the columns cannot be told apart, so it is ambiguous which event a "
+                           "lone percentage is of; it is counted for the first");
         reader->has_warned = true;
     }
-    unsigned column = end <= FIRST_COLUMN_END ? 0 : (unsigned)((end - 1) / COLUMN_WIDTH);
-    return HA_MIN(column, region->event_count - parts->percent_count);
+    size_t shortfall = region->full_reach - HA_MIN(parts->reach, region->full_reach);
+    return (unsigned)HA_MIN((shortfall + COLUMN_WIDTH / 2) / COLUMN_WIDTH,
+                            region->event_count - parts->percent_count);
 }
 
 static void add_costs(struct reader *reader, const struct region *region,

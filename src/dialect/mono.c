@@ -6,7 +6,7 @@ static const char not_on_windows[] = " is not recognized as an internal or exter
 struct reader {
     struct ha_builder *builder;
     HA_VEC(ha_str)
-        assigned; /* the allocator's lines for the next method, each block's last first */
+    assigned; /* the allocator's lines for the next method, each block's last first */
     size_t block_start;
     uint64_t awaited;        /* the number of the line that the allocator is working on, or 0 */
     HA_VEC(ha_str) fallback; /* its lines for the open method, in order */
@@ -56,6 +56,14 @@ static void read_allocation(struct reader *reader, ha_str line)
     }
 }
 
+static void take_assigned(struct reader *reader)
+{
+    end_block(reader);
+    ha_vec_each (assigned, &reader->assigned)
+        ha_builder_got(reader->builder, ha_vec_push(&reader->fallback, *assigned));
+    reader->assigned.count = reader->block_start = 0;
+}
+
 static void end_method(struct reader *reader)
 {
     struct ha_builder *builder = reader->builder;
@@ -72,17 +80,23 @@ static void end_method(struct reader *reader)
     ha_end_function(builder);
 }
 
+/* "Type<int, long>:Name (int)" of "(wrapper alloc) void Type<int, long>:Name (int)". */
+static ha_str without_result(ha_str signature)
+{
+    size_t start = ha_str_find(signature, ":");
+    for (int depth = 0; start && (depth > 0 || signature.data[start - 1] != ' '); start--)
+        depth += (signature.data[start - 1] == '>') - (signature.data[start - 1] == '<');
+    return ha_str_from(signature, start);
+}
+
 /* "void Type:Name (int) emitted at A to B (code length N) [assembly]" */
 static void begin_method(struct reader *reader, ha_str line)
 {
     struct ha_builder *builder = reader->builder;
     struct ha_symbol *symbol = &builder->draft.symbol;
     ha_str signature = ha_before(line, " emitted at "), rest = ha_after(line, " emitted at ");
-    ha_str name = ha_str_slice(signature, 0, ha_find_last(signature, " ("));
-    size_t space = ha_find_last(ha_str_slice(name, 0, ha_str_find(name, ":")), " ");
     end_method(reader);
-    ha_begin_function(
-        builder, ha_str_from(signature, ha_first(ha_str_from(name, space)) == ' ' ? space + 1 : 0));
+    ha_begin_function(builder, without_result(signature));
     symbol->signature = ha_keep(builder, signature);
     symbol->has_size = ha_number_after(rest, "(code length", &symbol->size);
     ha_str assembly = ha_after(rest, ") [");
@@ -91,10 +105,7 @@ static void begin_method(struct reader *reader, ha_str line)
     rest = ha_skip_space(rest);
     builder->draft.loaded_at_known = ha_cut_hex(&rest, &builder->draft.loaded_at);
     builder->draft.from_start = builder->draft.trims_nops = true;
-    end_block(reader);
-    ha_vec_each (assigned, &reader->assigned)
-        ha_builder_got(builder, ha_vec_push(&reader->fallback, *assigned));
-    reader->assigned.count = reader->block_start = 0;
+    take_assigned(reader);
 }
 
 /* "'as' is not recognized as...", "sh: 1: as: not found" or "sh: objdump: command not found" */
@@ -149,6 +160,8 @@ static void read_log(struct ha_builder *builder)
             read_allocation(&reader, line);
         note_missing_tool(&reader, line);
     }
+    end_method(&reader);
+    take_assigned(&reader); /* an excerpt may end before its method is named */
     end_method(&reader);
     report_trouble(&reader);
     ha_vec_free(&reader.assigned);

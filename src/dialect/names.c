@@ -102,6 +102,9 @@ static ha_error *refer_by_name(struct ha_rows *rows, struct ha_instruction *row,
                                    .positional = ha_first(name) == '.',
                                    .offset = offset};
     TRY(readable_name(rows, name, &referent.name));
+    if (ha_str_starts(name, "_Z") && ha_str_ends(ha_str_of(referent.name), ")") &&
+        !strstr(referent.name, " for "))
+        referent.kind = HA_REFERENT_CODE;
     refer(row, referent);
     return NULL;
 }

@@ -43,40 +43,32 @@ static bool chooses_sides(const ha_options *options)
     return options->base_job || options->new_job || options->base_function || options->new_function;
 }
 
-/* The diff chooses the jobs or functions, and says so if there is nothing to compare. */
-static ha_error *mark_as_both(ha_subject *base, ha_subject *changed)
-{
-    base->is_both_sides = changed->is_both_sides = true;
-    return NULL;
-}
-
 static ha_error *open_blob_sides(const ha_options *options, struct ha_blob *blob, ha_subject **base,
-                                 ha_subject **changed)
+                                 ha_subject **changed, bool *is_patch)
 {
     HA_AUTO_TEXT struct ha_text text = {0};
     TRY(ha_error_prefix(ha_text_read(ha_blob_str(blob), &text), "%s", blob->name));
     struct ha_patch patch = ha_find_patch(&text.lines);
-    if (patch.is_certain || (patch.first_change && !chooses_sides(options))) {
+    *is_patch = patch.is_certain || (patch.first_change && !chooses_sides(options));
+    if (*is_patch) {
         TRY(open_patch_side(options, blob->name, &text, &patch, '-', base));
         return open_patch_side(options, blob->name, &text, &patch, '+', changed);
     }
     TRY(open_copy(options, blob, base));
-    TRY(ha_open_blob(options, blob, changed));
-    return mark_as_both(*base, *changed);
+    return ha_open_blob(options, blob, changed);
 }
 
 static ha_error *open_both(const ha_options *options, const char *path, ha_subject **base,
-                           ha_subject **changed)
+                           ha_subject **changed, bool *is_patch)
 {
     struct stat status;
     if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
         TRY(hotasm_open(options, &path, 1, base));
-        TRY(hotasm_open(options, &path, 1, changed));
-        return mark_as_both(*base, *changed);
+        return hotasm_open(options, &path, 1, changed);
     }
     HA_AUTO_BLOB struct ha_blob blob = {0};
     TRY(ha_blob_open_input(path, &blob));
-    return open_blob_sides(options, &blob, base, changed);
+    return open_blob_sides(options, &blob, base, changed, is_patch);
 }
 
 hotasm_error *hotasm_open_sides(const hotasm_options *options, const char *path,
@@ -84,7 +76,11 @@ hotasm_error *hotasm_open_sides(const hotasm_options *options, const char *path,
 {
     HA_SCOPED(destroy_subject) ha_subject *first = NULL;
     HA_SCOPED(destroy_subject) ha_subject *second = NULL;
-    TRY(open_both(options, path, &first, &second));
+    bool is_patch = false;
+    TRY(open_both(options, path, &first, &second, &is_patch));
+    /* The diff chooses the jobs or functions, and says so if there is nothing to compare. */
+    if (first && second && !is_patch)
+        first->is_both_sides = second->is_both_sides = true;
     *base = HA_TAKE(first);
     *changed = HA_TAKE(second);
     return NULL;

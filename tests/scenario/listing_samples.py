@@ -316,7 +316,8 @@ EXPECTED = {
         "shop::tally(int const*, long)": [
             "xor eax, eax", "add eax, DWORD PTR [rdi]", "dec rsi", "jne L00", "ret"],
         "main": ["mov esi, 4", "jmp shop::tally(int const*, long)"]},
-    "BARE": {"(unnamed)": ["mov x2, xzr", "ldr x3, [x0], #8", "subs x1, x1, #1", "b.ne L00", "ret"]},
+    "BARE": {"(unnamed)": [
+        "mov x2, xzr", "ldr x3, [x0], #8", "subs x1, x1, #1", "b.ne L00", "ret"]},
     "PERFASM": {"shop.Till::tally": [
         "mov $0xf8001234,%r10d ; {metadata('Till')}", "add 0x10(%rsi),%eax ; iadd", "jne L01",
         "jmpq L00"]},

@@ -121,7 +121,9 @@ def test_perfasm_gives_shares_of_the_whole_and_tells_columns_by_their_place():
     [entry] = show(lone, "--percent", "total")["functions"]
     assert entry["tier"] == "C2"
     assert (percents(entry, 0), percents(entry, 1)) == ([11, 40, 0, 0], [12, 30, 10, 0])
-    [warning] = show(PASTINGS["lost indentation"](lone))["warnings"]
+    for way in ("lost indentation", "indented"):
+        assert show(PASTINGS[way](lone)) == show(lone)
+    [warning] = show(PASTINGS["collapsed spaces"](lone))["warnings"]
     assert "line 9" in warning and "ambiguous" in warning
 
 
