@@ -29,15 +29,20 @@ static struct ha_live_process *find_process(const struct ha_live *live, uint32_t
     return at == HA_NONE ? NULL : live->processes.items[at];
 }
 
-static ha_error *add_process(struct ha_live *live, uint32_t pid, struct ha_live_process **added)
+/* NULL without memory. */
+static struct ha_live_process *find_or_add_process(struct ha_live *live, uint32_t pid)
 {
+    struct ha_live_process *process = find_process(live, pid);
+    if (process)
+        return process;
     uint32_t *at = ha_map_place(&live->process_of_pid, pid, 0);
-    NEED(at && ha_vec_reserve(&live->processes, live->processes.count + 1));
-    NEED(*added = calloc(1, sizeof **added));
-    **added = (struct ha_live_process){.shared = &live->shared, .process = HA_PROCESS_INIT};
+    if (!at || !ha_vec_reserve(&live->processes, live->processes.count + 1) ||
+        !(process = malloc(sizeof *process)))
+        return NULL;
+    *process = (struct ha_live_process){.shared = &live->shared, .process = HA_PROCESS_INIT};
     *at = (uint32_t)live->processes.count;
-    live->processes.items[live->processes.count++] = *added;
-    return NULL;
+    live->processes.items[live->processes.count++] = process;
+    return process;
 }
 
 static void destroy_process(struct ha_live_process *process)
@@ -68,7 +73,7 @@ static void warn_if_unreadable(const struct ha_live_process *process)
 /* Takes the last that can be had from the program that the process was running. */
 static ha_error *stop_watching(struct ha_live_process *process)
 {
-    if (!process || !process->watched)
+    if (!process->watched)
         return NULL;
     process->watched = false;
     TRY(ha_live_read_files(process, true));
@@ -94,9 +99,8 @@ static ha_error *on_mapping(void *self, const struct ha_observed_mapping *mappin
     struct ha_live *live = self;
     if (!suggests_jit(mapping->path))
         return NULL;
-    struct ha_live_process *process = find_process(live, mapping->pid);
-    if (!process)
-        TRY(add_process(live, mapping->pid, &process));
+    struct ha_live_process *process = find_or_add_process(live, mapping->pid);
+    NEED(process);
     if (!process->watched) {
         ha_process_deinit(&process->process);
         ha_process_init(&process->process, mapping->pid);
@@ -108,7 +112,8 @@ static ha_error *on_mapping(void *self, const struct ha_observed_mapping *mappin
 
 static ha_error *on_end(void *self, uint32_t pid, uint64_t time)
 {
-    return stop_watching(find_process(self, pid));
+    struct ha_live_process *process = find_process(self, pid);
+    return process ? stop_watching(process) : NULL;
 }
 
 static ha_error *on_sample(void *self, const struct ha_observed_sample *sample)

@@ -39,16 +39,19 @@ static ha_error *try_path(struct ha_live_process *live, struct ha_live_file *fil
 {
     if (file->path)
         return NULL;
-    HA_AUTO_CLOSE int fd = ha_process_open(&live->process, path);
-    if (fd < 0 || !is_its_own(live, fd, path))
+    int fd = ha_process_open(&live->process, path);
+    if (fd < 0)
         return NULL;
+    bool trusted = is_its_own(live, fd, path);
+    if (!trusted || !(file->path = strdup(path))) {
+        close(fd);
+        return trusted ? ha_fail_memory() : NULL;
+    }
+    file->fd = fd;
     if (!live->image) {
         NEED(live->image = ha_jit_image_create(path, live->process.pid));
         live->image->arch = ha_arch_host();
     }
-    NEED(file->path = strdup(path));
-    file->fd = fd;
-    fd = -1;
     return NULL;
 }
 

@@ -1,5 +1,5 @@
 // Hot methods that refer to one of everything that .NET code can refer to.
-// Usage: Ledger MILLISECONDS [crash | child | fixed]; with "fixed" the number counts rounds instead.
+// Usage: Ledger N [crash | child | fixed]. N is milliseconds of processor time, or with "fixed" rounds.
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
@@ -49,6 +49,7 @@ namespace Books
         [MethodImpl(NoInlining)] static void Audit(string why, ref long sum, double[,] table) { }
         [MethodImpl(NoInlining)] static void Refuse(Entry entry, List<int>[] lists) { }
         [DllImport("libc", EntryPoint = "abs")] static extern int Magnitude(int value);
+        [DllImport("libc", EntryPoint = "clock")] static extern long Microseconds();
 
         [MethodImpl(NoInlining)]
         static int Post(int amount)
@@ -139,9 +140,8 @@ namespace Books
             var rates = new IRate[] { new Flat(), new Steep() };
             var shelf = new Shelf<string>();
             var amounts = new int[20000];
-            var clock = Stopwatch.StartNew();
-            long limit = long.Parse(arguments[0]);
-            for (long n = 0; (mode == "fixed" ? n : clock.ElapsedMilliseconds) < limit; n++)
+            long limit = long.Parse(arguments[0]), start = Microseconds();
+            for (long n = 0; (mode == "fixed" ? n : (Microseconds() - start) / 1000) < limit; n++)
                 Round(rates, shelf, amounts);
             if (mode == "crash")
                 Process.GetCurrentProcess().Kill();

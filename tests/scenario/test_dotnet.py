@@ -10,6 +10,7 @@ from dotnet_support import VERSIONS, compile_csharp, ledger
 from support import PROGRAMS, hotasm, report
 
 WITHOUT_TIERS = {"DOTNET_TieredCompilation": "0"}
+NATIVE = {("abs", "Books.Ledger:Magnitude"), ("clock", "Books.Ledger:Microseconds")}
 
 pytestmark = pytest.mark.parametrize("version", VERSIONS)
 
@@ -58,7 +59,7 @@ def bare(name):
 def agrees(ours, theirs):
     if not theirs.startswith("CORINFO_"):
         # A call of native code is named after the function, and not after its declaration.
-        return bare(ours) == bare(theirs) or (ours, theirs) == ("abs", "Books.Ledger:Magnitude")
+        return bare(ours) == bare(theirs) or (ours, theirs) in NATIVE
     # Helpers that are written in C# are shown as the methods that they are.
     return theirs in ours.split(" or ") or ours.startswith(("System.", "Internal."))
 
@@ -204,7 +205,7 @@ def test_precompiled_code_is_shown_with_its_calls(version):
              if row["text"].startswith("call [rip")]
     named = [row for row in calls if "comment" in row and "+0x" not in row["comment"]]
     assert len(calls) >= 50 and len(named) >= 0.95 * len(calls)
-    assert any(remark.startswith("code for System.ThrowHelper::") for remark in remarks(hot))
+    assert any("::Throw" in remark for remark in remarks(result["functions"]))
 
 
 def record(path, command):

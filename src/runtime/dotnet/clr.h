@@ -94,6 +94,8 @@ struct ha_clr_type {
 };
 
 bool ha_clr_type_at(const struct ha_dotnet *clr, uint64_t table, struct ha_clr_type *type);
+/* It is a string or an array, and the low half of its flags is the size of an element instead. */
+bool ha_clr_has_components(const struct ha_clr_type *type);
 bool ha_clr_is_generic(const struct ha_clr_type *type);
 bool ha_clr_is_interface(const struct ha_clr_type *type);
 bool ha_clr_put_type(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t table);

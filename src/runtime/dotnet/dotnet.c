@@ -84,7 +84,10 @@ static enum ha_referent_kind put_object(struct ha_dotnet *clr, struct ha_buffer 
 {
     enum { STRING_LENGTH = 8, STRING_TEXT = 12, TYPE_HANDLE = 24 };
     const struct ha_memory *memory = &clr->memory;
-    if (!ha_clr_put_type(clr, out, ha_peek_word(memory, object)))
+    struct ha_mapping mapping;
+    /* The runtime's own tables point to classes too, but an object has a header of 4 bytes in 8. */
+    if (!ha_memory_mapping(memory, object, &mapping) || mapping.path[0] == '/' ||
+        ha_peek_u32(memory, object - 8) || !ha_clr_put_type(clr, out, ha_peek_word(memory, object)))
         return HA_REFERENT_NONE;
     bool is_string = ha_str_is(ha_buffer_str(out), "System.String");
     bool is_type = ha_str_is(ha_buffer_str(out), "System.RuntimeType");

@@ -32,7 +32,7 @@ static bool find_bases_on_8(const struct ha_dotnet *clr, const struct ha_clr_typ
         return false;
     if (!ha_clr_is_generic(type)) {
         *bases = (struct bases){statics, ha_peek_word(memory, statics + STATICS_REFERENCES)};
-        return !(type->flags & STATICS_KIND_MASK) || (int32_t)type->flags < 0;
+        return !(type->flags & STATICS_KIND_MASK) || ha_clr_has_components(type);
     }
     uint64_t parts = ha_clr8_optional_parts(clr, type->table), id = ha_peek_word(memory, parts + 8);
     if ((type->flags & STATICS_KIND_MASK) != STATICS_OF_INSTANCE || id > MAX_INSTANCES ||
@@ -94,8 +94,8 @@ static ha_error *add_statics(struct ha_dotnet *clr, uint64_t table, bool *comple
 {
     struct ha_clr_type type;
     struct bases bases;
-    *complete = true;
-    if (!ha_clr_type_at(clr, table, &type) || !find_bases(clr, &type, &bases))
+    *complete = ha_clr_type_at(clr, table, &type); /* else it may be being loaded */
+    if (!*complete || !find_bases(clr, &type, &bases))
         return NULL;
     uint64_t address;
     for (uint32_t left = ha_clr_fields(clr, &type, &address); left;
@@ -127,26 +127,31 @@ static ha_error *notice_class(struct ha_clr_statics *statics, uint64_t table)
     return NULL;
 }
 
-/* The buckets start with their number and two or three other words. Chains end in an odd word. */
+/* A chain of the hash table ends in an odd word. `left` counts down the entries still expected. */
+static ha_error *notice_chain(struct ha_dotnet *clr, uint64_t entry, uint32_t *left)
+{
+    const uint64_t flag = 1;
+    for (; entry && entry % 8 == 0 && *left; --*left) {
+        TRY(notice_class(&clr->statics, ha_clr_word(clr, entry, HA_HASH_ENTRY_VALUE) & ~flag));
+        entry = ha_clr_word(clr, entry, HA_HASH_ENTRY_NEXT);
+    }
+    return NULL;
+}
+
+/* The buckets start with their number and one or two other words. */
 static ha_error *notice_instances(struct ha_dotnet *clr, uint64_t module)
 {
-    const struct ha_memory *memory = &clr->memory;
     uint64_t hash = ha_clr_word(clr, module, HA_MODULE_INSTANCES);
-    uint32_t count = ha_clr_uint(clr, hash, HA_HASH_COUNT, 4);
+    uint32_t count = ha_clr_uint(clr, hash, HA_HASH_COUNT, 4), left = count;
+    if (count > MAX_INSTANCES || ha_map_get(&clr->statics.seen, hash, 1) == count)
+        return NULL;
+    uint64_t buckets = ha_clr_word(clr, hash, HA_HASH_BUCKETS);
+    uint64_t bucket_count = ha_peek_word(&clr->memory, buckets);
+    for (uint64_t i = 0; i <= bucket_count && i < MAX_INSTANCES && left; i++)
+        TRY(notice_chain(clr, ha_peek_word(&clr->memory, buckets + 8 * (i + 2)), &left));
     uint32_t *seen = ha_map_place(&clr->statics.seen, hash, 1);
     NEED(seen);
-    if (*seen == count || count > MAX_INSTANCES)
-        return NULL;
-    *seen = count;
-    uint64_t buckets = ha_clr_word(clr, hash, HA_HASH_BUCKETS);
-    uint64_t end = 3 + HA_MIN(ha_peek_word(memory, buckets), MAX_INSTANCES);
-    uint64_t allowed = 2 * (uint64_t)count;
-    for (uint64_t i = 2; i < end; i++)
-        for (uint64_t entry = ha_peek_word(memory, buckets + 8 * i);
-             entry && entry % 8 == 0 && allowed;
-             entry = ha_clr_word(clr, entry, HA_HASH_ENTRY_NEXT), allowed--)
-            TRY(notice_class(&clr->statics,
-                             ha_clr_word(clr, entry, HA_HASH_ENTRY_VALUE) & ~UINT64_C(1)));
+    *seen = count - left;
     return NULL;
 }
 

@@ -1,8 +1,6 @@
 /* Method tables, which are the handles of classes. */
 #include "runtime/dotnet/clr.h"
 
-#define HAS_COMPONENTS 0x80000000u /* then the low half of the flags is their size */
-
 enum {
     GENERIC_MASK = 0x30,
     CATEGORY_MASK = 0xf0000,
@@ -17,9 +15,14 @@ enum {
     SLOTS_IN_TABLE = 2,
 };
 
+bool ha_clr_has_components(const struct ha_clr_type *type)
+{
+    return type->flags >> 31;
+}
+
 bool ha_clr_is_generic(const struct ha_clr_type *type)
 {
-    return !(type->flags & HAS_COMPONENTS) && type->flags & GENERIC_MASK;
+    return !ha_clr_has_components(type) && type->flags & GENERIC_MASK;
 }
 
 bool ha_clr_is_interface(const struct ha_clr_type *type)
@@ -30,7 +33,7 @@ bool ha_clr_is_interface(const struct ha_clr_type *type)
 static bool is_array(const struct ha_clr_type *type)
 {
     uint32_t category = type->flags & CATEGORY_MASK;
-    return type->flags & HAS_COMPONENTS && (category == ARRAY || category == VECTOR);
+    return ha_clr_has_components(type) && (category == ARRAY || category == VECTOR);
 }
 
 uint64_t ha_clr8_optional_parts(const struct ha_dotnet *clr, uint64_t table)
