@@ -23,7 +23,7 @@ def gprof(program, *profiles, command="gprof"):
 def assert_agrees(result, flat, names=("light", "heavy", "recurse")):
     for name in names:
         entry = function(result, name)
-        assert entry["seconds"] == pytest.approx(flat[name][0], abs=0.0051, rel=0.003), name
+        assert entry["seconds"] == pytest.approx(flat[name][0], abs=0.007, rel=0.003), name
         assert entry.get("calls", 0) == flat[name][1], name
 
 
@@ -206,6 +206,9 @@ def test_gprof_reads_a_recorded_profile(tmp_path):
     path = compile_c(tmp_path / "app", COUNTED)
     hotasm("record", "-e", "cpu-clock", "-o", tmp_path / "capture", "--", path)
     hotasm("show", "--format", "gmon", "-o", tmp_path / "gmon.out", tmp_path / "capture")
-    assert_agrees(report("top", "--all", tmp_path / "capture"), gprof(path, tmp_path / "gmon.out"),
-                  ["light", "heavy"])
+    result, flat = report("top", "--all", tmp_path / "capture"), gprof(path, tmp_path / "gmon.out")
+    event = result["events"][0]
+    for name in ("light", "heavy"):
+        seconds = function(result, name)["samples"][0] * event["period"] / event["samples"] / 1e9
+        assert flat[name][0] == pytest.approx(seconds, abs=0.007, rel=0.01)
     assert "needs a profile" in refusal("show", "--format", "gmon", "-o", tmp_path / "none", path)

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from elf_support import cross_compile
-from support import compile_c, function, hotasm, need, report, tool
+from support import PROGRAMS, compile_c, function, hotasm, need, report, tool
 
 HEADER = """\
 static inline int square(int n)
@@ -135,3 +135,11 @@ def test_missing_debug_information_is_reported_only_when_asked_for(source):
     program = compile_c(source.parent / "app", source)
     assert "build it with -g" in hotasm("show", "--source", program).stderr
     assert hotasm("show", program).stderr == ""
+
+
+def test_a_capture_keeps_the_source_that_it_was_built_from(tmp_path):
+    source = tmp_path / "counted.c"
+    shutil.copy(PROGRAMS / "counted.c", source)
+    hotasm("record", "-o", tmp_path / "capture", "--", compile_c(tmp_path / "app", source, "-g"))
+    source.write_text("edited\n" * 50)
+    assert "sink ^= i * sink;" in hotasm("show", "--source", tmp_path / "capture").stdout

@@ -14,6 +14,9 @@ enum {
     MAX_BUILD_ID_BYTES = 64
 };
 
+/* These are searched often, and real files have a few dozen. */
+enum { MAX_SEGMENTS = 256, MAX_DYNAMIC_BYTES = 64 << 10 };
+
 static void start_libelf(void)
 {
     elf_version(EV_CURRENT);
@@ -57,10 +60,12 @@ static ha_error *read_segments(struct ha_elf_file *file, Elf *elf)
     size_t count = 0;
     elf_getphdrnum(elf, &count);
     GElf_Phdr segment;
-    for (size_t i = 0; i < count && gelf_getphdr(elf, (int)i, &segment); i++) {
+    for (size_t i = 0;
+         i < HA_MIN(count, (size_t)MAX_SEGMENTS) && gelf_getphdr(elf, (int)i, &segment); i++) {
         NEED(ha_vec_push(&file->segments, segment));
         if (segment.p_type == PT_DYNAMIC)
-            file->dynamic = ha_cursor_at(file->bytes, segment.p_offset, segment.p_filesz);
+            file->dynamic = ha_cursor_at(file->bytes, segment.p_offset,
+                                         HA_MIN(segment.p_filesz, (uint64_t)MAX_DYNAMIC_BYTES));
     }
     return NULL;
 }

@@ -2,12 +2,12 @@
 #include "image/elf/binary.h"
 #include "image/sort.h"
 
-enum { VERSION_IS_OLD = 0x8000, MAX_VERSIONED_NAME_BYTES = 2048, MAX_NESTED_MARKS = 8 };
+enum { VERSION_IS_OLD = 0x8000, MAX_JUDGED_NAME_BYTES = 2048, MAX_NESTED_MARKS = 8 };
 
 /* An at sign in a path, as in the names of JIT code that perf has wrapped, starts no version. */
 static const char *find_version(const char *name)
 {
-    size_t length = strnlen(name, MAX_VERSIONED_NAME_BYTES);
+    size_t length = strnlen(name, MAX_JUDGED_NAME_BYTES);
     const char *at = length ? memchr(name + 1, '@', length - 1) : NULL;
     return at && !name[length] && !strpbrk(at, " /:") ? at : NULL;
 }
@@ -126,7 +126,9 @@ static ha_error *read_table(struct ha_binary *binary, const struct ha_elf_file *
 /* Higher for the name that a programmer would write. */
 static unsigned merit(const struct ha_mark *mark)
 {
-    size_t underscores = strspn(mark->name, "_");
+    size_t underscores = 0;
+    while (underscores < 3 && mark->name[underscores] == '_')
+        underscores++;
     if (underscores == 1 && (mark->name[1] == 'Z' || mark->name[1] == 'R'))
         underscores = 0;
     unsigned score = mark->size != 0;
@@ -134,7 +136,7 @@ static unsigned merit(const struct ha_mark *mark)
     score = score * 2 + !mark->old_version;
     score = score * 2 + (mark->binding != STB_LOCAL);
     score = score * 2 + (strncmp(mark->name, "__GI_", 5) != 0);
-    score = score * 4 + 3 - (unsigned)HA_MIN(underscores, 3u);
+    score = score * 4 + 3 - (unsigned)underscores;
     return score * 2 + (mark->binding == STB_GLOBAL);
 }
 
@@ -144,14 +146,15 @@ static bool is_better(const struct ha_mark *mark, const struct ha_mark *rival)
 {
     if (merit(mark) != merit(rival))
         return merit(mark) > merit(rival);
-    size_t length = strlen(mark->name), rival_length = strlen(rival->name);
+    size_t length = strnlen(mark->name, MAX_JUDGED_NAME_BYTES);
+    size_t rival_length = strnlen(rival->name, MAX_JUDGED_NAME_BYTES);
     return mark->binding == STB_LOCAL ? length > rival_length : length < rival_length;
 }
 
 static int compare_names(const void *left, const void *right)
 {
     const struct ha_mark *a = left, *b = right;
-    return a->name == b->name ? 0 : strcmp(a->name, b->name);
+    return a->name == b->name ? 0 : strncmp(a->name, b->name, MAX_JUDGED_NAME_BYTES);
 }
 
 /* Makes one mark of several at the same address. */
