@@ -129,9 +129,9 @@ static ha_error *placeholder_of(ha_subject *subject, struct ha_function **functi
 {
     static const char name[] = "[profiled program]";
     ha_vec_each (image, &subject->images) {
-        
+
         if ((*image)->kind == HA_IMAGE_MISSING && strcmp((*image)->name, name) == 0)
-return ha_subject_function(subject, *image, (*image)->symbols.items, function);
+            return ha_subject_function(subject, *image, (*image)->symbols.items, function);
     }
     HA_AUTO_IMAGE struct ha_image *image = ha_image_create(HA_IMAGE_MISSING, name);
     struct ha_symbol symbol = {.name = name,
@@ -140,15 +140,17 @@ return ha_subject_function(subject, *image, (*image)->symbols.items, function);
                                           "as in `hotasm show gmon.out ./app`"};
     NEED(image && ha_vec_push(&image->symbols, symbol));
     const struct ha_image *added = image;
-TRY(ha_subject_add_image(subject, HA_TAKE(image)));
-return ha_subject_function(subject, added, added->symbols.items, function);
+    TRY(ha_subject_add_image(subject, HA_TAKE(image)));
+    return ha_subject_function(subject, added, added->symbols.items, function);
 }
 
 static ha_error *add_totals(const struct ha_gmon *gmon, const struct ha_gmon_target *target,
                             struct ha_cost total)
 {
-    struct ha_function *function;
-TRY(placeholder_of(target->subject, &function));
+    struct ha_function *function = NULL;
+    ha_error *error = placeholder_of(target->subject, &function);
+    if (!function)
+        return error;
     NEED(ha_vec_push(&function->hits, (struct ha_hit){0, target->event, target->run, total}));
     function->has_calls |= gmon->arcs.count != 0;
     ha_vec_each (arc, &gmon->arcs)

@@ -1,12 +1,11 @@
 /* Divides the executable sections into functions and padding, so that each byte is in one. */
 #include "base/limits.h"
+#include "base/pages.h"
 #include "image/elf/binary.h"
 #include "image/elf/unwind.h"
 #include "image/sort.h"
 
-#include <sys/mman.h>
-
-enum { FUNCTION_ALIGNMENT = 16, HUGE_PAGE_BYTES = 2 << 20 };
+enum { FUNCTION_ALIGNMENT = 16 };
 
 /* Walks one section upward, beside the sorted marks and unwind ranges. */
 struct walk {
@@ -188,22 +187,14 @@ static ha_error *divide_section(struct ha_binary *binary, const struct ha_sectio
     return NULL;
 }
 
-/* Filling a large library's table costs mostly page faults, which huge pages avoid. */
-static ha_error *reserve_symbols(struct ha_image *image, size_t count)
-{
-    NEED(ha_vec_reserve(&image->symbols, count));
-    char *start = (char *)image->symbols.items;
-    size_t size = count * sizeof *image->symbols.items, lead = -(uintptr_t)start % HUGE_PAGE_BYTES;
-    if (size > lead + HUGE_PAGE_BYTES)
-        madvise(start + lead, size - lead, MADV_HUGEPAGE);
-    return NULL;
-}
-
 ha_error *ha_binary_make_functions(struct ha_binary *binary)
 {
     HA_AUTO_FREE ha_range_list ranges = {0};
     TRY(ha_elf_function_ranges(&binary->file, &ranges));
-    TRY(reserve_symbols(binary->image, 2 * HA_MAX(ranges.count, binary->marks.count)));
+    struct ha_image *image = binary->image;
+    NEED(ha_vec_reserve(&image->symbols, 2 * HA_MAX(ranges.count, binary->marks.count)));
+    ha_prefer_huge_pages(image->symbols.items,
+                         image->symbols.capacity * sizeof *image->symbols.items);
     uint64_t done = 0, total = 0;
     ha_vec_each (loaded, &binary->file.loaded) {
         /* Of overlays, which share addresses, only the first is read. */
