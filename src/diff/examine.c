@@ -34,7 +34,7 @@ static double scale_within(const struct ha_diff *diff, int side, const struct ha
     return period ? 100 / (double)period : 0;
 }
 
-static bool is_stub(const struct ha_pair *pair)
+static bool is_linker_stub(const struct ha_pair *pair)
 {
     ha_str name = ha_str_of(pair->name);
     return pair->function[HA_BASE] && pair->function[HA_NEW] &&
@@ -48,8 +48,10 @@ static ha_error *load(const struct ha_study *study, unsigned worker, const struc
 {
     const struct ha_diff *diff = &study->diff;
     struct ha_view views[HA_SIDES] = {0};
-    struct ha_compare_request request = {
-        .views = views, .options = diff->options, .links = &study->links, .is_stub = is_stub(pair)};
+    struct ha_compare_request request = {.views = views,
+                                         .options = diff->options,
+                                         .links = &study->links,
+                                         .is_stub = is_linker_stub(pair)};
     *result = (struct ha_pair_code){0};
     for (int side = 0; side < HA_SIDES; side++) {
         const struct ha_unit *unit = ha_unit_of(study, pair, side);
@@ -112,7 +114,13 @@ static ha_error *examine(void *context, unsigned worker, size_t index)
              &code));
     for (int side = 0; needs_count && side < HA_SIDES; side++)
         pair->metric[side] = count_instructions(&code.code[side]);
-    if (pair->status == HA_STATUS_UNEXAMINED) {
+    if (pair->status != HA_STATUS_UNEXAMINED)
+        return NULL;
+    if (ha_status_differs(code.status) && ha_is_runtime_stub(pair->function[HA_NEW])) {
+        pair->status = HA_STATUS_NOT_SAMPLED;
+        pair->has_code = false;
+        pair->problem = "the sides hold different stubs of this name";
+    } else {
         pair->status = code.status;
         pair->tally = code.tally;
     }

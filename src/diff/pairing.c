@@ -133,7 +133,7 @@ static ha_error *make_groups(const ha_unit_list *lists, struct pass pass, struct
             const struct ha_unit *unit = lists[side].items[i];
             uint64_t second = pass.second_key ? pass.second_key(unit) : 1;
             uint64_t key = second ? pass.key(unit) : 0;
-            if (!key)
+            if (!key || (side == HA_NEW && ha_map_get(&groups->places, key, second) == HA_NONE))
                 continue;
             uint32_t *place = ha_map_place(&groups->places, key, second);
             NEED(place);
@@ -262,6 +262,14 @@ static void pair_by_neighbours(struct ha_study *study)
     }
 }
 
+/* Stubs all look alike. */
+static bool may_be_guessed(const struct ha_unit *unit)
+{
+    return !unit->problem && !(unit->share < least_share_to_guess) &&
+           !ha_is_runtime_stub(unit->function) &&
+           !ha_str_ends(ha_str_of(unit->function->name), "@plt");
+}
+
 static ha_error *pair_by_code(struct ha_study *study, const ha_unit_list *lists)
 {
     static const struct pass passes[] = {
@@ -274,8 +282,7 @@ static ha_error *pair_by_code(struct ha_study *study, const ha_unit_list *lists)
     for (int side = 0; side < HA_SIDES; side++) {
         ha_vec_each (unit, &lists[side]) {
             any_nameless |= ha_is_nameless(*unit);
-            if (!(*unit)->problem && !ha_str_ends(ha_str_of((*unit)->function->name), "@plt") &&
-                !((*unit)->share < least_share_to_guess))
+            if (may_be_guessed(*unit))
                 NEED(ha_vec_push(&left.of[side], *unit));
         }
     }

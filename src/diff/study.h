@@ -65,6 +65,13 @@ HA_CHECKED ha_error *ha_load_pair(const struct ha_diff *diff, unsigned worker,
                                   const struct ha_pair *pair, struct ha_arena *arena,
                                   struct ha_pair_code *code);
 
+/* .NET gives one name to many unrelated stubs, of which each run happens to sample some. */
+static inline bool ha_is_runtime_stub(const struct ha_function *function)
+{
+    return function->image->kind == HA_IMAGE_JIT &&
+           ha_str_starts(ha_str_of(function->name), "stub ");
+}
+
 /* The event that is compared, or NULL. */
 static inline const struct ha_event *ha_side_event(const struct ha_diff_side *side)
 {
