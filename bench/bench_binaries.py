@@ -1,4 +1,4 @@
-"""Listing a whole large library, beside objdump, and how that grows with the number of functions."""
+"""Listing a whole large library, beside objdump, and how that grows with more functions."""
 
 from pathlib import Path
 
@@ -29,5 +29,6 @@ def run(folder: Path) -> None:
            detail=f"{small.seconds:.3f} s, {large.seconds:.3f} s")
     library = large_library()
     ours = measure([HOTASM, "show", library], runs=2)
-    speedup("show of libLLVM 14, against objdump -d", ours, measure(["objdump", "-d", library], 1), 5)
+    peer = measure(["objdump", "-d", library], runs=1)
+    speedup("show of libLLVM 14, against objdump -d", ours, peer, at_least=5)
     figure("its peak memory", ours.megabytes, "MB", at_most=300)

@@ -27,7 +27,7 @@ class Usage:
 
 def need(name: str | Path) -> str:
     """The path of an installed program."""
-    if path := shutil.which(name):
+    if path := shutil.which(str(name)):
         return path
     raise Missing(str(name))
 

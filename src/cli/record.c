@@ -17,6 +17,7 @@ static bool attach(const struct invocation *invocation, hotasm_subject **subject
 
 bool record(const struct invocation *invocation, hotasm_subject **subject, int *status)
 {
+    *subject = NULL;
     *status = 0;
     if (!invocation->pid == !invocation->operand_count)
         return !usage_error(invocation, invocation->pid ? "give a command or -p PID, not both"

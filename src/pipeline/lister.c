@@ -71,12 +71,12 @@ ha_error *ha_list_symbol(struct ha_decoder *decoder, const struct ha_listing_req
     return request->with_source ? ha_add_source(&analysis) : NULL;
 }
 
-static ha_error *decoder_of(struct lister *lister, unsigned worker, struct ha_decoder **decoder)
+/* NULL without memory. */
+static struct ha_decoder *decoder_of(struct lister *lister, unsigned worker)
 {
     if (!lister->decoders[worker])
-        NEED(lister->decoders[worker] = ha_decoder_create());
-    *decoder = lister->decoders[worker];
-    return NULL;
+        lister->decoders[worker] = ha_decoder_create();
+    return lister->decoders[worker];
 }
 
 static ha_error *load(const struct ha_lister *public, unsigned worker,
@@ -84,8 +84,8 @@ static ha_error *load(const struct ha_lister *public, unsigned worker,
                       struct ha_warnings *warnings, struct ha_code *code)
 {
     struct lister *lister = (struct lister *)public;
-    struct ha_decoder *decoder;
-    TRY(decoder_of(lister, worker, &decoder));
+    struct ha_decoder *decoder = decoder_of(lister, worker);
+    NEED(decoder);
     struct ha_view view = ha_image_view(function->image, function->symbol);
     /* The page shows source wherever there is any, but misses it only if it was asked for. */
     const ha_options *options = lister->options;
@@ -122,8 +122,8 @@ void ha_lister_destroy(struct ha_lister *public)
 static ha_error *decoding_problem(struct lister *lister, enum ha_arch arch, const char **problem)
 {
     if (!lister->decodable[arch].asked) {
-        struct ha_decoder *decoder;
-        TRY(decoder_of(lister, 0, &decoder));
+        struct ha_decoder *decoder = decoder_of(lister, 0);
+        NEED(decoder);
         lister->decodable[arch].error = ha_decoder_check(decoder, arch);
         lister->decodable[arch].asked = true;
     }

@@ -55,7 +55,8 @@ def jit_rows(folder, text, address=0x7f1234560000):
 
 @pytest.mark.parametrize("compiler, flags", BUILDS)
 def test_every_case_of_a_switch_gets_a_label(tmp_path, compiler, flags):
-    rows = rows_of(compile_c(tmp_path / "switch", SWITCH, *flags.split(), compiler=compiler), "pick")
+    program = compile_c(tmp_path / "switch", SWITCH, *flags.split(), compiler=compiler)
+    rows = rows_of(program, "pick")
     jumped_to = {row.get("target") for row in rows
                  if not row["mnemonic"].startswith((".", "adr"))}
     assert len({row["label"] for row in rows if "label" in row} - jumped_to) == 8
@@ -67,16 +68,16 @@ def test_every_case_of_a_switch_gets_a_label(tmp_path, compiler, flags):
 def test_nested_loops_are_found_and_a_jump_back_is_not_always_one(tmp_path):
     library = assemble(tmp_path, """
         .type f,@function
-        f:      test %edi, %edi; js cold
-        outer:  mov %edi, %ecx
-        inner:  dec %ecx; jnz inner
-                dec %edi; jnz outer
-        done:   ret
-        cold:   xor %eax, %eax; jmp done
-        .size f,.-f""".replace("outer", ".Lo").replace("inner", ".Li").replace("done", ".Ld")
-                       .replace("cold", ".Lc"))
+        f:      test %edi, %edi; js .Lcold
+        .Louter: mov %edi, %ecx
+        .Linner: dec %ecx; jnz .Linner
+                dec %edi; jnz .Louter
+        .Ldone: ret
+        .Lcold: xor %eax, %eax; jmp .Ldone
+        .size f,.-f""")
     loops = function(report("show", library, "-f", "f"), "f")["loops"]
-    assert [(loop["first"], loop["last"], loop["depth"]) for loop in loops] == [(2, 6, 1), (3, 4, 2)]
+    spans = [(loop["first"], loop["last"], loop["depth"]) for loop in loops]
+    assert spans == [(2, 6, 1), (3, 4, 2)]
 
 
 def test_constants_and_tables_inside_jit_code_are_data(tmp_path):

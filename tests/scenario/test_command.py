@@ -150,7 +150,8 @@ def test_depth_adds_callees_breadth_first(program):
 def test_counts_and_percentages_add_up(capture):
     result = report("show", capture, "--all")
     event = result["events"][0]
-    assert sum(f["samples"][0] for f in result["functions"]) + event["unattributed"] == event["samples"]
+    attributed = sum(f["samples"][0] for f in result["functions"])
+    assert attributed + event["unattributed"] == event["samples"]
     hot = function(result, "checksum")
     assert sum(row["samples"][0] for row in hot["instructions"]) == hot["samples"][0]
     assert sum(row["percent"][0] for row in hot["instructions"]) == pytest.approx(100)
@@ -233,12 +234,13 @@ def test_shells_complete_commands_options_and_choices():
 
     def fish(line):
         script = f"source {folder}/hotasm.fish; complete -C '{line}'"
-        return [entry.split("\t")[0] for entry in tool("fish", "-N", "-c", script, env=env).splitlines()]
+        entries = tool("fish", "-N", "-c", script, env=env).splitlines()
+        return [entry.split("\t")[0] for entry in entries]
 
     def zsh(line):
         script = (f"words=({line}); CURRENT=$#words; PREFIX=$words[-1]; "
-                  "compadd() { print -l -- ${(M)${found%%:*}:#$PREFIX*} }; _describe() { compadd }; "
-                  f"source {folder}/_hotasm")
+                  "compadd() { print -l -- ${(M)${found%%:*}:#$PREFIX*} }; "
+                  f"_describe() {{ compadd }}; source {folder}/_hotasm")
         return tool("zsh", "-fc", script, env=env).split()
 
     for shell in [bash, fish, zsh]:

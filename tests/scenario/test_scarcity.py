@@ -57,8 +57,8 @@ def test_a_failed_allocation_is_an_error_or_does_no_harm(folder, job):
 
     def run(number):
         (folder / "saved").write_text("earlier")
-        return hotasm(*arguments, status=None, cwd=folder, text=False,
-                      env={"LD_PRELOAD": str(folder / "failing.so"), "FAIL_ALLOCATION": str(number)})
+        env = {"LD_PRELOAD": str(folder / "failing.so"), "FAIL_ALLOCATION": str(number)}
+        return hotasm(*arguments, status=None, cwd=folder, text=False, env=env)
 
     whole = run(0)
     assert whole.returncode == 0, whole.stderr
@@ -68,7 +68,8 @@ def test_a_failed_allocation_is_an_error_or_does_no_harm(folder, job):
         context = f"allocation {number} of {count}: {done.stderr[-300:]}"
         assert done.returncode in (0, 2), context
         if done.returncode == 2:
-            assert b"hotasm: " in done.stderr and (folder / "saved").read_bytes() == b"earlier", context
+            assert b"hotasm: " in done.stderr, context
+            assert (folder / "saved").read_bytes() == b"earlier", context
         else:
             assert done.stdout == whole.stdout or b"warning" in done.stderr, context
 
