@@ -52,7 +52,8 @@ static void try_pair(const struct search *search, uint32_t base, uint32_t change
     uint32_t fewest = HA_MIN(a->fingerprint->instructions, b->fingerprint->instructions);
     uint32_t most = HA_MAX(a->fingerprint->instructions, b->fingerprint->instructions);
     bool named = !ha_is_nameless(a) && !ha_is_nameless(b);
-    if (a->partner || b->partner || most / 2 > fewest || (named && fewest < FEWEST_INSTRUCTIONS))
+    if (a->partner || b->partner || a->home != b->home || most / 2 > fewest ||
+        (named && fewest < FEWEST_INSTRUCTIONS))
         return;
     float found = likeness(a->fingerprint, b->fingerprint);
     if (found < (named && fewest < MANY_INSTRUCTIONS ? enough_if_named : enough))

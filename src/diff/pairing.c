@@ -133,6 +133,7 @@ static ha_error *make_groups(const ha_unit_list *lists, struct pass pass, struct
             const struct ha_unit *unit = lists[side].items[i];
             uint64_t second = pass.second_key ? pass.second_key(unit) : 1;
             uint64_t key = second ? pass.key(unit) : 0;
+            second += unit->home;
             if (!key || (side == HA_NEW && ha_map_get(&groups->places, key, second) == HA_NONE))
                 continue;
             uint32_t *place = ha_map_place(&groups->places, key, second);
@@ -222,7 +223,8 @@ static ha_error *pair_by_alias(ha_unit_list *lists)
                 NEED(holder);
                 if (side == HA_BASE)
                     *holder = i;
-                else if (*holder != HA_NONE && !lists[HA_BASE].items[*holder]->partner)
+                else if (*holder != HA_NONE && !lists[HA_BASE].items[*holder]->partner &&
+                         lists[HA_BASE].items[*holder]->home == unit->home)
                     ha_pair_up(lists[HA_BASE].items[*holder], unit);
             }
         }
@@ -310,6 +312,28 @@ static ha_error *add_links(struct ha_study *study)
     return NULL;
 }
 
+/*
+ * Two profiles may each have sampled one of two libraries' functions of a name. So where both ran
+ * in a binary of one name, its functions pair only among themselves.
+ */
+static ha_error *find_homes(struct ha_study *study, int side)
+{
+    HA_AUTO_FREE struct ha_text_map others = {0};
+    ha_vec_each (unit, &study->sides[!side].units) {
+        const struct ha_image *image = unit->function->image;
+        uint32_t *place = ha_text_map_place(&others, ha_str_of(image->name));
+        NEED(place);
+        *place = image->kind == HA_IMAGE_ELF ? 0 : *place;
+    }
+    ha_vec_each (unit, &study->sides[side].units) {
+        const struct ha_image *image = unit->function->image;
+        if (image->kind == HA_IMAGE_ELF &&
+            ha_text_map_get(&others, ha_str_of(image->name)) != HA_NONE)
+            unit->home = ha_mix_text(0, image->name);
+    }
+    return NULL;
+}
+
 /* Two lone functions are meant to be compared, unless both are named by an object file. */
 static bool are_meant_as_a_pair(const struct ha_study *study)
 {
@@ -331,6 +355,8 @@ ha_error *ha_pair_units(struct ha_study *study)
     }
     HA_SCOPED(unit_lists_deinit) struct unit_lists left = {0};
     for (int side = 0; side < HA_SIDES; side++) {
+        if (study->sides[HA_BASE].is_sampled && study->sides[HA_NEW].is_sampled)
+            TRY(find_homes(study, side));
         ha_vec_each (unit, &study->sides[side].units)
             NEED(ha_vec_push(&left.of[side], unit));
     }

@@ -12,6 +12,7 @@ struct ha_unit {
     uint32_t copy_count;
     const char *problem; /* why its code cannot be read; else NULL */
     double share;        /* of its side's cost, from 0 to 1; NAN without weights */
+    uint64_t home;       /* partners agree in it; see find_homes() */
     struct ha_unit *partner;
     struct ha_fingerprint *fingerprint; /* taken only where names do not decide */
 };

@@ -120,3 +120,20 @@ def test_other_events_are_refused(captures, tmp_path):
     if done.returncode:
         pytest.skip("perf events are forbidden here")
     assert "page-faults" in refusal("diff", captures / "old0", tmp_path / "faults")
+
+
+def test_functions_of_one_name_in_two_libraries_stay_apart(tmp_path):
+    loop = "unsigned {}(unsigned x) {{ for (int i = 0; i < 20000000; i++) x = {}; return x; }}\n"
+    for name, step in (("one", "x * x + 3"), ("two", "x * x ^ i")):
+        compile_c(tmp_path / f"{name}.so", "static " + loop.format("work", step) +
+                  loop.format(f"idle_{name}", "x * x + 1") +
+                  f"unsigned {name}(unsigned x) {{ return work(x) + 1; }}",
+                  "-shared", "-fPIC", "-fno-inline")
+    program = compile_c(
+        tmp_path / "main", "unsigned one(), two(), idle_one(), idle_two();\n"
+        "int main(int c) { return idle_one(c) + idle_two(c) + (c > 1 ? one(c) : two(c)) == 7; }",
+        tmp_path / "one.so", tmp_path / "two.so")
+    hotasm("record", "-o", tmp_path / "base", "--", program)
+    hotasm("record", "-o", tmp_path / "new", "--", program, "other")
+    result = report("diff", "-f", "work", tmp_path / "base", tmp_path / "new")
+    assert [pair["status"] for pair in result["functions"]] == ["not-sampled"] * 2
