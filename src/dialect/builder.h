@@ -73,7 +73,7 @@ struct ha_habits {
     bool bare_hex, bare_hex_targets; /* see struct ha_parse_style */
     bool keeps_labels;               /* a label means that something jumps there */
     bool comments_name;              /* a comment on a call or a handle is the name of it */
-    bool escapes_strings;            /* in comments, as C does */
+    bool own_comments;               /* they are hotasm's: strings as in C, and a note after "; " */
     bool final_bytes;                /* the code bytes are those that run */
 };
 

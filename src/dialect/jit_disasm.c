@@ -51,13 +51,20 @@ static void end_method(struct reader *reader)
     reader->lacks_footer = false;
 }
 
+/* The program's own output may stand before a header, on the same line. */
+static bool has_stuck_header(ha_str whole_line)
+{
+    return whole_line.size > sizeof header && !ha_is_space(whole_line.data[0]) &&
+           whole_line.data[0] != ';' && !is_group(whole_line) && ha_str_has(whole_line, header);
+}
+
 static bool footer_comes_next(const struct ha_builder *builder)
 {
     for (size_t i = builder->line_number; i < builder->lines->count; i++) {
         ha_str line = ha_skip_space(builder->lines->items[i]);
         if (ha_cut_phrase(&line, footer))
             return true;
-        if (ha_cut_phrase(&line, header) || (line.size > sizeof header && ha_str_has(line, header)))
+        if (ha_cut_phrase(&line, header) || has_stuck_header(builder->lines->items[i]))
             break;
     }
     return false;
@@ -132,18 +139,21 @@ static void read_footer(struct reader *reader, ha_str line)
     end_method(reader);
 }
 
-/* "bbWeight=0.50" in a line that ends or starts a group. */
+/* ";; size=18 bbWeight=0.50 PerfScore 3.62" ends a group. */
 static void read_weight(struct ha_builder *builder, ha_str line)
 {
-    ha_str rest = ha_after(line, "bbWeight=");
-    uint64_t weight;
-    if (!ha_cut_decimal(&rest, true, &weight))
-        return;
-    builder->scratch.size = 0;
-    ha_put(&builder->scratch, "bbWeight=");
-    ha_put_general(&builder->scratch, (double)weight / 1e6, 12);
-    const char *note = ha_keep_scratch(builder);
-    ha_add_text(builder, HA_ITEM_BLOCK_NOTE, ha_str_of(note));
+    ha_str word = ha_str_word(&line);
+    while (word.size && !ha_str_starts(word, "bbWeight="))
+        word = ha_str_word(&line);
+    ha_cut_suffix(&word, ",");
+    ha_str fraction = word, whole = ha_str_cut(&fraction, ',');
+    if (fraction.size) {
+        builder->scratch.size = 0;
+        ha_putf(&builder->scratch, "%.*s.%.*s", HA_STR_ARGS(whole), HA_STR_ARGS(fraction));
+        word = ha_str_of(ha_keep_scratch(builder));
+    }
+    if (word.size)
+        ha_add_text(builder, HA_ITEM_BLOCK_NOTE, word);
 }
 
 static void read_comment(struct ha_builder *builder, ha_str line)
@@ -161,9 +171,12 @@ static void read_label(struct ha_builder *builder, ha_str line)
 {
     struct ha_item offset = {.kind = HA_ITEM_OFFSET};
     ha_add_label(builder, ha_str_cut(&line, ':'));
-    ha_str digits = ha_after(line, ha_str_has(line, "offs=") ? "offs=" : "offset=");
-    if (ha_cut_hex(&digits, &offset.value))
-        ha_add_item(builder, &offset);
+    while (line.size) {
+        ha_str word = ha_str_word(&line);
+        if ((ha_str_skip(&word, "offset=") || ha_str_skip(&word, "offs=")) &&
+            ha_cut_hex(&word, &offset.value))
+            ha_add_item(builder, &offset);
+    }
 }
 
 /* "dd 3F800000h, 0h", "dd G_M1_IG03 - G_M1_IG02" or "dd 0000010Fh ; case G_M1_IG12" */
@@ -229,8 +242,7 @@ static void read_listing(struct ha_builder *builder)
 {
     struct reader reader = {.builder = builder};
     for (ha_str line; ha_next_line(builder, &line);) {
-        /* The program's own output may stand before a header, on the same line. */
-        if (builder->indentation < 7 && ha_first(line) != ';' && ha_str_has(line, header))
+        if (builder->indentation < 7 && has_stuck_header(line))
             line = ha_str_from(line, ha_str_find(line, header));
         if (ha_cut_phrase(&line, header))
             read_header(&reader, line);

@@ -264,10 +264,12 @@ static enum ha_referent_kind kind_of_bare_name(const struct ha_instruction *row,
         *comment = ha_str_slice(*comment, 1, comment->size - 1);
         return HA_REFERENT_STRING;
     }
-    size_t space = ha_str_find(*comment, " ");
+    size_t end = 0;
+    while (end < comment->size && comment->data[end] != ' ' && comment->data[end] != '(' &&
+           comment->data[end] != '[')
+        end++;
     if (!(ha_is_letter(quote) || strchr("<_", quote)) ||
-        (space < comment->size && space < ha_str_find(*comment, "(") &&
-         space < ha_str_find(*comment, "[")))
+        ha_first(ha_str_from(*comment, end)) == ' ')
         return HA_REFERENT_NONE;
     if (goes_there(row))
         return row->indirect || row->reference.has_address ? HA_REFERENT_CODE : HA_REFERENT_NONE;
@@ -280,9 +282,10 @@ static ha_error *cut_name(struct ha_rows *rows, struct ha_instruction *row, ha_s
     struct ha_builder *builder = rows->builder;
     struct ha_referent referent = {0};
     bool is_quoted = strchr("'\"", ha_first(*comment));
-    ha_str name = is_quoted ? *comment : ha_before(*comment, "; ");
+    bool has_note = !is_quoted && builder->habits.own_comments;
+    ha_str name = has_note ? ha_before(*comment, "; ") : *comment;
     ha_str rest = ha_str_from(*comment, name.size);
-    if (builder->habits.escapes_strings && ha_first(name) == '"') {
+    if (builder->habits.own_comments && ha_first(name) == '"') {
         builder->scratch.size = 0;
         rest = name;
         ha_cut_string(&rest, &builder->scratch);

@@ -24,7 +24,7 @@ static void read_origin(struct ha_builder *builder, ha_str line)
         if (ha_str_is(syntax, ha_syntax_name(each)))
             builder->stated_syntax = each;
     }
-    builder->has_stated_syntax = builder->habits.escapes_strings = true;
+    builder->has_stated_syntax = builder->habits.own_comments = true;
     builder->habits.bare_hex = builder->stated_syntax == HA_SYNTAX_MASM;
     builder->draft.symbol.object = ha_keep(builder, ha_after(line, " from "));
 }

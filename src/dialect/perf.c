@@ -190,7 +190,8 @@ static void read_row(struct reader *reader, struct ha_perf_line *parts)
 
 static bool is_heading(ha_str text)
 {
-    return ha_str_ends(text, "():") || ha_cut_phrase(&text, "Disassembly of section");
+    return ha_last(text) == ':' &&
+           (ha_str_ends(text, "():") || ha_cut_phrase(&text, "Disassembly of section"));
 }
 
 static void read_body(struct reader *reader, ha_str line)

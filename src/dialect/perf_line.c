@@ -8,7 +8,7 @@ static bool cut_unit(ha_str *line, enum ha_perf_unit *unit)
     static const char *const headings[] = {
         [HA_PERF_PERCENT] = "Percent", [HA_PERF_SAMPLES] = "Samples", [HA_PERF_PERIOD] = "Period"};
     for (size_t i = 0; i < HA_COUNT(headings); i++) {
-        if (ha_cut_phrase(line, headings[i])) {
+        if (ha_first(*line) == headings[i][0] && ha_cut_phrase(line, headings[i])) {
             *unit = (enum ha_perf_unit)i;
             return true;
         }

@@ -108,6 +108,8 @@ ha_error *ha_place_rows(struct ha_rows *rows)
     struct ha_draft *draft = &rows->builder->draft;
     struct ha_symbol *symbol = &draft->symbol;
     struct ha_code *code = rows->code;
+    if (!rows->has_places && code->arch != HA_ARCH_AARCH64)
+        return NULL;
     if (!symbol->has_address && draft->from_start && code->rows[0].has_address) {
         symbol->has_address = true;
         symbol->address = code->rows[0].address;

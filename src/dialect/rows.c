@@ -185,6 +185,7 @@ static ha_error *add_row(struct walk *walk, const struct ha_item *item)
     row->address = item->has_address ? item->value : 0;
     row->has_offset = walk->has_offset && walk->offset <= UINT32_MAX;
     row->offset = row->has_offset ? (uint32_t)walk->offset : 0;
+    walk->rows.has_places |= row->has_address || row->has_offset || row->size;
     walk->rows.printed_addresses |= item->has_address;
     walk->rows.extras[code->row_count++] =
         (struct ha_row_extra){.symbol = text.symbol,

@@ -24,6 +24,7 @@ struct ha_rows {
     struct ha_code *code;
     struct ha_row_extra *extras; /* one for each row */
     HA_VEC(struct ha_label) labels;
+    bool has_places;        /* some row has an address, an offset or a size */
     bool printed_addresses; /* branches give addresses, and not offsets */
 };
 

@@ -96,7 +96,8 @@ enum ha_arch ha_arch_of_paragraph(const struct ha_builder *builder)
         ha_str line = builder->lines->items[i];
         if (line.data && !line.size)
             break;
-        voters += vote(&votes, ha_skip_space(line));
+        if (line.data)
+            voters += vote(&votes, ha_skip_space(line));
     }
     return voters >= CLEAR_VOTES ? ha_style_winner(&votes).arch : HA_ARCH_UNKNOWN;
 }

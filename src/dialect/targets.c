@@ -204,7 +204,8 @@ static ha_error *keep_cases(struct targets *targets)
 ha_error *ha_find_targets(struct ha_rows *rows)
 {
     HA_SCOPED(targets_deinit) struct targets targets = {.rows = rows};
-    TRY(index_places(&targets));
+    if (rows->has_places || rows->code->rows[0].has_offset)
+        TRY(index_places(&targets));
     TRY(index_labels(&targets));
     for (uint32_t i = 0; i < rows->code->row_count; i++) {
         while (targets.next_label < rows->labels.count &&

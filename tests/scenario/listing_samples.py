@@ -288,7 +288,7 @@ EXPECTED = {
         "mov rax, 0xD1FFAB1E ; Shop.Item; bbWeight=1",
         "mov ecx, dword ptr [(reloc)] ; data for Shop.Till:s_count",
         "lea rdx, [reloc @RWD08] ; jump table", "jmp rdx",
-        "vmulsd xmm0, xmm0, qword ptr [reloc @RWD00] ; 1.25; bbWeight=3.5",
+        "vmulsd xmm0, xmm0, qword ptr [reloc @RWD00] ; 1.25; bbWeight=3.50",
         "call [Shop.Till:Round(double):double]", "dec edi", "jg SHORT L00", "ret ; bbWeight=1"]},
     "JIT_DISASM_ARM64": {"Shop.Till:Count():int": [
         "movz x0, #0xd1ffab1e ; box for Shop.Till:s_total", "movk x0, #0xd1ffab1e LSL #16",
