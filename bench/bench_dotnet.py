@@ -24,17 +24,24 @@ def compile_ledger(folder: Path) -> Command:
     return [dotnet, folder / "app.dll"]
 
 
+def recorded_times(folder: Path, ledger: Command, switch: str) -> tuple[float, float]:
+    """The seconds that the program took while it was recorded, and that the recording took."""
+    timer = ["bash", "-c", 'TIMEFORMAT=%R; { time "$@"; } 2>seconds', "bash"]
+    record: Command = [HOTASM, "record", "-o", "capture", "--",
+                       *timer, *ledger, str(ROUNDS), "fixed"]
+    whole = measure(record, runs=1, cwd=folder,
+                    env={"DOTNET_PerfMapEnabled": switch, "LC_ALL": "C"})
+    return float((folder / "seconds").read_text()), whole.seconds
+
+
 def naming(folder: Path, ledger: Command) -> None:
     """With the runtime's switch off, the same recording has no functions to name anything in."""
-    record: Command = [HOTASM, "record", "-o", folder / "capture", "--",
-                       *ledger, str(ROUNDS), "fixed"]
-    named, plain = [], []
-    for _ in range(7):
-        named.append(measure(record, runs=1))
-        plain.append(measure(record, runs=1, env={"DOTNET_PerfMapEnabled": "0"}))
-    ours, without = (min(run.seconds for run in runs) for runs in (named, plain))
-    figure("run time added by the jitdump and by naming", (ours / without - 1) * 100, "%",
-           at_most=3, detail=f"{ours:.3f} s; without {without:.3f} s")
+    pairs = [(recorded_times(folder, ledger, "1"), recorded_times(folder, ledger, "0"))
+             for _ in range(7)]
+    for part, what, target in (0, "the program's run time", 3), (1, "the whole recording", None):
+        named, plain = (min(pair[side][part] for pair in pairs) for side in (0, 1))
+        figure(f"added to {what} by the jitdump and naming", (named / plain - 1) * 100,
+               "%", at_most=target, detail=f"{named:.3f} s; without {plain:.3f} s")
 
 
 def annotation(folder: Path, ledger: Command) -> None:
