@@ -51,6 +51,8 @@ static void destroy_process(struct ha_live_process *process)
     ha_dotnet_destroy(process->dotnet);
     ha_image_destroy(process->image);
     ha_process_deinit(&process->process);
+    ha_vec_free(&process->callees);
+    ha_map_deinit(&process->callee_of_call);
     ha_vec_free(&process->spots);
     ha_map_deinit(&process->spot_of_address);
     ha_vec_free(&process->fresh_spots);
@@ -157,12 +159,12 @@ static ha_error *on_tick(void *self, uint64_t time)
         return NULL;
     if (is_round)
         live->last_round = time;
-    uint64_t start = ha_live_clock(&live->shared);
+    uint64_t start = ha_live_clock();
     uint64_t deadline = start + (uint64_t)HA_MAX(live->allowance, 0);
     size_t count = live->processes.count, first = live->next_turn++;
     for (size_t i = 0; i < count; i++)
         TRY(look_at(live->processes.items[(first + i) % count], is_round, deadline));
-    live->allowance -= (int64_t)(ha_live_clock(&live->shared) - start);
+    live->allowance -= (int64_t)(ha_live_clock() - start);
     live->allowance = HA_MAX(live->allowance, -BURST);
     return NULL;
 }

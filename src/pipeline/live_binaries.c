@@ -30,9 +30,7 @@ static ha_error *find_image(struct ha_live_process *live, const char *path,
         }
     NEED(ha_vec_push(&shared->binaries,
                      (struct ha_live_binary){status.st_dev, status.st_ino, NULL}));
-    uint64_t before = ha_live_clock(shared);
     TRY(open_image(shared, fd, path, &ha_vec_last(&shared->binaries).image));
-    shared->opening_time += ha_live_clock(shared) - before;
     *image = ha_vec_last(&shared->binaries).image;
     return NULL;
 }

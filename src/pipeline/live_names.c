@@ -10,14 +10,18 @@
 enum { RETRY_FACTOR = 4 };
 /* With this many samples, a function gets its first names even if there is no time to spare. */
 enum { HOT_SAMPLES = 10 };
+/* Until there are this many functions to name, newly compiled ones need no sample to be among them.
+ */
+enum { UNSAMPLED_LIMIT = 128 };
 
 #define NEVER UINT64_MAX
+#define AT_THE_END (UINT64_MAX - 1)
 
-uint64_t ha_live_clock(const struct ha_live_shared *shared)
+uint64_t ha_live_clock(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (uint64_t)now.tv_sec * HA_SECOND + (uint64_t)now.tv_nsec - shared->opening_time;
+    return (uint64_t)now.tv_sec * HA_SECOND + (uint64_t)now.tv_nsec;
 }
 
 ha_error *ha_live_count(struct ha_live_process *live, uint64_t address, uint64_t time)
@@ -92,6 +96,18 @@ static ha_error *add_callees_of_hot_functions(struct ha_live_process *live,
     return NULL;
 }
 
+/* A very short program may be gone by the time that its samples arrive. */
+static ha_error *add_first_compiled(struct ha_live_process *live, const struct ha_image *image)
+{
+    for (size_t i = live->symbols_seen;
+         i < image->symbols.count && live->heats.count < UNSAMPLED_LIMIT; i++) {
+        const struct ha_symbol *symbol = &image->symbols.items[i];
+        if (live->watched && symbol->tier && strcmp(symbol->tier, "ReadyToRun") != 0)
+            NEED(heat_of(live, (uint32_t)i, symbol->born));
+    }
+    return NULL;
+}
+
 /* Spots in no known function stay fresh, since some runtimes describe their code late. */
 static ha_error *credit_fresh_spots(struct ha_live_process *live, const struct ha_image *image)
 {
@@ -145,10 +161,12 @@ static ha_error *name_function(struct ha_live_process *live, struct ha_image *im
         return NULL;
     uint8_t *now = ha_arena_new(arena, uint8_t, symbol->size);
     NEED(now);
-    struct ha_live_viewer viewer = {live, image, heat->time, false};
-    viewer.current = ha_image_symbol_at(image, symbol->address, HA_LATEST) == symbol &&
-                     ha_live_read(live, symbol->address, now, symbol->size) &&
-                     (!symbol->bytes || ha_is_same_code(symbol->bytes, now, symbol->size));
+    bool readable = ha_live_read(live, symbol->address, now, symbol->size);
+    struct ha_live_viewer viewer = {.live = live, .image = image, .time = heat->time};
+    viewer.replaced =
+        ha_image_symbol_at(image, symbol->address, HA_LATEST) != symbol ||
+        (readable && symbol->bytes && !ha_is_same_code(symbol->bytes, now, symbol->size));
+    viewer.current = readable && !viewer.replaced;
     if (!symbol->bytes && !viewer.current)
         return NULL;
     if (!symbol->bytes)
@@ -157,8 +175,9 @@ static ha_error *name_function(struct ha_live_process *live, struct ha_image *im
         TRY(ha_dotnet_notice_method(live->dotnet, symbol->address));
     NEED(listed.facts = ha_image_facts(image, symbol));
     TRY(gather_facts(&viewer, &listed, listed.facts, arena));
-    if (symbol->bytes && !has_gaps(listed.facts))
-        heat->due = NEVER;
+    /* A small number may yet turn out to be the address of something in a file. */
+    if (symbol->bytes && (!live->watched || !has_gaps(listed.facts)))
+        heat->due = live->watched ? AT_THE_END : NEVER;
     return NULL;
 }
 
@@ -177,6 +196,7 @@ ha_error *ha_live_name_functions(struct ha_live_process *live, struct ha_image *
 {
     HA_AUTO_FREE HA_VEC(struct ha_live_heat *) due = {0};
     HA_AUTO_ARENA struct ha_arena arena = {0};
+    TRY(add_first_compiled(live, image));
     TRY(credit_fresh_spots(live, image));
     TRY(add_callees_of_hot_functions(live, image));
     ha_vec_each (heat, &live->heats)
@@ -186,7 +206,7 @@ ha_error *ha_live_name_functions(struct ha_live_process *live, struct ha_image *
     size_t done = 0;
     for (; done < due.count; done++) {
         struct ha_live_heat *heat = due.items[done];
-        if ((heat->due || heat->samples < HOT_SAMPLES) && ha_live_clock(live->shared) >= deadline)
+        if ((heat->due || heat->samples < HOT_SAMPLES) && ha_live_clock() >= deadline)
             break;
         if (!done)
             TRY(ha_live_refresh(live));
@@ -201,5 +221,5 @@ void ha_live_name_again(struct ha_live_process *live)
 {
     ha_vec_each (heat, &live->heats)
         if (heat->due != NEVER)
-            heat->due = HA_MIN(heat->due, 1);
+            heat->due = 0;
 }

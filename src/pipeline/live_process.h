@@ -45,7 +45,6 @@ struct ha_live_shared {
     time_t began;
     struct ha_decoder *decoder;
     HA_VEC(struct ha_live_binary) binaries;
-    uint64_t opening_time; /* CPU nanoseconds spent on opening them */
 };
 
 struct ha_live_process {
@@ -55,6 +54,9 @@ struct ha_live_process {
     struct ha_live_file dump, map;
     struct ha_image *image;   /* NULL until a dump or map is found */
     struct ha_dotnet *dotnet; /* NULL for other runtimes */
+
+    HA_VEC(uint64_t) callees; /* the code that cells and stubs were seen to lead to */
+    struct ha_map callee_of_call;
 
     HA_VEC(struct ha_live_spot) spots;
     size_t spots_seen; /* when it was last looked at */
@@ -91,6 +93,7 @@ struct ha_live_viewer {
     struct ha_live_process *live;
     const struct ha_image *image;
     uint64_t time; /* when the function that asks was seen to run */
+    bool replaced; /* other code has taken its place */
     bool current;  /* it is still in memory, so what is around it now is what it refers to */
 };
 
@@ -110,7 +113,7 @@ HA_CHECKED ha_error *ha_live_count(struct ha_live_process *live, uint64_t addres
 /* Gathers facts for the functions of `image` that are due; past `deadline`, only for hot ones. */
 HA_CHECKED ha_error *ha_live_name_functions(struct ha_live_process *live, struct ha_image *image,
                                             uint64_t deadline);
-/* Makes every function due whose facts have gaps. */
+/* Makes every function due that may still gain names. */
 void ha_live_name_again(struct ha_live_process *live);
-/* The clock of deadlines: this thread's CPU nanoseconds, but for those spent opening binaries. */
-uint64_t ha_live_clock(const struct ha_live_shared *shared);
+/* The clock of deadlines: this thread's CPU nanoseconds. */
+uint64_t ha_live_clock(void);

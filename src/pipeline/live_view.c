@@ -75,45 +75,60 @@ static bool name_jit_code(const struct ha_live_viewer *viewer, uint64_t address,
     return true;
 }
 
+/* Reading a file's symbols takes long and can wait, whereas the process may end at any time. */
 static ha_error *name_mapped(const struct ha_live_viewer *viewer, uint64_t address, enum ha_use use,
                              struct ha_arena *arena, struct ha_referent *referent)
 {
-    const struct ha_process_mapping *mapping =
-        ha_process_mapping_at(&viewer->live->process, address);
-    if (mapping && ha_process_mapping_is_file(mapping))
-        return ha_live_name_in_file(viewer->live, mapping, address, use, arena, referent);
+    struct ha_live_process *live = viewer->live;
+    const struct ha_process_mapping *mapping = ha_process_mapping_at(&live->process, address);
+    if (mapping && ha_process_mapping_is_file(mapping) && !live->watched)
+        return ha_live_name_in_file(live, mapping, address, use, arena, referent);
     if (mapping)
         referent->kind = HA_REFERENT_UNNAMED;
     return NULL;
 }
 
 /* A stub that has a name keeps it; a nameless one stands for where it leads. */
-static ha_error *name_code(const struct ha_live_viewer *viewer, uint64_t address,
-                           struct ha_arena *arena, struct ha_referent *referent)
+static uint64_t follow_stubs(const struct ha_live_viewer *viewer, uint64_t code)
 {
     struct ha_memory memory = memory_of(viewer->live);
+    struct ha_referent unused;
     for (int hop = 0; hop < HA_MAX_STUB_HOPS; hop++) {
-        if (name_jit_code(viewer, address, true, referent))
-            return NULL;
         const struct ha_process_mapping *mapping =
-            ha_process_mapping_at(&viewer->live->process, address);
-        if (!viewer->current || !mapping || ha_process_mapping_is_file(mapping) ||
-            !ha_follow_jump(&memory, address, &address))
+            ha_process_mapping_at(&viewer->live->process, code);
+        if (!mapping || ha_process_mapping_is_file(mapping) ||
+            name_jit_code(viewer, code, true, &unused) || !ha_follow_jump(&memory, code, &code))
             break;
     }
-    return name_mapped(viewer, address, HA_USE_BRANCH, arena, referent);
+    return code;
 }
 
-static ha_error *name_cell(const struct ha_live_viewer *viewer, uint64_t address,
-                           struct ha_arena *arena, struct ha_referent *referent)
+/* The code that a call is seen to reach, or 0. `code` is how far the runtime's reader came. */
+static uint64_t follow_call(const struct ha_live_viewer *viewer, uint64_t address, enum ha_use use,
+                            uint64_t code)
 {
-    uint64_t code;
     struct ha_memory memory = memory_of(viewer->live);
-    if (viewer->current && ha_memory_word(&memory, address, &code) &&
-        ha_memory_is_code(&memory, code))
-        return name_code(viewer, code, arena, referent);
-    if (ha_process_mapping_at(&viewer->live->process, address))
-        referent->kind = HA_REFERENT_UNNAMED;
+    if (!code && use == HA_USE_CELL && !ha_memory_word(&memory, address, &code))
+        return 0;
+    if (!code && use == HA_USE_BRANCH)
+        code = address;
+    return ha_memory_is_code(&memory, code) ? follow_stubs(viewer, code) : 0;
+}
+
+/* Keeps where a call leads, or else recalls it: its code may get a name after the process ends. */
+static ha_error *remember_call(struct ha_live_process *live, uint64_t address, enum ha_use use,
+                               uint64_t *code)
+{
+    uint32_t at = ha_map_get(&live->callee_of_call, address, use);
+    if (!*code) {
+        *code = at == HA_NONE ? 0 : live->callees.items[at];
+    } else if (at != HA_NONE) {
+        live->callees.items[at] = *code;
+    } else if (*code != address) {
+        uint32_t *place = ha_map_place(&live->callee_of_call, address, use);
+        NEED(place && ha_vec_push(&live->callees, *code));
+        *place = (uint32_t)live->callees.count - 1;
+    }
     return NULL;
 }
 
@@ -140,13 +155,23 @@ static ha_error *name_live(const struct ha_view *view, uint64_t address, enum ha
         TRY(ha_dotnet_name(viewer->live->dotnet, address, use, arena, referent, &code));
     if (referent->kind)
         return NULL;
-    if (code || use == HA_USE_BRANCH)
-        return name_code(viewer, code ? code : address, arena, referent);
-    if (use == HA_USE_CELL)
-        return name_cell(viewer, address, arena, referent);
+    if (viewer->current)
+        code = follow_call(viewer, address, use, code);
+    if (!viewer->replaced)
+        TRY(remember_call(viewer->live, address, use, &code));
+    if (code || use == HA_USE_BRANCH) {
+        code = code ? code : address;
+        return name_jit_code(viewer, code, true, referent)
+                   ? NULL
+                   : name_mapped(viewer, code, HA_USE_BRANCH, arena, referent);
+    }
     if (use == HA_USE_VALUE)
         return name_value(viewer, address, arena, referent);
-    return name_mapped(viewer, address, use, arena, referent);
+    if (use == HA_USE_MEMORY)
+        return name_mapped(viewer, address, use, arena, referent);
+    if (ha_process_mapping_at(&viewer->live->process, address))
+        referent->kind = HA_REFERENT_UNNAMED;
+    return NULL;
 }
 
 struct ha_view ha_live_view(struct ha_live_viewer *viewer, const struct ha_symbol *symbol)

@@ -232,14 +232,14 @@ def test_two_recordings_differ_only_by_an_edit(version, tmp_path):
 
 
 @pytest.mark.parametrize("mode, status", [("child", 0), ("crash", 128 + 9)])
-def test_a_child_or_a_killed_program_has_names(version, mode, status):
-    result = run(*ledger(version), 500, mode, env=WITHOUT_TIERS, status=status)
+def test_a_short_lived_child_or_a_killed_program_has_names(version, mode, status):
+    result = run(*ledger(version), 200, mode, env=WITHOUT_TIERS, status=status)
     assert "data for Books.Ledger:s_count" in remarks(versions_of(result, "Post"))
 
 
 @pytest.mark.parametrize("switch", ["DOTNET_EnableWriteXorExecute", "DOTNET_TieredCompilation"])
 def test_names_do_not_depend_on_settings_or_the_sampler(version, switch):
-    result = run(*ledger(version), 700, env={switch: "0"},
+    result = run(*ledger(version), 400, env={switch: "0"},
                  options=("--sampler", "ptrace", "-f", "Books."))
     found = remarks(versions_of(result, "Post"))
     assert {"data for Books.Totals:s_grand", "code for Books.Ledger::Use(Guid)"} <= found
