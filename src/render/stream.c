@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-enum { BATCH_ITEMS = 2048, BATCH_WEIGHT = 512 << 10 };
+enum { BATCH_ITEMS = 4096, BATCH_WEIGHT = 768 << 10 };
 
 struct result {
     struct ha_buffer out;

@@ -17,7 +17,7 @@ void ha_terminal_deinit(struct ha_terminal *terminal)
 }
 
 /* Whether all of it is printable ASCII, as nearly all text is; eight bytes at a time. */
-static bool is_plain(ha_str text)
+static inline bool is_plain(ha_str text)
 {
     const uint64_t ones = 0x0101010101010101u;
     uint64_t odd = 0, word;
@@ -43,7 +43,8 @@ size_t ha_term_width(const struct ha_terminal *terminal, ha_str text)
     return width;
 }
 
-static void put_shown(struct ha_terminal *terminal, const char *text, size_t size, size_t width)
+static inline void put_shown(struct ha_terminal *terminal, const char *text, size_t size,
+                             size_t width)
 {
     if (terminal->spaces)
         ha_put_repeat(terminal->out, ' ', terminal->spaces);
@@ -137,7 +138,7 @@ void ha_term_prose(struct ha_terminal *terminal, const char *text)
     }
 }
 
-void ha_term_style(struct ha_terminal *terminal, enum ha_style style)
+void ha_term_change_style(struct ha_terminal *terminal, enum ha_style style)
 {
     static const char *const codes[] = {
         [HA_STYLE_PLAIN] = "\033[0m",
@@ -152,8 +153,7 @@ void ha_term_style(struct ha_terminal *terminal, enum ha_style style)
         [HA_STYLE_ADDED_MARK] = "\033[0;1;4;32m",
         [HA_STYLE_REMOVED_MARK] = "\033[0;1;4;31m",
     };
-    if (terminal->color && style != terminal->style)
-        ha_put(terminal->out, codes[style]);
+    ha_put(terminal->out, codes[style]);
     terminal->style = style;
 }
 

@@ -50,7 +50,14 @@ void ha_term_prose(struct ha_terminal *terminal, const char *text);
 /* The columns that ha_term_str() would take. */
 size_t ha_term_width(const struct ha_terminal *terminal, ha_str text);
 
-void ha_term_style(struct ha_terminal *terminal, enum ha_style style);
+void ha_term_change_style(struct ha_terminal *terminal, enum ha_style style);
+
+static inline void ha_term_style(struct ha_terminal *terminal, enum ha_style style)
+{
+    if (terminal->color && style != terminal->style)
+        ha_term_change_style(terminal, style);
+}
+
 /* The style for a cost that is this percentage of its function. */
 enum ha_style ha_heat_style(double percent);
 /* Ends the line and its style. */

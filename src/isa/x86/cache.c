@@ -1,5 +1,6 @@
 #include "isa/x86/cache.h"
 
+#include "base/pages.h"
 #include "isa/x86/form.h"
 
 enum {
@@ -39,8 +40,20 @@ static bool suits(const struct ha_x86_cache *cache, const struct ha_site *site)
     return cache->arch == site->arch && cache->syntax == site->syntax && cache->nodes.count;
 }
 
+/* A cache that has grown this far is listing a whole library, and its walks miss the TLB. */
+static ha_error *grow_to_the_limit(struct ha_x86_cache *cache)
+{
+    if (cache->nodes.count < MAX_NODES / 8 || cache->nodes.capacity >= MAX_NODES)
+        return NULL;
+    NEED(ha_vec_reserve(&cache->nodes, MAX_NODES) && ha_vec_reserve(&cache->forms, MAX_FORM_WORDS));
+    ha_prefer_huge_pages(cache->nodes.items, MAX_NODES * sizeof *cache->nodes.items);
+    ha_prefer_huge_pages(cache->forms.items, MAX_FORM_WORDS * sizeof *cache->forms.items);
+    return NULL;
+}
+
 static ha_error *make_room(struct ha_x86_cache *cache, const struct ha_site *site)
 {
+    TRY(grow_to_the_limit(cache));
     if (suits(cache, site) && cache->nodes.count + ZYDIS_MAX_INSTRUCTION_LENGTH < MAX_NODES &&
         cache->forms.count + sizeof(struct ha_x86_form) < MAX_FORM_WORDS)
         return NULL;
