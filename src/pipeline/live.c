@@ -124,9 +124,9 @@ static ha_error *on_sample(void *self, const struct ha_observed_sample *sample)
     if (!process || !process->watched)
         return NULL;
     process->sampled = true;
-    TRY(ha_live_count(process, sample->address, sample->time));
+    TRY(ha_live_count(process, sample->address, sample->time, false));
     for (uint32_t i = 0; i < sample->caller_count; i++)
-        TRY(ha_live_count(process, sample->callers[i] - 1, sample->time));
+        TRY(ha_live_count(process, sample->callers[i] - 1, sample->time, true));
     return NULL;
 }
 

@@ -24,7 +24,8 @@ uint64_t ha_live_clock(void)
     return (uint64_t)now.tv_sec * HA_SECOND + (uint64_t)now.tv_nsec;
 }
 
-ha_error *ha_live_count(struct ha_live_process *live, uint64_t address, uint64_t time)
+ha_error *ha_live_count(struct ha_live_process *live, uint64_t address, uint64_t time,
+                        bool is_caller)
 {
     uint32_t *at = ha_map_place(&live->spot_of_address, address, 0);
     NEED(at);
@@ -35,7 +36,7 @@ ha_error *ha_live_count(struct ha_live_process *live, uint64_t address, uint64_t
     struct ha_live_spot *spot = &live->spots.items[*at];
     if (!spot->fresh)
         NEED(ha_vec_push(&live->fresh_spots, *at));
-    spot->fresh += spot->fresh < UINT32_MAX;
+    spot->fresh += spot->fresh < (is_caller ? 1 : UINT32_MAX);
     spot->time = time;
     return NULL;
 }

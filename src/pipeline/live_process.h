@@ -109,7 +109,9 @@ HA_CHECKED ha_error *ha_live_name_in_file(struct ha_live_process *live,
 
 /* live_names.c */
 
-HA_CHECKED ha_error *ha_live_count(struct ha_live_process *live, uint64_t address, uint64_t time);
+/* A caller counts once between two looks, or deep stacks would crowd out the code that runs. */
+HA_CHECKED ha_error *ha_live_count(struct ha_live_process *live, uint64_t address, uint64_t time,
+                                   bool is_caller);
 /* Gathers facts for the functions of `image` that are due; past `deadline`, only for hot ones. */
 HA_CHECKED ha_error *ha_live_name_functions(struct ha_live_process *live, struct ha_image *image,
                                             uint64_t deadline);
