@@ -156,12 +156,15 @@ static ha_error *parse_event(ha_str text, struct ha_arena *arena, struct ha_even
     return apply_modifiers(text, event);
 }
 
-/* Removes the next event. The commas between a PMU's terms do not end one. */
+/* Removes the next event or group. The commas between a PMU's terms do not end one. */
 static ha_str next_event(ha_str *list)
 {
     size_t size = 0;
-    for (bool in_terms = false; size < list->size && (in_terms || list->data[size] != ','); size++)
+    for (bool in_terms = false, in_group = false;
+         size < list->size && (in_terms || in_group || list->data[size] != ','); size++) {
         in_terms ^= list->data[size] == '/';
+        in_group ^= list->data[size] == '{' || list->data[size] == '}';
+    }
     ha_str event = ha_str_slice(*list, 0, size);
     *list = ha_str_from(*list, size + 1);
     return ha_str_trim(event);
@@ -181,14 +184,32 @@ static ha_error *add_event(ha_str text, struct ha_arena *arena, ha_event_specs *
     return NULL;
 }
 
+/* [NAME]{EVENT,...}[:MODIFIERS]. Each member is sampled by itself, with the modifiers added. */
+static ha_error *add_group(ha_str text, struct ha_arena *arena, ha_event_specs *events)
+{
+    ha_str modifiers = ha_str_from(text, ha_str_find(text, "{") + 1);
+    ha_str members = ha_str_cut(&modifiers, '}');
+    if (!ha_str_has(text, "}") || (modifiers.size && !ha_str_skip(&modifiers, ":")))
+        return ha_fail("event group '%.*s': write it as {EVENT,EVENT} or {EVENT,EVENT}:MODIFIERS",
+                       HA_STR_ARGS(text));
+    do {
+        ha_str member = next_event(&members);
+        bool has_own = ha_str_has(member, ":") || ha_str_has(member, "/");
+        const char *whole =
+            ha_arena_printf(arena, "%.*s%s%.*s", HA_STR_ARGS(member),
+                            modifiers.size && !has_own ? ":" : "", HA_STR_ARGS(modifiers));
+        NEED(whole);
+        TRY(add_event(ha_str_of(whole), arena, events));
+    } while (members.size);
+    return NULL;
+}
+
 ha_error *ha_parse_events(const char *list, struct ha_arena *arena, ha_event_specs *events)
 {
     ha_str rest = ha_str_of(list);
-    if (ha_str_has(rest, "{"))
-        return ha_fail("event groups are not supported; list the events of '%s' without braces",
-                       list);
-    do
-        TRY(add_event(next_event(&rest), arena, events));
-    while (rest.size);
+    do {
+        ha_str text = next_event(&rest);
+        TRY((ha_str_has(text, "{") ? add_group : add_event)(text, arena, events));
+    } while (rest.size);
     return NULL;
 }

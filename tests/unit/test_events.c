@@ -55,6 +55,20 @@ static void lists_take_modifiers_and_terms(void **state)
     assert_int_equal(faults->attr.sample_period, 16);
 }
 
+static void a_group_gives_its_modifiers_to_each_member(void **state)
+{
+    static const char *const names[] = {"cs", "cycles:u", "branches:pu", "faults/period=2,freq=9/u",
+                                        "task-clock"};
+    HA_SCOPED(parsed_deinit) struct parsed parsed = {0};
+    assert_ok(ha_parse_events("cs,{cycles,branches:p,faults/period=2,freq=9/}:u,{task-clock}",
+                              &parsed.arena, &parsed.events));
+    assert_int_equal(parsed.events.count, HA_COUNT(names));
+    for (size_t i = 0; i < HA_COUNT(names); i++) {
+        assert_string_equal(parsed.events.items[i].name, names[i]);
+        assert_int_equal(parsed.events.items[i].attr.exclude_kernel, i >= 1 && i <= 3);
+    }
+}
+
 static void mistakes_are_named(void **state)
 {
     static const char *const cases[][2] = {
@@ -63,7 +77,9 @@ static void mistakes_are_named(void **state)
         {"cycles:z", "unknown modifier 'z'"},
         {"cycles/period=ten/", "not a number"},
         {"cycles/bogus/", "unknown term 'bogus'"},
-        {"{cycles,instructions}", "groups are not supported"},
+        {"{cycles,instructions", "write it as {EVENT,EVENT}"},
+        {"{cycles}u", "write it as {EVENT,EVENT}"},
+        {"{}", "no such event"},
     };
     for (size_t i = 0; i < HA_COUNT(cases); i++) {
         HA_SCOPED(parsed_deinit) struct parsed parsed = {0};
@@ -76,6 +92,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_give_their_counters),
         cmocka_unit_test(lists_take_modifiers_and_terms),
+        cmocka_unit_test(a_group_gives_its_modifiers_to_each_member),
         cmocka_unit_test(mistakes_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
