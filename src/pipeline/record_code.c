@@ -12,7 +12,7 @@ struct ha_watched_program {
     bool has_ended;
     uint32_t pid;
     struct ha_snapshots snapshots;
-    struct ha_hotspot_layout java;
+    struct ha_java java;
 };
 
 static struct ha_watched_program *find_program(const struct ha_code_watch *watch, uint32_t pid)
@@ -81,10 +81,8 @@ static ha_error *on_tick(void *self, uint64_t time)
 {
     struct ha_code_watch *watch = self;
     ha_vec_each (program, &watch->programs) {
-        bool had_code = program->snapshots.sightings.count;
         TRY(ha_snapshots_update(&program->snapshots, ha_now()));
-        if (!had_code && program->snapshots.sightings.count)
-            program->java = ha_read_java_layout(&program->snapshots.process);
+        TRY(ha_java_update(&program->java, &program->snapshots));
     }
     return NULL;
 }
@@ -130,8 +128,9 @@ static ha_error *finish_program(struct ha_watched_program *program, struct ha_lo
     NEED(match.decoder = ha_decoder_create());
     NEED(match.explained = calloc(snapshots->sightings.count, sizeof *match.explained));
     TRY(image_of(loader->subject, program->pid, &match.image));
+    TRY(ha_add_java_symbols(match.image, &program->java));
     TRY(ha_fill_symbols(&match));
-    TRY(ha_describe_java_methods(&match, &program->java));
+    TRY(ha_describe_java_methods(&match, &program->java.layout));
     TRY(ha_warn_instead(&loader->subject->warnings, ha_add_regions(&match)));
     return ha_image_index(match.image);
 }
@@ -151,8 +150,10 @@ ha_error *ha_code_watch_finish(struct ha_code_watch *watch, struct ha_loader *lo
 
 void ha_code_watch_deinit(struct ha_code_watch *watch)
 {
-    ha_vec_each (program, &watch->programs)
+    ha_vec_each (program, &watch->programs) {
         ha_snapshots_deinit(&program->snapshots);
+        ha_java_deinit(&program->java);
+    }
     ha_vec_free(&watch->programs);
     ha_map_deinit(&watch->program_of_pid);
 }

@@ -1,4 +1,6 @@
-/* The versions of a Java method: they share a name in the perf map, and old ones are patched. */
+/* Makes up for Java's perf map, which may never come and does not tell a method's versions apart.
+ */
+#include "image/jit.h"
 #include "pipeline/record_match.h"
 
 #include <gelf.h>
@@ -32,7 +34,7 @@ static bool read_live(void *process, uint64_t address, void *bytes, size_t size)
     return ha_process_read(process, address, bytes, size);
 }
 
-struct ha_hotspot_layout ha_read_java_layout(struct ha_process *process)
+static struct ha_hotspot_layout read_layout(struct ha_process *process)
 {
     struct ha_hotspot_layout layout = {0};
     ha_vec_each (mapping, &process->mappings) {
@@ -47,6 +49,69 @@ struct ha_hotspot_layout ha_read_java_layout(struct ha_process *process)
         break;
     }
     return layout;
+}
+
+void ha_java_deinit(struct ha_java *java)
+{
+    ha_vec_free(&java->symbols);
+    ha_map_deinit(&java->known_blobs);
+    ha_arena_deinit(&java->arena);
+}
+
+static ha_error *name_sighting(struct ha_java *java, const struct ha_memory *memory,
+                               const struct ha_sighting *sighting)
+{
+    struct ha_hotspot_blob blob;
+    if (!ha_hotspot_find_blob(memory, &java->layout, sighting->address, &blob))
+        return NULL;
+    uint32_t *index = ha_map_place(&java->known_blobs, blob.start, blob.identity);
+    HA_AUTO_FREE struct ha_buffer name = {0};
+    NEED(index);
+    if (*index != HA_NONE || !ha_hotspot_put_name(&name, memory, &java->layout, &blob))
+        return NULL;
+    *index = (uint32_t)java->symbols.count;
+    struct ha_symbol symbol = {
+        .name = ha_arena_str(&java->arena, ha_buffer_str(&name)),
+        .problem = "its code could not be copied while it ran",
+        .address = blob.start,
+        .size = blob.end - blob.start,
+        .born = sighting->first,
+        .arch = ha_arch_host(),
+        .has_address = true,
+        .has_size = true,
+    };
+    NEED(!name.failed && symbol.name && ha_vec_push(&java->symbols, symbol));
+    return NULL;
+}
+
+ha_error *ha_java_update(struct ha_java *java, struct ha_snapshots *snapshots)
+{
+    struct ha_memory memory = {&snapshots->process, ha_arch_host(), read_live};
+    if (!java->sightings_done && snapshots->sightings.count)
+        java->layout = read_layout(&snapshots->process);
+    while (java->sightings_done < snapshots->sightings.count)
+        TRY(name_sighting(java, &memory, &snapshots->sightings.items[java->sightings_done++]));
+    return NULL;
+}
+
+static bool is_vacant(const struct ha_image *image, const struct ha_symbol *symbol)
+{
+    const struct ha_extent *extents = image->extents.items;
+    size_t after =
+        HA_FIRST_WHERE(i, image->extents.count, extents[i].start >= symbol->address + symbol->size);
+    return !after || extents[after - 1].reach <= symbol->address;
+}
+
+ha_error *ha_add_java_symbols(struct ha_image *image, const struct ha_java *java)
+{
+    ha_vec_each (seen, &java->symbols) {
+        struct ha_symbol symbol = *seen;
+        if (!is_vacant(image, seen))
+            continue;
+        TRY(ha_jit_name_symbol(&image->arena, ha_str_of(seen->name), &symbol));
+        NEED(ha_vec_push(&image->symbols, symbol));
+    }
+    return java->symbols.count ? ha_image_index(image) : NULL;
 }
 
 static bool read_last_copy(void *snapshots, uint64_t address, void *bytes, size_t size)

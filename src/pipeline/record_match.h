@@ -28,7 +28,21 @@ HA_CHECKED ha_error *ha_fill_symbols(struct ha_code_match *match);
 /* record_nameless_code.c: for the sightings that are still not explained. */
 HA_CHECKED ha_error *ha_add_regions(struct ha_code_match *match);
 
-/* record_java.c. The layout is all zero for a process that does not run HotSpot. */
-struct ha_hotspot_layout ha_read_java_layout(struct ha_process *process);
+/* record_java.c */
+
+/* What was read from a running HotSpot. It stays empty for any other program. */
+struct ha_java {
+    struct ha_hotspot_layout layout;
+    HA_VEC(struct ha_symbol) symbols; /* of the code that was sampled */
+    struct ha_map known_blobs;
+    size_t sightings_done;
+    struct ha_arena arena;
+};
+
+void ha_java_deinit(struct ha_java *java);
+/* Names the code of the sightings that are new since the last call. */
+HA_CHECKED ha_error *ha_java_update(struct ha_java *java, struct ha_snapshots *snapshots);
+/* Adds the symbols whose place the perf map, if there is one, leaves empty. */
+HA_CHECKED ha_error *ha_add_java_symbols(struct ha_image *image, const struct ha_java *java);
 HA_CHECKED ha_error *ha_describe_java_methods(struct ha_code_match *match,
                                               const struct ha_hotspot_layout *layout);

@@ -140,6 +140,18 @@ def test_java_that_is_ended_by_the_duration_still_has_names(tmp_path, java):
     assert hottest(result, "Interpreter")["object"] == "Java"
 
 
+def test_java_that_is_killed_has_the_names_that_its_map_would_have_had(tmp_path, java):
+    def signatures(result):
+        return {entry.get("signature", entry["name"]) for entry in result["functions"]
+                if entry["object"] == "Java"}
+
+    killed = recorded(tmp_path, "--", *java, 500, "kill", status=137)
+    hot = {"Interpreter", "long RecordHot.mix(long)", "long RecordHot.churn(long)"}
+    assert hot <= signatures(killed) & signatures(recorded(tmp_path, "--", *java, 200))
+    assert hottest(killed, "RecordHot.mix")["tier"].startswith(("C1", "C2"))
+    assert any("RecordHot.mix" in target for target in targets(killed, "RecordHot.churn"))
+
+
 def test_mono_shows_code_with_named_calls(tmp_path):
     tool("mcs", f"-out:{tmp_path}/hot.exe", PROGRAMS / "record_mono.cs")
     result = recorded(tmp_path, "--", *WITH_PID, need("mono"), tmp_path / "hot.exe")
