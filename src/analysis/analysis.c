@@ -16,6 +16,7 @@ ha_error *ha_analyse(struct ha_analysis *analysis)
     TRY(ha_find_blocks(analysis->code, analysis->arena));
     TRY(ha_follow_registers(analysis));
     TRY(ha_find_absolute_addresses(analysis));
+    TRY(ha_find_counted_strings(analysis));
     TRY(ha_confirm_data(analysis));
     return ha_find_loops(analysis->code, analysis->arena);
 }

@@ -50,6 +50,11 @@ HA_CHECKED ha_error *ha_describe_number(struct ha_analysis *analysis, uint64_t n
 /* Finds the immediates and displacements of x86 code that are addresses by themselves. */
 HA_CHECKED ha_error *ha_find_absolute_addresses(struct ha_analysis *analysis);
 
+/* strings.c */
+
+/* Gives the nameless addresses that come with the length of some text that text. Needs labels. */
+HA_CHECKED ha_error *ha_find_counted_strings(struct ha_analysis *analysis);
+
 /* loops.c */
 
 HA_CHECKED ha_error *ha_find_loops(struct ha_code *code, struct ha_arena *arena);

@@ -79,6 +79,12 @@ const struct ha_mark *ha_binary_mark_at(const struct ha_binary *binary, uint64_t
 /* `name` without "@VERSION"; NULL without memory. */
 HA_CHECKED const char *ha_without_version(struct ha_arena *arena, const char *name);
 
+/* go.c */
+/* NULL unless the file is a Go program. */
+const struct ha_section *ha_go_function_table(const struct ha_elf_file *file);
+/* Adds a mark for each function in it, if it is of Go 1.18 or later. */
+HA_CHECKED ha_error *ha_binary_read_go_marks(struct ha_binary *binary);
+
 /* pointers.c */
 
 /* What a cell holds once the file is loaded. */

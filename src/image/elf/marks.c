@@ -200,6 +200,8 @@ ha_error *ha_binary_read_marks(struct ha_binary *binary)
 {
     bool has_debug_symbols = ha_elf_section_of_type(&binary->debug.file, SHT_SYMTAB);
     TRY(read_table(binary, has_debug_symbols ? &binary->debug.file : &binary->file, SHT_SYMTAB));
+    if (!binary->marks.count)
+        TRY(ha_binary_read_go_marks(binary));
     TRY(read_table(binary, &binary->file, SHT_DYNSYM));
     NEED(ha_vec_sort_by_address(&binary->marks) && ha_vec_sort_by_address(&binary->modes));
     return merge_aliases(binary);

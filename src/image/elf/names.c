@@ -1,6 +1,7 @@
 /* What is at an address of a linked file: a function, a variable, a GOT cell or a string. */
 #include "base/demangle.h"
 #include "base/limits.h"
+#include "base/printable.h"
 #include "image/elf/binary.h"
 #include "image/sort.h"
 
@@ -55,13 +56,7 @@ static const char *text_at(struct ha_cursor bytes)
 {
     bytes.left = HA_MIN(bytes.left, HA_MAX_NAME_BYTES);
     ha_str text = ha_read_text(&bytes);
-    for (ha_str rest = text; rest.size;) {
-        uint32_t c;
-        if (!ha_str_character(&rest, &c) || c == 0x7f ||
-            (c < ' ' && !ha_is_space((char)c) && c != '\033' && c != '\a' && c != '\b'))
-            return NULL;
-    }
-    return text.size ? text.data : NULL;
+    return ha_reads_as_text(text) ? text.data : NULL;
 }
 
 /* Rust and Go keep a string's length elsewhere, so its text runs on into the next one. */
@@ -103,6 +98,24 @@ ha_error *ha_refer_to(struct ha_arena *arena, enum ha_referent_kind kind, const 
     return NULL;
 }
 
+/* A constant that starts with a string's address and length, as a format's pieces do in Rust. */
+static ha_error *name_slice(const struct ha_binary *binary, uint64_t address,
+                            struct ha_arena *arena, struct ha_referent *referent)
+{
+    size_t word = binary->file.word_size;
+    struct ha_pointer pointer = ha_binary_pointer_at(binary, address);
+    struct ha_cursor length = ha_elf_bytes_at(&binary->file, address + word);
+    uint64_t size = ha_read_uint(&length, word);
+    struct ha_cursor bytes = ha_elf_bytes_at(&binary->file, pointer.target);
+    ha_str text = {(const char *)bytes.next, size};
+    if (!pointer.has_target || size > HA_MIN(bytes.left, HA_MAX_NAME_BYTES) ||
+        !ha_reads_as_text(text))
+        return NULL;
+    *referent = (struct ha_referent){HA_REFERENT_STRING, .name = ha_arena_str(arena, text)};
+    NEED(referent->name);
+    return ha_refer_to_pointer(arena, referent);
+}
+
 ha_error *ha_binary_name_data(const struct ha_view *view, const struct ha_section *section,
                               uint64_t address, enum ha_use use, struct ha_arena *arena,
                               struct ha_referent *referent)
@@ -119,6 +132,9 @@ ha_error *ha_binary_name_data(const struct ha_view *view, const struct ha_sectio
             return NULL;
         }
     }
+    if (!mark && use == HA_USE_VALUE && !has_c_strings(view) &&
+        ha_binary_is_constant(binary, section, address))
+        return name_slice(binary, address, arena, referent);
     if (!mark)
         return NULL;
     return ha_refer_to(arena, HA_REFERENT_DATA, mark->name, (int64_t)(address - mark->address),

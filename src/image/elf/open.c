@@ -45,7 +45,7 @@ static ha_error *describe(struct ha_binary *binary)
     image->relocatable = ha_elf_is_object(file);
     image->position_independent = file->header.e_type != ET_EXEC;
     image->view.ops = image->relocatable ? &object_ops : &linked_ops;
-    binary->has_counted_strings = ha_elf_section_named(file, ".gopclntab");
+    binary->has_counted_strings = ha_go_function_table(file);
     ha_vec_each (segment, &file->segments) {
         if (segment->p_type == PT_LOAD)
             NEED(ha_vec_push(&image->segments,

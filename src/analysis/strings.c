@@ -1,0 +1,132 @@
+/* Strings that have a length instead of a NUL, as in Rust and Go: the code gives both together. */
+#include "analysis/steps.h"
+#include "base/printable.h"
+
+enum { NEAR_ROWS = 4, LONGEST_STRING = 1024 };
+enum { RAX, RCX, RDX, RBX, RSI = 6, RDI, R8, R9 };
+
+/* Whether one register takes the argument or result after the other's, in Rust or in Go. */
+static bool is_next_register(enum ha_arch arch, unsigned first, unsigned second)
+{
+    static const uint8_t pairs[][2] = {{RDI, RSI}, {RSI, RDX}, {RDX, RCX}, {RCX, R8},  {R8, R9},
+                                       {RAX, RDX}, {RAX, RBX}, {RBX, RCX}, {RCX, RDI}, {RSI, R8}};
+    if (!ha_arch_is_x86(arch))
+        return second == first + 1 && ha_convention_of(arch)->arguments & ha_register_bit(second);
+    for (size_t i = 0; arch == HA_ARCH_X86_64 && i < HA_COUNT(pairs); i++) {
+        if (pairs[i][0] == first && pairs[i][1] == second)
+            return true;
+    }
+    return false;
+}
+
+/* What a move stores in a word of memory, if it is of this kind. */
+static const struct ha_token *stored(const struct ha_instruction *row,
+                                     const struct ha_effect *effect, enum ha_token_kind kind)
+{
+    const struct ha_memory_operand *memory = &effect->memory;
+    if (!memory->present || !memory->is_store || memory->is_opaque || memory->size != 8 ||
+        !ha_str_starts(ha_str_of(row->mnemonic), "mov"))
+        return NULL;
+    for (const struct ha_token *token = row->tokens; token < row->tokens + row->token_count;
+         token++) {
+        if (!token->in_memory && token->kind == kind)
+            return token;
+    }
+    return NULL;
+}
+
+/* The length that follows the register's value in memory, or 0. */
+static uint64_t length_in_memory(const struct ha_code *code, uint32_t from, uint32_t end,
+                                 unsigned pointer)
+{
+    struct ha_memory_operand place = {0};
+    for (const struct ha_instruction *row = code->rows + from + 1; row < code->rows + end; row++) {
+        struct ha_effect effect;
+        ha_effect_of(code->syntax, row, &effect);
+        const struct ha_token *value = stored(row, &effect, HA_TOKEN_REGISTER);
+        const struct ha_token *length = stored(row, &effect, HA_TOKEN_IMMEDIATE);
+        if (length && place.present && effect.memory.base == place.base &&
+            effect.memory.index == place.index &&
+            effect.memory.displacement == place.displacement + 8)
+            return length->value;
+        if (value && value->value == pointer && !place.present)
+            place = effect.memory;
+        if (!place.present && effect.clobbers >> pointer & 1)
+            break;
+    }
+    return 0;
+}
+
+/* The length in the next register; 0 if there is none, or if the two languages would disagree. */
+static uint64_t length_in_register(const struct ha_code *code, uint32_t first, uint32_t end,
+                                   unsigned pointer)
+{
+    uint64_t length = 0;
+    for (uint32_t row = first; row < end; row++) {
+        struct ha_effect effect;
+        ha_effect_of(code->syntax, &code->rows[row], &effect);
+        if (effect.operation != HA_OP_SET || effect.from_pc ||
+            !is_next_register(code->arch, pointer, effect.destination))
+            continue;
+        if (length && length != effect.value)
+            return 0;
+        length = effect.value;
+    }
+    return length;
+}
+
+static bool runs_into_next(const struct ha_code *code, uint32_t row)
+{
+    return row + 1 < code->row_count && code->rows[row].flow == HA_FLOW_NEXT &&
+           !code->rows[row + 1].label;
+}
+
+static uint64_t length_near(const struct ha_code *code, uint32_t row)
+{
+    struct ha_effect effect;
+    ha_effect_of(code->syntax, &code->rows[row], &effect);
+    if (effect.destination >= HA_FIRST_VECTOR_REGISTER)
+        return 0;
+    uint32_t first = row, last = row;
+    while (first && row - first < NEAR_ROWS && runs_into_next(code, first - 1))
+        first--;
+    while (last - row < NEAR_ROWS && runs_into_next(code, last))
+        last++;
+    uint64_t length = length_in_memory(code, row, last + 1, effect.destination);
+    return length ? length : length_in_register(code, first, last + 1, effect.destination);
+}
+
+/* Go has one symbol for all its strings. */
+static bool may_be_string(const struct ha_instruction *row)
+{
+    const struct ha_reference *reference = &row->reference;
+    return reference->use == HA_USE_VALUE && reference->has_address && !row->address_part &&
+           !ha_makes_a_page(row) &&
+           (reference->to.kind == HA_REFERENT_UNNAMED ||
+            (reference->to.kind == HA_REFERENT_DATA &&
+             ha_str_ends(ha_str_of(reference->to.name), "string.*")));
+}
+
+ha_error *ha_find_counted_strings(struct ha_analysis *analysis)
+{
+    const struct ha_code *code = analysis->code;
+    for (uint32_t row = 0; analysis->image->kind == HA_IMAGE_ELF && row < code->row_count; row++) {
+        struct ha_reference *reference = &code->rows[row].reference;
+        char bytes[LONGEST_STRING];
+        ha_str text = {bytes, may_be_string(&code->rows[row]) ? length_near(code, row) : 0};
+        if (!text.size || text.size > sizeof bytes ||
+            !ha_view_read(analysis->view, reference->address, bytes, text.size) ||
+            !ha_reads_as_text(text))
+            continue;
+        struct ha_referent string = {HA_REFERENT_STRING,
+                                     .name = ha_arena_str(analysis->arena, text)};
+        NEED(string.name);
+        reference->to = string;
+        for (uint32_t part = row; part-- > 0 && row - part <= NEAR_ROWS;) {
+            if (code->rows[part].address_part &&
+                code->rows[part].reference.address == reference->address)
+                code->rows[part].reference.to = string;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,16 @@
+/* Telling text from other bytes. */
+#pragma once
+
+#include "base/str.h"
+
+/* Valid UTF-8, not empty, whose only control characters are those that programs print. */
+static inline bool ha_reads_as_text(ha_str text)
+{
+    for (ha_str rest = text; rest.size;) {
+        uint32_t c;
+        if (!ha_str_character(&rest, &c) || c == 0x7f ||
+            (c < ' ' && !ha_is_space((char)c) && c != '\033' && c != '\a' && c != '\b'))
+            return false;
+    }
+    return text.size;
+}
