@@ -32,13 +32,17 @@ static bool kernel_is_worth_naming(const struct load *load)
         all += node->cost.samples;
         in_kernel += node->object == HA_OBJECT_KERNEL ? node->cost.samples : 0;
     }
-    return load->search.options->patterns.count || in_kernel >= KERNEL_SAMPLES_ALWAYS_NAMED ||
+    const ha_options *options = load->search.options;
+    return options->all || options->patterns.count || in_kernel >= KERNEL_SAMPLES_ALWAYS_NAMED ||
            (in_kernel >= KERNEL_SAMPLES_TO_NAME && in_kernel * 100 >= all * KERNEL_PERCENT_TO_NAME);
 }
 
 static ha_error *name_kernel(const struct load *load, struct ha_target *target)
 {
-    const char *problem = "too few samples in the kernel to look up their names; record for longer";
+    const char *problem =
+        load->search.is_own
+            ? "too few samples in the kernel to look up their names; record for longer"
+            : "too few samples in the kernel to look up their names, unless you give --all";
     if (kernel_is_worth_naming(load) || !load->search.same_kernel) {
         NEED(target->image = ha_image_create(HA_IMAGE_KERNEL, "kernel"));
         target->owns_image = true;

@@ -87,12 +87,25 @@ static ha_error *add_blob(struct inputs *inputs, struct ha_blob *blob, const cha
     return NULL;
 }
 
+/* `perf record --threads` writes data.0, data.1 and so on, which are read along with data. */
+static bool is_part_of_last(const struct inputs *inputs, const struct ha_blob *blob)
+{
+    const struct input *last = inputs->list.count ? &ha_vec_last(&inputs->list) : NULL;
+    ha_str rest = ha_str_of(blob->name);
+    uint64_t number;
+    return last && last->reader->load == ha_load_perf_data &&
+           ha_str_ends(ha_str_of(last->blob.name), "/data") &&
+           ha_str_skip(&rest, last->blob.name) && ha_str_skip(&rest, ".") &&
+           ha_str_number(&rest, 10, &number) && !rest.size &&
+           !ha_perf_data_recognise(ha_blob_cursor(blob));
+}
+
 static ha_error *add_member(struct inputs *inputs, const char *path, const char *folder)
 {
     HA_AUTO_BLOB struct ha_blob blob = {0};
     TRY(ha_blob_open_file(path, &blob));
     TRY(ha_blob_unpack(&blob));
-    return add_blob(inputs, &blob, folder);
+    return is_part_of_last(inputs, &blob) ? NULL : add_blob(inputs, &blob, folder);
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)

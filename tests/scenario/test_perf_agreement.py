@@ -90,15 +90,16 @@ def test_a_compressed_recording_in_one_file_for_each_thread(tmp_path):
     data = tmp_path / "perf.data"
     perf_record(data, "-e", "cpu-clock", "-z", "--threads", "--", build(tmp_path, "pie"))
     assert_agrees(data, data / "data")
+    assert "skipped" not in str(assert_agrees(data)["warnings"])
 
 
 def test_kernel_functions_are_named_as_perf_names_them(tmp_path):
     data = tmp_path / "perf.data"
     perf_record(data, "-e", "cpu-clock", "--", "dd", "if=/dev/urandom", "of=/dev/null", "bs=1M",
-                "count=40", "status=none")
+                "count=4", "status=none")
     script = tool("perf", "script", "-i", data, "-F", "ip,sym,dso")
     named = Counter(re.findall(r" (\w+) \(\[kernel.kallsyms\]\)", script))
-    if sum(named.values()) < 60:
+    if sum(named.values()) < 5:
         pytest.skip("this user cannot sample and name the kernel")
     name, samples = named.most_common(1)[0]
     result = report("top", "--all", data)
