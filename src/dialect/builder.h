@@ -30,8 +30,9 @@ enum ha_item_kind {
     /* About the last row. */
     HA_ITEM_BYTES, /* more of its `bytes` */
     HA_ITEM_NOTE,
+    HA_ITEM_ADDRESS,    /* its immediate is one; of a class, if `text` names it */
     HA_ITEM_BLOCK_NOTE, /* a note for the first row after the last label */
-    HA_ITEM_ORIGIN,     /* a line of source text for this row alone */
+    HA_ITEM_ORIGIN,     /* "METHOD@PLACE" of this row alone, the innermost first */
     HA_ITEM_RELOCATION, /* at the address in `value`; `text` is "[TYPE] SYMBOL" */
     HA_ITEM_COST,       /* `samples` and, in `value`, the period of `event` */
 };

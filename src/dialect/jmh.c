@@ -19,7 +19,7 @@ struct reader {
     HA_VEC(struct region) regions;
     struct ha_map method_of_title;
     struct region next; /* what the lines so far say about the next region */
-    size_t benchmark_count;
+    size_t benchmark_count, result_count;
     bool has_warned;
 };
 
@@ -121,6 +121,25 @@ static void read_column(struct reader *reader, ha_str line)
     reader->next.event_count = (unsigned)number;
 }
 
+/* The line after the benchmark's name is "15.859 ±(99.9%) 0.002 ns/op [Average]". */
+static void read_result(struct reader *reader, ha_str name)
+{
+    struct ha_builder *builder = reader->builder;
+    ha_str line;
+    if (!ha_cut_suffix(&name, "\":") || !ha_next_line(builder, &line))
+        return;
+    builder->line_number--;
+    if (!ha_is_digit(ha_first(line)))
+        return;
+    while (ha_str_has(name, "."))
+        name = ha_after(name, ".");
+    line = ha_before(line, " [");
+    builder->scratch.size = 0;
+    ha_putf(&builder->scratch, "%.*s scored %.*s%.*s", HA_STR_ARGS(name),
+            HA_STR_ARGS(ha_before(line, "(")), HA_STR_ARGS(ha_after(line, ")")));
+    builder->listing->benchmark = reader->result_count++ ? NULL : ha_keep_scratch(builder);
+}
+
 static void find_regions(struct reader *reader)
 {
     struct ha_builder *builder = reader->builder;
@@ -133,6 +152,8 @@ static void find_regions(struct reader *reader)
             ha_putf(&builder->scratch, "%.*s %.*s", HA_STR_ARGS(reader->next.benchmark),
                     HA_STR_ARGS(line));
             reader->next.benchmark = ha_str_of(ha_keep_scratch(builder));
+        } else if (ha_cut_phrase(&line, "Result \"")) {
+            read_result(reader, line);
         } else if (ha_cut_phrase(&line, "Column ")) {
             read_column(reader, line);
         } else if (is_region_heading(line) && ha_next_line(builder, &line)) {
@@ -230,7 +251,12 @@ static ha_str without_entities(struct ha_builder *builder, ha_str text)
 static void read_comment(struct ha_builder *builder, ha_str comment)
 {
     comment = without_entities(builder, ha_skip_any(comment, "; \t*"));
-    if (ha_cut_phrase(&comment, "- "))
+    bool is_class = ha_str_starts(comment, "{metadata('") && !ha_str_has(comment, "{0x");
+    if (!is_class && ha_starts_with_one_of(comment, "{metadata( {oop("))
+        ha_add_text(builder, HA_ITEM_ADDRESS, ha_str_of(""));
+    if (is_class)
+        ha_add_text(builder, HA_ITEM_ADDRESS, comment);
+    else if (ha_cut_phrase(&comment, "- "))
         ha_add_text(builder, HA_ITEM_ORIGIN, comment);
     else if (!ha_str_starts(comment, "{no_reloc}"))
         ha_add_text(builder, HA_ITEM_NOTE,

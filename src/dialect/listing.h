@@ -15,6 +15,7 @@ struct ha_listing {
     struct ha_image *image;
     HA_VEC(struct ha_event) events; /* their names live in the image */
     HA_VEC(struct ha_listed_cost) costs;
+    const char *benchmark; /* what was run and its score, if the text tells of just one */
 };
 
 #define HA_AUTO_LISTING HA_SCOPED(ha_listing_deinit)

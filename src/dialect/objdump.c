@@ -56,7 +56,7 @@ static bool cut_row(ha_str line, struct ha_item *item)
         return false;
     line = skip_jump_lines(line);
     item->bytes = ha_cut_code_bytes(&line);
-    item->text = line;
+    item->text = ha_without_file_offset(line);
     if (!line.size)
         item->kind = HA_ITEM_BYTES;
     else if (ha_first(line) < 'a' && is_relocation(line))

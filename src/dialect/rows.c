@@ -104,6 +104,10 @@ static ha_error *add_origin(struct walk *walk, struct ha_instruction *row, ha_st
     if (row->source && row->source->text) {
         NEED(source.text =
                  ha_arena_printf(walk->rows.arena, "%s\n%s", row->source->text, source.text));
+        source.inlined = row->source->inlined;
+        ha_str innermost = ha_str_of(row->source->text);
+        if (!source.inlined && ha_str_has(innermost, "@"))
+            source.inlined = ha_keep(walk->rows.builder, ha_before(innermost, "@"));
     }
     NEED(row->source = ha_arena_copy(walk->rows.arena, &source, 1, sizeof source));
     return NULL;
@@ -208,6 +212,23 @@ static ha_error *add_cost(struct walk *walk, const struct ha_item *item)
     return NULL;
 }
 
+static ha_error *make_address(struct walk *walk, struct ha_instruction *row, ha_str class_name)
+{
+    TRY(ha_unshare_tokens(&walk->rows, row));
+    for (struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+        if ((t->kind != HA_TOKEN_IMMEDIATE && t->kind != HA_TOKEN_ADDRESS) || t->in_memory ||
+            row->flow != HA_FLOW_NEXT)
+            continue;
+        t->kind = HA_TOKEN_ADDRESS;
+        row->reference = (struct ha_reference){HA_USE_VALUE, true, t->value, {HA_REFERENT_UNNAMED}};
+        if (class_name.size)
+            row->reference.to = (struct ha_referent){
+                .kind = HA_REFERENT_CLASS, .name = ha_keep(walk->rows.builder, class_name)};
+        return NULL;
+    }
+    return ha_add_note(&walk->rows, row, class_name);
+}
+
 static ha_error *add_to_last_row(struct walk *walk, const struct ha_item *item)
 {
     struct ha_code *code = walk->rows.code;
@@ -219,6 +240,8 @@ static ha_error *add_to_last_row(struct walk *walk, const struct ha_item *item)
         return walk->last->bytes ? add_bytes(walk, walk->last, item->bytes) : NULL;
     case HA_ITEM_NOTE:
         return ha_add_note(&walk->rows, walk->last, item->text);
+    case HA_ITEM_ADDRESS:
+        return make_address(walk, walk->last, item->text);
     case HA_ITEM_ORIGIN:
         return add_origin(walk, walk->last, item->text);
     case HA_ITEM_RELOCATION:

@@ -152,9 +152,21 @@ bool ha_split_position(ha_str text, ha_str *file, uint64_t *line)
            (ha_str_has(*file, ".") || ha_str_has(*file, "/") || ha_first(*file) == '<');
 }
 
+ha_str ha_without_file_offset(ha_str line)
+{
+    enum { LONGEST = sizeof " (File Offset: 0x0123456789abcdef)" };
+    if (ha_last(line) != ')')
+        return line;
+    size_t start = line.size - HA_MIN(line.size, LONGEST);
+    return ha_str_slice(line, 0, start + ha_str_find(ha_str_from(line, start), " (File Offset: "));
+}
+
 bool ha_split_symbol_line(ha_str line, uint64_t *address, ha_str *name)
 {
-    if (!ha_cut_suffix(&line, ">:") || !ha_cut_hex(&line, address) || !ha_cut_phrase(&line, " <"))
+    if (!ha_cut_suffix(&line, ":"))
+        return false;
+    line = ha_without_file_offset(line);
+    if (!ha_cut_suffix(&line, ">") || !ha_cut_hex(&line, address) || !ha_cut_phrase(&line, " <"))
         return false;
     *name = line;
     return line.size > 0;

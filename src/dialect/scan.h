@@ -79,6 +79,8 @@ ha_str ha_cut_code_bytes(ha_str *text);
 ha_str ha_split_offset(ha_str text, int64_t *offset);
 /* Whether the text is "file:line" and nothing else. */
 bool ha_split_position(ha_str text, ha_str *file, uint64_t *line);
+/* Without the " (File Offset: 0x1190)" that objdump -F puts after each symbol. */
+ha_str ha_without_file_offset(ha_str line);
 /* "0000000000001220 <name>:" */
 bool ha_split_symbol_line(ha_str line, uint64_t *address, ha_str *name);
 /* Removes everything up to the end of the first C string, and puts what that string holds. */

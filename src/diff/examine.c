@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "diff/compare.h"
+#include "diff/runtime_addresses.h"
 #include "diff/study.h"
 
 #include <math.h>
@@ -13,6 +14,7 @@ static ha_error *load_unit(const struct ha_lister *lister, unsigned worker,
                            struct ha_warnings *warnings, struct ha_code *code)
 {
     TRY(lister->load(lister, worker, unit->copies[0], arena, warnings, code));
+    TRY(ha_mark_runtime_addresses(unit->function, code));
     HA_AUTO_ARENA struct ha_arena scratch = {0};
     for (uint32_t i = 1; i < unit->copy_count; i++) {
         struct ha_code copy;
@@ -119,7 +121,7 @@ static ha_error *examine(void *context, unsigned worker, size_t index)
     if (ha_status_differs(code.status) && ha_is_runtime_stub(pair->function[HA_NEW])) {
         pair->status = HA_STATUS_NOT_SAMPLED;
         pair->has_code = false;
-        pair->problem = "the sides hold different stubs of this name";
+        pair->problem = "the runtime makes different code of this name in each run";
     } else {
         pair->status = code.status;
         pair->tally = code.tally;

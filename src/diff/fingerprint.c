@@ -76,6 +76,7 @@ static ha_error *print_unit(void *context, unsigned worker, size_t index)
 {
     struct printer *printer = context;
     const struct ha_unit *unit = printer->units[index];
+    unit->fingerprint->words = ha_words_of(unit->function->name);
     if (printer->from_bytes) {
         print_bytes(unit->function->symbol, unit->fingerprint);
         return NULL;

@@ -26,19 +26,32 @@ static void check_changed(const struct ha_study *study, double threshold, struct
         ha_putf(why, "the code of %s and %zu more changed", first->name, count - 1);
 }
 
+static bool grew_by(double base, double growth, double threshold)
+{
+    return growth > 1e-6 && 100 * growth > threshold * base;
+}
+
 /* Padding and the length of an address vary by themselves, so they are no growth. */
 static void check_larger(const struct ha_study *study, double threshold, struct ha_buffer *why)
 {
+    const struct ha_pair *worst = NULL;
     double base = 0, growth = 0;
     ha_vec_each (pair, &study->all) {
         if (pair->status == HA_STATUS_NOT_SAMPLED || isnan(pair->metric[0] + pair->metric[1]))
             continue;
         base += pair->metric[HA_BASE];
-        growth += pair->status == HA_STATUS_EQUIVALENT ? 0 : ha_delta(pair->metric);
+        double change = pair->status == HA_STATUS_EQUIVALENT ? 0 : ha_delta(pair->metric);
+        growth += change;
+        if (pair->function[HA_BASE] && grew_by(pair->metric[HA_BASE], change, threshold) &&
+            (!worst || change > ha_delta(worst->metric)))
+            worst = pair;
     }
-    if (growth > 1e-6 && 100 * growth > threshold * base) {
+    if (grew_by(base, growth, threshold)) {
         ha_put(why, "the code grew");
         put_percent(why, 100 * growth / base);
+    } else if (worst) {
+        ha_putf(why, "%s grew", worst->name);
+        put_percent(why, 100 * ha_delta(worst->metric) / worst->metric[HA_BASE]);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "diff/likeness.h"
 
+#include <float.h>
+
 enum {
     MOST_PAIRS_TRIED = 250000, /* past this, only units that share a rare hash are tried */
     INDEXED_HASHES = 6,
@@ -44,6 +46,20 @@ static bool is_nearer(struct nearest a, struct nearest b)
     return a.size_gap != b.size_gap ? a.size_gap < b.size_gap : a.unit < b.unit;
 }
 
+/* 0 if they are not to pair. Long code may be rewritten if the names say that it is the same. */
+static float nearness(const struct ha_unit *a, const struct ha_unit *b, uint32_t fewest)
+{
+    bool named = !ha_is_nameless(a) && !ha_is_nameless(b);
+    if (named && fewest < FEWEST_INSTRUCTIONS)
+        return 0;
+    float found = likeness(a->fingerprint, b->fingerprint);
+    if (found >= (named && fewest < MANY_INSTRUCTIONS ? enough_if_named : enough))
+        return found;
+    bool akin = named && fewest >= MANY_INSTRUCTIONS &&
+                ha_are_words_akin(&a->fingerprint->words, &b->fingerprint->words);
+    return akin ? found + FLT_MIN : 0;
+}
+
 static void try_pair(const struct search *search, uint32_t base, uint32_t changed)
 {
     const uint32_t at[] = {base, changed};
@@ -51,12 +67,10 @@ static void try_pair(const struct search *search, uint32_t base, uint32_t change
     const struct ha_unit *b = search->lists[HA_NEW].items[changed];
     uint32_t fewest = HA_MIN(a->fingerprint->instructions, b->fingerprint->instructions);
     uint32_t most = HA_MAX(a->fingerprint->instructions, b->fingerprint->instructions);
-    bool named = !ha_is_nameless(a) && !ha_is_nameless(b);
-    if (a->partner || b->partner || a->home != b->home || most / 2 > fewest ||
-        (named && fewest < FEWEST_INSTRUCTIONS))
+    if (a->partner || b->partner || a->home != b->home || most / 2 > fewest)
         return;
-    float found = likeness(a->fingerprint, b->fingerprint);
-    if (found < (named && fewest < MANY_INSTRUCTIONS ? enough_if_named : enough))
+    float found = nearness(a, b, fewest);
+    if (found == 0)
         return;
     for (int side = 0; side < HA_SIDES; side++) {
         struct nearest candidate = {at[!side], found, most - fewest};

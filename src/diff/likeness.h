@@ -11,6 +11,7 @@ struct ha_fingerprint {
     uint32_t instructions; /* an estimate if it was taken from bytes */
     uint32_t sketch_count;
     uint32_t sketch[HA_SKETCH_SIZE]; /* the lowest hashes of its short runs, in order */
+    struct ha_words words;           /* of its name */
 };
 
 typedef HA_VEC(struct ha_unit *) ha_unit_list;

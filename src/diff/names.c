@@ -1,6 +1,6 @@
 #include "diff/names.h"
 
-enum { RUST_HASH_DIGITS = 16 };
+enum { RUST_HASH_DIGITS = 16, FEWEST_SHARED_WORDS = 3 };
 
 /* What compilers append to a copy or a part of a function. */
 static const struct {
@@ -91,6 +91,47 @@ uint64_t ha_stem_key(const char *name, bool keep_parts)
         rest = ha_str_from(rest, HA_MAX(number, 1));
     }
     return ha_hash_mix(hash, parts);
+}
+
+static bool is_capital(char c)
+{
+    return c != ha_lower(c);
+}
+
+struct ha_words ha_words_of(const char *name)
+{
+    struct ha_words words = {0};
+    unsigned depth = 0;
+    for (const char *at = name; *at; at++) {
+        depth += strchr("([<", *at) != NULL;
+        if (!depth && (*at == '.' || *at == ':'))
+            words.count = 0;
+        if (!depth && (ha_is_letter(*at) || ha_is_digit(*at))) {
+            bool starts = !words.count || at[-1] == '_' || (is_capital(*at) && !is_capital(at[-1]));
+            if (starts && words.count < HA_MOST_WORDS)
+                words.hashes[words.count++] = 0;
+            uint32_t *hash = &words.hashes[words.count - 1];
+            *hash = (uint32_t)ha_hash_mix(*hash, (uint8_t)ha_lower(*at));
+        }
+        depth -= depth && strchr(")]>", *at);
+    }
+    return words;
+}
+
+bool ha_are_words_akin(const struct ha_words *a, const struct ha_words *b)
+{
+    struct ha_words x = *a, y = *b;
+    unsigned shared = 0, unused = y.count;
+    for (unsigned i = 0; i < x.count; i++) {
+        unsigned k = 0;
+        while (k < unused && y.hashes[k] != x.hashes[i])
+            k++;
+        if (k < unused) {
+            y.hashes[k] = y.hashes[--unused];
+            shared++;
+        }
+    }
+    return shared >= FEWEST_SHARED_WORDS && 3 * shared >= 2 * (x.count + y.count - shared);
 }
 
 void ha_links_deinit(struct ha_links *links)

@@ -16,6 +16,18 @@ static inline uint64_t ha_mix_text(uint64_t hash, const char *text)
  */
 uint64_t ha_stem_key(const char *name, bool keep_parts);
 
+enum { HA_MOST_WORDS = 12 };
+
+struct ha_words {
+    uint32_t hashes[HA_MOST_WORDS];
+    unsigned count;
+};
+
+/* Of a name's last part: "get", "all" and "keys" of "Store<T>::getAll_keys(int)". */
+struct ha_words ha_words_of(const char *name);
+/* Whether they look like one function's name, before and after a move or a small renaming. */
+bool ha_are_words_akin(const struct ha_words *a, const struct ha_words *b);
+
 /* What the pairing knows of a function's name. */
 struct ha_link {
     const char *partner; /* the name on the other side */

@@ -85,7 +85,10 @@ static double heat_of(const struct ha_study *study, const struct ha_pair *pair)
 static bool passes_cut_off(const struct ha_study *study, const struct ha_pair *pair)
 {
     const ha_options *options = study->diff.options;
-    return (!options->has_min_percent && (options->top || ha_is_narrowed(options))) ||
+    /* The default cut-off keeps a table short; a script must not miss a change by it. */
+    bool for_script = options->format == HA_FORMAT_JSON &&
+                      (ha_status_differs(pair->status) || ha_verdict_differs(pair->cost.verdict));
+    return (!options->has_min_percent && (options->top || ha_is_narrowed(options) || for_script)) ||
            !(heat_of(study, pair) < options->min_percent);
 }
 

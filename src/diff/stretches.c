@@ -8,6 +8,7 @@ enum {
     SHORTEST_FOLD = 3,
     SHORTEST_OMISSION = 10,
     LOOPS_SHOWN = 2, /* of each side's rewritten code */
+    FEW_LOOPS = 5,   /* on both sides together */
     LONGEST_WHOLE_LOOP = 36,
     LOOP_ROWS_SHOWN = 24, /* of a longer one */
     SHORT_LOOP = 16,      /* is shown whole if any of its rows is */
@@ -89,6 +90,15 @@ static void show_loop(struct folder *folder, int side, uint32_t index)
         folder->wanted[side][row] |= ha_layout_loop(layout, side, row) != HA_NONE;
 }
 
+/* Without costs, one of many loops is worth reading only beside its partner. */
+static void keep_paired_loops(const struct ha_pair_code *result, int side, double *weights)
+{
+    for (uint32_t i = 0; result->loop_count > FEW_LOOPS && i < result->loop_count; i++) {
+        if (result->loops[i].loop[!side] == HA_NONE)
+            weights[result->loops[i].loop[side]] = 0;
+    }
+}
+
 /* Of rewritten code, the hottest loops are shown; without costs, the deepest and widest. */
 static ha_error *choose_loops(struct folder *folder, int side)
 {
@@ -103,6 +113,8 @@ static ha_error *choose_loops(struct folder *folder, int side)
             weights[loop] = has_costs ? weights[loop] + ha_layout_cost(layout, side, row)
                                       : loop_weight(layout, side, loop);
     }
+    if (!has_costs)
+        keep_paired_loops(layout->result, side, weights);
     for (unsigned shown = 0; shown < LOOPS_SHOWN && code->loop_count; shown++) {
         uint32_t best = 0;
         for (uint32_t i = 1; i < code->loop_count; i++)
@@ -211,12 +223,14 @@ static void omit_cold_blocks(struct folder *folder, double least)
     const struct ha_pair_code *result = folder->layout->result;
     for (uint32_t i = 0, first = 0; i <= result->block_count; i++) {
         bool is_last = i == result->block_count;
-        if (!is_last && !is_warm(folder->layout, &result->blocks[i], least))
-            continue;
         uint32_t end = is_last ? result->row_count : result->blocks[i].row;
+        uint32_t next = i + 1 < result->block_count ? result->blocks[i + 1].row : result->row_count;
+        if (!is_last && !(is_warm(folder->layout, &result->blocks[i], least) &&
+                          memchr(folder->kinds + end, HA_STRETCH_SHOWN, next - end)))
+            continue;
         if (end - first >= SHORTEST_OMISSION)
             memset(folder->kinds + first, HA_STRETCH_OMITTED, end - first);
-        first = i + 1 < result->block_count ? result->blocks[i + 1].row : result->row_count;
+        first = next;
     }
 }
 

@@ -66,11 +66,15 @@ HA_CHECKED ha_error *ha_load_pair(const struct ha_diff *diff, unsigned worker,
                                   const struct ha_pair *pair, struct ha_arena *arena,
                                   struct ha_pair_code *code);
 
-/* .NET gives one name to many unrelated stubs, of which each run happens to sample some. */
+/*
+ * .NET gives one name to many unrelated stubs, of which each run happens to sample some. HotSpot's
+ * interpreter is made anew for each run, with addresses and data among its code.
+ */
 static inline bool ha_is_runtime_stub(const struct ha_function *function)
 {
     return function->image->kind == HA_IMAGE_JIT &&
-           ha_str_starts(ha_str_of(function->name), "stub ");
+           (ha_str_starts(ha_str_of(function->name), "stub ") ||
+            strcmp(function->name, "Interpreter") == 0);
 }
 
 /* The event that is compared, or NULL. */

@@ -90,7 +90,20 @@ struct style {
     bool is_text;  /* it is a listing */
     bool is_fixed; /* and cannot be decoded again in another syntax */
     enum ha_syntax syntax;
+    bool is_telling; /* its syntax is more than a default */
 };
+
+/* Code such as a lone "ret" is in any syntax. */
+static bool shows_syntax(const struct ha_code *code)
+{
+    for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+        for (unsigned i = 0; i < row->token_count; i++) {
+            if (row->tokens[i].kind < HA_TOKEN_ADDRESS)
+                return true;
+        }
+    }
+    return false;
+}
 
 static struct style style_of(const struct ha_diff_side *side)
 {
@@ -101,10 +114,10 @@ static struct style style_of(const struct ha_diff_side *side)
             (side->job && ha_compare_text(side->job, symbol->job) != 0))
             continue;
         style.arch = style.arch == HA_ARCH_UNKNOWN ? symbol->arch : style.arch;
-        if (symbol->listed && !style.is_fixed)
+        if (symbol->listed && !(style.is_fixed && style.is_telling))
             style =
                 (struct style){symbol->arch, true, !symbol->bytes || !ha_arch_is_x86(symbol->arch),
-                               symbol->listed->syntax};
+                               symbol->listed->syntax, shows_syntax(symbol->listed)};
     }
     return style;
 }
@@ -122,6 +135,11 @@ static bool are_one_instruction_set(struct style a, struct style b)
 static enum ha_syntax family_of(enum ha_syntax syntax)
 {
     return syntax == HA_SYNTAX_MASM ? HA_SYNTAX_INTEL : syntax;
+}
+
+static bool is_neutral(struct style style)
+{
+    return style.is_text && !style.is_telling;
 }
 
 /* A side that has bytes is decoded in the syntax of one that has only text. */
@@ -142,7 +160,8 @@ static ha_error *agree_on_style(struct comparison *comparison)
     }
     struct style fixed = a.is_fixed ? a : b, other = a.is_fixed ? b : a;
     bool can_follow = !other.is_fixed && fixed.syntax != HA_SYNTAX_GO;
-    if (!can_follow && family_of(a.syntax) != family_of(b.syntax))
+    if (!can_follow && !is_neutral(a) && !is_neutral(b) &&
+        family_of(a.syntax) != family_of(b.syntax))
         return ha_fail("%s is in %s syntax but %s is in %s syntax, and without code bytes neither "
                        "can be turned into the other; list both in the same syntax",
                        sides[HA_BASE].name, ha_syntax_name(a.syntax), sides[HA_NEW].name,

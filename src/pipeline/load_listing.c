@@ -36,7 +36,7 @@ static ha_error *add_costs(ha_subject *subject, const struct ha_image *image,
     uint16_t events[HA_MAX_EVENTS], run;
     struct ha_function *function;
     complete_totals(listing);
-    TRY(ha_subject_add_run(subject, (struct ha_run){.name = image->path}, &run));
+    TRY(ha_subject_add_run(subject, (struct ha_run){image->path, listing->benchmark}, &run));
     for (size_t i = 0; i < listing->events.count; i++)
         TRY(ha_subject_add_event(subject, &listing->events.items[i], &events[i]));
     ha_vec_each (symbol, &image->symbols)

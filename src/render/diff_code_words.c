@@ -30,11 +30,16 @@ static void put_renamings(struct ha_buffer *out, const struct ha_pair_code *code
     ha_put(out, code->renaming_count ? "\n" : "");
 }
 
+static bool is_lone(const struct ha_loop_pair *loop)
+{
+    return loop->loop[HA_BASE] == HA_NONE || loop->loop[HA_NEW] == HA_NONE;
+}
+
 /* ", 5 → 12 loads" for a pair of loops that differ in it, ", 5 loads" for a lone one. */
 static void put_measure(struct ha_buffer *out, const struct ha_loop_pair *loop, uint32_t base,
                         uint32_t changed, const char *noun)
 {
-    bool lone = loop->loop[HA_BASE] == HA_NONE || loop->loop[HA_NEW] == HA_NONE;
+    bool lone = is_lone(loop);
     if (base == changed)
         return;
     ha_put(out, ", ");
@@ -59,10 +64,28 @@ static void put_vectors(struct ha_buffer *out, const struct ha_loop_pair *loop)
     }
 }
 
+/* The inlined function that most of the loop's rows with a known source come from, or NULL. */
+static const char *origin_of(const struct ha_code *code, const struct ha_loop *loop)
+{
+    const char *leader = NULL;
+    int64_t lead = 0, majority = 0;
+    for (uint32_t i = loop->head; i <= loop->last; i++) {
+        const struct ha_source *source = code->rows[i].source;
+        leader = source && !lead ? source->inlined : leader;
+        lead += !source ? 0 : ha_compare_text(source->inlined, leader) == 0 ? 1 : -1;
+    }
+    for (uint32_t i = loop->head; i <= loop->last; i++) {
+        const struct ha_source *source = code->rows[i].source;
+        majority += !source ? 0 : ha_compare_text(source->inlined, leader) == 0 ? 1 : -1;
+    }
+    return majority > 0 ? leader : NULL;
+}
+
 static void put_loop(struct ha_buffer *out, const struct ha_diff *diff,
                      const struct ha_pair_code *code, const struct ha_loop_pair *loop)
 {
     const struct ha_loop_mix *a = &loop->mix[HA_BASE], *b = &loop->mix[HA_NEW];
+    const char *origins[HA_SIDES] = {0};
     uint32_t named = 0;
     ha_put(out, loop->loop[HA_BASE] == HA_NONE  ? "new loop"
                 : loop->loop[HA_NEW] == HA_NONE ? "removed loop"
@@ -76,7 +99,11 @@ static void put_loop(struct ha_buffer *out, const struct ha_diff *diff,
             ha_put_label(out, head);
             named = head->label;
         }
+        origins[side] = head ? origin_of(own, &own->loops[loop->loop[side]]) : NULL;
     }
+    const char *origin = origins[loop->loop[HA_NEW] != HA_NONE];
+    if (origin && (is_lone(loop) || ha_compare_text(origins[HA_BASE], origin) == 0))
+        ha_putf(out, " of inlined %s", origin);
     ha_put(out, isnan(fmax(loop->cost[HA_BASE], loop->cost[HA_NEW])) ? "" : ", ");
     ha_put_diff_costs(out, diff, loop->cost);
     put_vectors(out, loop);
@@ -88,25 +115,48 @@ static void put_loop(struct ha_buffer *out, const struct ha_diff *diff,
     ha_put_char(out, '\n');
 }
 
+static bool is_worth_a_line(const struct ha_loop_pair *loop, double hottest)
+{
+    return memcmp(&loop->mix[HA_BASE], &loop->mix[HA_NEW], sizeof *loop->mix) != 0 &&
+           !(fmax(loop->cost[HA_BASE], loop->cost[HA_NEW]) < least_loop_share * hottest);
+}
+
+/* Of many loops without costs, nothing says which of those without a partner matter. */
 static void put_loops(struct ha_buffer *out, const struct ha_diff *diff,
                       const struct ha_pair_code *code)
 {
+    const struct ha_loop_pair *end = code->loops + code->loop_count;
     double hottest = 0;
-    for (uint32_t i = 0; i < code->loop_count; i++)
-        hottest = fmax(hottest, fmax(code->loops[i].cost[HA_BASE], code->loops[i].cost[HA_NEW]));
-    uint32_t differing = 0;
-    for (const struct ha_loop_pair *loop = code->loops; loop < code->loops + code->loop_count;
-         loop++) {
-        if (memcmp(&loop->mix[HA_BASE], &loop->mix[HA_NEW], sizeof *loop->mix) != 0 &&
-            !(fmax(loop->cost[HA_BASE], loop->cost[HA_NEW]) < least_loop_share * hottest) &&
-            differing++ < LOOPS_SHOWN)
+    uint32_t differing = 0, shown = 0;
+    for (const struct ha_loop_pair *loop = code->loops; loop < end; loop++)
+        hottest = fmax(hottest, fmax(loop->cost[HA_BASE], loop->cost[HA_NEW]));
+    for (const struct ha_loop_pair *loop = code->loops; loop < end; loop++)
+        differing += is_worth_a_line(loop, hottest);
+    bool pairs_only = differing > LOOPS_SHOWN && hottest == 0;
+    for (const struct ha_loop_pair *loop = code->loops; loop < end && shown < LOOPS_SHOWN; loop++) {
+        if (is_worth_a_line(loop, hottest) && !(pairs_only && is_lone(loop))) {
             put_loop(out, diff, code, loop);
+            shown++;
+        }
     }
-    if (differing > LOOPS_SHOWN) {
-        ha_put(out, "and ");
-        ha_put_counted(out, differing - LOOPS_SHOWN, "more loop");
-        ha_put_char(out, '\n');
+    if (differing == shown)
+        return;
+    ha_put(out, shown ? "and " : "");
+    ha_put_counted(out, differing - shown, shown ? "more loop" : "loop");
+    ha_putf(out, " differ%s; base has %u and new has %u\n", differing - shown == 1 ? "s" : "",
+            code->code[HA_BASE].loop_count, code->code[HA_NEW].loop_count);
+}
+
+static bool shows_rewritten_rows(const struct ha_pair_code *code)
+{
+    for (uint32_t i = 0; i < code->stretch_count; i++) {
+        const struct ha_stretch *stretch = &code->stretches[i];
+        for (uint32_t k = 0; stretch->kind == HA_STRETCH_SHOWN && k < stretch->count; k++) {
+            if (code->rows[stretch->first + k].rewritten)
+                return true;
+        }
     }
+    return false;
 }
 
 static void put_finding(struct ha_buffer *out, uint32_t count, const char *noun, const char *rest)
@@ -126,8 +176,12 @@ void ha_put_pair_notes(struct ha_buffer *out, const struct ha_diff *diff,
     put_renamings(out, code);
     if (code->status == HA_STATUS_CHANGED)
         put_loops(out, diff, code);
+    if (tally->rewritten)
+        ha_put_changed_calls(out, code);
     if (tally->rewritten && !diff->options->strict)
-        ha_put(out, "of rewritten code only the main loops are shown; --strict shows all\n");
+        ha_putf(out, "%s; --strict shows all\n",
+                shows_rewritten_rows(code) ? "of rewritten code only the main loops are shown"
+                                           : "rewritten code is folded");
     put_finding(out, tally->inverted, "conditional jump", "inverted, with the two ways swapped");
     put_finding(out, tally->encodings, "instruction", "with the same text in another encoding");
     put_finding(out, tally->uncompared, "row",

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { FEW_SAMPLES = 300 };
+enum { FEW_SAMPLES = 300, NOTABLE_PERCENT = 5 };
 
 static uint32_t count_differing(const struct ha_totals *totals)
 {
@@ -38,6 +38,26 @@ static void put_code_verdict(struct ha_buffer *out, const struct ha_diff *diff)
     } else {
         ha_put(out, "the code is identical");
     }
+}
+
+/* Hot code that only one side's listing holds may be the larger part of the story. */
+static void put_unpaired_shares(struct ha_buffer *out, const struct ha_diff *diff)
+{
+    double shares[HA_SIDES] = {0};
+    ha_vec_each (pair, &diff->pairs) {
+        for (int side = 0; side < HA_SIDES; side++)
+            shares[side] += pair->function[!side] ? 0 : fmax(pair->cost.cost[side], 0);
+    }
+    if (diff->unit != HA_COST_SHARE || fmax(shares[HA_BASE], shares[HA_NEW]) < NOTABLE_PERCENT)
+        return;
+    for (int side = 0; side < HA_SIDES; side++) {
+        if (shares[side] > 0) {
+            ha_put(out, side == HA_NEW && shares[HA_BASE] > 0 ? " and " : "; ");
+            ha_put_diff_cost(out, diff, shares[side]);
+            ha_put(out, side == HA_BASE ? " of base" : " of new");
+        }
+    }
+    ha_put(out, " is in functions that the other side does not list");
 }
 
 static void put_runs(struct ha_buffer *out, const struct ha_diff *diff)
@@ -96,6 +116,7 @@ void ha_put_verdict(struct ha_buffer *out, const struct ha_diff *diff)
     double ratio = cost->cost[!faster] / cost->cost[faster];
     if (isnan(cost->low)) {
         put_code_verdict(out, diff);
+        put_unpaired_shares(out, diff);
         return;
     }
     if (diff->unit == HA_COST_SHARE && !ha_is_narrowed(diff->options)) {
@@ -114,12 +135,25 @@ void ha_put_verdict(struct ha_buffer *out, const struct ha_diff *diff)
     put_interval(out, diff, faster);
 }
 
+/* The one that is compared, or else the only one; NULL if there are none or several. */
+static const char *job_of(const struct ha_diff_side *side)
+{
+    const char *only = NULL;
+    ha_vec_each (function, &side->subject->functions) {
+        const char *job = (*function)->symbol->job;
+        if (side->job || !job || (only && strcmp(only, job) != 0))
+            return side->job;
+        only = job;
+    }
+    return only;
+}
+
 static void put_sides(struct ha_buffer *out, const struct ha_diff *diff)
 {
     const struct ha_diff_side *sides = diff->sides;
     bool one_input = strcmp(sides[HA_BASE].name, sides[HA_NEW].name) == 0;
     for (int side = 0; side < HA_SIDES; side++) {
-        const char *job = sides[side].job;
+        const char *job = one_input ? sides[side].job : job_of(&sides[side]);
         ha_put(out, side == HA_BASE ? "base: " : "new:  ");
         ha_put(out, one_input && job ? job : sides[side].name);
         const ha_subject *subject = sides[side].subject;
@@ -138,6 +172,9 @@ static void put_sides(struct ha_buffer *out, const struct ha_diff *diff)
                 ha_put(out, " · ");
                 ha_put_counted(out, diff->cost.samples[side], "sample");
             }
+            if (!ha_event_has_counts(event) && subject->runs.count == 1 &&
+                subject->runs.items[0].command)
+                ha_putf(out, " · %s", subject->runs.items[0].command);
         }
         ha_put_char(out, '\n');
     }

@@ -39,6 +39,8 @@ void ha_put_pair_facts(struct ha_buffer *out, const struct ha_diff *diff,
 /* Lines under its heading, each ending in a newline: the renaming, loop with loop, caveats. */
 void ha_put_pair_notes(struct ha_buffer *out, const struct ha_diff *diff,
                        const struct ha_pair *pair, const struct ha_pair_code *code);
+/* Up to two such lines: "only base calls f ×2, g", "only new calls h". */
+void ha_put_changed_calls(struct ha_buffer *out, const struct ha_pair_code *code);
 /* For a folded stretch: "14 unchanged", "5 moved below", "12 removed, 40 added" */
 void ha_put_stretch(struct ha_buffer *out, const struct ha_pair_code *code,
                     const struct ha_stretch *stretch);

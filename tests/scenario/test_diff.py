@@ -268,3 +268,24 @@ def test_a_function_that_only_got_a_new_name_is_listed(tmp_path):
     sides = assemble(tmp_path, "old", before=body), assemble(tmp_path, "new", after=body)
     [pair] = report("diff", *sides)["functions"]
     assert (pair["base"]["name"], pair["name"], pair["status"]) == ("before", "after", "identical")
+
+
+def test_one_function_that_grew_trips_the_gate_in_a_large_whole(tmp_path):
+    rest = ".fill 1000,1,0x50; ret"
+    sides = (assemble(tmp_path, "old", f="add eax,1; ret", g=rest),
+             assemble(tmp_path, "new", f="add eax,1; inc eax; ret", g=rest))
+    assert "f grew by 50.0%" in hotasm("diff", "--fail-on", "larger=10%", *sides, status=1).stderr
+    hotasm("diff", "--fail-on", "larger=50%", *sides)
+
+
+def test_a_jump_back_from_a_cold_part_moves_with_its_target(tmp_path):
+    sides = (assemble(tmp_path, name, **{"f": f"js f.cold; {more} .Lback: inc eax; ret",
+                                         "f.cold": "neg eax; jmp .Lback"})
+             for name, more in (("old", ""), ("new", "cld;")))
+    assert differing(report("diff", *sides)) == {"f": "changed"}
+
+
+def test_file_offsets_in_a_dump_change_nothing(tmp_path, program):
+    sides = (listing(tmp_path, flags, tool("objdump", flags, program)) for flags in ("-d", "-dF"))
+    pairs = report("diff", "--all", *sides)["functions"]
+    assert {pair["status"] for pair in pairs} == {"identical"}
