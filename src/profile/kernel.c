@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <link.h>
+#include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>
 
@@ -35,9 +36,10 @@ static bool has_build_id(const char *recorded)
         ha_str name = ha_read_field(&notes, (name_size + 3) / 4 * 4);
         const uint8_t *id = ha_read_bytes(&notes, (id_size + 3) / 4 * 4);
         if (id && type == NT_GNU_BUILD_ID && ha_str_is(name, "GNU")) {
-            HA_AUTO_FREE struct ha_buffer hex = {0};
-            ha_put_hex_bytes(&hex, id, id_size);
-            return ha_build_id_matches(recorded, ha_buffer_text(&hex));
+            char hex[RECORDED_ID_DIGITS + 1] = "";
+            for (size_t i = 0; i < HA_MIN(id_size, RECORDED_ID_DIGITS / 2); i++)
+                snprintf(hex + 2 * i, 3, "%02x", id[i]);
+            return ha_build_id_matches(recorded, hex);
         }
     }
     return false;

@@ -20,9 +20,9 @@ static void the_vdso_is_read_from_memory(void **state)
 {
     const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
     if (!header) {
-skip();
-return;
-}
+        skip();
+        return;
+    }
     struct ha_blob blob;
     HA_AUTO_IMAGE struct ha_image *image = NULL;
     assert_ok(ha_blob_borrow(header, header->e_shoff + header->e_shnum * sizeof(ElfW(Shdr)),
