@@ -177,6 +177,9 @@ static void read_directive(struct reader *reader, ha_str line)
                                     ha_vec_push(&reader->aliases, unquoted(rest)));
     } else if (ha_str_is(directive, ".size") && ha_str_same(first, reader->name)) {
         end_function(reader);
+    } else if (ha_str_is(directive, ".ident")) {
+        /* Code that is compiled ahead of time names its addresses. */
+        builder->listing->image->position_independent = true;
     } else if (ha_str_is(directive, ".file")) {
         read_file(reader, ha_skip_space(line));
     } else if (ha_is_one_of(directive, ".string .asciz .ascii .zero .quad .long .word .byte")) {

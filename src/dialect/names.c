@@ -127,6 +127,7 @@ static ha_error *refer_by_nearest(struct ha_rows *rows, struct ha_instruction *r
         (offset && !jumps && ha_is_own_name(rows, name)) ||
         (offset && (ha_str_has(name, "@plt") || ha_str_has(name, "@@"))) ||
         (offset && ha_is_one_of(name, "_IO_stdin_used _GLOBAL_OFFSET_TABLE_ _DYNAMIC")) ||
+        ha_is_one_of(name, "__TMC_END__ _edata __bss_start") ||
         ha_starts_with_one_of(name, "$ +") || ha_is_one_of(name, ".text .plt load0");
     if (is_chance) {
         refer(row, unnamed);
@@ -146,7 +147,8 @@ static ha_error *refer_by_relocation(struct ha_rows *rows, struct ha_instruction
     int64_t offset;
     ha_str name = ha_split_offset(ha_str_trim(symbol), &offset);
     /* On x86 the addend is counted from the field, and the distance from the instruction's end. */
-    if (ha_arch_is_x86(row->arch) && offset && row->reference.use &&
+    bool has_addend = offset || (ha_str_starts(type, "R_X86_64_") && !goes_there(row));
+    if (ha_arch_is_x86(row->arch) && has_addend && row->reference.use &&
         (ha_str_has(type, "PC") || ha_str_has(type, "PLT") || ha_str_has(type, "GOTTP")))
         offset = (int64_t)((uint64_t)offset +
                            (row->size ? row->address + row->size - relocation->value : 4));

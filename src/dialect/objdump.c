@@ -12,6 +12,18 @@ struct reader {
     ha_str name_line;   /* "_main", if that and a colon was the line before */
 };
 
+/* A template's name has brackets of its own, and an operator's may leave them unbalanced. */
+static size_t symbol_size(ha_str text)
+{
+    size_t depth = 0;
+    for (size_t i = 0; i + 1 < text.size; i++) {
+        if (text.data[i] == '>' && !depth && strchr(": \t", text.data[i + 1]))
+            return i;
+        depth += (size_t)(text.data[i] == '<') - (text.data[i] == '>' && depth);
+    }
+    return HA_MIN(ha_str_find(text, ">:"), ha_str_find(text, "> "));
+}
+
 /* "1f:", "0x401000 <+4>:", "00401000 <main+0x4>" or, from otool, "0000000100003f50". */
 static bool cut_address(ha_str *line, uint64_t *address, ha_str *symbol)
 {
@@ -19,11 +31,11 @@ static bool cut_address(ha_str *line, uint64_t *address, ha_str *symbol)
     if (ha_starts_with_one_of(rest, "=> ->"))
         rest = ha_skip_space(ha_str_from(rest, 2));
     size_t size = rest.size;
-    if (!ha_cut_hex(&rest, address))
+    if (!ha_cut_hex(&rest, address) || ha_str_ends(rest, ">:") || ha_str_ends(rest, "):"))
         return false;
     bool is_long = size - rest.size >= 8;
     if (ha_cut_phrase(&rest, " <")) {
-        size_t end = HA_MIN(ha_str_find(rest, ">:"), ha_str_find(rest, "> "));
+        size_t end = symbol_size(rest);
         *symbol = ha_str_slice(rest, 0, end);
         rest = ha_str_from(rest, end + 1);
     }
@@ -177,7 +189,11 @@ static bool read_heading(struct reader *reader, ha_str line)
         ha_end_function(builder);
         reader->object = ha_basename(ha_keep(builder, name));
         reader->in_data = false;
+        builder->listing->image->position_independent |= ha_str_ends(name, ".o");
         reader->is_raw = ha_is_one_of(ha_after(line, "file format "), "binary ihex srec");
+    } else if (ha_cut_phrase(&line, "Contents of section ")) {
+        ha_end_function(builder);
+        reader->in_data = true;
     } else if (reader->in_data) {
         return true;
     } else if (ha_split_symbol_line(line, &address, &name)) {

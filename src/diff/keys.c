@@ -9,14 +9,16 @@ static uint64_t fold(uint64_t hash, uint64_t value)
     return hash ^ hash >> 31;
 }
 
-/* Letter case, separators and "ptr" depend on who printed the text, and on whether an offset is 0.
- */
+/* Letter case, separators, "ptr" and "*1" depend on who printed the text. */
 static uint64_t fold_text(uint64_t hash, ha_str text)
 {
     for (size_t i = 0; i < text.size; i++) {
         char c = ha_lower(text.data[i]);
-        if (c == 'p' && ha_str_starts(ha_str_from(text, i), "ptr"))
+        ha_str rest = ha_str_from(text, i);
+        if (c == 'p' && (ha_str_starts(rest, "ptr") || ha_str_starts(rest, "PTR")))
             i += 2;
+        else if (c == '*' && ha_str_starts(rest, "*1"))
+            i++;
         else if (c != ' ' && c != ',' && c != '+' && c != '#')
             hash = fold(hash, (uint8_t)c);
     }

@@ -173,12 +173,18 @@ static enum ha_sameness compare_made_names(const struct ha_links *links, const c
     return HA_REFERENTS_DIFFER;
 }
 
+static bool is_symbol(const struct ha_referent *referent)
+{
+    return referent->kind == HA_REFERENT_CODE || referent->kind == HA_REFERENT_DATA;
+}
+
 static enum ha_sameness compare_names(const struct ha_links *links, const struct ha_referent *base,
                                       const struct ha_referent *changed)
 {
     if (base->positional || changed->positional)
         return compare_made_names(links, base->name, changed->name);
-    if (base->kind != changed->kind)
+    /* A listing does not always tell whether a symbol is code or data. */
+    if (base->kind != changed->kind && !(is_symbol(base) && is_symbol(changed)))
         return HA_REFERENTS_DIFFER;
     if (strcmp(base->name, changed->name) == 0)
         return HA_REFERENTS_SAME;

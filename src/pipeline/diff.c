@@ -142,6 +142,16 @@ static bool is_neutral(struct style style)
     return style.is_text && !style.is_telling;
 }
 
+/* A listing keeps its own text in its own syntax, so both are decoded in one that neither has. */
+static void decode_alike(struct style a, struct style b, ha_options *options)
+{
+    if (options->has_syntax || (a.is_text == b.is_text && a.syntax == b.syntax))
+        return;
+    options->has_syntax = true;
+    if ((a.is_text && a.syntax == options->syntax) || (b.is_text && b.syntax == options->syntax))
+        options->syntax = HA_SYNTAX_MASM;
+}
+
 /* A side that has bytes is decoded in the syntax of one that has only text. */
 static ha_error *agree_on_style(struct comparison *comparison)
 {
@@ -155,7 +165,7 @@ static ha_error *agree_on_style(struct comparison *comparison)
     if (a.arch == HA_ARCH_UNKNOWN || b.arch == HA_ARCH_UNKNOWN)
         return NULL;
     if (!a.is_fixed && !b.is_fixed) {
-        options->has_syntax |= a.is_text != b.is_text || a.syntax != b.syntax;
+        decode_alike(a, b, options);
         return NULL;
     }
     struct style fixed = a.is_fixed ? a : b, other = a.is_fixed ? b : a;

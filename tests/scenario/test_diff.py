@@ -285,7 +285,35 @@ def test_a_jump_back_from_a_cold_part_moves_with_its_target(tmp_path):
     assert differing(report("diff", *sides)) == {"f": "changed"}
 
 
-def test_file_offsets_in_a_dump_change_nothing(tmp_path, program):
-    sides = (listing(tmp_path, flags, tool("objdump", flags, program)) for flags in ("-d", "-dF"))
+@pytest.mark.parametrize("flags", ["-dF", "-ds", "-dC", "-dCF", "-d -Mintel"])
+def test_the_options_of_a_dump_change_nothing(tmp_path, flags):
+    template = "_Z1fI1AIiEEvRT_"  # void f<A<int> >(A<int>&)
+    code = assemble(tmp_path, "code", **{
+        "main": f"mov rax,[rdi+rsi]; call {template}; ret",
+        template: "1: dec edi; jnz 1b; .fill 600,1,0x50; ret"})
+    sides = (listing(tmp_path, name, tool("objdump", *options.split(), code))
+             for name, options in (("plain", "-d"), ("other", flags)))
     pairs = report("diff", "--all", *sides)["functions"]
-    assert {pair["status"] for pair in pairs} == {"identical"}
+    assert [pair["status"] for pair in pairs] == ["identical"] * 2
+
+
+@pytest.mark.parametrize("old, new", [
+    ("mov eax,[rip+v]", "mov eax,[rip+v+4]"),
+    ("movabs rax,0x7f1234567890", "movabs rax,0x7f1234567990")])
+def test_a_dump_of_an_object_file_hides_no_change(tmp_path, old, new):
+    objects = assemble(tmp_path, "old.o", f=old), assemble(tmp_path, "new.o", f=new)
+    sides = (listing(tmp_path, path.stem, tool("objdump", "-dr", path)) for path in objects)
+    assert differing(report("diff", *sides)) == {"f": "changed"}
+
+
+def test_a_compilers_constant_is_never_taken_for_an_address(tmp_path):
+    sides = (build(tmp_path, name, f"long f(void) {{ return {value}; }}", "-S")
+             for name, value in (("old", "0x7f1234567890"), ("new", "0x7f1234567990")))
+    assert differing(report("diff", *sides)) == {"f": "changed"}
+
+
+def test_a_linkers_mark_is_no_name_for_the_data_at_its_place(tmp_path):
+    sides = (listing(tmp_path, name, "0000000000001000 <f>:\n"
+                     f"    1000:\tcmpb   $0x0,0x2ff9(%rip)  # 4000 <{name}>\n    1007:\tret\n")
+             for name in ("__TMC_END__", "completed.0"))
+    assert differing(report("diff", *sides)) == {}

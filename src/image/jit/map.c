@@ -36,8 +36,12 @@ bool ha_perf_map_recognise(ha_str text)
     for (text = ha_str_slice(text, 0, JUDGED_BYTES); text.size && lines < JUDGED_LINES;) {
         ha_str row = ha_str_trim(ha_str_cut(&text, '\n'));
         lines += row.size != 0;
-        if (!parse_line(row, &line))
+        if (!parse_line(row, &line)) {
+            /* The hex dump of objdump -s would pass for entries. */
+            if (ha_str_starts(row, "Contents of section "))
+                return false;
             continue;
+        }
         entries++;
         /* In a listing the second column is an instruction's bytes, and the next one follows. */
         like_code += line.address == previous.address + previous.size_digits / 2 &&
