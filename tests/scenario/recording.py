@@ -9,7 +9,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from support import HOTASM, PROGRAMS, compile_c, hotasm, missing
+from support import HOTASM, PROGRAMS, compile_c, hotasm, missing, need
 
 
 @functools.cache
@@ -20,6 +20,16 @@ def perf_events_work():
 def need_perf_events():
     if not perf_events_work():
         missing("permission to use perf events")
+
+
+def perf_record(output, *arguments, **options):
+    """Skips the test where this user may not sample."""
+    command = [need("perf"), "record", "-q", "-N", "--no-bpf-event", "-F", "4000", "-o", output]
+    done = subprocess.run([*command, *map(str, arguments)], capture_output=True, timeout=120,
+                          stdin=subprocess.DEVNULL, **options)
+    if done.returncode != 0:
+        missing(f"a perf that can record {arguments}: {done.stderr[-300:]}")
+    return done.stdout
 
 
 def build(factory, name, *flags):

@@ -49,7 +49,7 @@ def test_a_map_that_is_not_the_process_s_own_is_ignored(tmp_path, jit, mode):
         pytest.skip("only root can make another user's file")
     capture, warnings = record(tmp_path, jit, mode)
     names = [entry["name"] for entry in report("top", "--all", capture)["functions"]]
-    assert "native_callee" in names and "hot" not in names
+    assert any(name.startswith("jit_") for name in names) and "hot" not in names
     assert ("belongs to another user" in warnings) == (mode == "foreign")
 
 

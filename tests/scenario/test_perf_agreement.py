@@ -1,29 +1,19 @@
 """Real recordings, read by hotasm and by perf itself."""
 
 import re
-import subprocess
 from collections import Counter
 
 import pytest
 
+from recording import perf_record
 from sampled import counts
-from support import PROGRAMS, compile_c, function, hotasm, missing, need, report, tool
+from support import PROGRAMS, compile_c, function, hotasm, need, report, tool
 
 LINKS = {
     "pie": ["-fPIE", "-pie"],
     "fixed": ["-fno-pie", "-no-pie"],
     "lld": ["-fPIE", "-pie", "-fuse-ld=lld"],
 }
-
-
-def perf_record(output, *arguments):
-    """Skips the test where this user may not sample."""
-    command = [need("perf"), "record", "-q", "-N", "--no-bpf-event", "-F", "4000", "-o", output]
-    done = subprocess.run([*command, *map(str, arguments)], capture_output=True, timeout=120,
-                          stdin=subprocess.DEVNULL)
-    if done.returncode != 0:
-        missing(f"a perf that can record {arguments}: {done.stderr[-300:]}")
-    return done.stdout
 
 
 def build(folder, link):

@@ -7,6 +7,7 @@ import resource
 
 import pytest
 
+from recording import perf_record
 from support import PROGRAMS, ROOT, SANITIZED, compile_c, hotasm, tool
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="a sanitizer has its own allocator")
@@ -46,7 +47,8 @@ def folder(tmp_path_factory):
 
 def arguments_of(job, folder):
     if job == "perf.data" and not (folder / job).exists():
-        tool("perf", "record", "-q", "-N", "-g", "-o", job, "./old", 60, cwd=folder)
+        perf_record("unfinished", "-g", "./old", 60, cwd=folder)
+        (folder / "unfinished").rename(folder / job)
     command, *rest = JOBS[job].split()
     return [command, "--threads", 1, *rest]
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from support import HOTASM, ROOT, compile_c, hotasm, tool
+from recording import perf_record
+from support import HOTASM, ROOT, compile_c, hotasm
 
 
 def same_at_any_thread_count(*arguments):
@@ -26,8 +27,8 @@ def test_listings_and_diffs(libraries, format):
 
 def test_samples_and_captures(libraries, tmp_path):
     profile = tmp_path / "perf.data"
-    tool("perf", "record", "-q", "-N", "-g", "-F", 20000, "-o", profile, "--",
-         "sh", "-c", f"for i in 1 2 3; do {HOTASM} diff {libraries[0]} {libraries[1]}; done")
+    perf_record(profile, "-g", "-F", 20000, "--", "sh", "-c",
+                f"for i in 1 2 3; do {HOTASM} diff {libraries[0]} {libraries[1]}; done")
     same_at_any_thread_count("top", profile, "--all", "--format", "json")
     same_at_any_thread_count("show", profile, "--top", 30)
     hotasm("save", profile, "--threads", 7, "-o", tmp_path / "capture")
