@@ -47,7 +47,8 @@ ha_error *ha_live_name_in_file(struct ha_live_process *live,
         TRY(ha_view_name(&image->view, position, use, arena, referent));
     if (referent->name && !referent->positional)
         return NULL;
-    bool is_code = use == HA_USE_BRANCH || (use == HA_USE_VALUE && mapping->executable);
+    /* A .NET assembly keeps its constants among its code. */
+    bool is_code = use == HA_USE_BRANCH || (use == HA_USE_VALUE && mapping->executable && image);
     *referent = (struct ha_referent){
         .kind = is_code ? HA_REFERENT_CODE : HA_REFERENT_DATA,
         .positional = true,

@@ -137,6 +137,7 @@ static unsigned merit(const struct ha_mark *mark)
     score = score * 2 + (mark->binding != STB_LOCAL);
     score = score * 2 + (strncmp(mark->name, "__GI_", 5) != 0);
     score = score * 4 + 3 - (unsigned)underscores;
+    score = score * 2 + (mark->type == STT_GNU_IFUNC); /* strlen, not its resolver strlen_ifunc */
     return score * 2 + (mark->binding == STB_GLOBAL);
 }
 
