@@ -207,6 +207,17 @@ void ha_live_observer(struct ha_live *live, struct ha_observer *observer)
                                      .tick = on_tick};
 }
 
+bool ha_live_runs_unlisted_code(const struct ha_live *live, uint32_t pid, uint64_t address)
+{
+    enum { SAMPLES_WORTH_A_COPY = 3 };
+    const struct ha_live_process *process = find_process(live, pid);
+    if (!process || !process->dotnet || !process->image)
+        return false;
+    uint32_t spot = ha_map_get(&process->spot_of_address, address, 0);
+    return spot != HA_NONE && process->spots.items[spot].fresh >= SAMPLES_WORTH_A_COPY &&
+           !ha_image_symbol_at(process->image, address, HA_LATEST);
+}
+
 ha_error *ha_live_finish(struct ha_live *live, struct ha_loader *loader)
 {
     ha_vec_each (process, &live->processes) {

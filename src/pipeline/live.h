@@ -17,6 +17,9 @@ void ha_live_destroy(struct ha_live *live);
 /* What the sampler should tell of its processes. */
 void ha_live_observer(struct ha_live *live, struct ha_observer *observer);
 
+/* Whether the process keeps running at an address of .NET's that its dump has not described. */
+bool ha_live_runs_unlisted_code(const struct ha_live *live, uint32_t pid, uint64_t address);
+
 /*
  * Reads what the runtimes wrote last, and adds one JIT image for each process that has JIT code to
  * the loader's subject, as given images. Call it once, before the runtimes' files are removed.

@@ -58,7 +58,7 @@ static ha_error *sample(struct recording_parts *parts, const struct ha_record_jo
     ha_live_observer(parts->live, &live);
     const struct ha_observer observers[] = {ha_runtime_watch_observer(&parts->runtimes),
                                             ha_binary_watch_observer(&parts->binaries), live,
-                                            ha_code_watch_observer(&parts->code)};
+                                            ha_code_watch_observer(&parts->code, parts->live)};
     struct ha_recording_request request = {
         .options = options,
         .argv = job->argv,

@@ -8,8 +8,7 @@
 enum { SNAPSHOT_MEGABYTES = 128 };
 
 struct ha_watched_program {
-    enum { UNSAMPLED, COPIED, DUMPED } state;
-    bool has_ended;
+    bool has_dump, is_copied, has_ended;
     uint32_t pid;
     struct ha_snapshots snapshots;
     struct ha_java java;
@@ -41,7 +40,7 @@ static ha_error *on_mapping(void *self, const struct ha_observed_mapping *mappin
         TRY(add_program(self, mapping->pid));
     struct ha_watched_program *program = find_program(self, mapping->pid);
     if (program && is_dump)
-        program->state = DUMPED;
+        program->has_dump = true;
     if (program && is_generated)
         program->snapshots.remapped = true;
     return NULL;
@@ -54,14 +53,16 @@ static ha_error *on_fork(void *self, uint32_t pid, uint32_t parent)
 
 static ha_error *on_sample(void *self, const struct ha_observed_sample *sample)
 {
-    struct ha_watched_program *program = find_program(self, sample->pid);
-    if (!program || program->state == DUMPED)
+    struct ha_code_watch *watch = self;
+    struct ha_watched_program *program = find_program(watch, sample->pid);
+    if (!program || (program->has_dump &&
+                     !ha_live_runs_unlisted_code(watch->live, sample->pid, sample->address)))
         return NULL;
     struct ha_snapshots *snapshots = &program->snapshots;
-    if (program->state == UNSAMPLED)
+    if (!program->is_copied)
         ha_process_init(&snapshots->process, sample->pid);
-    program->state = COPIED;
-    for (uint32_t i = 0; i < sample->caller_count; i++)
+    program->is_copied = true;
+    for (uint32_t i = 0; !program->has_dump && i < sample->caller_count; i++)
         TRY(ha_snapshots_note(snapshots, sample->callers[i] - 1, sample->time, true));
     return ha_snapshots_note(snapshots, sample->address, sample->time, false);
 }
@@ -87,8 +88,9 @@ static ha_error *on_tick(void *self, uint64_t time)
     return NULL;
 }
 
-struct ha_observer ha_code_watch_observer(struct ha_code_watch *watch)
+struct ha_observer ha_code_watch_observer(struct ha_code_watch *watch, const struct ha_live *live)
 {
+    watch->live = live;
     watch->budget = (size_t)SNAPSHOT_MEGABYTES << 20;
     return (struct ha_observer){watch,          .mapping = on_mapping, .fork = on_fork,
                                 .exec = on_end, .exit = on_end,        .sample = on_sample,
@@ -123,13 +125,18 @@ static void match_deinit(struct ha_code_match *match)
 static ha_error *finish_program(struct ha_watched_program *program, struct ha_loader *loader)
 {
     struct ha_snapshots *snapshots = &program->snapshots;
-    HA_SCOPED(match_deinit) struct ha_code_match match = {snapshots, .options = loader->options};
+    HA_SCOPED(match_deinit)
+    struct ha_code_match match = {snapshots, .options = loader->options,
+                                  .has_dump = program->has_dump};
     ha_vec_sort(&snapshots->sightings, compare_sightings);
     NEED(match.decoder = ha_decoder_create());
     NEED(match.explained = calloc(snapshots->sightings.count, sizeof *match.explained));
     TRY(image_of(loader->subject, program->pid, &match.image));
     TRY(ha_add_java_symbols(match.image, &program->java));
     TRY(ha_fill_symbols(&match));
+    for (size_t i = 0; program->has_dump && i < snapshots->sightings.count; i++)
+        match.explained[i] =
+            ha_image_symbol_at(match.image, snapshots->sightings.items[i].address, HA_LATEST);
     TRY(ha_describe_java_methods(&match, &program->java.layout));
     TRY(ha_warn_instead(&loader->subject->warnings, ha_add_regions(&match)));
     return ha_image_index(match.image);
@@ -138,7 +145,7 @@ static ha_error *finish_program(struct ha_watched_program *program, struct ha_lo
 ha_error *ha_code_watch_finish(struct ha_code_watch *watch, struct ha_loader *loader)
 {
     ha_vec_each (program, &watch->programs)
-        if (program->state == COPIED && program->snapshots.sightings.count)
+        if (program->snapshots.sightings.count)
             TRY(finish_program(program, loader));
     if (!watch->budget)
         ha_warn(&loader->subject->warnings,

@@ -11,6 +11,7 @@ struct ha_code_match {
     struct ha_image *image;
     const ha_options *options;
     struct ha_decoder *decoder;
+    bool has_dump;   /* which lists all methods, so any other code is a stub */
     bool *explained; /* for each sighting: whether a symbol holds the code that it saw */
     struct ha_arena scratch;
 };

@@ -77,7 +77,8 @@ static ha_error *add_region(struct ha_code_match *match, const struct ha_sightin
     TRY(find_span(match, sighting, room, &span));
     *taken_until = span.end;
     struct ha_symbol symbol = {
-        .name = ha_arena_printf(&image->arena, "jit_%" PRIx64, span.start),
+        .name = ha_arena_printf(&image->arena, "%s%" PRIx64,
+                                match->has_dump ? "stub at 0x" : "jit_", span.start),
         .address = span.start,
         .size = span.end - span.start,
         .has_address = true,

@@ -260,3 +260,24 @@ def test_attaching_names_what_the_map_lists(version, tmp_path):
             process.kill()
     found = remarks(versions_of(report("show", "--all", tmp_path / "capture"), "Post"))
     assert {'"never audited"', "code for Books.Ledger::Use(Guid)"} <= found
+
+
+STATIC_DELEGATE = """
+using System;
+class Program {
+    static int Flip(int value) => value ^ 5;
+    static void Main() {
+        Func<int, int> flip = Flip;
+        for (long end = Environment.TickCount64 + 700; Environment.TickCount64 < end;)
+            for (int i = 0; i < 100000; i++) flip(i);
+    }
+}
+"""
+
+
+def test_a_stub_that_the_dump_leaves_out_still_has_code(version):
+    """A delegate of a static method calls through a stub that shifts the arguments."""
+    result = run(*compile_csharp(version, STATIC_DELEGATE), env=WITHOUT_TIERS, options=("--all",))
+    stubs = [entry for entry in result["functions"] if entry["object"] == ".NET"]
+    assert {"jmp", "br"} & {row["mnemonic"] for row in stubs[0]["instructions"]}
+    assert re.match("stub at 0x|stub .*Shuffle", stubs[0]["name"])
