@@ -50,6 +50,20 @@ static ha_error *mark_distances_from_root(struct ha_code *code)
     return NULL;
 }
 
+/* A compiled pattern compares characters in 32 bits, and loads only addresses in 64. */
+static ha_error *mark_addresses_in_pattern(struct ha_code *code)
+{
+    enum { MOVABS_SIZE = 10 };
+    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+        struct ha_token *token = large_number(row, HA_TOKEN_IMMEDIATE);
+        if (token && row->size == MOVABS_SIZE && ha_str_starts(ha_str_of(row->mnemonic), "mov"))
+            mark(row, token);
+        else if (row->reference.to.kind == HA_REFERENT_CONSTANT)
+            row->reference.to = (struct ha_referent){HA_REFERENT_UNNAMED};
+    }
+    return NULL;
+}
+
 static const struct ha_token *plain_register(const struct ha_instruction *row)
 {
     for (const struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
@@ -112,7 +126,12 @@ ha_error *ha_mark_runtime_addresses(const struct ha_function *function, struct h
                  {"turbofan", mark_distances_from_root},
                  {"C2", mark_compressed_pointers}};
     const char *tier = function->symbol->tier;
-    for (size_t i = 0; tier && code->arch == HA_ARCH_X86_64 && i < HA_COUNT(rules); i++) {
+    if (code->arch != HA_ARCH_X86_64)
+        return NULL;
+    if (function->image->kind == HA_IMAGE_JIT &&
+        ha_str_starts(ha_str_of(function->name), "RegExp:"))
+        return mark_addresses_in_pattern(code);
+    for (size_t i = 0; tier && i < HA_COUNT(rules); i++) {
         if (ha_str_starts(ha_str_of(tier), rules[i].tier))
             return rules[i].mark(code);
     }

@@ -84,6 +84,8 @@ def jitdump(name, code):
     ("JS:*sum /a.js:1:1", "498d9d{}c3", "equivalent"),  # lea rbx, [r13+N]
     ("JS:*sum /a.js:1:1", "498d9e{}c3", "changed"),  # lea rbx, [r14+N]
     ("sum", "498d9d{}c3", "changed"),
+    ("RegExp:a+", "48b9{}00000000c3", "equivalent"),  # mov rcx, N
+    ("RegExp:a+", "81fa{}c3", "changed"),  # cmp edx, N
     ("Interpreter", "b9{}c3", "not-sampled")])
 def test_what_a_runtime_makes_anew_in_each_run_is_no_change(tmp_path, name, code, status):
     paths = sides(tmp_path, *(jitdump(name, bytes.fromhex(code.format(number)))
