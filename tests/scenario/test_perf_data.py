@@ -239,3 +239,17 @@ def test_any_number_of_threads_gives_the_same_report(program, tmp_path):
     for form in "json", "pprof":
         assert len({hotasm("show", "--format", form, "--threads", threads, data, text=False).stdout
                     for threads in (1, 2, 3)}) == 1
+
+
+def test_an_interrupt_that_lands_on_a_call_is_not_its_callee(program, tmp_path):
+    def calls(*inputs):
+        rows = function(report("show", "--all", *inputs), "add_up")["instructions"]
+        return [row for row in rows if row.get("target") == "report"]
+
+    call = program.at("add_up", calls(program.path)[0]["offset"])
+    handler, callee = 0xffffffff81000000, program.at("report")
+    profile = program.profile(fields=USUAL | CALLCHAIN)
+    profile.sample(handler, stack=[IN_KERNEL, handler, IN_USER, call], mode=perf.KERNEL)
+    profile.sample(callee, stack=[IN_USER, callee, call + 1])
+    seen = calls(profile.write(tmp_path / "perf.data"))[0]["callees"]
+    assert [entry["name"] for entry in seen] == ["report"]
