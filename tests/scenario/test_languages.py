@@ -53,7 +53,8 @@ def test_go_strings_end_where_their_length_says(go_program):
 def test_a_stripped_go_program_keeps_its_names(go_program, tmp_path):
     stripped = tmp_path / "stripped"
     tool("strip", "-o", stripped, go_program)
-    places = [{entry["name"]: entry["address"] for entry in report("top", path)["functions"]
-               if entry["name"].startswith("main.")} for path in (go_program, stripped)]
+    places = [{entry["name"]: (entry["address"], entry["size"])
+               for entry in report("top", path)["functions"] if entry["name"].startswith("main.")}
+              for path in (go_program, stripped)]
     assert places[0] == places[1] and "main.tell" in places[1]
     assert "main.tell" in names_in(main_of(stripped, "main.main"))

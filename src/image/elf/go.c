@@ -5,56 +5,88 @@
 #define MAGIC_OF_1_18 0xfffffff0u
 #define MAGIC_OF_1_20 0xfffffff1u
 
+struct table {
+    uint64_t count, text;
+    unsigned quantum; /* the unit of distances in code */
+    struct ha_cursor names, steps, records;
+};
+
 const struct ha_section *ha_go_function_table(const struct ha_elf_file *file)
 {
     const struct ha_section *section = ha_elf_section_named(file, ".gopclntab");
     return section ? section : ha_elf_section_named(file, ".data.rel.ro.gopclntab");
 }
 
-/* A word of the header says where in the table one of its parts starts. */
-static struct ha_cursor read_part(struct ha_cursor table, struct ha_cursor *header, size_t word)
+static struct ha_cursor from(struct ha_cursor bytes, uint64_t offset)
 {
-    ha_skip(&table, ha_read_uint(header, word));
-    return table;
+    ha_skip(&bytes, offset);
+    return bytes;
 }
 
-/* NULL unless the function's record agrees with the index that led to it. */
-static const char *name_in_record(struct ha_cursor record, uint32_t offset, struct ha_cursor names)
+static bool read_header(struct ha_cursor bytes, size_t word, struct table *table)
 {
-    bool agrees = ha_read_u32(&record) == offset;
-    ha_skip(&names, ha_read_u32(&record));
-    names.left = HA_MIN(names.left, HA_MAX_NAME_BYTES);
-    ha_str name = ha_read_text(&names);
-    return agrees && !record.failed && name.size ? name.data : NULL;
+    struct ha_cursor header = bytes;
+    uint32_t magic = ha_read_u32(&header);
+    ha_skip(&header, 2);
+    table->quantum = ha_read_u8(&header);
+    ha_skip(&header, 1);
+    table->count = ha_read_uint(&header, word);
+    ha_skip(&header, word);
+    table->text = ha_read_uint(&header, word);
+    table->names = from(bytes, ha_read_uint(&header, word));
+    ha_skip(&header, 2 * word);
+    table->steps = from(bytes, ha_read_uint(&header, word));
+    table->records = from(bytes, ha_read_uint(&header, word));
+    return !header.failed && table->text && table->quantum &&
+           (magic == MAGIC_OF_1_18 || magic == MAGIC_OF_1_20);
+}
+
+/* Without the padding that fills its `room`: the steps of its stack pointer cover just its code. */
+static uint64_t size_by_steps(const struct table *table, uint32_t offset, uint64_t room)
+{
+    struct ha_cursor steps = from(table->steps, offset);
+    uint64_t size = 0;
+    while (offset && size < room && (ha_read_leb(&steps, false) || !size)) {
+        uint64_t step = ha_read_leb(&steps, false);
+        size += step && step <= room ? step * table->quantum : room;
+    }
+    return size && size < room ? size : room;
+}
+
+/* Adds nothing unless the function's record agrees with the index that led to it. */
+static ha_error *add_function(struct ha_binary *binary, const struct table *table,
+                              struct ha_cursor record, uint32_t start, uint32_t room)
+{
+    bool agrees = ha_read_u32(&record) == start;
+    struct ha_cursor text = from(table->names, ha_read_u32(&record));
+    ha_skip(&record, 8);
+    uint32_t steps = ha_read_u32(&record);
+    text.left = HA_MIN(text.left, HA_MAX_NAME_BYTES);
+    ha_str name = ha_read_text(&text);
+    uint64_t address = table->text + start;
+    const struct ha_section *code = ha_elf_section_at(&binary->file, address);
+    if (!agrees || record.failed || !name.size || !code || !ha_section_is_code(code))
+        return NULL;
+    uint64_t size =
+        size_by_steps(table, steps, HA_MIN(room, ha_elf_bytes_at(&binary->file, address).left));
+    NEED(ha_vec_push(&binary->marks,
+                     (struct ha_mark){address, size, name.data, HA_NONE, STT_FUNC, STB_GLOBAL}));
+    return NULL;
 }
 
 ha_error *ha_binary_read_go_marks(struct ha_binary *binary)
 {
-    const struct ha_elf_file *file = &binary->file;
-    const struct ha_section *section = ha_go_function_table(file);
-    if (!section)
+    const struct ha_section *section = ha_go_function_table(&binary->file);
+    struct table table;
+    if (!section || !read_header(section->bytes, binary->file.word_size, &table))
         return NULL;
-    struct ha_cursor header = section->bytes;
-    size_t word = file->word_size;
-    uint32_t magic = ha_read_u32(&header);
-    ha_skip(&header, 4);
-    uint64_t count = ha_read_uint(&header, word);
-    ha_skip(&header, word);
-    uint64_t text = ha_read_uint(&header, word);
-    struct ha_cursor names = read_part(section->bytes, &header, word);
-    ha_skip(&header, 3 * word);
-    struct ha_cursor records = read_part(section->bytes, &header, word), index = records;
-    if (header.failed || !text || (magic != MAGIC_OF_1_18 && magic != MAGIC_OF_1_20))
-        return NULL;
-    for (uint32_t start = ha_read_u32(&index), end; count-- && !index.failed; start = end) {
-        struct ha_cursor record = records;
-        ha_skip(&record, ha_read_u32(&index));
+    struct ha_cursor index = table.records;
+    for (uint32_t start = ha_read_u32(&index), end; table.count--; start = end) {
+        struct ha_cursor record = from(table.records, ha_read_u32(&index));
         end = ha_read_u32(&index);
-        const char *name = end > start ? name_in_record(record, start, names) : NULL;
-        const struct ha_section *code = ha_elf_section_at(file, text + start);
-        if (name && code && ha_section_is_code(code))
-            NEED(ha_vec_push(&binary->marks, (struct ha_mark){text + start, end - start, name,
-                                                              HA_NONE, STT_FUNC, STB_GLOBAL}));
+        if (index.failed || end < start)
+            break;
+        TRY(add_function(binary, &table, record, start, end - start));
     }
     return NULL;
 }
