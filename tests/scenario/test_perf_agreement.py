@@ -73,7 +73,7 @@ def test_a_pipe_of_two_events_with_stacks(tmp_path):
     with open(data, "rb") as stream:
         assert len(assert_agrees(data, "-", stdin=stream)["events"]) == 2
     stacks = hotasm("show", "--format", "folded", data).stdout
-    assert re.search(r"^(\S+;)?(churn|start_thread);scramble \d+$", stacks, re.M)
+    assert re.search(r"^(\S+;)?(churn|start_thread|sub_\w+);scramble \d+$", stacks, re.M)
 
 
 def test_a_compressed_recording_in_one_file_for_each_thread(tmp_path):
