@@ -2,7 +2,7 @@
 #include "analysis/steps.h"
 #include "base/printable.h"
 
-enum { NEAR_ROWS = 4, LONGEST_STRING = 1024 };
+enum { NEAR_ROWS = 4, ROWS_TO_THE_CALL = 12, LONGEST_STRING = 1024 };
 enum { RAX, RCX, RDX, RBX, RSI = 6, RDI, R8, R9 };
 
 /* Whether one register takes the argument or result after the other's, in Rust or in Go. */
@@ -81,8 +81,48 @@ static bool runs_into_next(const struct ha_code *code, uint32_t row)
            !code->rows[row + 1].label;
 }
 
-static uint64_t length_near(const struct ha_code *code, uint32_t row)
+/*
+ * Newer Rust passes a format without arguments as its text and twice its length plus one, so only
+ * what receives an odd number tells what it means. Gives 0 if that is not known.
+ */
+static uint64_t odd_length_in_rust(const struct ha_code *code, uint32_t row, uint64_t number)
 {
+    static const char *const takers_of_formats[] = {"_fmt",
+                                                    "::_print",
+                                                    "::_eprint",
+                                                    "fmt::write",
+                                                    "::format_inner",
+                                                    "::format_err",
+                                                    "::assert_failed",
+                                                    "::assert_failed_inner",
+                                                    "__private_api::log"};
+    uint32_t last = HA_MIN(row + ROWS_TO_THE_CALL, code->row_count - 1);
+    while (row < last && code->rows[row].flow == HA_FLOW_NEXT)
+        row++;
+    const struct ha_instruction *call = &code->rows[row];
+    const struct ha_referent *callee = &call->reference.to;
+    if (call->flow == HA_FLOW_RETURN)
+        return number;
+    if (call->flow == HA_FLOW_NEXT || callee->kind != HA_REFERENT_CODE || callee->positional)
+        return 0;
+    ha_str name = ha_str_of(callee->name);
+    name = ha_str_slice(name, 0, HA_MIN(ha_str_find(name, "@"), ha_str_find(name, "::<")));
+    for (size_t i = 0; i < HA_COUNT(takers_of_formats); i++) {
+        if (ha_str_ends(name, takers_of_formats[i]))
+            return number / 2;
+    }
+    return number;
+}
+
+/* Each of its functions has a package, and a mangled name starts with an underscore. */
+static bool is_go(const struct ha_symbol *symbol)
+{
+    return symbol->name[0] != '_' && strchr(symbol->name, '.');
+}
+
+static uint64_t length_near(const struct ha_analysis *analysis, uint32_t row)
+{
+    const struct ha_code *code = analysis->code;
     struct ha_effect effect;
     ha_effect_of(code->syntax, &code->rows[row], &effect);
     if (effect.destination >= HA_FIRST_VECTOR_REGISTER)
@@ -93,7 +133,10 @@ static uint64_t length_near(const struct ha_code *code, uint32_t row)
     while (last - row < NEAR_ROWS && runs_into_next(code, last))
         last++;
     uint64_t length = length_in_memory(code, row, last + 1, effect.destination);
-    return length ? length : length_in_register(code, first, last + 1, effect.destination);
+    if (length)
+        return length % 2 && !is_go(analysis->symbol) ? 0 : length;
+    length = length_in_register(code, first, last + 1, effect.destination);
+    return length % 2 && !is_go(analysis->symbol) ? odd_length_in_rust(code, row, length) : length;
 }
 
 /* Go has one symbol for all its strings. */
@@ -113,7 +156,7 @@ ha_error *ha_find_counted_strings(struct ha_analysis *analysis)
     for (uint32_t row = 0; analysis->image->kind == HA_IMAGE_ELF && row < code->row_count; row++) {
         struct ha_reference *reference = &code->rows[row].reference;
         char bytes[LONGEST_STRING];
-        ha_str text = {bytes, may_be_string(&code->rows[row]) ? length_near(code, row) : 0};
+        ha_str text = {bytes, may_be_string(&code->rows[row]) ? length_near(analysis, row) : 0};
         if (!text.size || text.size > sizeof bytes ||
             !ha_view_read(analysis->view, reference->address, bytes, text.size) ||
             !ha_reads_as_text(text))

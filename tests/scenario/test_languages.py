@@ -10,7 +10,7 @@ RUST = """
 #[inline(never)]
 #[no_mangle]
 pub fn tell(text: &str) { println!("{}", text); }
-fn main() { tell("first words"); tell("zweite Wörter"); }
+fn main() { tell("first words"); tell("zweite Wörter"); println!("last words"); }
 """
 
 GO = """package main
@@ -41,8 +41,9 @@ def strings_in(entry):
 def test_rust_strings_end_where_their_length_says(tmp_path):
     (tmp_path / "words.rs").write_text(RUST, encoding="utf-8")
     tool("rustc", "-O", "words.rs", cwd=tmp_path)
-    assert strings_in(main_of(tmp_path / "words", "words::main")) == [
-        '"first words"', '"zweite Wörter"']
+    found = strings_in(main_of(tmp_path / "words", "words::main"))
+    assert [text.removeprefix("data for &") for text in found] == [
+        '"first words"', '"zweite Wörter"', '"last words\\n"']
 
 
 def test_go_strings_end_where_their_length_says(go_program):
