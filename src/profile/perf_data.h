@@ -28,6 +28,7 @@ struct ha_perf_event {
     struct ha_perf_layout layout;
     uint64_t usual_period; /* of a sample that states none */
     bool by_frequency;
+    bool inherited;       /* each new thread gets a counter of its own */
     bool stamps_all;      /* other records end with a time and an id too */
     bool monotonic;       /* times are CLOCK_MONOTONIC, as those of a jitdump are */
     bool has_stacks;      /* samples hold return addresses in user code */

@@ -7,6 +7,7 @@
 
 /* Places among the bit fields of perf_event_attr. */
 enum flag {
+    INHERIT = 1,
     EXCLUDE_USER = 4,
     EXCLUDE_KERNEL = 5,
     BY_FREQUENCY = 10,
@@ -55,6 +56,7 @@ static struct ha_perf_event read_attribute(struct ha_cursor attribute)
     event.by_frequency = has_flag(attribute, BY_FREQUENCY);
     event.layout = lay_out(event.sample_type);
     event.usual_period = event.by_frequency || !event.interval ? 1 : event.interval;
+    event.inherited = has_flag(attribute, INHERIT);
     event.stamps_all = has_flag(attribute, SAMPLE_ID_ALL);
     event.monotonic = has_flag(attribute, USE_CLOCKID) && ha_read_u32(&clock) == CLOCK_MONOTONIC;
     event.in_user = !has_flag(attribute, EXCLUDE_USER);
@@ -134,8 +136,9 @@ ha_error *ha_perf_finish_events(struct ha_perf_data *profile)
 bool ha_perf_event_describe(const struct ha_perf_event *event, struct ha_event *described)
 {
     bool software = event->type == PERF_TYPE_SOFTWARE;
-    bool has_period =
-        event->sample_type & PERF_SAMPLE_PERIOD || (!event->by_frequency && event->interval);
+    bool has_period = event->sample_type & PERF_SAMPLE_PERIOD ||
+                      (!event->by_frequency && event->interval) ||
+                      (event->sample_type & PERF_SAMPLE_READ && !event->samples);
     *described = (struct ha_event){
         .name = event->name,
         .is_time = has_period && software && event->config <= PERF_COUNT_SW_TASK_CLOCK,

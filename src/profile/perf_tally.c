@@ -10,6 +10,7 @@
 enum { MAX_SHARES = 8, CHUNKS_PER_SHARE = 2, REMEMBERED_MAPPINGS = 512 };
 /* Missing from older kernel headers: PERF_FORMAT_LOST and PERF_CONTEXT_USER_DEFERRED. */
 enum { FORMAT_LOST = 1 << 4, CONTEXT_DEFERRED = -640 };
+enum { FORMAT_TIMES = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING };
 
 struct place {
     uint64_t offset;
@@ -46,6 +47,9 @@ struct share {
     struct ha_tally_node batch[HA_TALLY_BATCH]; /* samples that are not in the tally yet */
     size_t batch_size;
     struct remembered mappings[REMEMBERED_MAPPINGS];
+    /* The last value of each counter that is read along with samples. */
+    HA_VEC(uint64_t) counts;
+    struct ha_map count_of_id;
 };
 
 struct counting {
@@ -142,8 +146,7 @@ static struct ha_cursor stack_of(const struct ha_perf_event *event, struct ha_cu
     if (event->sample_type & PERF_SAMPLE_READ) {
         uint64_t format = event->read_format;
         uint64_t count = format & PERF_FORMAT_GROUP ? ha_read_u64(&rest) : 1;
-        ha_skip(&rest, ha_perf_field_bytes(format, PERF_FORMAT_TOTAL_TIME_ENABLED |
-                                                       PERF_FORMAT_TOTAL_TIME_RUNNING));
+        ha_skip(&rest, ha_perf_field_bytes(format, FORMAT_TIMES));
         ha_skip_items(&rest, count, 8 + ha_perf_field_bytes(format, PERF_FORMAT_ID | FORMAT_LOST));
     }
     uint64_t depth = ha_read_u64(&rest);
@@ -232,8 +235,8 @@ static ha_error *add_batch(struct share *share)
     return ha_tally_add_batch(&share->tally, share->batch, count, indexes);
 }
 
-static inline ha_error *count_sample(struct share *share, unsigned mode,
-                                     const struct ha_perf_sample *sample)
+__attribute__((always_inline)) static inline ha_error *
+add_sample(struct share *share, unsigned mode, const struct ha_perf_sample *sample)
 {
     const struct ha_perf_event *event = &share->profile->events.items[sample->event];
     enter_process(share, sample->pid);
@@ -249,6 +252,53 @@ static inline ha_error *count_sample(struct share *share, unsigned mode,
     return share->batch_size == HA_TALLY_BATCH ? add_batch(share) : NULL;
 }
 
+static bool reads_its_group(const struct ha_perf_event *event)
+{
+    const uint64_t needed = PERF_FORMAT_GROUP | PERF_FORMAT_ID;
+    return event->sample_type & PERF_SAMPLE_READ && (event->read_format & needed) == needed;
+}
+
+static ha_error *gain_of(struct share *share, uint64_t id, uint32_t thread, uint64_t count,
+                         uint64_t *gain)
+{
+    uint32_t *index = ha_map_place(&share->count_of_id, id, thread);
+    NEED(index);
+    if (*index == HA_NONE) {
+        *index = (uint32_t)share->counts.count;
+        NEED(ha_vec_push(&share->counts, 0));
+    }
+    *gain = count - HA_MIN(count, share->counts.items[*index]);
+    share->counts.items[*index] = count;
+    return NULL;
+}
+
+/* Each counter that takes no samples of its own gets one, if it has gained since the last. */
+static ha_error *add_group(struct share *share, struct ha_perf_record record,
+                           struct ha_perf_sample sample)
+{
+    const struct ha_perf_event *events = share->profile->events.items,
+                               *leader = &events[sample.event];
+    uint32_t thread = 0;
+    if (leader->inherited && leader->layout.pid != HA_PERF_ABSENT)
+        thread = (uint32_t)ha_perf_field(record.body, leader->layout.pid + 4, 4, 0);
+    struct ha_cursor values = sample.rest;
+    uint64_t count = ha_read_u64(&values);
+    ha_skip(&values, ha_perf_field_bytes(leader->read_format, FORMAT_TIMES));
+    while (count--) {
+        uint64_t value = ha_read_u64(&values), id = ha_read_u64(&values);
+        ha_skip(&values, ha_perf_field_bytes(leader->read_format, FORMAT_LOST));
+        if (values.failed)
+            break;
+        sample.event = ha_perf_event_of_id(share->profile, id);
+        if (sample.event == HA_NONE || events[sample.event].samples)
+            continue;
+        TRY(gain_of(share, id, thread, value, &sample.period));
+        if (sample.period)
+            TRY(add_sample(share, record.misc & PERF_RECORD_MISC_CPUMODE_MASK, &sample));
+    }
+    return NULL;
+}
+
 /* A batch never spans two chunks, so the order of nodes does not depend on how they are shared. */
 static ha_error *count_chunk(struct share *share, const struct ha_perf_chunk *chunk)
 {
@@ -261,7 +311,9 @@ static ha_error *count_chunk(struct share *share, const struct ha_perf_chunk *ch
             !ha_perf_read_sample(profile, record.body, &sample))
             continue;
         share->time = profile->timed ? sample.time : last_position - records.left;
-        TRY(count_sample(share, record.misc & PERF_RECORD_MISC_CPUMODE_MASK, &sample));
+        TRY(add_sample(share, record.misc & PERF_RECORD_MISC_CPUMODE_MASK, &sample));
+        if (reads_its_group(&profile->events.items[sample.event]))
+            TRY(add_group(share, record, sample));
     }
     return add_batch(share);
 }
@@ -290,11 +342,16 @@ ha_error *ha_perf_tally(const struct ha_perf_data *profile, const ha_options *op
     unsigned threads = ha_thread_count(options->threads);
     size_t count = HA_MIN(HA_MIN(threads, MAX_SHARES), profile->chunks.count / CHUNKS_PER_SHARE);
     count = HA_MAX(count, 1);
+    /* A counter's gain is known only by reading in order. */
+    ha_vec_each (event, &profile->events)
+        count = reads_its_group(event) ? 1 : count;
     HA_AUTO_FREE struct share *shares = calloc(count, sizeof *shares);
     NEED(shares);
     struct counting counting = {profile, options, shares, count, 0};
     ha_error *error = ha_parallel_for(threads, count, count_share, &counting);
     *tally = shares[0].tally;
+    ha_vec_free(&shares[0].counts);
+    ha_map_deinit(&shares[0].count_of_id);
     for (size_t i = 1; i < count; i++) {
         if (!error)
             error = ha_tally_merge(tally, &shares[i].tally);

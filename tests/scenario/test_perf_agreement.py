@@ -83,6 +83,18 @@ def test_a_compressed_recording_in_one_file_for_each_thread(tmp_path):
     assert "skipped" not in str(assert_agrees(data)["warnings"])
 
 
+def test_the_members_of_a_sampled_group_get_what_they_gained(tmp_path):
+    data = tmp_path / "perf.data"
+    perf_record(data, "-e", "{cpu-clock,task-clock,page-faults}:S", "--", "sh", "-c",
+                "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done")
+    rows = [line.split() for line in
+            tool("perf", "script", "-i", data, "-F", "period,event").splitlines()]
+    for event in report("top", data)["events"][1:]:
+        periods = [int(period) for period, name in rows if name == event["name"] + ":"]
+        assert (event["samples"], event["period"]) == (len(periods), sum(periods))
+        assert periods or "faults" in event["name"]
+
+
 def test_kernel_functions_are_named_as_perf_names_them(tmp_path):
     data = tmp_path / "perf.data"
     perf_record(data, "-e", "cpu-clock", "--", "dd", "if=/dev/urandom", "of=/dev/null", "bs=1M",
