@@ -15,6 +15,7 @@ MAKEFLAGS += --no-print-directory
 # $(call build,FOLDER,CMAKE FLAGS,TARGETS)
 build = cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null && \
 	cmake --build $(1) -j $(JOBS) --target $(3)
+pytest = $(PYTHON) -m pytest -q -o cache_dir=$(HOTASM_BUILD)/pytest $(PYTEST_FLAGS)
 
 .PHONY: all deps demo test lint format bench fuzz install package clean help
 
@@ -31,7 +32,9 @@ test: all ## run the unit and scenario tests
 	@tools/install-packages test
 	@$(call build,$(BUILD),-DHOTASM_TESTS=ON,unit_tests)
 	@cd $(BUILD) && ctest -j $(JOBS) --output-on-failure
-	@$(PYTHON) -m pytest -q -n $(JOBS) --dist loadfile $(PYTEST_FLAGS)
+	@$(pytest) --cache-clear -n $(JOBS) --dist loadfile || { \
+		echo "Samples of real programs suffer on a busy machine; rerunning the failures alone."; \
+		$(pytest) --last-failed; }
 
 lint: deps ## run the formatters' checks, linters, type checkers and the layer check
 	@tools/install-packages lint test

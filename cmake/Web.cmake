@@ -58,7 +58,7 @@ string(REPLACE "\nexport " "\n" script "${script}")
 policy_hash(style_hash "${style}")
 policy_hash(script_hash "${script}")
 
-file(WRITE ${OUTPUT} "#include \"render/html_assets.h\"\n")
+file(WRITE ${OUTPUT} "#include \"render/html/assets.h\"\n")
 append_array(ha_html_style "${style}")
 append_array(ha_html_body "${body}")
 append_array(ha_html_script "${script}")

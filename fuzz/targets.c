@@ -3,7 +3,7 @@
 #include "hotasm.h"
 #include "image/elf.h"
 #include "image/jit.h"
-#include "pipeline/loader.h"
+#include "pipeline/load/loader.h"
 #include "profile/capture.h"
 #include "profile/gmon.h"
 #include "profile/perf_data.h"

@@ -6,8 +6,8 @@
 #include "hotasm.h"
 #include "model/select.h"
 #include "pipeline/lister.h"
-#include "pipeline/loader.h"
-#include "pipeline/show.h"
+#include "pipeline/load/loader.h"
+#include "pipeline/show/show.h"
 
 enum {
     BATCH_FUNCTIONS = 256,

@@ -1,7 +1,7 @@
 /* The public decoder: one instruction at a time. */
 #include "pipeline/decode.h"
 
-#include "render/trace.h"
+#include "render/text/trace.h"
 
 ha_error *ha_stepper_init(struct hotasm_decoder *stepper, const ha_options *options)
 {

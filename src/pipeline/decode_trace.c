@@ -2,7 +2,7 @@
 #include "model/subject.h"
 #include "pipeline/decode.h"
 #include "pipeline/report.h"
-#include "render/trace.h"
+#include "render/text/trace.h"
 
 enum { FLUSH_AT = 64 << 10, LEAST_ADDRESS_DIGITS = 8 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/diff.h"
-#include "render/terminal.h"
+#include "render/text/terminal.h"
 
 enum { HA_COST_WIDTH = 9, HA_COMMENT_COLUMN = 40 /* counted from the mnemonic */ };
 

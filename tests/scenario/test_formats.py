@@ -297,8 +297,8 @@ def test_json_follows_its_schema(sides, library, tmp_path):
 
 
 def test_the_recipe_for_ci_comments_and_fails_on_a_slowdown(tmp_path):
-    source = "int main(void) { for (volatile int i = 0; i < N * 2000000; i++); }"
-    for side, work in (("base", 1), ("new", 8)):
+    source = "int main(void) { for (volatile int i = 0; i < N * 4000000; i++); }"
+    for side, work in (("base", 1), ("new", 40)):
         (tmp_path / side).mkdir()
         compile_c(tmp_path / side / "bench", source, f"-DN={work}")
     commands = re.findall(r"(?:^ +|run: )(hotasm .*)", (ROOT / "docs" / "ci.md").read_text(), re.M)

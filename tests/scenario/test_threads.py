@@ -3,7 +3,7 @@
 import pytest
 
 from recording import perf_record
-from support import HOTASM, ROOT, compile_c, hotasm
+from support import ROOT, compile_c, hotasm
 
 
 def same_at_any_thread_count(*arguments):
@@ -25,10 +25,10 @@ def test_listings_and_diffs(libraries, format):
     same_at_any_thread_count("diff", *libraries, "--format", format)
 
 
-def test_samples_and_captures(libraries, tmp_path):
+def test_samples_and_captures(tmp_path):
     profile = tmp_path / "perf.data"
-    perf_record(profile, "-g", "-F", 20000, "--", "sh", "-c",
-                f"for i in 1 2 3; do {HOTASM} diff {libraries[0]} {libraries[1]}; done")
+    perf_record(profile, "-g", "-F", 20000, "--", "gcc", "-O2", "-S", "-o", tmp_path / "code.s", "-D_GNU_SOURCE", f"-I{ROOT}/src",
+         ROOT / "src/analysis/values.c")
     same_at_any_thread_count("top", profile, "--all", "--format", "json")
     same_at_any_thread_count("show", profile, "--top", 30)
     hotasm("save", profile, "--threads", 7, "-o", tmp_path / "capture")

@@ -1,0 +1,109 @@
+/* A report as Markdown. */
+#include "render/figures.h"
+#include "render/markdown/listing.h"
+#include "render/render.h"
+#include "render/wording.h"
+
+struct listed {
+    const struct ha_report *report;
+    HA_VEC(const struct ha_function *) functions; /* those with a listing */
+};
+
+static void listed_deinit(struct listed *listed)
+{
+    ha_vec_free(&listed->functions);
+}
+
+static void put_head(struct ha_buffer *out, const struct ha_report *report,
+                     struct ha_buffer *scratch)
+{
+    const ha_subject *subject = report->subject;
+    ha_put(out, "### ");
+    ha_markdown_code(out, ha_str_of(subject->name), false);
+    ha_put(out, "\n\n");
+    ha_put_report_summary(scratch, report);
+    ha_markdown_made_paragraph(out, scratch);
+    ha_put_other_events(scratch, report);
+    ha_markdown_made_list(out, scratch);
+}
+
+static void put_table(struct ha_buffer *out, const struct ha_report *report)
+{
+    struct ha_figures figures;
+    bool has_jobs = false;
+    ha_choose_figures(report, &figures);
+    ha_vec_each (entry, &report->entries)
+        has_jobs |= entry->function->symbol->job != NULL;
+    for (size_t i = 0; i < figures.count; i++) {
+        ha_put(out, "| ");
+        ha_markdown_prose(out, figures.items[i].heading, true);
+        ha_put_char(out, ' ');
+    }
+    ha_putf(out, "| Function | %s |\n", has_jobs ? "Job" : "Object");
+    for (size_t i = 0; i < figures.count; i++)
+        ha_put(out, "|--:");
+    ha_put(out, "|:--|:--|\n");
+    ha_vec_each (entry, &report->entries) {
+        const struct ha_function *function = entry->function;
+        for (size_t i = 0; i < figures.count; i++) {
+            ha_put(out, "| ");
+            ha_put_figure(out, &figures.items[i], report->subject, function);
+            ha_put_char(out, ' ');
+        }
+        const char *origin = has_jobs ? function->symbol->job : ha_function_object(function);
+        ha_put(out, "| ");
+        ha_markdown_code(out, ha_str_of(function->title), true);
+        ha_put(out, " | ");
+        ha_markdown_prose(out, ha_str_of(origin ? origin : ""), true);
+        ha_put(out, " |\n");
+    }
+}
+
+static uint64_t listing_weight(const void *context, size_t index)
+{
+    const struct listed *listed = context;
+    return ha_code_weight(listed->functions.items[index]);
+}
+
+static ha_error *fill_section(const void *context, const struct ha_stream_item *item,
+                              struct ha_section *section)
+{
+    const struct listed *listed = context;
+    const struct ha_lister *lister = listed->report->lister;
+    const struct ha_function *const *function = &listed->functions.items[item->index];
+    const char *job = (*function)->symbol->job;
+    if (job && (!item->index || ha_compare_text(job, function[-1]->symbol->job) != 0)) {
+        ha_put(&section->lead, "## ");
+        ha_markdown_prose(&section->lead, ha_str_of(job), false);
+        ha_put(&section->lead, "\n\n");
+    }
+    struct ha_code code;
+    TRY(lister->load(lister, item->worker, *function, item->arena, item->warnings, &code));
+    return ha_markdown_listing(section, listed->report, *function, &code, item->index, item->arena);
+}
+
+ha_error *ha_write_markdown(const struct ha_report *report, const struct ha_sink *sink)
+{
+    HA_SCOPED(listed_deinit) struct listed listed = {report};
+    HA_AUTO_FREE struct ha_buffer scratch = {0};
+    HA_AUTO_MARKDOWN struct ha_markdown document = {report->options, report->warnings};
+    put_head(&document.head, report, &scratch);
+    put_table(&document.table, report);
+    ha_put_remainder(&scratch, report);
+    ha_markdown_made_paragraph(&document.remainder, &scratch);
+    ha_vec_each (problem, &report->problems) {
+        for (size_t i = 0; i < problem->functions.count; i++)
+            ha_markdown_problem(&document, problem->reason, i == 0,
+                                problem->functions.items[i]->title);
+    }
+    ha_vec_each (entry, &report->entries) {
+        if (ha_entry_has_listing(report, entry))
+            NEED(ha_vec_push(&listed.functions, entry->function));
+    }
+    document.sections = (struct ha_stream){.count = listed.functions.count,
+                                           .threads = report->lister->threads,
+                                           .weight = listing_weight,
+                                           .context = &listed};
+    document.fill = fill_section;
+    return ha_markdown_write(&document, sink);
+}
