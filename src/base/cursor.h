@@ -88,7 +88,8 @@ static inline uint64_t ha_read_u64(struct ha_cursor *cursor)
 /* The low `bits` bits (1 to 64) as a signed number. */
 static inline int64_t ha_sign_extend(uint64_t value, unsigned bits)
 {
-    return (int64_t)(value << (64 - bits)) >> (64 - bits);
+    unsigned unused = (64 - bits) % 64;
+    return (int64_t)(value << unused) >> unused;
 }
 
 /* Steps over `size` bytes and returns a cursor on just those. */

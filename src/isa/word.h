@@ -73,10 +73,12 @@ static inline const void *ha_word_search_stem(const void *table, size_t count, s
                                               const ha_word *word)
 {
     for (const char *entry = table; count--; entry += stride) {
+        ha_name stem; /* clang-tidy 14 crashes on reading the table's own characters */
+        memcpy(stem, entry, sizeof stem);
         size_t size = 0;
-        while (entry[size] && entry[size] == word->text[size])
+        while (size < sizeof stem - 1 && stem[size] && stem[size] == word->text[size])
             size++;
-        if (!entry[size])
+        if (!stem[size])
             return entry;
     }
     return NULL;

@@ -131,7 +131,8 @@ static void remembered_forms_equal_fresh_ones(void **state)
         make_instruction(used, arch, &made, operands);
         struct ha_instruction row = decode(used, arch, HA_SYNTAX_INTEL, LONGEST);
         assert_int_equal(row.size, made.length);
-        assert_int_equal(set_up((void **)&fresh), 0);
+        if (set_up((void **)&fresh) != 0 || !fresh)
+            abort();
         memcpy(fresh->bytes, used->bytes, LONGEST);
         struct ha_instruction again = decode(fresh, arch, HA_SYNTAX_INTEL, made.length);
         assert_string_equal(text_of(used, &row), text_of(fresh, &again));

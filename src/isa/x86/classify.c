@@ -31,6 +31,17 @@ void ha_x86_classify(const ha_word *mnemonic, struct ha_instruction *row)
     row->indirect = row->flow == HA_FLOW_JUMP || row->flow == HA_FLOW_CALL;
 }
 
+/* Any number but a displacement of 0, or a scale other than 1. */
+static bool changes_the_value(const struct ha_token *token)
+{
+    if (token->kind == HA_TOKEN_TEXT)
+        return token->in_memory && token->size &&
+               strpbrk((char[]){token->text[token->size - 1], token->text[token->size > 1], 0},
+                       "248");
+    return token->kind != HA_TOKEN_REGISTER &&
+           (token->kind != HA_TOKEN_DISPLACEMENT || token->value);
+}
+
 /* "xchg ax, ax", and the "mov esi, esi" and "lea esi, [esi+eiz*1+0]" that fill 32-bit code. */
 static bool copies_to_itself(const ha_word *mnemonic, enum ha_syntax syntax,
                              const struct ha_instruction *row)
@@ -47,11 +58,7 @@ static bool copies_to_itself(const ha_word *mnemonic, enum ha_syntax syntax,
             if (!ha_str_same(ha_token_str(it), ha_token_str(first)) || (it->in_memory && !is_lea))
                 return false;
             names++;
-        } else if (it->kind > HA_TOKEN_REGISTER &&
-                   (it->kind != HA_TOKEN_DISPLACEMENT || it->value)) {
-            return false;
-        } else if (it->kind == HA_TOKEN_TEXT && it->in_memory &&
-                   strpbrk((char[]){it->text[it->size - 1], it->text[it->size > 1], 0}, "248")) {
+        } else if (changes_the_value(it)) {
             return false;
         }
     }
