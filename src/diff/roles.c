@@ -172,6 +172,23 @@ static void find_restores(const struct tracer *tracer, bool *saves)
     }
 }
 
+static ha_register_set lowest(ha_register_set set)
+{
+    return set & -set;
+}
+
+/*
+ * The second result register, as rdx, is nearly always scratch. It counts only if the function
+ * leaves a value there that it has not used itself.
+ */
+static ha_register_set results_at(const struct tracer *tracer, const struct facts *facts)
+{
+    ha_register_set results = tracer->convention->results;
+    ha_register_set general = results & (ha_register_bit(HA_FIRST_VECTOR_REGISTER) - 1);
+    ha_register_set second = general & ~lowest(general);
+    return ((facts->written & ~second) | facts->unread | facts->writes) & results;
+}
+
 /* The registers whose values cross the function's border at this item. */
 static ha_register_set crossing(const struct tracer *tracer, uint32_t index)
 {
@@ -180,7 +197,7 @@ static ha_register_set crossing(const struct tracer *tracer, uint32_t index)
     const struct ha_item *item = &tracer->form->items[index];
     ha_register_set passed = (facts->written & convention->arguments) |
                              (facts->unread & ~facts->reads & ~convention->preserved);
-    ha_register_set returned = (facts->written | facts->writes) & convention->results;
+    ha_register_set returned = results_at(tracer, facts);
     if (is_call(tracer, index))
         return passed | (ha_flow_goes_on(item->flow) ? facts[1].live & ~convention->preserved : 0);
     if (item->flow == HA_FLOW_RETURN || index == tracer->form->count)

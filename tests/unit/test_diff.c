@@ -34,6 +34,11 @@ static void only_private_registers_are_renamed(void **state)
          "pop r12; pop rbx; ret",
          "push rbx; push r12; mov r12, rdi; mov rbx, rsi; call g; add rax, r12; sub rax, rbx; "
          "pop r12; pop rbx; ret"},
+        /* rdx is scratch, unless a value is left in it. */
+        {HA_STATUS_RENAMED, "mov rdx, rdi; add rdx, 1; mov rax, rdx; ret",
+         "mov rcx, rdi; add rcx, 1; mov rax, rcx; ret"},
+        {HA_STATUS_CHANGED, "mov rax, rdi; mov rdx, rdi; add rdx, 1; ret",
+         "mov rax, rdi; mov rcx, rdi; add rcx, 1; ret"},
         /* The new register is not saved. */
         {HA_STATUS_CHANGED, "push rbx; mov rbx, rdi; call g; add rax, rbx; pop rbx; ret",
          "push rbx; mov r12, rdi; call g; add rax, r12; pop rbx; ret"},
