@@ -57,6 +57,8 @@ def bare(name):
 
 
 def agrees(ours, theirs):
+    if theirs == "System.String:.ctor":  # the runtime sends it to the static method of this name
+        return ours.startswith("System.String::Ctor(") or bare(ours) == bare(theirs)
     if not theirs.startswith("CORINFO_"):
         # A call of native code is named after the function, and not after its declaration.
         return bare(ours) == bare(theirs) or (ours, theirs) in NATIVE
@@ -191,13 +193,13 @@ def test_calls_in_the_class_library_are_named(version, tmp_path):
     pattern = "Program:* System.Number*:* System.Text.*:* System.Linq.*:* System.Collections.*:*"
     env = {**listing_switches(tmp_path / "listing.txt", pattern), **WITHOUT_TIERS,
            "DOTNET_ReadyToRun": "0"}
-    result = run(*compile_csharp(version, LIBRARY_USER), 1000, env=env, options=("--top", 40))
+    result = run(*compile_csharp(version, LIBRARY_USER), 5000, env=env, options=("--top", 40))
     checked, nameless = check_calls(result, read_listing(tmp_path / "listing.txt"))
     assert checked >= 100 and len(nameless) <= checked // 20, nameless
 
 
 def test_precompiled_code_is_shown_with_its_calls(version):
-    result = run(*compile_csharp(version, LIBRARY_USER), 1000, env=WITHOUT_TIERS,
+    result = run(*compile_csharp(version, LIBRARY_USER), 5000, env=WITHOUT_TIERS,
                  options=("--top", 40))
     hot = [entry for entry in result["functions"]
            if entry.get("tier") == "ReadyToRun" and entry["samples"][0] >= 10]
