@@ -57,6 +57,8 @@ def bare(name):
 
 
 def agrees(ours, theirs):
+    if ours == "CORINFO_HELP_GETCURRENTMANAGEDTHREADID":  # on 10, this property is that helper
+        return theirs in (ours, "System.Environment:get_CurrentManagedThreadId")
     if theirs == "System.String:.ctor":  # the runtime sends it to the static method of this name
         return ours.startswith("System.String::Ctor(") or bare(ours) == bare(theirs)
     if not theirs.startswith("CORINFO_"):
