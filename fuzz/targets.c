@@ -3,10 +3,11 @@
 #include "hotasm.h"
 #include "image/elf.h"
 #include "image/jit.h"
-#include "pipeline/load/loader.h"
-#include "profile/capture.h"
-#include "profile/gmon.h"
-#include "profile/perf_data.h"
+#include "input/capture/capture.h"
+#include "input/gmon/file.h"
+#include "input/jit/jit.h"
+#include "input/loader.h"
+#include "input/perf/file.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
@@ -57,11 +58,6 @@ static ha_error *decode(struct trial *trial)
     return hotasm_trace(trial->options, trial->data + 1, trial->size - 1, &trial->report);
 }
 
-static bool is_perf_map(struct ha_cursor bytes)
-{
-    return ha_perf_map_recognise(ha_read_field(&bytes, bytes.left));
-}
-
 static const struct {
     const char *name;
     ha_error *(*run)(struct trial *trial);
@@ -77,7 +73,7 @@ static const struct {
     {"listing", show, NULL},
     {"patch", patch, NULL},
     {"perf_data", show, ha_perf_data_recognise},
-    {"perf_map", show, is_perf_map},
+    {"perf_map", show, ha_perf_map_recognise},
 };
 
 /* The input's size varies the options, so that every writer sees hostile input too. */

@@ -47,6 +47,18 @@ HOTASM_API void hotasm_options_destroy(hotasm_options *options);
 HOTASM_API hotasm_error *hotasm_options_set(hotasm_options *options, const char *name,
                                             const char *value);
 
+/* One of those options, for a program that offers them to its own users. */
+typedef struct hotasm_option {
+    size_t size; /* see "Results as data" */
+    const char *name;
+    char letter;        /* of its short form, or 0 */
+    const char *value;  /* a placeholder, or its choices between bars; NULL for a switch */
+    const char *groups; /* words for what it concerns, with spaces between them */
+    const char *help;
+} hotasm_option;
+
+HOTASM_API int hotasm_get_option(size_t index, hotasm_option *option);
+
 /* Listeners are called on the thread that called the library. */
 typedef void hotasm_warning_fn(void *context, const char *message);
 typedef void hotasm_progress_fn(void *context, const char *task, uint64_t done, uint64_t total);
@@ -55,6 +67,13 @@ HOTASM_API void hotasm_options_on_warning(hotasm_options *options, hotasm_warnin
                                           void *context);
 HOTASM_API void hotasm_options_on_progress(hotasm_options *options, hotasm_progress_fn *listener,
                                            void *context);
+/*
+ * Asked now and then while inputs are loaded and reports are made and written. Once it gives other
+ * than 0, the call that is running fails with the number ECANCELED.
+ */
+typedef int hotasm_cancel_fn(void *context);
+HOTASM_API void hotasm_options_on_cancel(hotasm_options *options, hotasm_cancel_fn *is_cancelled,
+                                         void *context);
 /*
  * A recording ends early, with what it has, once a byte can be read from `fd`. A signal handler can
  * write the signal's number there; a command that is still running is then sent that signal.
@@ -118,11 +137,226 @@ typedef int hotasm_write_fn(void *context, const void *data, size_t size);
 /* Writes the report in the format of the "format" option. */
 HOTASM_API hotasm_error *hotasm_report_write(hotasm_report *report, hotasm_write_fn *write,
                                              void *context);
-/* The same into a file. On failure, an earlier file at `path` stays as it was. */
+/* The same in any format of that option. */
+HOTASM_API hotasm_error *hotasm_report_write_as(hotasm_report *report, const char *format,
+                                                hotasm_write_fn *write, void *context);
+/* As hotasm_report_write(), into a file. On failure, an earlier file at `path` stays as it was. */
 HOTASM_API hotasm_error *hotasm_report_save(hotasm_report *report, const char *path);
 /* Why a "fail-on" gate tripped, or NULL if none did. */
 HOTASM_API const char *hotasm_report_gate(const hotasm_report *report);
 HOTASM_API void hotasm_report_destroy(hotasm_report *report);
+
+/*
+ * Results as data.
+ *
+ * A hotasm_get_ function fills in a structure whose `size` the caller has set, so that later
+ * versions can add fields at the end:
+ *
+ *     hotasm_row row = {sizeof row};
+ *     for (size_t i = 0; hotasm_get_row(code, i, &row); i++)
+ *
+ * It gives 1, or 0 if there is no such thing. Texts are not escaped, are NULL where there is none,
+ * and live as long as the object that they were got from. A figure that is not known is NaN.
+ */
+
+#define HOTASM_NONE ((size_t)-1) /* for an index */
+
+typedef struct hotasm_event {
+    size_t size;
+    const char *name;
+    int is_time;    /* its periods are nanoseconds */
+    int has_counts; /* else a listing gave only percentages */
+    uint64_t samples, period, lost;
+} hotasm_event;
+
+HOTASM_API int hotasm_get_event(const hotasm_subject *subject, size_t index, hotasm_event *event);
+
+/* What something cost in one event, over all runs. */
+typedef struct hotasm_cost {
+    size_t size;
+    uint64_t samples;
+    uint64_t period; /* the events that the samples stand for */
+    double seconds;
+    double percent;             /* of the event's total */
+    double percent_of_function; /* for a row or a loop */
+} hotasm_cost;
+
+/* It lives as long as the subject or the report that gave it. */
+typedef struct hotasm_function hotasm_function;
+
+/* Every function that has costs, or without a profile every one, in input order; then NULL. */
+HOTASM_API const hotasm_function *hotasm_subject_function(const hotasm_subject *subject,
+                                                          size_t index);
+/* Those that hotasm_show() or hotasm_top() chose, in the order of the table; then NULL. */
+HOTASM_API const hotasm_function *hotasm_report_function(const hotasm_report *report, size_t index);
+
+typedef struct hotasm_function_info {
+    size_t size;
+    const char *name;
+    const char *title; /* the name, with the tier if it has one */
+    const char *tier;
+    const char *object;
+    uint64_t address, byte_count; /* 0 if unknown */
+    int has_code;
+    const char *problem; /* why it has none, and the remedy */
+} hotasm_function_info;
+
+HOTASM_API void hotasm_get_function(const hotasm_function *function, hotasm_function_info *info);
+HOTASM_API int hotasm_get_self_cost(const hotasm_subject *subject, const hotasm_function *function,
+                                    size_t event, hotasm_cost *cost);
+/* With its callees. There is none without call stacks. */
+HOTASM_API int hotasm_get_total_cost(const hotasm_subject *subject, const hotasm_function *function,
+                                     size_t event, hotasm_cost *cost);
+
+/* A function's callers or callees, as stacks or call counts show them, the most costly first. */
+typedef struct hotasm_calls hotasm_calls;
+
+typedef struct hotasm_call {
+    size_t size;
+    const hotasm_function *function; /* the caller, or the callee */
+    uint64_t count;                  /* 0 if unknown */
+} hotasm_call;
+
+HOTASM_API hotasm_error *hotasm_callers_load(const hotasm_subject *subject,
+                                             const hotasm_function *function, hotasm_calls **calls);
+HOTASM_API hotasm_error *hotasm_callees_load(const hotasm_subject *subject,
+                                             const hotasm_function *function, hotasm_calls **calls);
+HOTASM_API int hotasm_get_call(const hotasm_calls *calls, size_t index, hotasm_call *call);
+/* What was spent under these calls. */
+HOTASM_API int hotasm_get_call_cost(const hotasm_calls *calls, size_t index, size_t event,
+                                    hotasm_cost *cost);
+HOTASM_API void hotasm_calls_destroy(hotasm_calls *calls);
+
+/* One function's code. Its report must outlive it. */
+typedef struct hotasm_code hotasm_code;
+
+/* Decodes any function of the report's subject, chosen or not. Fails if it has no code. */
+HOTASM_API hotasm_error *hotasm_code_load(hotasm_report *report, const hotasm_function *function,
+                                          hotasm_code **code);
+HOTASM_API void hotasm_code_destroy(hotasm_code *code);
+
+typedef enum hotasm_flow {
+    HOTASM_FLOW_NEXT,
+    HOTASM_FLOW_JUMP,
+    HOTASM_FLOW_BRANCH, /* by a condition */
+    HOTASM_FLOW_CALL,
+    HOTASM_FLOW_RETURN,
+    HOTASM_FLOW_STOP /* a trap, or data */
+} hotasm_flow;
+
+typedef struct hotasm_row {
+    size_t size;
+    const char *label;
+    const char *prefix, *mnemonic; /* that of data starts with a dot */
+    const char *text;              /* these two, a space, and the tokens */
+    const char *comment;
+    int has_address, has_offset; /* a pasted listing may lack them */
+    uint64_t address, offset;
+    size_t byte_count; /* 0 if unknown */
+    const uint8_t *bytes;
+    hotasm_flow flow;
+    int is_padding;
+    size_t target; /* the row that it branches to */
+    size_t loop;   /* the innermost one that holds it */
+    const char *file;
+    unsigned line;       /* 0 if unknown */
+    const char *source;  /* the text of that line */
+    const char *inlined; /* the function that the line belongs to, if that is another */
+} hotasm_row;
+
+HOTASM_API int hotasm_get_row(const hotasm_code *code, size_t index, hotasm_row *row);
+HOTASM_API int hotasm_get_row_cost(const hotasm_code *code, size_t row, size_t event,
+                                   hotasm_cost *cost);
+/* The function that the row calls or jumps to, even if that was never sampled; or NULL. */
+HOTASM_API hotasm_error *hotasm_find_callee(const hotasm_code *code, size_t row,
+                                            const hotasm_function **callee);
+
+typedef enum hotasm_token_kind {
+    HOTASM_TOKEN_TEXT,
+    HOTASM_TOKEN_REGISTER, /* its value is the same for all widths of one register */
+    HOTASM_TOKEN_IMMEDIATE,
+    HOTASM_TOKEN_DISPLACEMENT,
+    HOTASM_TOKEN_ADDRESS,
+    HOTASM_TOKEN_SYMBOL,
+    HOTASM_TOKEN_LABEL /* its value is a row */
+} hotasm_token_kind;
+
+/* Joined in order, a row's tokens are the text of its operands. */
+typedef struct hotasm_token {
+    size_t size;
+    const char *text; /* need not end in a NUL */
+    size_t length;
+    hotasm_token_kind kind;
+    uint64_t value;
+    size_t operand; /* counted from 0; HOTASM_NONE between two */
+    int in_memory;  /* part of an address expression */
+} hotasm_token;
+
+HOTASM_API int hotasm_get_token(const hotasm_code *code, size_t row, size_t index,
+                                hotasm_token *token);
+
+/* A loop comes before those that it holds. Other rows may lie between its first and its last. */
+typedef struct hotasm_loop {
+    size_t size;
+    size_t first, last; /* rows */
+    size_t parent;
+    unsigned depth; /* from 1 */
+    size_t row_count;
+} hotasm_loop;
+
+HOTASM_API int hotasm_get_loop(const hotasm_code *code, size_t index, hotasm_loop *loop);
+HOTASM_API int hotasm_get_loop_cost(const hotasm_code *code, size_t loop, size_t event,
+                                    hotasm_cost *cost);
+
+/* A diff as data. Arrays of two are by side. Verdicts, units, statuses and changes are as in JSON.
+ */
+
+typedef enum hotasm_side { HOTASM_BASE, HOTASM_NEW } hotasm_side;
+
+/* Two costs, and whether they really differ. */
+typedef struct hotasm_figure {
+    size_t size;
+    const char *verdict;
+    const char *unit;
+    double cost[2];
+    double low, high;             /* the interval of new less base */
+    double ratio_low, ratio_high; /* that of new over base */
+} hotasm_figure;
+
+typedef struct hotasm_pair {
+    size_t size;
+    const char *name;
+    const char *status;
+    const hotasm_function *function[2]; /* NULL on a side that lacks it */
+    int has_code;
+    const char *problem; /* why it has none, and the remedy */
+} hotasm_pair;
+
+HOTASM_API int hotasm_get_diff_figure(const hotasm_report *report, hotasm_figure *figure);
+/* The pairs that JSON lists, the largest change first. */
+HOTASM_API int hotasm_get_pair(const hotasm_report *report, size_t index, hotasm_pair *pair);
+HOTASM_API int hotasm_get_pair_figure(const hotasm_report *report, size_t index,
+                                      hotasm_figure *figure);
+
+/* One pair's code, aligned. Its report must outlive it. */
+typedef struct hotasm_pair_code hotasm_pair_code;
+
+typedef struct hotasm_diff_row {
+    size_t size;
+    const char *change;
+    size_t row[2]; /* in each side's code, or HOTASM_NONE */
+    double cost[2];
+    size_t twin;       /* the other diff row of an instruction that moved */
+    unsigned operands; /* bit N is set if operand N differs */
+} hotasm_diff_row;
+
+HOTASM_API hotasm_error *hotasm_pair_code_load(hotasm_report *report, size_t index,
+                                               hotasm_pair_code **code);
+/* It belongs to the pair's code. A side without code has no rows. */
+HOTASM_API const hotasm_code *hotasm_pair_side(const hotasm_pair_code *code, hotasm_side side);
+HOTASM_API int hotasm_get_diff_row(const hotasm_pair_code *code, size_t index,
+                                   hotasm_diff_row *row);
+HOTASM_API void hotasm_pair_code_destroy(hotasm_pair_code *code);
 
 /* Decoding one instruction at a time, for emulators and debuggers. */
 

@@ -1,28 +1,6 @@
 /* Labels, and the blocks of straight-line code between them. */
+#include "analysis/no_return.h"
 #include "analysis/steps.h"
-
-/* Taking these to return would join unrelated blocks into loops that are none. */
-static bool never_returns(const struct ha_instruction *row)
-{
-    static const char *const names[] = {
-        "abort",          "exit",        "_exit",        "__assert_fail", "__stack_chk_fail",
-        "_Unwind_Resume", "__cxa_throw", "__cxa_rethrow"};
-    static const char *const prefixes[] = {"std::__throw_", "core::panicking::panic",
-                                           "runtime.panic", "CORINFO_HELP_RNGCHKFAIL"};
-    if (row->flow != HA_FLOW_CALL || row->reference.to.kind != HA_REFERENT_CODE ||
-        !row->reference.to.name || !strchr("ae_scrC", row->reference.to.name[0]))
-        return false;
-    ha_str rest = ha_str_of(row->reference.to.name), name = ha_str_cut(&rest, '@');
-    for (size_t i = 0; i < HA_COUNT(names); i++) {
-        if (ha_str_is(name, names[i]))
-            return true;
-    }
-    for (size_t i = 0; i < HA_COUNT(prefixes); i++) {
-        if (ha_str_starts(name, prefixes[i]))
-            return true;
-    }
-    return false;
-}
 
 static void number_labels(struct ha_code *code)
 {
@@ -45,7 +23,7 @@ static bool ends_block(const struct ha_instruction *row)
     if (ha_instruction_is_data(row))
         return !ha_instruction_is_data(row + 1);
     if (row->flow == HA_FLOW_NEXT || row->flow == HA_FLOW_CALL)
-        return (ha_instruction_is_data(row + 1) && !row[1].undecoded) || never_returns(row);
+        return (ha_instruction_is_data(row + 1) && !row[1].undecoded) || ha_never_returns(row);
     return true;
 }
 
@@ -86,7 +64,7 @@ static void link_block(struct linking *linking, uint32_t index)
     const struct ha_instruction *last = &code->rows[end - 1];
     block->successors = linking->next_successor;
     if (end < code->row_count && (ha_flow_goes_on(last->flow) || last->undecoded) &&
-        !never_returns(last))
+        !ha_never_returns(last))
         link_to(linking, index, end);
     if (last->target != HA_NONE && (last->flow == HA_FLOW_JUMP || last->flow == HA_FLOW_BRANCH))
         link_to(linking, index, last->target);

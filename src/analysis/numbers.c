@@ -1,32 +1,10 @@
 /* Telling addresses from other numbers. */
 #include "analysis/steps.h"
+#include "runtime/addresses.h"
+#include "runtime/runtime.h"
 
 /* Linux maps nothing lower. A board's code may start at 0, where most numbers are just numbers. */
 enum { LOWEST_ADDRESS = 0x10000 };
-
-/*
- * For JIT code whose process cannot be asked. Pointers are aligned and otherwise look random, which
- * the usual wide constants do not: multipliers are odd, and masks, limits and units are round.
- */
-static bool looks_like_a_pointer(uint64_t number)
-{
-    return number >> 32 && !(number >> 48) && number % 4 == 0 && number % 100000 != 0 &&
-           number & 0xffff && __builtin_popcountll(number ^ number >> 1) > 6 &&
-           (number >> 32 > 0xff || (number >> 16 & 0xffff) > 0xff) &&
-           (number & 0xff00ff00ff00) != 0;
-}
-
-/* V8 adds 1 to the address of a heap object. No number of JavaScript's is written like that. */
-static bool is_tagged_pointer(const struct ha_symbol *symbol, uint64_t number)
-{
-    static const char *const tiers[] = {"turbofan", "maglev", "sparkplug"};
-    /* WebAssembly has the same tiers, and 64-bit integers, but no script. */
-    for (size_t i = 0; symbol->object && i < HA_COUNT(tiers); i++) {
-        if (ha_compare_text(symbol->tier, tiers[i]) == 0)
-            return number % 8 == 1 && looks_like_a_pointer(number - 1);
-    }
-    return false;
-}
 
 /* A live process answers for every address, so its silence means that a number is none. */
 static bool may_guess(const struct ha_analysis *analysis)
@@ -48,8 +26,10 @@ ha_error *ha_describe_number(struct ha_analysis *analysis, uint64_t number,
     if (analysis->image->kind == HA_IMAGE_ELF && reference->to.kind == HA_REFERENT_CODE &&
         reference->to.offset > 1)
         reference->to = (struct ha_referent){0};
-    if (!reference->to.kind && ((may_guess(analysis) && looks_like_a_pointer(number)) ||
-                                is_tagged_pointer(analysis->symbol, number)))
+    const struct ha_runtime *runtime = analysis->symbol->runtime;
+    if (!reference->to.kind &&
+        ((may_guess(analysis) && ha_looks_like_a_pointer(number)) ||
+         (runtime && runtime->is_address && runtime->is_address(analysis->symbol, number))))
         reference->to.kind = HA_REFERENT_UNNAMED;
     return NULL;
 }
@@ -103,6 +83,7 @@ static ha_error *find_in_row(struct ha_analysis *analysis, struct ha_instruction
             HA_AUTO_FREE struct ha_buffer name = {0};
             ha_put_referent(&name, &found.to);
             NEED(!name.failed && (row->note = ha_arena_str(analysis->arena, ha_buffer_str(&name))));
+            token->named_in_note = true;
         }
     }
     return NULL;

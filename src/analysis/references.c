@@ -71,7 +71,8 @@ static bool is_better_by_value(const struct ha_referent *named,
            (named->kind == HA_REFERENT_STRING && is_float);
 }
 
-/* V8 loads a wide constant again from the instruction that first had it as an operand. */
+/* Some JIT compilers load a wide constant again from the instruction that first had it as an
+ * operand. */
 static const struct ha_token *shared_immediate(const struct ha_analysis *analysis, uint64_t address)
 {
     enum { OPCODE_BYTES = 2, MOVE_BYTES = 10 };

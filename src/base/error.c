@@ -78,6 +78,11 @@ int ha_error_number(const ha_error *error)
     return error->number;
 }
 
+bool ha_error_is_fatal(const ha_error *error)
+{
+    return ha_error_number(error) == ENOMEM || ha_error_number(error) == ECANCELED;
+}
+
 void ha_error_destroy(ha_error *error)
 {
     if (error != &out_of_memory)

@@ -21,6 +21,8 @@ HA_CHECKED ha_error *ha_error_prefix(ha_error *error, const char *format, ...) H
 const char *ha_error_message(const ha_error *error);
 /* The errno value behind the error, or 0. ENOMEM means that memory ran out. */
 int ha_error_number(const ha_error *error);
+/* Whether memory ran out or the work was cancelled, which no step may pass over as a warning. */
+bool ha_error_is_fatal(const ha_error *error);
 void ha_error_destroy(ha_error *error);
 
 /* Returns from the calling function if `call` fails. */

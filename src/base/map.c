@@ -98,6 +98,14 @@ uint32_t *ha_map_place(struct ha_map *map, uint64_t a, uint64_t b)
     return place(map, number_key(a, b), false);
 }
 
+void ha_map_renumber(struct ha_map *map, uint32_t from, uint32_t to)
+{
+    for (size_t i = 0; i < map->capacity; i++) {
+        if (map->slots[i].hash && map->slots[i].value == from)
+            map->slots[i].value = to;
+    }
+}
+
 void ha_text_map_deinit(struct ha_text_map *map)
 {
     ha_map_deinit(&map->map);

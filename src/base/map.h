@@ -31,6 +31,9 @@ uint32_t ha_map_get(const struct ha_map *map, uint64_t a, uint64_t b);
  */
 HA_CHECKED uint32_t *ha_map_place(struct ha_map *map, uint64_t a, uint64_t b);
 
+/* Gives every key whose value is `from` the value `to`. It looks at all of them. */
+void ha_map_renumber(struct ha_map *map, uint32_t from, uint32_t to);
+
 /* Keyed by text, which is borrowed and must outlive the table. HA_AUTO_FREE releases it. */
 struct ha_text_map {
     struct ha_map map;

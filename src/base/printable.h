@@ -14,3 +14,12 @@ static inline bool ha_reads_as_text(ha_str text)
     }
     return text.size;
 }
+
+/* Valid UTF-8, not empty, and without any control character below the space. */
+static inline bool ha_is_plain_line(ha_str text)
+{
+    uint32_t c = 0;
+    while (text.size && ha_str_character(&text, &c) && c >= ' ') {
+    }
+    return !text.size && c >= ' ';
+}

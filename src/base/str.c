@@ -97,3 +97,15 @@ const char *ha_basename(const char *path)
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
+
+size_t ha_str_find_last(ha_str text, char wanted)
+{
+    const char *found = text.size ? memrchr(text.data, wanted, text.size) : NULL;
+    return found ? (size_t)(found - text.data) : text.size;
+}
+
+ha_str ha_str_basename(ha_str path)
+{
+    size_t slash = ha_str_find_last(path, '/');
+    return slash + 1 < path.size ? ha_str_from(path, slash + 1) : path;
+}

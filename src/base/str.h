@@ -50,6 +50,13 @@ static inline bool ha_str_ends(ha_str text, const char *suffix)
     return text.size >= size && ha_str_is(ha_str_from(text, text.size - size), suffix);
 }
 
+static inline bool ha_str_ends_any(ha_str text, const char *const *suffixes, size_t count)
+{
+    while (count && !ha_str_ends(text, suffixes[count - 1]))
+        count--;
+    return count;
+}
+
 /* Removes `prefix` if the text starts with it. */
 static inline bool ha_str_skip(ha_str *text, const char *prefix)
 {
@@ -92,6 +99,10 @@ ha_str ha_str_trim(ha_str text);
 /* Where `needle` first stands, or text.size. */
 size_t ha_str_find(ha_str text, const char *needle);
 bool ha_str_has(ha_str text, const char *needle);
+/* Where `wanted` last stands, or text.size. */
+size_t ha_str_find_last(ha_str text, char wanted);
+/* What follows the last slash, or the whole path if nothing does. */
+ha_str ha_str_basename(ha_str path);
 /* Removes and returns what precedes `separator`, which is dropped; everything if there is none. */
 ha_str ha_str_cut(ha_str *text, char separator);
 /* Removes and returns the next run of characters that are not white space. */

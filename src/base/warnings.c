@@ -43,7 +43,7 @@ void ha_warn(struct ha_warnings *warnings, const char *format, ...)
 
 ha_error *ha_warn_instead(struct ha_warnings *warnings, ha_error *error)
 {
-    if (!error || ha_error_number(error) == ENOMEM)
+    if (!error || ha_error_is_fatal(error))
         return error;
     ha_warn(warnings, "%s", ha_error_message(error));
     ha_error_destroy(error);

@@ -15,7 +15,7 @@ struct ha_warnings {
 void ha_warnings_deinit(struct ha_warnings *warnings);
 /* Worded like an error. Repeats are dropped, as is everything if `warnings` is NULL. */
 void ha_warn(struct ha_warnings *warnings, const char *format, ...) HA_PRINTF(2, 3);
-/* Turns an error into a warning and consumes it. Only "out of memory" is handed back. */
+/* Turns an error into a warning and consumes it. Only a fatal one is handed back. */
 HA_CHECKED ha_error *ha_warn_instead(struct ha_warnings *warnings, ha_error *error);
 /* Adds a copy of each warning in `from`. */
 void ha_warnings_add(struct ha_warnings *warnings, const struct ha_warnings *from);

@@ -8,25 +8,6 @@
 
 enum { STATUS_DONE = 0, STATUS_GATE = 1, STATUS_FAILED = 2 };
 
-/* Each option belongs to one group, and each command takes some groups. */
-enum group {
-    GROUP_RECORD = 1 << 0,
-    GROUP_ATTACH = 1 << 1,
-    GROUP_REPEAT = 1 << 2,
-    GROUP_FIND = 1 << 3,
-    GROUP_READ = 1 << 4,
-    GROUP_CHOOSE = 1 << 5,
-    GROUP_CALLEES = 1 << 6,
-    GROUP_LISTING = 1 << 7,
-    GROUP_DIFF = 1 << 8,
-    GROUP_SIDES = 1 << 9,
-    GROUP_REPORT = 1 << 10,
-    GROUP_CAPTURE = 1 << 11,
-    GROUP_KEEP = 1 << 12,
-    GROUP_DECODE = 1 << 13,
-    GROUP_COMMON = 1 << 14,
-};
-
 /* A parsed command line. */
 struct invocation {
     const struct command *command;
@@ -34,8 +15,8 @@ struct invocation {
     const char **operands; /* ends with NULL */
     size_t operand_count;
     size_t versus; /* how many operands precede --vs; SIZE_MAX without it */
-    const char *output, *save, *file, *pid, *format, *color, *width, *words, *arch;
-    bool help;
+    /* What the command itself needs of the options: the last value, "" for a switch, or NULL. */
+    const char *output, *save, *file, *pid, *format, *color, *width, *words, *arch, *help;
 };
 
 struct command {
@@ -44,26 +25,21 @@ struct command {
     const char *summary;
     const char *description;
     const char *examples;
-    unsigned groups;
-    bool runs_command; /* its first operand ends the options */
+    const char *groups; /* of the options that it takes, with spaces between them */
+    bool runs_command;  /* its first operand ends the options */
     int (*run)(const struct invocation *invocation);
 };
 
 extern const struct command run_command, record_command, show_command, top_command, diff_command,
     compare_command, save_command, decode_command;
 
-struct option_help {
-    const char *name;
-    char letter;
-    const char *value; /* its placeholder; NULL for a switch */
-    enum group group;
-    const char *help;
-    size_t field; /* of the invocation, for what the command itself needs; else 0 */
-    bool own;     /* the library does not know it */
-};
+/* arguments.c */
 
-/* arguments.c. The table ends with a NULL name. */
-extern const struct option_help option_table[];
+/* The library's options, then those of the command alone. False past the last. */
+bool option_at(size_t index, hotasm_option *option);
+/* Whether two lists of groups have one in common. */
+bool share_a_group(const char *groups, const char *others);
+bool takes_option(const struct command *command, const hotasm_option *option);
 bool parse_arguments(struct invocation *invocation, int count, char **arguments);
 
 /* help.c. `commands` ends with NULL. */

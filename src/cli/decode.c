@@ -124,6 +124,6 @@ const struct command decode_command = {
     .examples = "  hotasm decode --arch x86_64 '55 48 89 e5 c3'\n"
                 "  hotasm decode --arch aarch64 --words d10043ff d65f03c0\n"
                 "  hotasm decode --arch cortex-m --pc 0x08000130 --file firmware.bin\n",
-    .groups = GROUP_DECODE | GROUP_REPORT,
+    .groups = "decode output common",
     .run = run,
 };

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { GROUPS = GROUP_FIND | GROUP_CHOOSE | GROUP_LISTING | GROUP_DIFF | GROUP_REPORT };
+#define GROUPS "find choose listing diff output common"
 
 struct sides {
     hotasm_subject *base, *changed;
@@ -76,7 +76,7 @@ const struct command diff_command = {
                 "  hotasm diff base-*.hotasm --vs new-*.hotasm --fail-on slower=5%\n"
                 "  hotasm diff old/libfoo.so new/libfoo.so --top 20 -o diff.md\n"
                 "  hotasm diff app --base-function sum_scalar --new-function sum_simd\n",
-    .groups = GROUPS | GROUP_READ | GROUP_SIDES,
+    .groups = "read sides " GROUPS,
     .run = run_diff,
 };
 
@@ -90,6 +90,6 @@ const struct command compare_command = {
     .examples = "  hotasm compare ./old ./new\n"
                 "  hotasm compare --runs 10 --warmup 1 'dotnet old/app.dll' 'dotnet new/app.dll'\n"
                 "  hotasm compare ./old ./new --fail-on slower=3% -o comment.md\n",
-    .groups = GROUPS | GROUP_RECORD | GROUP_REPEAT,
+    .groups = "record repeat " GROUPS,
     .run = run_compare,
 };

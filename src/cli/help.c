@@ -22,22 +22,19 @@ void print_overview(FILE *out, const struct command *const *commands)
           out);
 }
 
-static const char *heading_of(enum group group)
-{
-    if (group & (GROUP_RECORD | GROUP_ATTACH | GROUP_REPEAT))
-        return "Recording";
-    if (group & (GROUP_FIND | GROUP_READ))
-        return "Reading";
-    if (group & (GROUP_CHOOSE | GROUP_CALLEES | GROUP_LISTING))
-        return "What to show";
-    if (group & (GROUP_DIFF | GROUP_SIDES))
-        return "Comparing";
-    if (group & GROUP_DECODE)
-        return "Decoding";
-    return group & GROUP_COMMON ? "Other" : "Output";
-}
+static const struct {
+    const char *title, *groups;
+} headings[] = {
+    {"Recording", "record attach repeat"},
+    {"Reading", "find read"},
+    {"What to show", "choose report listing"},
+    {"Comparing", "sides diff"},
+    {"Decoding", "decode"},
+    {"Output", "keep capture output"},
+    {"Other", "common"},
+};
 
-static void print_option(const struct option_help *option)
+static void print_option(const hotasm_option *option)
 {
     int column = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
     column += printf("--%s%s%s", option->name, option->value ? " " : "",
@@ -49,18 +46,25 @@ static void print_option(const struct option_help *option)
     printf("%*s%s\n", HELP_COLUMN - column, "", option->help);
 }
 
+static void print_group(const struct command *command, const char *title, const char *groups)
+{
+    hotasm_option option;
+    for (size_t i = 0; option_at(i, &option); i++) {
+        if (!share_a_group(option.groups, groups) || !takes_option(command, &option))
+            continue;
+        if (title)
+            printf("\n%s:\n", title);
+        title = NULL;
+        print_option(&option);
+    }
+}
+
 void print_command_help(const struct command *command)
 {
     printf("Usage: hotasm %s %s\n\n%s", command->name, command->usage, command->description);
-    const char *heading = "";
-    for (const struct option_help *option = option_table; option->name; option++) {
-        if (!(option->group & (command->groups | GROUP_COMMON)))
-            continue;
-        if (strcmp(heading, heading_of(option->group)) != 0) {
-            heading = heading_of(option->group);
-            printf("\n%s:\n", heading);
-        }
-        print_option(option);
+    for (size_t i = 0; i < sizeof headings / sizeof *headings; i++) {
+        if (share_a_group(headings[i].groups, command->groups))
+            print_group(command, headings[i].title, headings[i].groups);
     }
     printf("\nExamples:\n%s", command->examples);
 }

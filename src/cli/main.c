@@ -30,7 +30,7 @@ static int invoke(struct invocation *invocation, int count, char **arguments)
         return STATUS_DONE;
     }
     listen_to(invocation->options, invocation->command == &compare_command);
-    if (invocation->command->groups & GROUP_REPORT && !prepare_report(invocation))
+    if (share_a_group(invocation->command->groups, "output") && !prepare_report(invocation))
         return STATUS_FAILED;
     if (!check_writable(invocation, invocation->output) ||
         !check_writable(invocation, invocation->save))
@@ -50,7 +50,8 @@ static int dispatch(int count, char **arguments)
         print_overview(stdout, commands);
         return STATUS_DONE;
     }
-    struct invocation invocation = {.command = find_command(arguments[help ? 2 : 1]), .help = help};
+    struct invocation invocation = {.command = find_command(arguments[help ? 2 : 1]),
+                                    .help = help ? "" : NULL};
     if (!invocation.command)
         return STATUS_FAILED;
     int status = invoke(&invocation, help ? 1 : count - 1, arguments + 1);

@@ -81,7 +81,8 @@ bool prepare_report(const struct invocation *invocation)
     if (!format)
         format = format_of_name(invocation->output ? invocation->output : "");
     bool is_binary = strcmp(format, "pprof") == 0 || strcmp(format, "gmon") == 0;
-    if (invocation->command->groups & GROUP_DIFF && (is_binary || strcmp(format, "folded") == 0))
+    if (share_a_group(invocation->command->groups, "diff") &&
+        (is_binary || strcmp(format, "folded") == 0))
         return !usage_error(invocation, "a diff can be text, markdown, html or json, not %s",
                             format);
     if (terminal && is_binary)
@@ -133,7 +134,8 @@ bool check_writable(const struct invocation *invocation, const char *path)
     struct stat status;
     if (!path)
         return true;
-    bool is_report = path == invocation->output && invocation->command->groups & GROUP_REPORT;
+    bool is_report =
+        path == invocation->output && share_a_group(invocation->command->groups, "output");
     if (strcmp(path, "-") == 0)
         return is_report || !usage_error(invocation, "a capture needs a file, not '-'");
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && is_an_input(invocation, &status))

@@ -55,7 +55,7 @@ const struct command record_command = {
     .examples = "  hotasm record -o base.hotasm -- ./app input.txt\n"
                 "  hotasm record -g --delay 2 --duration 5 -- dotnet app.dll\n"
                 "  hotasm record -e cycles,cache-misses --duration 3 -p 1234\n",
-    .groups = GROUP_RECORD | GROUP_ATTACH | GROUP_FIND | GROUP_CAPTURE,
+    .groups = "record attach find capture common",
     .runs_command = true,
     .run = run,
 };

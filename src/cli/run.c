@@ -29,8 +29,7 @@ const struct command run_command = {
     .examples = "  hotasm run -- ./app input.txt\n"
                 "  hotasm run --delay 2 -f 'Parser::*' -- dotnet app.dll\n"
                 "  hotasm run -g --save app.hotasm -o report.html -- node app.js\n",
-    .groups = GROUP_RECORD | GROUP_ATTACH | GROUP_FIND | GROUP_CHOOSE | GROUP_CALLEES |
-              GROUP_LISTING | GROUP_REPORT | GROUP_KEEP,
+    .groups = "record attach find choose report listing output keep common",
     .runs_command = true,
     .run = run,
 };

@@ -24,6 +24,6 @@ const struct command save_command = {
         "its names, and so opens on any machine and after the binaries are gone.\n",
     .examples = "  hotasm save -o base.hotasm perf.data\n"
                 "  hotasm save -o board.hotasm --symfs sysroot perf.data jit-1234.dump\n",
-    .groups = GROUP_FIND | GROUP_READ | GROUP_CAPTURE,
+    .groups = "find read capture common",
     .run = run,
 };

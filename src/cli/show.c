@@ -1,9 +1,7 @@
 /* hotasm show and hotasm top, which differ only in the report that they ask for. */
 #include "cli/cli.h"
 
-enum {
-    GROUPS = GROUP_FIND | GROUP_READ | GROUP_CHOOSE | GROUP_CALLEES | GROUP_LISTING | GROUP_REPORT
-};
+#define GROUPS "find read choose report listing output common"
 
 static int run(const struct invocation *invocation)
 {

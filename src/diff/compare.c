@@ -1,8 +1,8 @@
 #include "diff/compare.h"
 
-#include "diff/judge.h"
-#include "diff/layout.h"
-#include "diff/match.h"
+#include "diff/align/match.h"
+#include "diff/classify/judge.h"
+#include "diff/layout/layout.h"
 
 static int compare_forms(const struct ha_form *a, const struct ha_form *b)
 {
@@ -124,8 +124,7 @@ static ha_error *lay_out(struct ha_layout *layout)
     ha_count_rows(layout);
     TRY(ha_add_up_blocks(layout));
     TRY(ha_fold_rows(layout));
-    if (layout->request->options->format != HA_FORMAT_JSON)
-        ha_share_labels(layout);
+    ha_share_labels(layout);
     return NULL;
 }
 
@@ -152,8 +151,8 @@ ha_error *ha_compare_code(const struct ha_compare_request *request, struct ha_ar
     TRY(judge(&judgement, &result->status));
     NEED(result->renamings = ha_arena_vec(arena, &judgement.renamings));
     result->renaming_count = (uint32_t)judgement.renamings.count;
-    result->tally = (struct ha_tally){.renamed_registers = judgement.renamed_registers,
-                                      .renamed_slots = judgement.renamed_slots};
+    result->tally = (struct ha_row_counts){.renamed_registers = judgement.renamed_registers,
+                                           .renamed_slots = judgement.renamed_slots};
     return lay_out(
         &(struct ha_layout){.request = request, .arena = arena, .forms = forms, .result = result});
 }

@@ -2,24 +2,26 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "diff/compare.h"
-#include "diff/runtime_addresses.h"
-#include "diff/study.h"
+#include "diff/state.h"
+#include "runtime/runtime.h"
 
 #include <math.h>
 
 enum { BATCH_PAIRS = 2048 };
 
-static ha_error *load_unit(const struct ha_lister *lister, unsigned worker,
-                           const struct ha_unit *unit, struct ha_arena *arena,
-                           struct ha_warnings *warnings, struct ha_code *code)
+static ha_error *load_unit(struct ha_lister *lister, struct ha_load load,
+                           const struct ha_unit *unit, struct ha_code *code)
 {
-    TRY(lister->load(lister, worker, unit->copies[0], arena, warnings, code));
-    TRY(ha_mark_runtime_addresses(unit->function, code));
+    const struct ha_symbol *symbol = unit->function->symbol;
+    TRY(ha_lister_load(lister, load, unit->copies[0], code));
+    if (symbol->runtime && symbol->runtime->mark_addresses)
+        TRY(symbol->runtime->mark_addresses(symbol, code));
     HA_AUTO_ARENA struct ha_arena scratch = {0};
+    load.arena = &scratch;
     for (uint32_t i = 1; i < unit->copy_count; i++) {
         struct ha_code copy;
         ha_arena_reset(&scratch);
-        TRY(lister->load(lister, worker, unit->copies[i], &scratch, warnings, &copy));
+        TRY(ha_lister_load(lister, load, unit->copies[i], &copy));
         TRY(ha_add_costs_of_copy(code, &copy));
     }
     return NULL;
@@ -44,42 +46,31 @@ static bool is_linker_stub(const struct ha_pair *pair)
            (ha_str_ends(name, "@plt") || ha_str_starts(name, ".plt"));
 }
 
-static ha_error *load(const struct ha_study *study, unsigned worker, const struct ha_pair *pair,
-                      struct ha_arena *arena, struct ha_warnings *warnings,
-                      struct ha_pair_code *result)
+ha_error *ha_load_pair(const struct ha_diff_state *state, struct ha_load load,
+                       const struct ha_pair *pair, struct ha_pair_code *result)
 {
-    const struct ha_diff *diff = &study->diff;
+    const struct ha_diff *diff = &state->diff;
     struct ha_view views[HA_SIDES] = {0};
     struct ha_compare_request request = {.views = views,
                                          .options = diff->options,
-                                         .links = &study->links,
+                                         .links = &state->links,
                                          .is_stub = is_linker_stub(pair)};
     *result = (struct ha_pair_code){0};
     for (int side = 0; side < HA_SIDES; side++) {
-        const struct ha_unit *unit = ha_unit_of(study, pair, side);
+        const struct ha_unit *unit = ha_unit_of(state, pair, side);
         request.event[side] = diff->sides[side].event;
         if (!unit || !pair->has_code)
             continue;
-        TRY(load_unit(study->sides[side].lister, worker, unit, arena, warnings,
-                      &result->code[side]));
+        TRY(load_unit(state->sides[side].lister, load, unit, &result->code[side]));
         views[side] = ha_image_view(unit->function->image, unit->function->symbol);
         request.scale[side] = scale_within(diff, side, unit);
         request.size[side] = unit->function->symbol->has_size ? unit->function->symbol->size : 0;
     }
-    return ha_compare_code(&request, arena, result);
-}
-
-ha_error *ha_load_pair(const struct ha_diff *diff, unsigned worker, const struct ha_pair *pair,
-                       struct ha_arena *arena, struct ha_pair_code *code)
-{
-    /* Examining the pair gave the warnings already. */
-    TRY(load((const struct ha_study *)diff, worker, pair, arena, NULL, code));
-    code->status = pair->status;
-    return NULL;
+    return ha_compare_code(&request, load.arena, result);
 }
 
 struct examiner {
-    const struct ha_study *study;
+    const struct ha_diff_state *state;
     struct ha_pair *pairs;
     struct ha_warnings warnings[BATCH_PAIRS];
     struct ha_arena arenas[HA_MAX_THREADS];
@@ -106,19 +97,19 @@ static ha_error *examine(void *context, unsigned worker, size_t index)
 {
     struct examiner *examiner = context;
     struct ha_pair *pair = &examiner->pairs[index];
-    bool needs_count = examiner->study->diff.metric == HA_METRIC_INSTRUCTIONS && pair->has_code &&
+    bool needs_count = examiner->state->diff.metric == HA_METRIC_INSTRUCTIONS && pair->has_code &&
                        (isnan(pair->metric[HA_BASE]) || isnan(pair->metric[HA_NEW]));
     if (pair->status != HA_STATUS_UNEXAMINED && !needs_count)
         return NULL;
     struct ha_pair_code code;
     ha_arena_reset(&examiner->arenas[worker]);
-    TRY(load(examiner->study, worker, pair, &examiner->arenas[worker], &examiner->warnings[index],
-             &code));
+    struct ha_load load = {worker, &examiner->arenas[worker], &examiner->warnings[index]};
+    TRY(ha_load_pair(examiner->state, load, pair, &code));
     for (int side = 0; needs_count && side < HA_SIDES; side++)
         pair->metric[side] = count_instructions(&code.code[side]);
     if (pair->status != HA_STATUS_UNEXAMINED)
         return NULL;
-    if (ha_status_differs(code.status) && ha_is_runtime_stub(pair->function[HA_NEW])) {
+    if (ha_status_differs(code.status) && pair->function[HA_NEW]->symbol->varies) {
         pair->status = HA_STATUS_NOT_SAMPLED;
         pair->has_code = false;
         pair->problem = "the runtime makes different code of this name in each run";
@@ -129,20 +120,20 @@ static ha_error *examine(void *context, unsigned worker, size_t index)
     return NULL;
 }
 
-ha_error *ha_examine_pairs(struct ha_study *study, struct ha_pair *pairs, size_t count)
+ha_error *ha_examine_pairs(struct ha_diff_state *state, struct ha_pair *pairs, size_t count)
 {
     HA_SCOPED(examiner_destroy_at) struct examiner *examiner = calloc(1, sizeof *examiner);
     NEED(examiner);
-    examiner->study = study;
+    examiner->state = state;
     for (size_t first = 0, size; first < count; first += size) {
         size = HA_MIN(count - first, BATCH_PAIRS);
         examiner->pairs = pairs + first;
-        TRY(ha_parallel_for(study->diff.threads, size, examine, examiner));
+        TRY(ha_parallel_for(state->diff.threads, size, examine, examiner));
         for (size_t i = 0; i < size; i++) {
-            ha_warnings_add(study->diff.warnings, &examiner->warnings[i]);
+            ha_warnings_add(state->diff.warnings, &examiner->warnings[i]);
             ha_warnings_deinit(&examiner->warnings[i]);
         }
-        ha_progress(study->diff.options, "comparing", first + size, count);
+        TRY(ha_progress(state->diff.options, "comparing", first + size, count));
     }
     return NULL;
 }

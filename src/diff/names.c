@@ -1,5 +1,7 @@
 #include "diff/names.h"
 
+#include "runtime/runtimes.h"
+
 enum { RUST_HASH_DIGITS = 16, FEWEST_SHARED_WORDS = 3 };
 
 /* What compilers append to a copy or a part of a function. */
@@ -12,11 +14,9 @@ static const struct {
     {".argprom", false},   {".cold", true},         {".part", true},
 };
 
-/* What stands before the number of a lambda or closure, in C++, Rust, Go, Java and C#. */
-static const char *const numbered[] = {
-    ")#",      "$_",        "'lambda",      "'unnamed", "closure#", "type#", ".func", ".gowrap",
-    "Lambda$", "Lambda/0x", "DisplayClass", ">b__",     ">d__",     "|",     "<>9__",
-};
+/* What stands before the number of a lambda or closure, in C++, Rust and Go. */
+static const char *const numbered[] = {")#",       "$_",    "'lambda", "'unnamed",
+                                       "closure#", "type#", ".func",   ".gowrap"};
 
 static bool ends_word(ha_str rest)
 {
@@ -61,17 +61,13 @@ static bool skip_suffix(ha_str *rest, bool keep_parts, uint64_t *parts)
 /* How much of `rest` is the number of a lambda, given the text before it. */
 static size_t lambda_number(ha_str before, ha_str rest)
 {
-    for (size_t i = 0; i < HA_COUNT(numbered); i++) {
-        if (!ha_str_ends(before, numbered[i]))
-            continue;
-        size_t size = count_digits(rest, ha_str_ends(before, "0x"));
-        if (ha_str_starts(ha_str_from(rest, size), "_"))
-            size += 1 + count_digits(ha_str_from(rest, size + 1), false);
-        return size;
-    }
-    /* Java: lambda$main$0 */
-    return ha_str_ends(before, "$") && ha_str_has(before, "lambda$") ? count_digits(rest, false)
-                                                                     : 0;
+    if (!ha_str_ends_any(before, numbered, HA_COUNT(numbered)) &&
+        !ha_precedes_runtime_counter(before))
+        return 0;
+    size_t size = count_digits(rest, ha_str_ends(before, "0x"));
+    if (ha_str_starts(ha_str_from(rest, size), "_"))
+        size += 1 + count_digits(ha_str_from(rest, size + 1), false);
+    return size;
 }
 
 uint64_t ha_stem_key(const char *name, bool keep_parts)

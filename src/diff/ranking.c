@@ -1,5 +1,5 @@
 /* Which pairs a diff lists, and in what order. */
-#include "diff/study.h"
+#include "diff/state.h"
 
 #include <math.h>
 
@@ -51,9 +51,9 @@ static bool has_new_name(const struct ha_pair *pair)
            ha_stem_key(a->name, false) != ha_stem_key(b->name, false);
 }
 
-static bool differs(const struct ha_study *study, const struct ha_pair *pair)
+static bool differs(const struct ha_diff_state *state, const struct ha_pair *pair)
 {
-    const struct ha_diff *diff = &study->diff;
+    const struct ha_diff *diff = &state->diff;
     if (ha_status_differs(pair->status) || ha_verdict_differs(pair->cost.verdict))
         return true;
     if (pair->status == HA_STATUS_NOT_SAMPLED)
@@ -70,44 +70,48 @@ static bool differs(const struct ha_study *study, const struct ha_pair *pair)
 }
 
 /* In percent of its side's cost, on the side where that is more; NAN without weights. */
-static double heat_of(const struct ha_study *study, const struct ha_pair *pair)
+static double heat_of(const struct ha_diff_state *state, const struct ha_pair *pair)
 {
     double heat = NAN;
     for (int side = 0; side < HA_SIDES; side++) {
-        const struct ha_unit *unit = ha_unit_of(study, pair, side);
+        const struct ha_unit *unit = ha_unit_of(state, pair, side);
         bool unsampled =
-            study->diff.unit != HA_COST_FUNCTION_SHARE && study->sides[side].is_sampled;
+            state->diff.unit != HA_COST_FUNCTION_SHARE && state->sides[side].is_sampled;
         heat = fmax(heat, unit ? 100 * unit->share : unsampled ? 0 : NAN);
     }
     return heat;
 }
 
-static bool passes_cut_off(const struct ha_study *study, const struct ha_pair *pair)
+static bool passes_cut_off(const struct ha_diff_state *state, const struct ha_pair *pair)
 {
-    const ha_options *options = study->diff.options;
-    /* The default cut-off keeps a table short; a script must not miss a change by it. */
-    bool for_script = options->format == HA_FORMAT_JSON &&
-                      (ha_status_differs(pair->status) || ha_verdict_differs(pair->cost.verdict));
-    return (!options->has_min_percent && (options->top || ha_is_narrowed(options) || for_script)) ||
-           !(heat_of(study, pair) < options->min_percent);
+    const ha_options *options = state->diff.options;
+    return (!options->has_min_percent && (options->top || ha_is_narrowed(options))) ||
+           !(heat_of(state, pair) < options->min_percent);
 }
 
-static bool is_context(const struct ha_study *study, const struct ha_pair *pair)
+/* The default cut-off keeps a table short; a program must not miss a change by it. */
+static bool is_only_folded(const struct ha_diff_state *state, const struct ha_pair *pair)
 {
-    const ha_options *options = study->diff.options;
-    return ha_is_narrowed(options) || heat_of(study, pair) >= options->min_percent;
+    return !state->diff.options->has_min_percent &&
+           (ha_status_differs(pair->status) || ha_verdict_differs(pair->cost.verdict));
 }
 
-static bool is_worth_listing(const struct ha_study *study, const struct ha_pair *pair)
+static bool is_context(const struct ha_diff_state *state, const struct ha_pair *pair)
 {
-    return study->diff.options->all || (differs(study, pair) && passes_cut_off(study, pair));
+    const ha_options *options = state->diff.options;
+    return ha_is_narrowed(options) || heat_of(state, pair) >= options->min_percent;
 }
 
-static bool may_skip_code(const struct ha_study *study)
+static bool is_worth_listing(const struct ha_diff_state *state, const struct ha_pair *pair)
 {
-    const struct ha_diff *diff = &study->diff;
+    return state->diff.options->all || (differs(state, pair) && passes_cut_off(state, pair));
+}
+
+static bool may_skip_code(const struct ha_diff_state *state)
+{
+    const struct ha_diff *diff = &state->diff;
     uint64_t weight = 0;
-    ha_vec_each (pair, &study->all)
+    ha_vec_each (pair, &state->all)
         weight += pair->status == HA_STATUS_UNEXAMINED ? ha_code_weight(pair->function[HA_BASE]) +
                                                              ha_code_weight(pair->function[HA_NEW])
                                                        : 0;
@@ -116,19 +120,19 @@ static bool may_skip_code(const struct ha_study *study)
            !diff->options->fail_on_larger.on;
 }
 
-static ha_error *examine_and_rank(struct ha_study *study)
+static ha_error *examine_and_rank(struct ha_diff_state *state)
 {
-    bool lazily = may_skip_code(study);
+    bool lazily = may_skip_code(state);
     if (!lazily)
-        TRY(ha_examine_pairs(study, study->all.items, study->all.count));
-    ha_vec_sort(&study->all, compare_pairs);
-    size_t wanted = study->diff.options->top;
-    for (size_t done = 0, found = 0; lazily && found < wanted && done < study->all.count;) {
+        TRY(ha_examine_pairs(state, state->all.items, state->all.count));
+    ha_vec_sort(&state->all, compare_pairs);
+    size_t wanted = state->diff.options->top;
+    for (size_t done = 0, found = 0; lazily && found < wanted && done < state->all.count;) {
         size_t size = HA_MAX(HA_MAX(wanted - found, FEWEST_EXAMINED_AT_ONCE), done / 2);
-        size = HA_MIN(size, study->all.count - done);
-        TRY(ha_examine_pairs(study, study->all.items + done, size));
+        size = HA_MIN(size, state->all.count - done);
+        TRY(ha_examine_pairs(state, state->all.items + done, size));
         while (size--)
-            found += is_worth_listing(study, &study->all.items[done++]);
+            found += is_worth_listing(state, &state->all.items[done++]);
     }
     return NULL;
 }
@@ -140,24 +144,24 @@ static int hottest_first(const void *left, const void *right)
     return x > y || x < y ? HA_ORDER(y, x) : compare_pairs(left, right);
 }
 
-static ha_error *list_pairs(struct ha_study *study)
+static ha_error *list_pairs(const struct ha_diff_state *state, bool unfolded, ha_pair_list *list,
+                            uint32_t *left_out)
 {
-    struct ha_diff *diff = &study->diff;
-    size_t limit = diff->options->top ? diff->options->top : SIZE_MAX;
-    HA_AUTO_FREE HA_VEC(struct ha_pair) context = {0};
-    ha_vec_each (pair, &study->all) {
-        if (is_worth_listing(study, pair) && diff->pairs.count < limit)
-            NEED(ha_vec_push(&diff->pairs, *pair));
-        else if (differs(study, pair))
-            diff->left_out += pair->status != HA_STATUS_NOT_SAMPLED;
-        else if (is_context(study, pair) && pair->status != HA_STATUS_UNEXAMINED)
+    size_t limit = state->diff.options->top ? state->diff.options->top : SIZE_MAX;
+    HA_AUTO_FREE ha_pair_list context = {0};
+    ha_vec_each (pair, &state->all) {
+        bool is_wanted = is_worth_listing(state, pair) || (unfolded && is_only_folded(state, pair));
+        if (is_wanted && list->count < limit)
+            NEED(ha_vec_push(list, *pair));
+        else if (differs(state, pair))
+            *left_out += pair->status != HA_STATUS_NOT_SAMPLED;
+        else if (is_context(state, pair) && pair->status != HA_STATUS_UNEXAMINED)
             NEED(ha_vec_push(&context, *pair));
     }
     ha_vec_sort(&context, hottest_first);
-    for (size_t i = 0; i < HA_MIN(context.count, MOST_FOR_CONTEXT) && diff->pairs.count < limit;
-         i++) {
+    for (size_t i = 0; i < HA_MIN(context.count, MOST_FOR_CONTEXT) && list->count < limit; i++) {
         context.items[i].is_context = true;
-        NEED(ha_vec_push(&diff->pairs, context.items[i]));
+        NEED(ha_vec_push(list, context.items[i]));
     }
     return NULL;
 }
@@ -181,11 +185,11 @@ static ha_error *mark_ambiguous(struct ha_diff *diff)
     return NULL;
 }
 
-static ha_error *add_up_listed(struct ha_study *study, int side)
+static ha_error *add_up_listed(struct ha_diff_state *state, int side)
 {
-    struct ha_diff_side *about = &study->diff.sides[side];
-    NEED(about->shown = ha_arena_new(&study->arena, struct ha_cost, about->subject->events.count));
-    ha_vec_each (pair, &study->diff.pairs) {
+    struct ha_diff_side *about = &state->diff.sides[side];
+    NEED(about->shown = ha_arena_new(&state->arena, struct ha_cost, about->subject->events.count));
+    ha_vec_each (pair, &state->diff.pairs) {
         for (size_t event = 0; pair->function[side] && event < about->subject->events.count;
              event++)
             ha_cost_add(&about->shown[event], pair->function[side]->self[event]);
@@ -193,11 +197,13 @@ static ha_error *add_up_listed(struct ha_study *study, int side)
     return NULL;
 }
 
-ha_error *ha_rank_pairs(struct ha_study *study)
+ha_error *ha_rank_pairs(struct ha_diff_state *state)
 {
-    TRY(examine_and_rank(study));
-    TRY(list_pairs(study));
+    TRY(examine_and_rank(state));
+    struct ha_diff *diff = &state->diff;
+    TRY(list_pairs(state, false, &diff->pairs, &diff->left_out));
+    TRY(list_pairs(state, true, &diff->unfolded, &diff->unfolded_left_out));
     for (int side = 0; side < HA_SIDES; side++)
-        TRY(add_up_listed(study, side));
-    return mark_ambiguous(&study->diff);
+        TRY(add_up_listed(state, side));
+    return mark_ambiguous(&state->diff);
 }

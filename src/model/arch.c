@@ -75,3 +75,28 @@ const char *ha_syntax_name(enum ha_syntax syntax)
     static const char *const names[] = {"intel", "att", "masm", "go"};
     return names[syntax];
 }
+
+enum ha_arch ha_arch_widest(enum ha_arch arch)
+{
+    if (ha_arch_is_arm32(arch))
+        return HA_ARCH_AARCH64;
+    return ha_arch_is_x86(arch) ? HA_ARCH_X86_64 : ha_arch_is_riscv(arch) ? HA_ARCH_RISCV64 : arch;
+}
+
+bool ha_same_family(enum ha_arch a, enum ha_arch b)
+{
+    return a == b || (ha_arch_is_x86(a) && ha_arch_is_x86(b)) ||
+           (ha_arch_is_arm32(a) && ha_arch_is_arm32(b)) ||
+           (ha_arch_is_riscv(a) && ha_arch_is_riscv(b));
+}
+
+const char *ha_arch_title(enum ha_arch arch)
+{
+    static const char *const titles[HA_ARCH_COUNT] = {
+        [HA_ARCH_X86_64] = "x86-64",     [HA_ARCH_X86] = "x86",
+        [HA_ARCH_AARCH64] = "AArch64",   [HA_ARCH_ARM] = "Arm",
+        [HA_ARCH_THUMB] = "Thumb",       [HA_ARCH_CORTEX_M] = "Cortex-M",
+        [HA_ARCH_RISCV32] = "RISC-V 32", [HA_ARCH_RISCV64] = "RISC-V 64",
+    };
+    return titles[arch];
+}

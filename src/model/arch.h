@@ -25,12 +25,18 @@ enum ha_syntax {
 
 /* The name in options, JSON and captures, such as "x86_64"; NULL for HA_ARCH_UNKNOWN. */
 const char *ha_arch_name(enum ha_arch arch);
+/* For people: "x86-64", "AArch64"; NULL if unknown. */
+const char *ha_arch_title(enum ha_arch arch);
 /* Also knows the spellings of uname and of toolchains: "amd64", "i686", "armv7l". */
 enum ha_arch ha_arch_parse(ha_str name);
 /* From an ELF e_machine value. */
 enum ha_arch ha_arch_of_machine(unsigned machine, bool is_64_bit);
 enum ha_arch ha_arch_host(void);
 unsigned ha_arch_pointer_size(enum ha_arch arch);
+/* The member of its family whose machines also run it: x86_64 for x86. */
+enum ha_arch ha_arch_widest(enum ha_arch arch);
+/* Whether the two differ at most in mode, or in a width that a few lines of text do not show. */
+bool ha_same_family(enum ha_arch a, enum ha_arch b);
 const char *ha_syntax_name(enum ha_syntax syntax);
 
 static inline bool ha_arch_is_x86(enum ha_arch arch)

@@ -26,6 +26,13 @@ const char *ha_verdict_name(enum ha_verdict verdict)
     return names[verdict];
 }
 
+const char *ha_cost_unit_name(enum ha_cost_unit unit)
+{
+    static const char *const names[] = {NULL, "seconds", "events", "percent",
+                                        "percent-of-function"};
+    return names[unit];
+}
+
 double ha_diff_cost(const struct ha_diff *diff, int side, const struct ha_cost *per_event)
 {
     const struct ha_diff_side *about = &diff->sides[side];

@@ -55,7 +55,7 @@ struct ha_comparison {
 };
 
 /* How the code of a pair differs. */
-struct ha_tally {
+struct ha_row_counts {
     uint32_t rows[HA_CHANGE_COUNT]; /* instructions by change; a moved one counts once */
     uint32_t uncompared;            /* rows with an address that has no name to compare */
     uint32_t renamed_registers, renamed_slots;
@@ -77,7 +77,7 @@ struct ha_pair {
     const char *problem;     /* why a side's code is missing, with the remedy; else NULL */
     bool is_ambiguous;       /* a listed pair from another object or job has the same name */
     bool is_context; /* hot, and listed for that alone: neither its code nor its cost differs */
-    struct ha_tally tally;
+    struct ha_row_counts tally;
 };
 
 /* Bits of a row's marks. Bit N, below these, stands for the tokens whose `operand` is N. */
@@ -140,7 +140,7 @@ struct ha_renaming {
 };
 
 /*
- * One pair's code, row by row. But for JSON, the base's labels are renumbered so that both sides
+ * One pair's code, row by row. The base's labels are renumbered so that both sides
  * call one place the same. A side without code has no rows. Take costs from the rows, blocks and
  * loops here, not from the sides' own blocks and loops, which leave out other copies of the
  * function.
@@ -153,7 +153,7 @@ struct ha_pair_code {
     struct ha_loop_pair *loops; /* in the new side's order, then those that only the base has */
     struct ha_renaming *renamings;
     uint32_t row_count, stretch_count, block_count, loop_count, renaming_count;
-    struct ha_tally tally;
+    struct ha_row_counts tally;
     enum ha_status status;
 };
 
@@ -178,6 +178,8 @@ struct ha_diff_side {
     double scale;          /* from a period, summed over runs, to the diff's unit */
 };
 
+typedef HA_VEC(struct ha_pair) ha_pair_list;
+
 struct ha_diff {
     const ha_options *options;
     struct ha_diff_side sides[HA_SIDES];
@@ -187,16 +189,14 @@ struct ha_diff {
     struct ha_comparison wall_clock; /* of whole runs, in seconds */
     enum ha_metric metric; /* the options' one; instructions where no function has a size */
     struct ha_totals totals;
-    HA_VEC(struct ha_pair) pairs; /* by change in cost, then in the metric; context comes last */
-    uint32_t left_out;            /* pairs that differ, but that a cut-off keeps from the list */
+    ha_pair_list
+        pairs;         /* those of the table: by change in cost, then in the metric; context last */
+    uint32_t left_out; /* pairs that differ, but that a cut-off keeps from the table */
+    /* The same list with the changes that only the default cut-off folds away, for programs. */
+    ha_pair_list unfolded;
+    uint32_t unfolded_left_out;
+    const char *gate; /* why one tripped, or NULL */
     struct ha_warnings *warnings;
-
-    /*
-     * Compares a pair again, into `arena`, so that no more than a few are in memory at once. Calls
-     * with different `worker` numbers, all below `threads`, may run at once.
-     */
-    ha_error *(*load)(const struct ha_diff *diff, unsigned worker, const struct ha_pair *pair,
-                      struct ha_arena *arena, struct ha_pair_code *code);
     unsigned threads;
 };
 
@@ -204,6 +204,7 @@ struct ha_diff {
 const char *ha_status_name(enum ha_status status);
 const char *ha_change_name(enum ha_change change);
 const char *ha_verdict_name(enum ha_verdict verdict);
+const char *ha_cost_unit_name(enum ha_cost_unit unit); /* NULL for HA_COST_NONE */
 
 /* The cost, in the diff's unit, of something that has one for each event; NAN without costs. */
 double ha_diff_cost(const struct ha_diff *diff, int side, const struct ha_cost *per_event);

@@ -18,13 +18,16 @@ struct ha_metrics {
     double perf_score;
 };
 
+struct ha_runtime;
+
 /* One function's code. Pointers are NULL for what is not known, and live as long as the image. */
 struct ha_symbol {
-    const char *name;      /* may be mangled; without the tier */
-    const char *signature; /* the runtime's whole name, where `name` shortens it */
-    const char *tier;      /* "Tier1", "turbofan" */
-    const char *job;       /* of a benchmark report */
-    const char *object;    /* its assembly, script or archive member, if not the image's name */
+    const char *name;                 /* may be mangled; without the tier */
+    const char *signature;            /* the runtime's whole name, where `name` shortens it */
+    const char *tier;                 /* the runtime's word for how it was compiled */
+    const struct ha_runtime *runtime; /* that made it; NULL for native code */
+    const char *job;                  /* of a benchmark report */
+    const char *object; /* its assembly, script or archive member, if not the image's name */
     const char *const *aliases; /* other names of the same code, ending with NULL */
     const char *problem;        /* why it has no code, and the remedy */
     uint64_t address;           /* link-time for ELF, run-time for JIT code */
@@ -37,6 +40,10 @@ struct ha_symbol {
     bool positional : 1;  /* it has no name of its own: "sub_1a40" */
     bool filler : 1;      /* not a function, but the padding that aligns the next one */
     bool placeholder : 1; /* stands for all samples of the image that are in no known function */
+    bool is_stub : 1; /* a block of a runtime's stubs: patched later, and its name tells no caller's
+                         target */
+    bool varies : 1;  /* the runtime makes different code of this name in each run */
+    bool precompiled : 1; /* the runtime loaded it from a file */
 
     const uint8_t *bytes;            /* `size` of them */
     const struct ha_region *regions; /* in order of offset; without them, all is `arch` */

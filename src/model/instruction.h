@@ -23,10 +23,11 @@ enum ha_token_kind {
 struct ha_token {
     const char *text;
     uint64_t value;
-    uint32_t size;   /* of the text, which need not end in a NUL */
-    uint8_t kind;    /* enum ha_token_kind */
-    uint8_t operand; /* counted from 0 as written; HA_BETWEEN_OPERANDS for a separator */
-    bool in_memory;  /* part of an address expression */
+    uint32_t size;      /* of the text, which need not end in a NUL */
+    uint8_t kind;       /* enum ha_token_kind */
+    uint8_t operand;    /* counted from 0 as written; HA_BETWEEN_OPERANDS for a separator */
+    bool in_memory;     /* part of an address expression */
+    bool named_in_note; /* a number that is a second address; the row's note names it */
 };
 
 #define HA_BETWEEN_OPERANDS UINT8_MAX

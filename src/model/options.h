@@ -1,6 +1,8 @@
 /* Everything that the user can choose. docs/commands.md explains each. */
 #pragma once
 
+#include <errno.h>
+
 #include "base/arena.h"
 #include "base/vec.h"
 #include "model/arch.h"
@@ -82,6 +84,8 @@ struct hotasm_options {
     void *warning_context;
     void (*on_progress)(void *context, const char *task, uint64_t done, uint64_t total);
     void *progress_context;
+    int (*is_cancelled)(void *context);
+    void *cancel_context;
     int stop_fd; /* a recording ends when this can be read; -1 for none */
 
     struct ha_arena arena;
@@ -92,10 +96,24 @@ typedef struct hotasm_options ha_options;
 #define HA_OPTIONS_INIT \
     ((ha_options){.frequency = 4999, .runs = 5, .min_percent = 2, .context = 3, .stop_fd = -1})
 
-/* Tell of long work often; the listener decides what is worth showing. done == total ends it. */
-static inline void ha_progress(const ha_options *options, const char *task, uint64_t done,
-                               uint64_t total)
+/* Whether functions far below any cut-off may be shown, so that all need their names. */
+static inline bool ha_wants_every_name(const ha_options *options)
+{
+    return options->all || options->patterns.count;
+}
+
+/* Fails if the caller wants the work to end. Only for the thread that called the library. */
+HA_CHECKED static inline ha_error *ha_check_cancelled(const ha_options *options)
+{
+    bool is_cancelled = options->is_cancelled && options->is_cancelled(options->cancel_context);
+    return is_cancelled ? ha_fail_errno(ECANCELED, "stopped") : NULL;
+}
+
+/* The same, and tells the listener, who decides what is worth showing. done == total ends it. */
+HA_CHECKED static inline ha_error *ha_progress(const ha_options *options, const char *task,
+                                               uint64_t done, uint64_t total)
 {
     if (options->on_progress)
         options->on_progress(options->progress_context, task, done, total);
+    return ha_check_cancelled(options);
 }

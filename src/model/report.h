@@ -10,6 +10,8 @@ struct ha_entry {
     unsigned depth;      /* 0 if it was chosen for itself, else how many calls away it is */
 };
 
+typedef HA_VEC(struct ha_entry) ha_entry_list;
+
 /* The entries that cannot be shown for one reason. */
 struct ha_problem {
     const char *reason;
@@ -19,12 +21,12 @@ struct ha_problem {
 struct ha_report {
     const ha_subject *subject;
     const ha_options *options;
-    const struct ha_lister *lister; /* code is loaded while it is written, never all at once */
-    bool with_code;                 /* false for `top` */
-    bool fold;                      /* long cold stretches may be left out */
-    uint32_t event;                 /* the one that ranks; HA_NONE without costs */
+    struct ha_lister *lister; /* code is loaded while it is written, never all at once */
+    bool with_code;           /* false for `top` */
+    bool fold;                /* long cold stretches may be left out */
+    uint32_t event;           /* the one that ranks; HA_NONE without costs */
     /* Hottest first, else in input order. Placeholders are among them, each with its problem. */
-    HA_VEC(struct ha_entry) entries;
+    ha_entry_list entries;
     HA_VEC(struct ha_problem) problems;
     size_t left_out;              /* functions that were not chosen */
     struct ha_cost left_out_cost; /* theirs, by the ranking event */

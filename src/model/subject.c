@@ -22,6 +22,7 @@ void ha_subject_destroy(ha_subject *subject)
     ha_vec_free(&subject->functions);
     ha_vec_free(&subject->frames);
     ha_vec_free(&subject->stacks);
+    ha_vec_free(&subject->deferred);
     ha_image_list_deinit(&subject->images);
     ha_warnings_deinit(&subject->warnings);
     ha_arena_deinit(&subject->arena);
@@ -126,4 +127,66 @@ ha_error *ha_subject_finish(ha_subject *subject)
         }
     }
     return subject->stacks.count ? ha_call_tree_add_up(subject) : NULL;
+}
+
+/* Those from stacks are made again; those that count calls came with the input. */
+static void drop_arcs_of_stacks(struct ha_function *function)
+{
+    size_t kept = 0;
+    ha_vec_each (arc, &function->arcs) {
+        if (!arc->cost)
+            function->arcs.items[kept++] = *arc;
+    }
+    function->arcs.count = kept;
+}
+
+static bool has_samples(const ha_subject *subject, const struct ha_function *function)
+{
+    ha_vec_each (hit, &function->hits) {
+        if (hit->cost.samples)
+            return true;
+    }
+    ha_vec_each (frame, &subject->frames) {
+        if (frame->function == function->index)
+            return true;
+    }
+    return false;
+}
+
+/* The last function takes its place. */
+static void remove_function(ha_subject *subject, struct ha_function *function)
+{
+    struct ha_function *last = subject->functions.items[--subject->functions.count];
+    struct ha_map *maps[] = {&subject->function_of_symbol, &subject->function_of_identity};
+    for (size_t i = 0; i < HA_COUNT(maps); i++) {
+        ha_map_renumber(maps[i], function->index, HA_NONE);
+        ha_map_renumber(maps[i], last->index, function->index);
+    }
+    ha_vec_each (frame, &subject->frames)
+        frame->function = frame->function == last->index ? function->index : frame->function;
+    subject->functions.items[function->index] = last;
+    last->index = function->index;
+    ha_vec_free(&function->hits);
+    ha_vec_free(&function->arcs);
+}
+
+ha_error *ha_subject_load_deferred(const ha_subject *subject)
+{
+    ha_subject *own = (ha_subject *)subject;
+    ha_error *error = NULL;
+    if (!own->deferred.count)
+        return NULL;
+    ha_vec_each (step, &own->deferred)
+        error = error ? error : step->load(own, step->self);
+    own->deferred.count = 0;
+    for (size_t i = own->functions.count; i-- > 0;) {
+        struct ha_function *function = own->functions.items[i];
+        drop_arcs_of_stacks(function);
+        if (function->symbol->placeholder && function->hits.count && !has_samples(own, function))
+            remove_function(own, function);
+    }
+    ha_error *later = ha_subject_finish(own);
+    if (error)
+        ha_error_destroy(later);
+    return error ? error : later;
 }

@@ -49,12 +49,20 @@ struct ha_stack {
     struct ha_cost cost;
 };
 
+struct hotasm_subject;
+
 /* One profile among the inputs. */
 struct ha_run {
     const char *name;    /* of its file, or NULL */
     const char *command; /* or NULL */
     const char *sampler; /* "perf", "ptrace", or NULL if it was not recorded by hotasm */
     uint64_t duration;   /* wall-clock nanoseconds; 0 if unknown */
+};
+
+/* A part of loading that is slow and seldom needed. It may add functions and move hits to them. */
+struct ha_deferred {
+    ha_error *(*load)(struct hotasm_subject *subject, void *self);
+    void *self;
 };
 
 struct hotasm_subject {
@@ -67,6 +75,7 @@ struct hotasm_subject {
     HA_VEC(struct ha_frame) frames;
     HA_VEC(struct ha_stack) stacks;
     ha_image_list images; /* owned */
+    HA_VEC(struct ha_deferred) deferred;
     struct ha_warnings warnings;
     struct ha_arena arena;
     struct ha_map function_of_symbol;
@@ -94,9 +103,20 @@ struct ha_function *ha_subject_find(const ha_subject *subject, const struct ha_s
 
 /*
  * Adds up each function's cost, and from stacks its total and its arcs. Whatever part of an event's
- * total is not a hit in a real function becomes its `unattributed`. Call it once, after loading.
+ * total is not a hit in a real function becomes its `unattributed`. Call it after loading.
  */
 HA_CHECKED ha_error *ha_subject_finish(ha_subject *subject);
+/* Does what loading put off. No other thread may use the subject meanwhile. */
+HA_CHECKED ha_error *ha_subject_load_deferred(const ha_subject *subject);
+
+/* Where one worker loads a function's code. */
+struct ha_load {
+    unsigned worker; /* calls with different numbers may run at once */
+    struct ha_arena *arena;
+    struct ha_warnings *warnings; /* may be NULL */
+    bool with_source; /* wherever there is any; only the source option also warns where there is
+                         none */
+};
 
 static inline const char *ha_function_object(const struct ha_function *function)
 {
@@ -107,15 +127,3 @@ static inline bool ha_function_has_code(const struct ha_function *function)
 {
     return function->symbol->bytes || function->symbol->listed;
 }
-
-/* Turns functions into analysed code with costs. The pipeline provides it. */
-struct ha_lister {
-    /*
-     * Calls with different `worker` numbers, all below `threads`, may run at once. A function
-     * without code gives no rows.
-     */
-    ha_error *(*load)(const struct ha_lister *lister, unsigned worker,
-                      const struct ha_function *function, struct ha_arena *arena,
-                      struct ha_warnings *warnings, struct ha_code *code);
-    unsigned threads;
-};

@@ -1,5 +1,6 @@
 #include "render/stream.h"
 
+#include "analysis/lister.h"
 #include "base/limits.h"
 #include "base/parallel.h"
 
@@ -13,7 +14,7 @@ struct result {
 };
 
 struct batch {
-    const struct ha_stream *stream;
+    const struct ha_ordered_writer *stream;
     size_t first, count;
     struct result *results;
     struct {
@@ -49,7 +50,7 @@ static ha_error *write_item(void *context, unsigned worker, size_t index)
     return error;
 }
 
-static size_t batch_size(const struct ha_stream *stream, size_t first)
+static size_t batch_size(const struct ha_ordered_writer *stream, size_t first)
 {
     size_t count = 0;
     for (uint64_t weight = 0;
@@ -58,25 +59,27 @@ static size_t batch_size(const struct ha_stream *stream, size_t first)
     return count;
 }
 
-ha_error *ha_stream_write(const struct ha_stream *stream, const struct ha_sink *sink)
+ha_error *ha_stream_write(const struct ha_ordered_writer *stream, const struct ha_sink *sink)
 {
     HA_SCOPED(batch_deinit) struct batch batch = {.stream = stream};
     NEED(batch.results = calloc(HA_MIN(stream->count, BATCH_ITEMS) + 1, sizeof *batch.results));
     for (; batch.first < stream->count; batch.first += batch.count) {
         batch.count = batch_size(stream, batch.first);
-        TRY(ha_parallel_for(stream->threads, batch.count, write_item, &batch));
+        TRY(ha_parallel_for(ha_thread_count(stream->options->threads), batch.count, write_item,
+                            &batch));
         for (size_t i = 0; i < batch.count; i++) {
             ha_warnings_add(stream->warnings, &batch.results[i].warnings);
             TRY(ha_sink_flush(sink, &batch.results[i].out));
         }
         clear_results(&batch);
-        ha_progress(stream->options, "writing", batch.first + batch.count, stream->count);
+        TRY(ha_progress(stream->options, "writing", batch.first + batch.count, stream->count));
     }
     return NULL;
 }
 
 struct entries {
     const struct ha_report *report;
+    bool with_source;
     ha_entry_writer *write;
     const void *context;
     atomic_size_t *undecoded; /* bytes */
@@ -96,8 +99,8 @@ static ha_error *write_entry(const void *context, const struct ha_stream_item *i
     if (!ha_entry_has_listing(report, entry))
         return entries->write(entries->context, report, NULL, item);
     struct ha_code code;
-    TRY(report->lister->load(report->lister, item->worker, entry->function, item->arena,
-                             item->warnings, &code));
+    TRY(ha_lister_load(report->lister, ha_load_for(item, entries->with_source), entry->function,
+                       &code));
     for (uint32_t row = 0; row < code.row_count; row++) {
         if (code.rows[row].undecoded)
             *entries->undecoded += code.rows[row].size;
@@ -105,18 +108,17 @@ static ha_error *write_entry(const void *context, const struct ha_stream_item *i
     return entries->write(entries->context, report, &code, item);
 }
 
-ha_error *ha_stream_entries(const struct ha_report *report, ha_entry_writer *write,
-                            const void *context, const struct ha_sink *sink)
+ha_error *ha_stream_entries(const struct ha_report *report, bool with_source,
+                            ha_entry_writer *write, const void *context, const struct ha_sink *sink)
 {
     atomic_size_t undecoded = 0;
-    struct entries entries = {report, write, context, &undecoded};
-    struct ha_stream stream = {.count = report->entries.count,
-                               .threads = report->lister->threads,
-                               .weight = entry_weight,
-                               .write = write_entry,
-                               .context = &entries,
-                               .options = report->options,
-                               .warnings = report->warnings};
+    struct entries entries = {report, with_source, write, context, &undecoded};
+    struct ha_ordered_writer stream = {.count = report->entries.count,
+                                       .weight = entry_weight,
+                                       .write = write_entry,
+                                       .context = &entries,
+                                       .options = report->options,
+                                       .warnings = report->warnings};
     TRY(ha_stream_write(&stream, sink));
     size_t count = undecoded;
     if (count)

@@ -14,23 +14,29 @@ struct ha_stream_item {
     struct ha_buffer *out;
 };
 
-struct ha_stream {
+struct ha_ordered_writer {
     size_t count;
-    unsigned threads;
     /* About how many bytes of code the item covers; this bounds what is in memory at once. */
     uint64_t (*weight)(const void *context, size_t index);
     /* Called from several threads at once. */
     ha_error *(*write)(const void *context, const struct ha_stream_item *item);
     const void *context;
-    const ha_options *options;    /* for progress */
+    const ha_options *options;    /* for threads and progress */
     struct ha_warnings *warnings; /* gets the items' warnings, in order */
 };
 
-HA_CHECKED ha_error *ha_stream_write(const struct ha_stream *stream, const struct ha_sink *sink);
+static inline struct ha_load ha_load_for(const struct ha_stream_item *item, bool with_source)
+{
+    return (struct ha_load){item->worker, item->arena, item->warnings, with_source};
+}
+
+HA_CHECKED ha_error *ha_stream_write(const struct ha_ordered_writer *stream,
+                                     const struct ha_sink *sink);
 /* Writes `report->entries.items[item->index]`. `code` is NULL if it has no listing. */
 typedef ha_error *ha_entry_writer(const void *context, const struct ha_report *report,
                                   const struct ha_code *code, const struct ha_stream_item *item);
 
 /* Loads the code of each entry and has it written. */
-HA_CHECKED ha_error *ha_stream_entries(const struct ha_report *report, ha_entry_writer *write,
-                                       const void *context, const struct ha_sink *sink);
+HA_CHECKED ha_error *ha_stream_entries(const struct ha_report *report, bool with_source,
+                                       ha_entry_writer *write, const void *context,
+                                       const struct ha_sink *sink);

@@ -1,6 +1,8 @@
 /* Sets the runtimes' switches without overriding the user's. */
 #include "runtime/environment.h"
 
+#include "runtime/runtimes.h"
+
 /* Takes "NAME=" off the entry, if it is of that variable. */
 static bool skip_name(ha_str *entry, const char *name)
 {

@@ -1,8 +1,8 @@
-/* The runtimes that make code as they run, and how each is made to describe that code. */
+/* All that is particular to a runtime that makes code as it runs. Each folder here defines one. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/vec.h"
+#include "model/image.h"
+#include "runtime/memory.h"
 
 /* What a switch depends on. A switch that depends on nothing is always set. */
 enum ha_condition {
@@ -19,6 +19,8 @@ struct ha_leftover {
     const char *asked_by[5];
 };
 
+#define HA_PERF_MAP_PATTERN "/tmp/perf-@.map"
+
 /* An environment variable that a runtime reads. Its arrays end at the first NULL. */
 struct ha_switch {
     const char *variable;
@@ -31,16 +33,82 @@ struct ha_switch {
     struct ha_leftover leftovers[6];
 };
 
+/* What a runtime's text for a piece of code holds. Parts that it lacks are empty. */
+struct ha_name_parts {
+    struct ha_buffer name;
+    ha_str tier, object;
+};
+
+/* The copies that a recording took of one function's memory, in the order of its samples. */
+struct ha_code_history {
+    struct ha_memory last; /* as it was last seen; it has only `read` */
+    size_t count;
+    bool (*read)(const struct ha_code_history *history, size_t copy, uint64_t address, void *bytes,
+                 size_t size);
+};
+
+/* Only `name`, `files` and `switches` are required. */
 struct ha_runtime {
     const char *name;
+
+    /* Starting it */
     const char *files[5];             /* globs for the names of files that only it maps */
     const struct ha_switch *switches; /* ends with one that has no variable */
     bool only_in_stacks;              /* its generated code does no work itself */
     const char *advice;               /* how to get names for a process that will be attached to */
+    const char *manual_switch;        /* the same in a few words, for users of perf */
+
+    /* Its files */
+    const char *assemblies[3];    /* endings of mapped files whose code only the runtime can name */
+    const char *assembly_problem; /* what to do when samples in one have no names */
+    bool dump_omits_stubs;
+    /* Starts a name that holds the program's own text, with any line breaks that it has. */
+    const char *pattern_prefix;
+    /* The path of the symbol's script, which means that line tables are shifted; or empty. */
+    ha_str (*script_of)(const struct ha_symbol *symbol);
+    /* Reads a file name of a jitdump's line table, where plain reading does not do. */
+    ha_str (*read_file_name)(const struct ha_symbol *symbol, struct ha_cursor *table);
+
+    /* Its names */
+    /* False, with `parts` left empty, if the text is not of this runtime. */
+    bool (*parse_name)(ha_str text, struct ha_name_parts *parts);
+    /* Whether the name or the tier shows that it made this code. If so, sets the symbol's flags. */
+    bool (*recognise)(struct ha_symbol *symbol);
+    /* Whether the tier of its compiler's listing is the one that its dump calls `recorded`. */
+    bool (*is_same_tier)(const char *listed, const char *recorded);
+    /* Whether digits after this start of a name only number a lambda or a closure. */
+    bool (*precedes_counter)(ha_str start);
+    const char *helper_prefix; /* of the names of its own functions that compiled code calls */
+    const char *throw_prefix;  /* of those among them that never return */
+
+    /* Its code */
+    /* Whether a number in the symbol's code is an address, by its form alone. */
+    bool (*is_address)(const struct ha_symbol *symbol, uint64_t number);
+    /* Marks the numbers that its use of registers shows to be addresses, before they are compared.
+     */
+    ha_error *(*mark_addresses)(const struct ha_symbol *symbol, struct ha_code *code);
+
+    /* Reading its process. The warnings outlive the reader, and so does what `memory` points at. */
+    void *(*attach)(struct ha_memory memory,
+                    struct ha_warnings *warnings); /* NULL without memory */
+    void (*detach)(void *reader);
+    /* Comes before each batch of questions about names: the process has run on since the last. */
+    void (*refresh)(void *reader);
+    /* Tells of the start of a compiled function that is about to be asked about. */
+    ha_error *(*notice_code)(void *reader, uint64_t address);
+    /*
+     * What `address` is to the runtime. If it is a cell or stub that leads to code that the runtime
+     * has no name for, the referent stays empty and `code` is where it leads; else `code` is 0.
+     */
+    ha_error *(*name_address)(void *reader, uint64_t address, enum ha_use use,
+                              struct ha_arena *arena, struct ha_referent *referent, uint64_t *code);
+    /*
+     * For code that no dump describes: if `address` is in a piece that has not been told of yet,
+     * sets the symbol's address, size and name, the latter as a perf map would have it.
+     */
+    ha_error *(*find_code)(void *reader, uint64_t address, struct ha_arena *arena,
+                           struct ha_symbol *symbol);
+    /* Completes a symbol whose bytes were copied from memory. The process may be gone. */
+    ha_error *(*describe_code)(void *reader, const struct ha_code_history *history,
+                               struct ha_arena *arena, struct ha_symbol *symbol);
 };
-
-/* Ends with NULL. */
-extern const struct ha_runtime *const ha_runtimes[];
-
-/* The runtime that the mapped file at `path` belongs to, or NULL. */
-const struct ha_runtime *ha_runtime_of_file(const char *path);

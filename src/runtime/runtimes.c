@@ -1,93 +1,18 @@
-/* The table of runtimes. */
-#include "runtime/runtime.h"
+#include "runtime/runtimes.h"
+
+#include "base/limits.h"
 
 #include <fnmatch.h>
+#include <inttypes.h>
 
-#define PERF_MAP "/tmp/perf-@.map"
-
-static const struct ha_runtime DOTNET = {
-    .name = ".NET",
-    .files = {"libcoreclr.so"},
-    .switches =
-        (const struct ha_switch[]){
-            {"DOTNET_PerfMapEnabled", "1", .unless = {"COMPlus_PerfMapEnabled"},
-             .leftovers = {{"jit-@.dump", {"PerfMapEnabled="}},
-                           {"perf-@.map", {"PerfMapEnabled="}},
-                           {"perfinfo-@.map", {"PerfMapEnabled="}},
-                           {PERF_MAP, {"PerfMapEnabled="}},
-                           {"/tmp/perfinfo-@.map", {"PerfMapEnabled="}}}},
-            {"DOTNET_PerfMapJitDumpPath", "", HA_WITH_FOLDER,
-             .unless = {"COMPlus_PerfMapJitDumpPath", "DOTNET_PerfMapEnabled",
-                        "COMPlus_PerfMapEnabled"}},
-            /* With the default, .NET 10 cuts its dump off. */
-            {"DOTNET_PerfMapStubGranularity", "2", .unless = {"COMPlus_PerfMapStubGranularity"}},
-            {0},
-        },
-    .advice = "start it with DOTNET_PerfMapEnabled=1 DOTNET_PerfMapStubGranularity=2",
-};
-
-/*
- * V8 takes underscores for hyphens, which tells our option from the user's. It also opens a log in
- * the working folder, and writes to the program's standard output if it cannot.
+/* Each is defined as ha_runtime_NAME in the folder NAME. A name goes to the first that parses it.
  */
-static const struct ha_runtime NODE = {
-    .name = "Node",
-    .files = {"node", "nodejs", "node[0-9]*", "libnode.so*"},
-    .switches =
-        (const struct ha_switch[]){
-            {"NODE_OPTIONS", "--perf_prof", HA_IN_WRITABLE_PLACE, .is_list = true,
-             .leftovers = {{"jit-@.dump", {"--perf-prof", "--perf_prof"}},
-                           {"isolate-*-@-v8.log",
-                            {"--perf-prof", "--perf-basic-prof", "--prof", "--log-"}}}},
-            {"NODE_OPTIONS", "--interpreted-frames-native-stack", HA_WITH_STACKS, .is_list = true},
-            {0},
-        },
-    .advice = "start it with NODE_OPTIONS=--perf-prof, in a folder that it can write to",
-};
+#define RUNTIMES(X) X(dotnet) X(v8) X(java) X(mono) X(python)
 
-/* Versions before 16 do not know DumpPerfMapAtExit, and would refuse to start. */
-static const struct ha_runtime JAVA = {
-    .name = "Java",
-    .files = {"libjvm.so"},
-    .switches =
-        (const struct ha_switch[]){
-            {"JAVA_TOOL_OPTIONS",
-             "-XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions "
-             "-XX:+DumpPerfMapAtExit",
-             .is_list = true, .leftovers = {{PERF_MAP, {"+DumpPerfMapAtExit"}}}},
-            {"JAVA_TOOL_OPTIONS", "-XX:+PreserveFramePointer", HA_WITH_STACKS, .is_list = true},
-            {0},
-        },
-    .advice = "run `jcmd PID Compiler.perfmap` before the recording ends",
-};
-
-static const struct ha_runtime MONO = {
-    .name = "Mono",
-    .files = {"mono", "mono-sgen", "mono-boehm", "libmono*-2.0.so*"},
-    .switches =
-        (const struct ha_switch[]){
-            {"MONO_ENV_OPTIONS", "--jitmap", .is_list = true,
-             .leftovers = {{PERF_MAP, {"--jitmap"}}}},
-            {"MONO_DEBUG", "disable_omit_fp", HA_WITH_STACKS},
-            {0},
-        },
-    .advice = "start it with MONO_ENV_OPTIONS=--jitmap",
-};
-
-static const struct ha_runtime PYTHON = {
-    .name = "Python",
-    .files = {"python", "python3*", "libpython3*"},
-    .switches =
-        (const struct ha_switch[]){
-            {"PYTHONPERFSUPPORT", "1", HA_WITH_STACKS, .unless = {"PYTHON_PERF_JIT_SUPPORT"},
-             .leftovers = {{PERF_MAP, {"PYTHONPERFSUPPORT=", "-X perf", "-Xperf"}}}},
-            {0},
-        },
-    .only_in_stacks = true,
-    .advice = "start Python 3.12 or later with PYTHONPERFSUPPORT=1",
-};
-
-const struct ha_runtime *const ha_runtimes[] = {&DOTNET, &NODE, &JAVA, &MONO, &PYTHON, NULL};
+#define DECLARE(name) extern const struct ha_runtime ha_runtime_##name;
+#define LIST(name) &ha_runtime_##name,
+RUNTIMES(DECLARE)
+const struct ha_runtime *const ha_runtimes[] = {RUNTIMES(LIST) NULL};
 
 const struct ha_runtime *ha_runtime_of_file(const char *path)
 {
@@ -97,4 +22,103 @@ const struct ha_runtime *ha_runtime_of_file(const char *path)
             if (fnmatch(*glob, name, 0) == 0)
                 return *runtime;
     return NULL;
+}
+
+const struct ha_runtime *ha_runtime_of_assembly(ha_str path)
+{
+    for (const struct ha_runtime *const *runtime = ha_runtimes; *runtime; runtime++)
+        for (const char *const *ending = (*runtime)->assemblies; *ending; ending++)
+            if (ha_str_ends(path, *ending))
+                return *runtime;
+    return NULL;
+}
+
+static void parts_deinit(struct ha_name_parts *parts)
+{
+    ha_buffer_deinit(&parts->name);
+}
+
+static const struct ha_runtime *parse_name(ha_str text, struct ha_name_parts *parts)
+{
+    const struct ha_runtime *const *runtime = ha_runtimes;
+    while (*runtime && !((*runtime)->parse_name && (*runtime)->parse_name(text, parts)))
+        runtime++;
+    return *runtime;
+}
+
+static void recognise(struct ha_symbol *symbol)
+{
+    for (const struct ha_runtime *const *runtime = ha_runtimes; *runtime; runtime++) {
+        bool is_ruled_out = symbol->runtime && symbol->runtime != *runtime;
+        if (!is_ruled_out && (*runtime)->recognise && (*runtime)->recognise(symbol))
+            symbol->runtime = *runtime;
+    }
+}
+
+static ha_error *copy_part(struct ha_arena *arena, ha_str part, const char **copy)
+{
+    if (part.size)
+        NEED(*copy = ha_arena_str(arena, part));
+    return NULL;
+}
+
+ha_error *ha_name_jit_symbol(struct ha_arena *arena, ha_str text, struct ha_symbol *symbol)
+{
+    text = ha_str_slice(ha_str_trim(text), 0, HA_MAX_NAME_BYTES);
+    text.size = text.size ? strnlen(text.data, text.size) : 0;
+    symbol->positional = !text.size;
+    NEED(symbol->name = text.size ? ha_arena_str(arena, text)
+                                  : ha_arena_printf(arena, "sub_%" PRIx64, symbol->address));
+
+    HA_SCOPED(parts_deinit) struct ha_name_parts parts = {0};
+    if ((symbol->runtime = parse_name(text, &parts)))
+        symbol->signature = symbol->name;
+    NEED(!parts.name.failed);
+    TRY(copy_part(arena, ha_buffer_str(&parts.name), &symbol->name));
+    TRY(copy_part(arena, parts.tier, &symbol->tier));
+    TRY(copy_part(arena, parts.object, &symbol->object));
+    recognise(symbol);
+    return NULL;
+}
+
+void ha_find_runtime(struct ha_symbol *symbol)
+{
+    HA_SCOPED(parts_deinit) struct ha_name_parts parts = {0};
+    if (symbol->signature)
+        symbol->runtime = parse_name(ha_str_of(symbol->signature), &parts);
+    recognise(symbol);
+}
+
+/* Whether the name starts with the text that some runtime has at this place of its descriptor. */
+static bool has_prefix(ha_str name, size_t field)
+{
+    for (const struct ha_runtime *const *runtime = ha_runtimes; *runtime; runtime++) {
+        const char *prefix = *(const char *const *)((const char *)*runtime + field);
+        if (prefix && ha_str_starts(name, prefix))
+            return true;
+    }
+    return false;
+}
+
+bool ha_is_runtime_helper(ha_str name)
+{
+    return has_prefix(name, offsetof(struct ha_runtime, helper_prefix));
+}
+
+bool ha_is_runtime_throw(ha_str name)
+{
+    return has_prefix(name, offsetof(struct ha_runtime, throw_prefix));
+}
+
+bool ha_is_runtime_pattern(ha_str name)
+{
+    return has_prefix(name, offsetof(struct ha_runtime, pattern_prefix));
+}
+
+bool ha_precedes_runtime_counter(ha_str start)
+{
+    for (const struct ha_runtime *const *runtime = ha_runtimes; *runtime; runtime++)
+        if ((*runtime)->precedes_counter && (*runtime)->precedes_counter(start))
+            return true;
+    return false;
 }

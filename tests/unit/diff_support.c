@@ -1,7 +1,7 @@
 #include "diff_support.h"
 
+#include "analysis/lister.h"
 #include "isa/parse.h"
-#include "pipeline/lister.h"
 
 static void resolve(struct ha_instruction *row, const struct ha_text_map *labels,
                     struct ha_arena *arena)

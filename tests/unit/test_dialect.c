@@ -1,8 +1,8 @@
 /* The pieces that all dialects share, and readers fed with lines in any order. */
 #include "check.h"
-#include "dialect/comment.h"
-#include "dialect/listing.h"
-#include "dialect/scan.h"
+#include "input/listing/comment.h"
+#include "input/listing/listing.h"
+#include "input/listing/scan.h"
 
 static void assert_text(ha_str text, const char *wanted)
 {

@@ -1,5 +1,5 @@
 /* The diff's judgement of chosen cases, its names and its statistics. */
-#include "diff/statistics.h"
+#include "diff/verdict/statistics.h"
 #include "diff_support.h"
 
 #include <math.h>

@@ -55,11 +55,11 @@ static bool read_fake(void *self, uint64_t address, void *bytes, size_t size)
 static bool mapping_from(void *self, uint64_t address, struct ha_mapping *mapping)
 {
     static const struct ha_mapping all[] = {
-        {BASE + RUNTIME, BASE + RUNTIME_CODE, "/dotnet/libcoreclr.so", true, true, false},
-        {BASE + RUNTIME_CODE, BASE + ASSEMBLY_FILE, "/dotnet/libcoreclr.so", true, false, true},
-        {BASE + ASSEMBLY_FILE, BASE + CODE, "/shop/app.dll", true, false, false},
-        {BASE + CODE, BASE + DATA, "", true, false, true},
-        {BASE + DATA, BASE + SIZE, "", true, true, false},
+        {BASE + RUNTIME, BASE + RUNTIME_CODE, 0, "/dotnet/libcoreclr.so", true, true, false},
+        {BASE + RUNTIME_CODE, BASE + ASSEMBLY_FILE, 0, "/dotnet/libcoreclr.so", true, false, true},
+        {BASE + ASSEMBLY_FILE, BASE + CODE, 0, "/shop/app.dll", true, false, false},
+        {BASE + CODE, BASE + DATA, 0, "", true, false, true},
+        {BASE + DATA, BASE + SIZE, 0, "", true, true, false},
     };
     size_t at = HA_FIRST_WHERE(i, HA_COUNT(all), all[i].end > address);
     if (at < HA_COUNT(all))
@@ -189,7 +189,7 @@ static struct fake *make_fake(enum ha_arch arch)
 static struct ha_dotnet *open_fake(struct fake *fake, struct ha_warnings *warnings)
 {
     struct ha_dotnet *clr =
-        ha_dotnet_create((struct ha_memory){fake, fake->arch, read_fake, mapping_from}, warnings);
+        ha_dotnet_attach((struct ha_memory){fake, fake->arch, read_fake, mapping_from}, warnings);
     assert_non_null(clr);
     ha_dotnet_refresh(clr);
     return clr;
@@ -213,7 +213,7 @@ static void assert_named(struct fake *fake, size_t at, enum ha_use use, const ch
     HA_AUTO_FREE struct ha_buffer text = {0};
     struct ha_dotnet *clr = open_fake(fake, NULL);
     describe(clr, at, use, &text);
-    ha_dotnet_destroy(clr);
+    ha_dotnet_detach(clr);
     assert_string_equal(ha_buffer_text(&text), wanted);
 }
 
@@ -361,7 +361,7 @@ static void an_unknown_version_gives_one_warning_and_no_handles(void **state)
     fake->bytes[strlen("@(#)Version ")] = '7';
     struct ha_dotnet *clr = open_fake(fake, &warnings);
     ha_dotnet_refresh(clr);
-    ha_dotnet_destroy(clr);
+    ha_dotnet_detach(clr);
     assert_int_equal(warnings.list.count, 1);
     assert_non_null(strstr(warnings.list.items[0], ".NET 7.0"));
     assert_named(fake, TABLE, HA_USE_VALUE, "");
@@ -377,7 +377,7 @@ static void a_runtime_with_other_structures_is_warned_of(void **state)
     struct ha_dotnet *clr = open_fake(fake, &warnings);
     for (int i = 0; i < 100; i++)
         assert_ok(ha_dotnet_notice_method(clr, BASE + COMPILED));
-    ha_dotnet_destroy(clr);
+    ha_dotnet_detach(clr);
     assert_int_equal(warnings.list.count, 1);
 }
 
@@ -411,7 +411,7 @@ static void damaged_structures_give_no_wrong_name(void **state)
             if (text.size && !in_file)
                 assert_string_equal(ha_buffer_text(&text), questions[i].name);
         }
-        ha_dotnet_destroy(clr);
+        ha_dotnet_detach(clr);
     }
 }
 

@@ -1,7 +1,7 @@
 /* perf's event syntax. The expected numbers are those of the kernel's interface. */
 #include "check.h"
 
-#include "record/events.h"
+#include "sampler/events.h"
 
 struct parsed {
     struct ha_arena arena;

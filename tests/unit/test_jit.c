@@ -1,6 +1,8 @@
 /* jitdump files and perf maps that are written here, and the names of each runtime. */
 #include "check.h"
 #include "image/jit.h"
+#include "input/jit/jit.h"
+#include "runtime/runtimes.h"
 
 #include <elf.h>
 
@@ -201,12 +203,17 @@ static void a_map_adds_what_the_dump_lacks(void **state)
     assert_true(progress.cut_off);
 }
 
+static bool is_perf_map(ha_str text)
+{
+    return ha_perf_map_recognise(ha_cursor_of(text.data, text.size));
+}
+
 static void maps_are_told_from_listings(void **state)
 {
-    assert_true(ha_perf_map_recognise(ha_str_of("7f00a000 1c f")));
-    assert_true(ha_perf_map_recognise(ha_str_of("junk\n7f00a000 1c f\n7f00a020 8 g\n")));
-    assert_false(ha_perf_map_recognise(ha_str_of("48 89 e5\n")));
-    assert_false(ha_perf_map_recognise(
+    assert_true(is_perf_map(ha_str_of("7f00a000 1c f")));
+    assert_true(is_perf_map(ha_str_of("junk\n7f00a000 1c f\n7f00a020 8 g\n")));
+    assert_false(is_perf_map(ha_str_of("48 89 e5\n")));
+    assert_false(is_perf_map(
         ha_str_of("00401000 55 push ebp\n00401001 8bec mov ebp,esp\n00401003 c3 ret\n")));
 }
 
@@ -241,7 +248,7 @@ static void names_are_made_readable(void **state)
     struct fixture *fixture = *state;
     for (size_t i = 0; i < HA_COUNT(cases); i++) {
         struct ha_symbol symbol = {0};
-        assert_ok(ha_jit_name_symbol(&fixture->arena, ha_str_of(cases[i].text), &symbol));
+        assert_ok(ha_name_jit_symbol(&fixture->arena, ha_str_of(cases[i].text), &symbol));
         assert_string_equal(symbol.name, cases[i].name);
         assert_int_equal(ha_compare_text(symbol.tier, cases[i].tier), 0);
         assert_int_equal(ha_compare_text(symbol.object, cases[i].object), 0);

@@ -1,7 +1,7 @@
 /* Blocks, loops and arrows of random control flow, against plain reachability. */
 #include "analysis/steps.h"
 #include "check.h"
-#include "render/arrows.h"
+#include "report/arrows.h"
 
 enum { ROWS = 40, TRIALS = 400 };
 

@@ -1,14 +1,14 @@
 /* Timelines against a plain search through random mappings. */
 #include "check.h"
-#include "profile/timeline.h"
+#include "input/perf/timeline.h"
 
 enum { MAPPINGS = 40, ADDRESSES = 70, TIMES = 24 };
 
-static const struct ha_mapping *search(const struct ha_mapping *mappings, uint32_t count,
-                                       uint64_t address, uint64_t time)
+static const struct ha_recorded_mapping *search(const struct ha_recorded_mapping *mappings,
+                                                uint32_t count, uint64_t address, uint64_t time)
 {
-    const struct ha_mapping *found = NULL;
-    for (const struct ha_mapping *at = mappings; at < mappings + count; at++) {
+    const struct ha_recorded_mapping *found = NULL;
+    for (const struct ha_recorded_mapping *at = mappings; at < mappings + count; at++) {
         if (at->start <= address && address < at->end && at->moment.time <= time)
             found = at;
     }
@@ -18,7 +18,7 @@ static const struct ha_mapping *search(const struct ha_mapping *mappings, uint32
 static void check_answer(const struct ha_timeline *timeline, uint64_t address, uint64_t time)
 {
     struct ha_validity valid = HA_ALWAYS_VALID;
-    const struct ha_mapping *found = ha_timeline_find(timeline, address, time, &valid);
+    const struct ha_recorded_mapping *found = ha_timeline_find(timeline, address, time, &valid);
     assert_in_range(address, valid.first_address, valid.last_address);
     assert_in_range(time, valid.first_time, valid.last_time);
     const uint64_t addresses[] = {valid.first_address, address, valid.last_address};
@@ -31,11 +31,11 @@ static void check_answer(const struct ha_timeline *timeline, uint64_t address, u
 static void answers_hold_wherever_they_are_said_to(void **state)
 {
     uint64_t chance = 1;
-    struct ha_mapping mappings[MAPPINGS];
+    struct ha_recorded_mapping mappings[MAPPINGS];
     for (uint32_t count = 0; count <= MAPPINGS; count++) {
         for (uint32_t i = 0; i < count; i++) {
-            mappings[i] =
-                (struct ha_mapping){.start = random_below(&chance, 48), .moment.time = i / 2};
+            mappings[i] = (struct ha_recorded_mapping){.start = random_below(&chance, 48),
+                                                       .moment.time = i / 2};
             mappings[i].end = mappings[i].start + 1 + random_below(&chance, 20);
         }
         HA_AUTO_ARENA struct ha_arena arena = {0};

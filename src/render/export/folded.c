@@ -1,8 +1,8 @@
 /* Folded stacks, as flame graph scripts and speedscope read them: "main;work;sum 4915". */
-#include "render/flame.h"
-#include "render/glyph.h"
-#include "render/render.h"
-#include "render/samples.h"
+#include "base/glyph.h"
+#include "render/writers.h"
+#include "report/flame.h"
+#include "report/samples.h"
 
 enum { FLUSH_BYTES = 1 << 16 };
 

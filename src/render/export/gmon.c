@@ -1,5 +1,5 @@
 /* Writes the samples and calls of one executable as a gmon.out. */
-#include "render/render.h"
+#include "render/writers.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* pprof's format: a Profile message of protocol buffers, packed with gzip. */
-#include "render/glyph.h"
-#include "render/render.h"
-#include "render/samples.h"
+#include "base/glyph.h"
+#include "render/writers.h"
+#include "report/samples.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

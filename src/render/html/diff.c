@@ -1,10 +1,10 @@
 /* A diff as a page. */
-#include "render/diff.h"
+#include "report/words/diff.h"
 #include "model/select.h"
 #include "render/diff_stream.h"
-#include "render/diff_words.h"
 #include "render/html/writer.h"
-#include "render/units.h"
+#include "render/writers.h"
+#include "report/words/units.h"
 
 #include <math.h>
 
@@ -134,15 +134,14 @@ static void put_alignment(struct ha_html *html, const struct ha_diff *diff, size
     ha_html_close_data(html);
 }
 
-static ha_error *put_pair_code(const void *context, const struct ha_stream_item *item)
+static ha_error *put_pair_code(const struct ha_diff *diff, const struct ha_pair *pair,
+                               const struct ha_stream_item *item)
 {
-    const struct ha_diff *diff = context;
-    const struct ha_pair *pair = &diff->pairs.items[item->index];
     if (!pair->has_code)
         return NULL;
     HA_AUTO_HTML struct ha_html html = {item->out};
     struct ha_pair_code code;
-    TRY(diff->load(diff, item->worker, pair, item->arena, &code));
+    TRY(ha_diff_load(diff, ha_load_for(item, true), pair, &code));
     for (int side = 0; side < HA_SIDES; side++) {
         struct on_side on = side_of(diff, &code, side);
         TRY(ha_html_code(&html, item->index, (size_t)side, &code.code[side],
@@ -314,6 +313,6 @@ static ha_error *write_frame(const struct ha_diff *diff, const struct ha_sink *s
 ha_error *ha_write_diff_html(const struct ha_diff *diff, const struct ha_sink *sink)
 {
     TRY(write_frame(diff, sink));
-    TRY(ha_stream_pairs(diff, put_pair_code, sink));
+    TRY(ha_stream_pairs(diff, &diff->pairs, put_pair_code, sink));
     return ha_html_end(diff->warnings, sink);
 }

@@ -1,12 +1,13 @@
 /* A report as a page. */
-#include "model/columns.h"
 #include "model/select.h"
-#include "render/figures.h"
 #include "render/html/writer.h"
-#include "render/render.h"
 #include "render/stream.h"
-#include "render/units.h"
-#include "render/wording.h"
+#include "render/writers.h"
+#include "report/callers.h"
+#include "report/columns.h"
+#include "report/words/figures.h"
+#include "report/words/report.h"
+#include "report/words/units.h"
 
 #include <math.h>
 
@@ -275,7 +276,7 @@ static ha_error *add_side(struct page *page, const struct ha_report *report,
     return NULL;
 }
 
-ha_error *ha_write_html(const struct ha_report *report, const struct ha_sink *sink)
+static ha_error *write_page(const struct ha_report *report, const struct ha_sink *sink)
 {
     HA_AUTO_COLUMNS struct ha_columns columns = {0};
     HA_AUTO_ARENA struct ha_arena arena = {0};
@@ -291,6 +292,15 @@ ha_error *ha_write_html(const struct ha_report *report, const struct ha_sink *si
     }
     TRY(write_frame(&page, sink));
     for (const struct side *side = page.sides; side < page.sides + page.side_count; side++)
-        TRY(ha_stream_entries(side->report, put_code, side, sink));
+        TRY(ha_stream_entries(side->report, true, put_code, side, sink));
     return ha_html_end(report->warnings, sink);
+}
+
+ha_error *ha_write_html(const struct ha_report *report, const struct ha_sink *sink)
+{
+    HA_AUTO_FREE ha_entry_list entries = {0};
+    TRY(ha_entries_with_callers(report, &entries));
+    struct ha_report linked = *report;
+    linked.entries = entries;
+    return write_page(&linked, sink);
 }

@@ -1,6 +1,6 @@
 #include "render/html/writer.h"
 
-#include "render/glyph.h"
+#include "base/glyph.h"
 #include "render/html/assets.h"
 
 #include <stdarg.h>

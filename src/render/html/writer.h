@@ -3,8 +3,8 @@
 
 #include "base/output.h"
 #include "model/options.h"
-#include "render/flame.h"
 #include "render/json/writer.h"
+#include "report/flame.h"
 
 /* Writes JSON for the page. */
 struct ha_html {

@@ -1,8 +1,8 @@
 /* A diff as JSON. Rows are never folded. */
-#include "render/diff.h"
+#include "report/words/diff.h"
 #include "render/diff_stream.h"
-#include "render/diff_words.h"
 #include "render/json/code.h"
+#include "render/writers.h"
 
 #include <math.h>
 
@@ -159,7 +159,7 @@ static ha_error *put_code(const struct ha_diff *diff, const struct ha_pair *pair
                                                          &code.code[side], scratch};
     }
     if (pair->has_code) {
-        TRY(diff->load(diff, item->worker, pair, item->arena, &code));
+        TRY(ha_diff_load(diff, ha_load_for(item, false), pair, &code));
         put_structure(&writer);
     }
     ha_json_open(item->out, "rows", '[');
@@ -169,10 +169,9 @@ static ha_error *put_code(const struct ha_diff *diff, const struct ha_pair *pair
     return NULL;
 }
 
-static ha_error *put_pair(const void *context, const struct ha_stream_item *item)
+static ha_error *put_pair(const struct ha_diff *diff, const struct ha_pair *pair,
+                          const struct ha_stream_item *item)
 {
-    const struct ha_diff *diff = context;
-    const struct ha_pair *pair = &diff->pairs.items[item->index];
     struct ha_buffer *out = item->out;
     if (pair->is_context)
         return NULL;
@@ -206,7 +205,7 @@ static void put_totals(struct ha_buffer *out, const struct ha_diff *diff)
     for (enum ha_status status = 0; status < HA_STATUS_COUNT; status++)
         ha_json_uint(out, ha_status_name(status), totals->statuses[status]);
     ha_json_uint(out, "not_compared", totals->uncompared);
-    ha_json_uint(out, "left_out", diff->left_out);
+    ha_json_uint(out, "left_out", diff->unfolded_left_out);
     ha_json_close(out, '}');
     if (!totals->has_metric)
         return;
@@ -234,8 +233,6 @@ static void put_side(struct ha_buffer *out, const struct ha_diff *diff, int side
 
 ha_error *ha_write_diff_json(const struct ha_diff *diff, const struct ha_sink *sink)
 {
-    static const char *const units[] = {NULL, "seconds", "events", "percent",
-                                        "percent-of-function"};
     HA_AUTO_FREE struct ha_buffer out = {0}, scratch = {0};
     ha_json_open(&out, NULL, '{');
     ha_json_uint(&out, "schema", 1);
@@ -243,7 +240,7 @@ ha_error *ha_write_diff_json(const struct ha_diff *diff, const struct ha_sink *s
     put_comparison(&out, diff, &diff->cost);
     ha_put_verdict(&scratch, diff);
     ha_json_made(&out, "summary", &scratch);
-    ha_json_text(&out, "unit", units[diff->unit]);
+    ha_json_text(&out, "unit", ha_cost_unit_name(diff->unit));
     if (diff->sampling_error_only)
         ha_json_bool(&out, "sampling_error_only", true);
     for (int side = 0; side < HA_SIDES; side++)
@@ -252,7 +249,7 @@ ha_error *ha_write_diff_json(const struct ha_diff *diff, const struct ha_sink *s
     ha_json_open(&out, "functions", '[');
     NEED(!scratch.failed);
     TRY(ha_sink_flush(sink, &out));
-    TRY(ha_stream_pairs(diff, put_pair, sink));
+    TRY(ha_stream_pairs(diff, &diff->unfolded, put_pair, sink));
     ha_json_close(&out, ']');
     ha_json_warnings(&out, diff->warnings);
     ha_put(&out, "}\n");

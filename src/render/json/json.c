@@ -1,7 +1,7 @@
 /* A report as JSON. */
 #include "render/json/code.h"
-#include "render/render.h"
 #include "render/stream.h"
+#include "render/writers.h"
 
 static void put_loops(struct ha_buffer *out, const struct ha_json_listing *listing)
 {
@@ -83,7 +83,7 @@ ha_error *ha_write_json(const struct ha_report *report, const struct ha_sink *si
     ha_json_events(&out, "events", report->subject);
     ha_json_open(&out, "functions", '[');
     TRY(ha_sink_flush(sink, &out));
-    TRY(ha_stream_entries(report, put_entry, first_written(report), sink));
+    TRY(ha_stream_entries(report, false, put_entry, first_written(report), sink));
     ha_put(&out, "\n]");
     put_problems(&out, report);
     ha_json_warnings(&out, report->warnings);

@@ -1,6 +1,6 @@
 #include "render/json/writer.h"
 
-#include "render/glyph.h"
+#include "base/glyph.h"
 
 #include <math.h>
 

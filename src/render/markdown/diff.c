@@ -1,9 +1,9 @@
 /* A diff as Markdown. */
-#include "render/diff.h"
-#include "render/diff_stream.h"
-#include "render/diff_words.h"
-#include "render/markdown/writer.h"
 #include "render/text/diff.h"
+#include "render/diff_stream.h"
+#include "render/markdown/writer.h"
+#include "render/writers.h"
+#include "report/words/diff.h"
 
 struct shown {
     const struct ha_diff *diff;
@@ -79,18 +79,18 @@ static ha_error *add_problems(struct ha_markdown *document, const struct ha_diff
 static uint64_t section_weight(const void *context, size_t index)
 {
     const struct shown *shown = context;
-    return ha_pair_weight(shown->diff, shown->pairs.items[index]);
+    return ha_pair_weight(&shown->diff->pairs.items[shown->pairs.items[index]]);
 }
 
 static ha_error *fill_section(const void *context, const struct ha_stream_item *item,
-                              struct ha_section *section)
+                              struct ha_markdown_section *section)
 {
     const struct shown *shown = context;
     const struct ha_diff *diff = shown->diff;
     const struct ha_pair *pair = &diff->pairs.items[shown->pairs.items[item->index]];
     HA_AUTO_FREE struct ha_buffer text = {0};
     struct ha_pair_code code;
-    TRY(diff->load(diff, item->worker, pair, item->arena, &code));
+    TRY(ha_diff_load(diff, ha_load_for(item, false), pair, &code));
     ha_put_pair_name(&section->name, diff, pair);
     ha_put_pair_facts(&section->facts, diff, pair);
     ha_put_pair_notes(&text, diff, pair, &code);
@@ -124,10 +124,8 @@ ha_error *ha_write_diff_markdown(const struct ha_diff *diff, const struct ha_sin
         if (ha_pair_has_section(diff, &diff->pairs.items[i]))
             NEED(ha_vec_push(&shown.pairs, i));
     }
-    document.sections = (struct ha_stream){.count = shown.pairs.count,
-                                           .threads = diff->threads,
-                                           .weight = section_weight,
-                                           .context = &shown};
+    document.sections = (struct ha_ordered_writer){
+        .count = shown.pairs.count, .weight = section_weight, .context = &shown};
     document.fill = fill_section;
     return ha_markdown_write(&document, sink);
 }

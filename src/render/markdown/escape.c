@@ -1,5 +1,5 @@
 /* Text that stays text in Markdown. */
-#include "render/glyph.h"
+#include "base/glyph.h"
 #include "render/markdown/writer.h"
 
 static size_t longest_backtick_run(ha_str text)

@@ -1,9 +1,9 @@
 /* Costs go into comments, so that every line is one that BenchmarkDotNet could have written. */
 #include "render/markdown/listing.h"
 
-#include "render/glyph.h"
-#include "render/units.h"
-#include "render/wording.h"
+#include "base/glyph.h"
+#include "report/words/report.h"
+#include "report/words/units.h"
 
 enum { INDENT = 7, MNEMONIC_WIDTH = 10, COMMENT_COLUMN = 48, PERCENT_WIDTH = 6 };
 
@@ -200,7 +200,7 @@ static void put_loops(struct listing *listing, uint32_t row, struct ha_buffer *o
     }
 }
 
-static ha_error *put_rows(struct listing *listing, struct ha_section *section)
+static ha_error *put_rows(struct listing *listing, struct ha_markdown_section *section)
 {
     const struct ha_code *code = listing->code;
     uint32_t event = listing->report->event;
@@ -223,7 +223,7 @@ static ha_error *put_rows(struct listing *listing, struct ha_section *section)
     return NULL;
 }
 
-ha_error *ha_markdown_listing(struct ha_section *section, const struct ha_report *report,
+ha_error *ha_markdown_listing(struct ha_markdown_section *section, const struct ha_report *report,
                               const struct ha_function *function, const struct ha_code *code,
                               size_t number, struct ha_arena *arena)
 {

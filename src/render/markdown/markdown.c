@@ -1,8 +1,9 @@
 /* A report as Markdown. */
-#include "render/figures.h"
+#include "analysis/lister.h"
 #include "render/markdown/listing.h"
-#include "render/render.h"
-#include "render/wording.h"
+#include "render/writers.h"
+#include "report/words/figures.h"
+#include "report/words/report.h"
 
 struct listed {
     const struct ha_report *report;
@@ -66,10 +67,9 @@ static uint64_t listing_weight(const void *context, size_t index)
 }
 
 static ha_error *fill_section(const void *context, const struct ha_stream_item *item,
-                              struct ha_section *section)
+                              struct ha_markdown_section *section)
 {
     const struct listed *listed = context;
-    const struct ha_lister *lister = listed->report->lister;
     const struct ha_function *const *function = &listed->functions.items[item->index];
     const char *job = (*function)->symbol->job;
     if (job && (!item->index || ha_compare_text(job, function[-1]->symbol->job) != 0)) {
@@ -78,7 +78,7 @@ static ha_error *fill_section(const void *context, const struct ha_stream_item *
         ha_put(&section->lead, "\n\n");
     }
     struct ha_code code;
-    TRY(lister->load(lister, item->worker, *function, item->arena, item->warnings, &code));
+    TRY(ha_lister_load(listed->report->lister, ha_load_for(item, false), *function, &code));
     return ha_markdown_listing(section, listed->report, *function, &code, item->index, item->arena);
 }
 
@@ -100,10 +100,8 @@ ha_error *ha_write_markdown(const struct ha_report *report, const struct ha_sink
         if (ha_entry_has_listing(report, entry))
             NEED(ha_vec_push(&listed.functions, entry->function));
     }
-    document.sections = (struct ha_stream){.count = listed.functions.count,
-                                           .threads = report->lister->threads,
-                                           .weight = listing_weight,
-                                           .context = &listed};
+    document.sections = (struct ha_ordered_writer){
+        .count = listed.functions.count, .weight = listing_weight, .context = &listed};
     document.fill = fill_section;
     return ha_markdown_write(&document, sink);
 }

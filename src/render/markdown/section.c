@@ -1,11 +1,11 @@
 /* One function's fenced block in Markdown: folded if it is long, shortened if it must be. */
-#include "render/glyph.h"
+#include "base/glyph.h"
 #include "render/markdown/writer.h"
-#include "render/units.h"
+#include "report/words/units.h"
 
 enum { UNFOLDED_SECTIONS = 5, UNFOLDED_PASSAGES = 50, FEWEST_PASSAGES = 5 };
 
-void ha_section_deinit(struct ha_section *section)
+void ha_section_deinit(struct ha_markdown_section *section)
 {
     ha_buffer_deinit(&section->lead);
     ha_buffer_deinit(&section->name);
@@ -17,7 +17,7 @@ void ha_section_deinit(struct ha_section *section)
     ha_vec_free(&section->passages);
 }
 
-ha_error *ha_section_mark(struct ha_section *section, double heat)
+ha_error *ha_section_mark(struct ha_markdown_section *section, double heat)
 {
     NEED(ha_vec_push(&section->passages, (struct ha_passage){section->body.size, heat}));
     return NULL;
@@ -37,7 +37,8 @@ static void put_html_text(struct ha_buffer *out, ha_str text)
     }
 }
 
-static void put_heading(struct ha_buffer *out, const struct ha_section *section, bool folded)
+static void put_heading(struct ha_buffer *out, const struct ha_markdown_section *section,
+                        bool folded)
 {
     ha_put_str(out, ha_buffer_str(&section->lead));
     if (folded) {
@@ -71,7 +72,7 @@ static size_t fence_size(ha_str body)
 }
 
 /* Stands for `count` passages, unless their own `text` is no longer. */
-static void put_gap(struct ha_buffer *out, const struct ha_section *section, size_t count,
+static void put_gap(struct ha_buffer *out, const struct ha_markdown_section *section, size_t count,
                     ha_str text)
 {
     size_t start = out->size;
@@ -85,8 +86,8 @@ static void put_gap(struct ha_buffer *out, const struct ha_section *section, siz
 }
 
 /* Keeps the passages whose rank is below `kept`; all of them if `ranks` is NULL. */
-static void put_whole(struct ha_buffer *out, const struct ha_section *section, size_t position,
-                      const size_t *ranks, size_t kept)
+static void put_whole(struct ha_buffer *out, const struct ha_markdown_section *section,
+                      size_t position, const size_t *ranks, size_t kept)
 {
     ha_str body = ha_buffer_str(&section->body);
     bool folded = position >= UNFOLDED_SECTIONS || section->passages.count > UNFOLDED_PASSAGES;
@@ -125,7 +126,7 @@ static int hottest_first(const void *left, const void *right)
 }
 
 /* A passage takes on the heat of its neighbours, fading, so that hot rows keep their context. */
-static size_t *rank_passages(const struct ha_section *section, struct ha_arena *arena)
+static size_t *rank_passages(const struct ha_markdown_section *section, struct ha_arena *arena)
 {
     static const double fading = 0.25;
     size_t count = section->passages.count;
@@ -146,8 +147,8 @@ static size_t *rank_passages(const struct ha_section *section, struct ha_arena *
 }
 
 /* Writes the section if it fits. */
-static bool try_put(struct ha_buffer *out, const struct ha_section *section, size_t position,
-                    const size_t *ranks, size_t kept, size_t room)
+static bool try_put(struct ha_buffer *out, const struct ha_markdown_section *section,
+                    size_t position, const size_t *ranks, size_t kept, size_t room)
 {
     size_t start = out->size;
     put_whole(out, section, position, ranks, kept);
@@ -157,8 +158,8 @@ static bool try_put(struct ha_buffer *out, const struct ha_section *section, siz
     return false;
 }
 
-ha_error *ha_put_section(struct ha_buffer *out, const struct ha_section *section, size_t position,
-                         size_t room, bool *shortened)
+ha_error *ha_put_section(struct ha_buffer *out, const struct ha_markdown_section *section,
+                         size_t position, size_t room, bool *shortened)
 {
     NEED(!(section->lead.failed || section->name.failed || section->facts.failed ||
            section->notes.failed || section->opening.failed || section->body.failed ||

@@ -1,6 +1,6 @@
 #include "render/markdown/writer.h"
 
-#include "render/units.h"
+#include "report/words/units.h"
 
 enum {
     TABLE_HEADING_LINES = 2,
@@ -94,7 +94,7 @@ static void put_ending(struct ha_buffer *out, const struct ha_markdown *document
 static ha_error *put_section(const struct ha_markdown *document, const struct ha_stream_item *item,
                              size_t room, bool *shortened)
 {
-    HA_SCOPED(ha_section_deinit) struct ha_section section = {0};
+    HA_SCOPED(ha_section_deinit) struct ha_markdown_section section = {0};
     TRY(document->fill(document->sections.context, item, &section));
     return ha_put_section(item->out, &section, item->index, room, shortened);
 }
@@ -114,7 +114,7 @@ static uint64_t section_weight(const void *context, size_t index)
 static ha_error *write_unlimited(const struct ha_markdown *document, const struct ha_sink *sink)
 {
     HA_AUTO_FREE struct ha_buffer out = {0};
-    struct ha_stream stream = document->sections;
+    struct ha_ordered_writer stream = document->sections;
     stream.weight = section_weight;
     stream.write = stream_section;
     stream.context = document;

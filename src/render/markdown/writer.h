@@ -24,7 +24,7 @@ struct ha_passage {
 
 /* One function's part of the document. Lines in the block must have been through
  * ha_put_printable(). */
-struct ha_section {
+struct ha_markdown_section {
     struct ha_buffer lead;  /* Markdown that goes before it, outside any fold */
     struct ha_buffer name;  /* plain text for its heading */
     struct ha_buffer facts; /* the same, after the name */
@@ -37,14 +37,15 @@ struct ha_section {
 };
 
 /* Ends a passage where the body now ends. */
-HA_CHECKED ha_error *ha_section_mark(struct ha_section *section, double heat);
+HA_CHECKED ha_error *ha_section_mark(struct ha_markdown_section *section, double heat);
 /*
  * Writes the section in at most `room` bytes, leaving out the coldest passages if need be, or
  * writes nothing. It is folded if it is long or `position` is far down.
  */
-HA_CHECKED ha_error *ha_put_section(struct ha_buffer *out, const struct ha_section *section,
-                                    size_t position, size_t room, bool *shortened);
-void ha_section_deinit(struct ha_section *section);
+HA_CHECKED ha_error *ha_put_section(struct ha_buffer *out,
+                                    const struct ha_markdown_section *section, size_t position,
+                                    size_t room, bool *shortened);
+void ha_section_deinit(struct ha_markdown_section *section);
 
 struct ha_markdown {
     const ha_options *options;
@@ -55,9 +56,9 @@ struct ha_markdown {
     struct ha_buffer problems;  /* Markdown that can be cut after any line */
 
     /* Sections, hottest first: their count, threads, weight and context. `fill` may repeat. */
-    struct ha_stream sections;
+    struct ha_ordered_writer sections;
     ha_error *(*fill)(const void *context, const struct ha_stream_item *item,
-                      struct ha_section *section);
+                      struct ha_markdown_section *section);
 };
 
 #define HA_AUTO_MARKDOWN HA_SCOPED(ha_markdown_deinit)

@@ -1,11 +1,11 @@
 /* A diff as text: the verdict, the table of pairs, and a section for each that differs. */
 #include "render/text/diff.h"
 
-#include "render/diff.h"
-#include "render/diff_row_view.h"
 #include "render/diff_stream.h"
-#include "render/diff_words.h"
+#include "render/text/diff_row.h"
 #include "render/text/terminal.h"
+#include "render/writers.h"
+#include "report/words/diff.h"
 
 enum { BASE, NEW, CHANGE, CODE, COLUMNS };
 enum { GAP = 3, WIDEST_CODE = 34, FLUSH_BYTES = 1 << 16 };
@@ -170,14 +170,13 @@ void ha_put_pair_rows(struct ha_buffer *out, const struct ha_diff *diff,
         ha_put_unified_rows(&view, plain);
 }
 
-static ha_error *put_section(const void *context, const struct ha_stream_item *item)
+static ha_error *put_section(const struct ha_diff *diff, const struct ha_pair *pair,
+                             const struct ha_stream_item *item)
 {
-    const struct ha_diff *diff = context;
-    const struct ha_pair *pair = &diff->pairs.items[item->index];
     if (!ha_pair_has_section(diff, pair))
         return NULL;
     struct ha_pair_code code;
-    TRY(diff->load(diff, item->worker, pair, item->arena, &code));
+    TRY(ha_diff_load(diff, ha_load_for(item, false), pair, &code));
     HA_AUTO_TERMINAL struct ha_terminal terminal = ha_terminal_of(item->out, diff->options);
     HA_AUTO_FREE struct ha_buffer lines = {0};
     terminal.width = SIZE_MAX; /* the heading may wrap, so that the name is whole somewhere */
@@ -201,5 +200,5 @@ ha_error *ha_write_diff_text(const struct ha_diff *diff, const struct ha_sink *s
     HA_AUTO_FREE struct ha_buffer out = {0};
     TRY(put_summary(diff, &out, sink));
     TRY(ha_sink_flush(sink, &out));
-    return ha_stream_pairs(diff, put_section, sink);
+    return ha_stream_pairs(diff, &diff->pairs, put_section, sink);
 }

@@ -1,6 +1,6 @@
 /* A pair's rows side by side. */
-#include "render/diff_row_view.h"
-#include "render/diff_words.h"
+#include "render/text/diff_row.h"
+#include "report/words/diff.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Draws jump arrows beside a text listing, one line at a time from the top. */
 #pragma once
 
-#include "render/arrows.h"
 #include "render/text/terminal.h"
+#include "report/arrows.h"
 
 struct ha_gutter {
     const struct ha_code *code;

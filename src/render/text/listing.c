@@ -1,10 +1,10 @@
 /* One function's annotated code, as text. */
 #include "model/select.h"
-#include "render/fold.h"
 #include "render/text/gutter.h"
 #include "render/text/text.h"
-#include "render/units.h"
-#include "render/wording.h"
+#include "report/fold.h"
+#include "report/words/report.h"
+#include "report/words/units.h"
 
 enum {
     PERCENT_WIDTH = 7,

@@ -1,7 +1,7 @@
 /* The function table of a text report. */
-#include "render/figures.h"
 #include "render/text/text.h"
-#include "render/wording.h"
+#include "report/words/figures.h"
+#include "report/words/report.h"
 
 enum { GAP = 2, WIDEST_NAME = 72, NARROWEST_NAME = 24, FLUSH_BYTES = 1 << 16 };
 

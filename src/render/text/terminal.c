@@ -1,6 +1,6 @@
 #include "render/text/terminal.h"
 
-#include "render/glyph.h"
+#include "base/glyph.h"
 
 struct ha_terminal ha_terminal_of(struct ha_buffer *out, const ha_options *options)
 {

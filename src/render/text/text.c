@@ -1,8 +1,8 @@
 /* A report as text: what was measured, the function table, the listings, and the problems. */
 #include "render/text/text.h"
 
-#include "render/render.h"
-#include "render/wording.h"
+#include "render/writers.h"
+#include "report/words/report.h"
 
 enum { NAMED_PER_PROBLEM = 10 };
 
@@ -65,6 +65,6 @@ ha_error *ha_write_text(const struct ha_report *report, const struct ha_sink *si
     TRY(write_heading(report, sink));
     TRY(ha_write_text_table(report, sink));
     if (report->with_code)
-        TRY(ha_stream_entries(report, ha_put_text_listing, NULL, sink));
+        TRY(ha_stream_entries(report, false, ha_put_text_listing, NULL, sink));
     return write_problems(report, sink);
 }

@@ -1,6 +1,9 @@
 #include "render/text/trace.h"
 
-enum { GAP = 2, X86_OPCODE_WIDTH = 20, OPCODE_WIDTH = 8 };
+#include "render/text/terminal.h"
+
+enum { GAP = 2, X86_OPCODE_WIDTH = 20, OPCODE_WIDTH = 8, LEAST_ADDRESS_DIGITS = 8 };
+enum { FLUSH_AT = 64 << 10 };
 
 void ha_put_opcode(struct ha_buffer *out, const struct ha_instruction *row)
 {
@@ -16,8 +19,8 @@ void ha_put_opcode(struct ha_buffer *out, const struct ha_instruction *row)
     }
 }
 
-void ha_term_trace(struct ha_terminal *terminal, const struct ha_instruction *row,
-                   unsigned address_digits)
+static void put_line(struct ha_terminal *terminal, const struct ha_instruction *row,
+                     unsigned address_digits)
 {
     ha_term_style(terminal, HA_STYLE_DIM);
     ha_put(&terminal->scratch, "0x");
@@ -32,4 +35,25 @@ void ha_term_trace(struct ha_terminal *terminal, const struct ha_instruction *ro
     ha_put_instruction(&terminal->scratch, NULL, row);
     ha_term_made(terminal);
     ha_term_newline(terminal);
+}
+
+ha_error *ha_write_trace_text(struct ha_trace *trace, const struct ha_sink *sink)
+{
+    HA_AUTO_FREE struct ha_buffer out = {0};
+    HA_AUTO_ARENA struct ha_arena arena = {0};
+    HA_AUTO_TERMINAL struct ha_terminal terminal = ha_terminal_of(&out, trace->options);
+    unsigned digits = LEAST_ADDRESS_DIGITS;
+    while (digits < 16 && (trace->options->pc + trace->size - (trace->size > 0)) >> 4 * digits)
+        digits++;
+    size_t offset = 0;
+    do {
+        struct ha_instruction row;
+        ha_arena_reset(&arena);
+        TRY(ha_trace_next_row(trace, &offset, &arena, &row));
+        put_line(&terminal, &row, digits);
+        NEED(!terminal.scratch.failed);
+        if (out.size >= FLUSH_AT)
+            TRY(ha_sink_flush(sink, &out));
+    } while (offset < trace->size);
+    return ha_sink_flush(sink, &out);
 }

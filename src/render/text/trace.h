@@ -1,11 +1,10 @@
 /* Instructions as an emulator's trace prints them. */
 #pragma once
 
-#include "model/code.h"
-#include "render/text/terminal.h"
+#include "base/output.h"
+#include "report/trace.h"
 
-/* x86 in memory order, 32-bit Thumb as two halfwords, all else as one little-endian number. */
+/* In hex: bytes in memory order for x86, and else each word or halfword as a number. */
 void ha_put_opcode(struct ha_buffer *out, const struct ha_instruction *row);
-/* One line: the address with so many hex digits, the opcode and the text. */
-void ha_term_trace(struct ha_terminal *terminal, const struct ha_instruction *row,
-                   unsigned address_digits);
+
+HA_CHECKED ha_error *ha_write_trace_text(struct ha_trace *trace, const struct ha_sink *sink);

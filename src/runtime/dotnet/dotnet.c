@@ -3,13 +3,7 @@
 /* This many methods without the expected structure, and none with it, show a runtime to differ. */
 enum { MAX_DOUBTS = 16 };
 
-bool ha_dotnet_recognise(const char *mapping_path)
-{
-    return strcmp(ha_basename(mapping_path), HA_CLR_RUNTIME_FILE) == 0 ||
-           ha_str_starts(ha_str_of(mapping_path), HA_CLR_CODE_FILE);
-}
-
-struct ha_dotnet *ha_dotnet_create(struct ha_memory memory, struct ha_warnings *warnings)
+void *ha_dotnet_attach(struct ha_memory memory, struct ha_warnings *warnings)
 {
     struct ha_dotnet *clr = calloc(1, sizeof *clr);
     if (!clr)
@@ -20,10 +14,9 @@ struct ha_dotnet *ha_dotnet_create(struct ha_memory memory, struct ha_warnings *
     return clr;
 }
 
-void ha_dotnet_destroy(struct ha_dotnet *clr)
+void ha_dotnet_detach(void *reader)
 {
-    if (!clr)
-        return;
+    struct ha_dotnet *clr = reader;
     ha_vec_free(&clr->statics.known);
     ha_vec_free(&clr->statics.waiting);
     ha_map_deinit(&clr->statics.seen);
@@ -49,8 +42,9 @@ static bool is_alive(const struct ha_dotnet *clr)
            ha_memory_word(memory, first.start, &word);
 }
 
-void ha_dotnet_refresh(struct ha_dotnet *clr)
+void ha_dotnet_refresh(void *reader)
 {
+    struct ha_dotnet *clr = reader;
     ha_memory_cache_clear(&clr->cache);
     for (size_t i = 0; i < HA_COUNT(clr->open); i++)
         clr->open[i].module = 0;
@@ -65,8 +59,9 @@ void ha_dotnet_refresh(struct ha_dotnet *clr)
     ha_clr_find_domain(clr);
 }
 
-ha_error *ha_dotnet_notice_method(struct ha_dotnet *clr, uint64_t code)
+ha_error *ha_dotnet_notice_method(void *reader, uint64_t code)
 {
+    struct ha_dotnet *clr = reader;
     uint64_t method = clr->layout.generation ? ha_clr_method_of_code(clr, code) : 0;
     if (clr->confirmed || !method)
         return NULL;
@@ -177,13 +172,13 @@ static ha_error *name_address(struct ha_dotnet *clr, struct ha_buffer *out, uint
     return is_data ? name_data(clr, out, address, use, referent) : NULL;
 }
 
-ha_error *ha_dotnet_name(struct ha_dotnet *clr, uint64_t address, enum ha_use use,
-                         struct ha_arena *arena, struct ha_referent *referent, uint64_t *code)
+ha_error *ha_dotnet_name(void *reader, uint64_t address, enum ha_use use, struct ha_arena *arena,
+                         struct ha_referent *referent, uint64_t *code)
 {
     HA_AUTO_FREE struct ha_buffer name = {0};
     *referent = (struct ha_referent){0};
     *code = 0;
-    TRY(name_address(clr, &name, address, use, referent, code));
+    TRY(name_address(reader, &name, address, use, referent, code));
     NEED(!name.failed);
     if (referent->kind)
         *code = 0;

@@ -6,7 +6,8 @@
 #define HA_CLR_RUNTIME_FILE "libcoreclr.so"
 #define HA_CLR_COMPILER_FILE "libclrjit.so"
 /* What generated code is mapped from, so that it is never writable and executable at once. */
-#define HA_CLR_CODE_FILE "/memfd:doublemapper"
+#define HA_CLR_CODE_NAME "memfd:doublemapper"
+#define HA_CLR_CODE_FILE "/" HA_CLR_CODE_NAME
 
 /* The addresses from the first to the last mapping of a file. Zero if it is not mapped. */
 struct ha_clr_library {

@@ -1,0 +1,141 @@
+#include "analysis/lister.h"
+
+#include "analysis/analysis.h"
+#include "base/limits.h"
+
+struct ha_lister {
+    const ha_options *options;
+    const ha_subject *subject;
+    struct ha_decoder *decoders[HA_MAX_THREADS];
+    struct {
+        bool asked;
+        ha_error *error;
+    } decodable[HA_ARCH_COUNT];
+};
+
+/* Text is kept as it was written, unless there are bytes and another syntax is asked for. */
+static bool uses_text(const struct ha_symbol *symbol, const ha_options *options)
+{
+    return symbol->listed && !(symbol->bytes && ha_arch_is_x86(symbol->arch) &&
+                               options->has_syntax && options->syntax != symbol->listed->syntax);
+}
+
+static ha_error *decode(struct ha_decoder *decoder, const struct ha_listing_request *request,
+                        const struct ha_region *regions, uint32_t region_count,
+                        struct ha_arena *arena, struct ha_code *code)
+{
+    const struct ha_symbol *symbol = request->symbol;
+    struct ha_decode_request bytes = {
+        .arch = symbol->arch,
+        .syntax = ha_arch_is_x86(symbol->arch) ? request->options->syntax : HA_SYNTAX_INTEL,
+        .features = request->image->features,
+        .bytes = symbol->bytes,
+        .size = symbol->size,
+        .address = symbol->address,
+        .regions = regions,
+        .region_count = region_count,
+        .big_endian = request->image->big_endian};
+    *code = (struct ha_code){0};
+    TRY(ha_decode(decoder, &bytes, arena, code));
+    for (uint32_t row = 0; !symbol->has_address && row < code->row_count; row++)
+        code->rows[row].has_address = false;
+    return NULL;
+}
+
+ha_error *ha_list_symbol(struct ha_decoder *decoder, const struct ha_listing_request *request,
+                         struct ha_arena *arena, struct ha_warnings *warnings, struct ha_code *code)
+{
+    const struct ha_symbol *symbol = request->symbol;
+    HA_SCOPED(ha_analysis_deinit)
+    struct ha_analysis analysis = {.image = request->image,
+                                   .symbol = symbol,
+                                   .view = request->view,
+                                   .arena = arena,
+                                   .warnings = warnings,
+                                   .code = code};
+    *code = (struct ha_code){.arch = symbol->arch};
+    if (uses_text(symbol, request->options))
+        TRY(ha_code_copy(symbol->listed, arena, code));
+    else if (symbol->bytes && symbol->size <= HA_MAX_FUNCTION_BYTES)
+        TRY(decode(decoder, request, symbol->regions, symbol->region_count, arena, code));
+    TRY(ha_analyse(&analysis));
+    if (analysis.misread.count && !uses_text(symbol, request->options)) {
+        struct ha_region *regions;
+        uint32_t region_count;
+        TRY(ha_regions_without_misread(&analysis, &regions, &region_count));
+        TRY(decode(decoder, request, regions, region_count, arena, code));
+        TRY(ha_analyse(&analysis));
+    }
+    return request->with_source ? ha_add_source(&analysis) : NULL;
+}
+
+/* NULL without memory. */
+static struct ha_decoder *decoder_of(struct ha_lister *lister, unsigned worker)
+{
+    if (!lister->decoders[worker])
+        lister->decoders[worker] = ha_decoder_create();
+    return lister->decoders[worker];
+}
+
+ha_error *ha_lister_load(struct ha_lister *lister, struct ha_load load,
+                         const struct ha_function *function, struct ha_code *code)
+{
+    struct ha_decoder *decoder = decoder_of(lister, load.worker);
+    NEED(decoder);
+    struct ha_view view = ha_image_view(function->image, function->symbol);
+    const ha_options *options = lister->options;
+    struct ha_listing_request request = {function->image, function->symbol, &view, options,
+                                         options->source || load.with_source};
+    TRY(ha_list_symbol(decoder, &request, load.arena, options->source ? load.warnings : NULL,
+                       code));
+    return ha_add_costs(code, function, (uint32_t)lister->subject->events.count, load.arena);
+}
+
+ha_error *ha_lister_create(const ha_options *options, const ha_subject *subject,
+                           struct ha_lister **lister)
+{
+    NEED(*lister = calloc(1, sizeof **lister));
+    (*lister)->options = options;
+    (*lister)->subject = subject;
+    return NULL;
+}
+
+void ha_lister_destroy(struct ha_lister *lister)
+{
+    if (!lister)
+        return;
+    for (size_t i = 0; i < HA_COUNT(lister->decoders); i++)
+        ha_decoder_destroy(lister->decoders[i]);
+    for (size_t i = 0; i < HA_COUNT(lister->decodable); i++)
+        ha_error_destroy(lister->decodable[i].error);
+    free(lister);
+}
+
+static ha_error *decoding_problem(struct ha_lister *lister, enum ha_arch arch, const char **problem)
+{
+    if (!lister->decodable[arch].asked) {
+        struct ha_decoder *decoder = decoder_of(lister, 0);
+        NEED(decoder);
+        lister->decodable[arch].error = ha_decoder_check(decoder, arch);
+        lister->decodable[arch].asked = true;
+    }
+    const ha_error *error = lister->decodable[arch].error;
+    *problem = error ? ha_error_message(error) : NULL;
+    return NULL;
+}
+
+ha_error *ha_lister_problem(struct ha_lister *lister, const struct ha_function *function,
+                            const char **problem)
+{
+    const struct ha_symbol *symbol = function->symbol;
+    *problem = NULL;
+    if (uses_text(symbol, lister->options))
+        return NULL;
+    if (!symbol->bytes)
+        *problem = symbol->problem ? symbol->problem : "the input holds no code for it";
+    else if (symbol->size > HA_MAX_FUNCTION_BYTES)
+        *problem = "it is larger than the limit of 16 MiB for one function";
+    else
+        return decoding_problem(lister, symbol->arch, problem);
+    return NULL;
+}

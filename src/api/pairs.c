@@ -1,0 +1,98 @@
+/* A diff's verdict, pairs and rows as data. */
+#include "api/report.h"
+
+struct hotasm_pair_code {
+    struct ha_arena arena;
+    struct ha_pair_code code;
+    hotasm_code sides[HA_SIDES];
+};
+
+static int hand_over_figure(const struct ha_diff *diff, const struct ha_comparison *own,
+                            hotasm_figure *figure)
+{
+    return HA_HAND_OVER(figure, ha_verdict_name(own->verdict), ha_cost_unit_name(diff->unit),
+                        {own->cost[HA_BASE], own->cost[HA_NEW]}, own->low, own->high,
+                        own->ratio_low, own->ratio_high);
+}
+
+static const struct ha_pair *pair_at(const hotasm_report *report, size_t index)
+{
+    return report->diff && index < report->diff->unfolded.count
+               ? &report->diff->unfolded.items[index]
+               : NULL;
+}
+
+int hotasm_get_diff_figure(const hotasm_report *report, hotasm_figure *figure)
+{
+    return report->diff && hand_over_figure(report->diff, &report->diff->cost, figure);
+}
+
+int hotasm_get_pair(const hotasm_report *report, size_t index, hotasm_pair *pair)
+{
+    const struct ha_pair *own = pair_at(report, index);
+    return own && HA_HAND_OVER(pair, own->name, ha_status_name(own->status),
+                               {ha_function_out(own->function[HA_BASE]),
+                                ha_function_out(own->function[HA_NEW])},
+                               own->has_code, own->problem);
+}
+
+int hotasm_get_pair_figure(const hotasm_report *report, size_t index, hotasm_figure *figure)
+{
+    const struct ha_pair *own = pair_at(report, index);
+    return own && hand_over_figure(report->diff, &own->cost, figure);
+}
+
+static ha_error *load(const struct ha_diff *diff, const struct ha_pair *pair,
+                      hotasm_pair_code *made)
+{
+    TRY(ha_diff_load(diff, (struct ha_load){0, &made->arena, .with_source = true}, pair,
+                     &made->code));
+    for (int side = 0; side < HA_SIDES; side++) {
+        made->sides[side] = (hotasm_code){.subject = diff->sides[side].subject,
+                                          .function = pair->function[side],
+                                          .code = made->code.code[side]};
+        TRY(ha_spell_code(&made->sides[side]));
+    }
+    return NULL;
+}
+
+hotasm_error *hotasm_pair_code_load(hotasm_report *report, size_t index, hotasm_pair_code **code)
+{
+    const struct ha_pair *pair = pair_at(report, index);
+    if (!pair)
+        return ha_fail("the report has no pair %zu", index);
+    hotasm_pair_code *made = calloc(1, sizeof *made);
+    NEED(made);
+    ha_error *error = load(report->diff, pair, made);
+    if (error)
+        hotasm_pair_code_destroy(made);
+    else
+        *code = made;
+    return error;
+}
+
+void hotasm_pair_code_destroy(hotasm_pair_code *code)
+{
+    if (!code)
+        return;
+    for (int side = 0; side < HA_SIDES; side++)
+        ha_arena_deinit(&code->sides[side].arena);
+    ha_arena_deinit(&code->arena);
+    free(code);
+}
+
+const hotasm_code *hotasm_pair_side(const hotasm_pair_code *code, hotasm_side side)
+{
+    return &code->sides[side == HOTASM_NEW];
+}
+
+int hotasm_get_diff_row(const hotasm_pair_code *code, size_t index, hotasm_diff_row *row)
+{
+    if (index >= code->code.row_count)
+        return 0;
+    const struct ha_diff_row *own = &code->code.rows[index];
+    return HA_HAND_OVER(row, ha_change_name(own->change),
+                        {ha_index_out(own->row[HA_BASE]), ha_index_out(own->row[HA_NEW])},
+                        {own->cost[HA_BASE], own->cost[HA_NEW]}, ha_index_out(own->twin),
+                        own->marks & (HA_MARK_COMMENT - 1));
+}

@@ -1,0 +1,99 @@
+/* The public functions that make, write and destroy reports. */
+#include "api/report.h"
+#include "model/options.h"
+#include "render/formats.h"
+
+static void report_deinit(hotasm_report *report)
+{
+    ha_show_destroy(report->show);
+    ha_diff_destroy(report->diff);
+    ha_trace_deinit(&report->trace);
+}
+
+/* Hands over the report that was made, unless there was an error. */
+static hotasm_error *create(hotasm_report made, ha_error *error, hotasm_report **report)
+{
+    hotasm_report *kept = error ? NULL : malloc(sizeof *kept);
+    if (kept) {
+        *kept = made;
+        *report = kept;
+        return NULL;
+    }
+    report_deinit(&made);
+    return error ? error : ha_fail_memory();
+}
+
+hotasm_error *hotasm_show(const hotasm_options *options, const hotasm_subject *subject,
+                          hotasm_report **report)
+{
+    hotasm_report made = {options};
+    ha_error *error = ha_show_create(options, subject, true, &made.show);
+    return create(made, error, report);
+}
+
+hotasm_error *hotasm_top(const hotasm_options *options, const hotasm_subject *subject,
+                         hotasm_report **report)
+{
+    hotasm_report made = {options};
+    ha_error *error = ha_show_create(options, subject, false, &made.show);
+    return create(made, error, report);
+}
+
+hotasm_error *hotasm_diff(const hotasm_options *options, const hotasm_subject *base,
+                          const hotasm_subject *changed, hotasm_report **report)
+{
+    TRY(ha_check_diff_format(options->format));
+    hotasm_report made = {options};
+    ha_error *error = ha_diff_create(options, base, changed, &made.diff);
+    return create(made, error, report);
+}
+
+hotasm_error *hotasm_trace(const hotasm_options *options, const void *code, size_t size,
+                           hotasm_report **report)
+{
+    hotasm_report made = {options};
+    ha_error *error = ha_trace_init(&made.trace, options, code, size);
+    return create(made, error, report);
+}
+
+static ha_error *write_in(enum ha_format format, hotasm_report *report, const struct ha_sink *sink)
+{
+    if (report->show)
+        return ha_write_report(format, &report->show->report, sink);
+    return report->diff ? ha_write_diff(format, report->diff, sink)
+                        : ha_write_trace(format, &report->trace, sink);
+}
+
+hotasm_error *hotasm_report_write(hotasm_report *report, hotasm_write_fn *write, void *context)
+{
+    return write_in(report->options->format, report,
+                    &(struct ha_sink){write, context, "the report"});
+}
+
+hotasm_error *hotasm_report_write_as(hotasm_report *report, const char *format,
+                                     hotasm_write_fn *write, void *context)
+{
+    ha_options chosen = HA_OPTIONS_INIT;
+    TRY(hotasm_options_set(&chosen, "format", format));
+    return write_in(chosen.format, report, &(struct ha_sink){write, context, "the report"});
+}
+
+hotasm_error *hotasm_report_save(hotasm_report *report, const char *path)
+{
+    HA_AUTO_OUTPUT struct ha_output output = HA_OUTPUT_INIT;
+    TRY(ha_output_open(&output, path));
+    TRY(write_in(report->options->format, report, &output.sink));
+    return ha_output_commit(&output);
+}
+
+const char *hotasm_report_gate(const hotasm_report *report)
+{
+    return report->diff ? report->diff->gate : NULL;
+}
+
+void hotasm_report_destroy(hotasm_report *report)
+{
+    if (report)
+        report_deinit(report);
+    free(report);
+}

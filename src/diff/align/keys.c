@@ -1,0 +1,225 @@
+#include "diff/align/keys.h"
+
+#include "diff/names.h"
+
+/* Quicker than ha_hash_mix(), for the many small parts of a row. */
+static uint64_t fold(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ (value + 0x9e3779b97f4a7c15u)) * 0xff51afd7ed558ccdu;
+    return hash ^ hash >> 31;
+}
+
+/* Letter case, separators, "ptr" and "*1" depend on who printed the text. */
+static uint64_t fold_text(uint64_t hash, ha_str text)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        char c = ha_lower(text.data[i]);
+        ha_str rest = ha_str_from(text, i);
+        if (c == 'p' && (ha_str_starts(rest, "ptr") || ha_str_starts(rest, "PTR")))
+            i += 2;
+        else if (c == '*' && ha_str_starts(rest, "*1"))
+            i++;
+        else if (c != ' ' && c != ',' && c != '+' && c != '#')
+            hash = fold(hash, (uint8_t)c);
+    }
+    return hash;
+}
+
+/* The first step of an address is spelled by the value that it happens to load. */
+static bool loads_address(const struct ha_instruction *row)
+{
+    static const char *const spellings[] = {"mov",  "movabs", "movabsq", "movl",
+                                            "movq", "movz",   "movn",    "movw"};
+    if (row->token_count < 3 || (row->reference.use == HA_USE_MEMORY && !row->address_part))
+        return false;
+    bool has_address = false;
+    for (unsigned i = 0; i < row->token_count; i++) {
+        if (row->tokens[i].in_memory)
+            return false;
+        has_address |= row->tokens[i].kind == HA_TOKEN_ADDRESS;
+    }
+    for (size_t i = 0; has_address && i < HA_COUNT(spellings); i++) {
+        if (strcmp(row->mnemonic, spellings[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+static uint64_t mnemonic_key(const struct ha_instruction *row, const struct ha_item *item)
+{
+    ha_str name = ha_str_of(row->mnemonic);
+    uint64_t hash = row->prefix ? fold_text(1, ha_str_of(row->prefix)) : 0;
+    if (item->condition)
+        return fold(hash, item->condition / 2u);
+    if (ha_item_is_jump(item))
+        return hash;
+    /* RISC-V adds an address's low bits with "mv" when they are all zero. */
+    if (ha_row_has_reference(row) && ha_str_is(name, "mv"))
+        name = ha_str_of("addi");
+    return fold_text(hash, name);
+}
+
+static void add_register(const struct ha_form *form, const struct ha_instruction *row,
+                         const struct ha_token *token, struct ha_operand_keys *keys)
+{
+    struct ha_register found;
+    uint64_t name = fold_text(0, ha_token_str(token));
+    bool known = ha_register_find(row->arch, form->code->syntax, ha_token_str(token), &found);
+    keys->outline = fold(keys->outline, known ? found.shape : name);
+    keys->registers = fold(keys->registers, name);
+    keys->spelling = fold(keys->spelling, name);
+}
+
+static void add_number(const struct ha_token *token, bool is_slot, struct ha_operand_keys *keys)
+{
+    if (token->kind == HA_TOKEN_DISPLACEMENT && token->value == 0)
+        return;
+    uint64_t value = token->value;
+    if (memchr(token->text, '.', token->size))
+        value = fold_text(value, ha_token_str(token));
+    uint64_t *key = is_slot ? &keys->registers : &keys->numbers;
+    *key = fold(*key, value);
+    keys->spelling = fold(keys->spelling, value);
+}
+
+static void add_symbol(const struct ha_instruction *row, const struct ha_token *token,
+                       struct ha_operand_keys *keys)
+{
+    uint64_t name = ha_hash_str(ha_token_str(token));
+    keys->spelling = fold(keys->spelling, name);
+    if (row->reference.to.kind == HA_REFERENT_NONE)
+        keys->numbers = fold(keys->numbers, name);
+    else
+        keys->refers = keys->is_symbol = true;
+}
+
+static void add_token(const struct ha_form *form, const struct ha_item *item,
+                      const struct ha_token *token, struct ha_operand_keys *keys)
+{
+    const struct ha_instruction *row = ha_item_row(form, item);
+    switch ((enum ha_token_kind)token->kind) {
+    case HA_TOKEN_TEXT:
+        keys->outline = fold_text(keys->outline, ha_token_str(token));
+        keys->spelling = fold_text(keys->spelling, ha_token_str(token));
+        break;
+    case HA_TOKEN_REGISTER:
+        add_register(form, row, token, keys);
+        break;
+    case HA_TOKEN_IMMEDIATE:
+    case HA_TOKEN_DISPLACEMENT:
+        if (token->named_in_note) {
+            keys->numbers = fold(keys->numbers, ha_hash_str(ha_str_of(row->note)));
+            keys->spelling = fold(keys->spelling + keys->numbers, token->value);
+            break;
+        }
+        add_number(token,
+                   item->slot.base != HA_NO_REGISTER && token->in_memory &&
+                       token->operand == item->slot.operand,
+                   keys);
+        break;
+    case HA_TOKEN_ADDRESS:
+        keys->refers = true;
+        keys->spelling = fold(keys->spelling, token->value);
+        break;
+    case HA_TOKEN_SYMBOL:
+        add_symbol(row, token, keys);
+        break;
+    case HA_TOKEN_LABEL:
+        keys->is_label = true;
+        break;
+    }
+}
+
+/* Only the register and the address matter, not the width or the shift that the value needed. */
+static void keep_destination(const struct ha_instruction *row, struct ha_row_keys *keys)
+{
+    keys->mnemonic = fold_text(0, ha_str_of("mov"));
+    keys->count = HA_MIN(keys->count, 2);
+    for (unsigned i = 0; i < keys->count; i++)
+        keys->operands[i].outline = keys->operands[i].numbers = keys->operands[i].registers = 0;
+    for (const struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+        if (t->kind == HA_TOKEN_REGISTER && t->operand < keys->count)
+            keys->operands[t->operand].registers = fold(0, t->value);
+    }
+}
+
+void ha_row_keys_of(const struct ha_form *form, const struct ha_item *item,
+                    struct ha_row_keys *keys)
+{
+    const struct ha_instruction *row = ha_item_row(form, item);
+    keys->mnemonic = mnemonic_key(row, item);
+    keys->count = 0;
+    for (const struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+        if (t->operand == HA_BETWEEN_OPERANDS)
+            continue;
+        while (keys->count <= ha_operand_index(t))
+            keys->operands[keys->count++] = (struct ha_operand_keys){0};
+        add_token(form, item, t, &keys->operands[ha_operand_index(t)]);
+    }
+    for (unsigned i = 0; i < keys->count; i++) {
+        /* "short" says how far away the label is. */
+        if (keys->operands[i].is_label && item->flow != HA_FLOW_NEXT)
+            keys->operands[i].outline = keys->operands[i].spelling = 0;
+    }
+    if (loads_address(row))
+        keep_destination(row, keys);
+}
+
+/* A memory operand that is the stack or frame pointer plus a number, and changes no register. */
+static struct ha_slot slot_of(const struct ha_form *form, const struct ha_instruction *row)
+{
+    const struct ha_slot none = {.base = HA_NO_REGISTER};
+    struct ha_slot slot = none;
+    for (const struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+        if (t->kind == HA_TOKEN_TEXT && memchr(t->text, '!', t->size))
+            return none;
+        if (!t->in_memory || t->kind == HA_TOKEN_TEXT)
+            continue;
+        if (t->kind == HA_TOKEN_DISPLACEMENT && (int64_t)t->value == (int32_t)t->value) {
+            slot.offset = (int32_t)t->value;
+        } else if (t->kind == HA_TOKEN_REGISTER && slot.base == HA_NO_REGISTER &&
+                   (t->value == form->stack_pointer || t->value == form->frame_pointer)) {
+            slot.base = (uint8_t)t->value;
+            slot.operand = t->operand;
+        } else {
+            return none;
+        }
+    }
+    return slot.base == HA_NO_REGISTER ? none : slot;
+}
+
+static uint64_t reference_key(const struct ha_instruction *row)
+{
+    const struct ha_referent *to = &row->reference.to;
+    if (!ha_row_has_reference(row) || !to->name || to->positional)
+        return 0;
+    if (to->kind == HA_REFERENT_CODE)
+        return ha_stem_key(to->name, true);
+    if (to->kind == HA_REFERENT_DATA)
+        return fold(ha_stem_key(to->name, true), (uint64_t)to->offset);
+    return ha_hash_str(ha_str_of(to->name));
+}
+
+void ha_item_set_keys(const struct ha_form *form, struct ha_item *item)
+{
+    const struct ha_instruction *row = ha_item_row(form, item);
+    struct ha_row_keys keys;
+    item->slot = slot_of(form, row);
+    ha_row_keys_of(form, item, &keys);
+    uint64_t outline = 0, numbers = reference_key(row), registers = 0;
+    for (unsigned i = 0; i < keys.count; i++) {
+        const struct ha_operand_keys *operand = &keys.operands[i];
+        /* An address's last bits may or may not need an operand of their own. */
+        if (operand->outline || operand->numbers || operand->registers) {
+            outline = fold(outline + i, operand->outline);
+            numbers = fold(numbers + i, operand->numbers);
+            registers = fold(registers + i, operand->registers);
+        }
+    }
+    item->opcode = (uint32_t)keys.mnemonic;
+    item->operands = (uint32_t)fold(fold(outline + item->flow, numbers), registers);
+    outline = fold(fold(1, keys.mnemonic), outline);
+    item->outline = (uint32_t)outline;
+    item->shape = fold(outline, numbers);
+    item->exact = fold(fold(item->shape, registers), item->condition);
+}

@@ -1,0 +1,38 @@
+/* How partners differ. Each step fills in what comparing finds, on both sides' items. */
+#pragma once
+
+#include "diff/align/form.h"
+#include "diff/names.h"
+
+/*
+ * The sides come in an order that their code decides, not the user. Swapping base and new then
+ * gives the same findings, mirrored.
+ */
+struct ha_judgement {
+    struct ha_form *a, *b;
+    bool swapped; /* `a` is the new side */
+    const struct ha_links *links;
+    const struct ha_view *views; /* of base and new, or NULL */
+    struct ha_arena *arena;
+
+    bool reordered;    /* a block moved or a branch was inverted */
+    bool flow_differs; /* control falls from a pair of partners into different places */
+    HA_VEC(struct ha_renaming) renamings;
+    uint32_t renamed_registers, renamed_slots;
+};
+
+/* Finds inverted branches, the jumps that the order of blocks explains, and which labels are one.
+ */
+void ha_judge_flow(struct ha_judgement *judgement);
+/* Whether the item and its partner branch to the same places. Needs ha_judge_flow(). */
+bool ha_same_targets(const struct ha_judgement *judgement, const struct ha_item *item);
+
+/* Sets each pair of partners' change and marks. */
+HA_CHECKED ha_error *ha_judge_rows(struct ha_judgement *judgement);
+
+/* Sets the same change on both partners. */
+static inline void ha_set_change(struct ha_item *item, enum ha_change change, unsigned marks)
+{
+    item->change = item->partner->change = (uint8_t)change;
+    item->marks = item->partner->marks = (uint16_t)marks;
+}

@@ -1,0 +1,227 @@
+#include "diff/diff.h"
+
+#include "base/parallel.h"
+#include "diff/state.h"
+
+#include "model/select.h"
+
+#include <math.h>
+
+static double metric_of(const struct ha_function *function, enum ha_metric metric)
+{
+    const struct ha_symbol *symbol = function->symbol;
+    const struct ha_metrics *stated = symbol->metrics ? symbol->metrics : &(struct ha_metrics){0};
+    switch (metric) {
+    case HA_METRIC_SIZE:
+        return symbol->has_size && !symbol->placeholder ? (double)symbol->size : NAN;
+    case HA_METRIC_PROLOG:
+        return stated->has_prolog_size ? (double)stated->prolog_size : NAN;
+    case HA_METRIC_INSTRUCTIONS:
+        return stated->has_instruction_count ? (double)stated->instruction_count : NAN;
+    case HA_METRIC_PERF_SCORE:
+        return stated->has_perf_score ? stated->perf_score : NAN;
+    }
+    return NAN;
+}
+
+static ha_error *choose_metric(struct ha_diff_state *state)
+{
+    struct ha_diff *diff = &state->diff;
+    diff->metric = diff->options->metric;
+    for (int side = 0; side < HA_SIDES; side++) {
+        bool stated = !state->sides[side].units.count;
+        ha_vec_each (unit, &state->sides[side].units)
+            stated |= !isnan(metric_of(unit->function, diff->metric));
+        if (!stated && (diff->metric == HA_METRIC_PROLOG || diff->metric == HA_METRIC_PERF_SCORE))
+            return ha_fail(
+                "%s states no %s; --metric size and --metric instructions work for any code",
+                diff->sides[side].name,
+                diff->metric == HA_METRIC_PROLOG ? "prolog sizes" : "PerfScores");
+        if (!stated)
+            diff->metric = HA_METRIC_INSTRUCTIONS;
+    }
+    return NULL;
+}
+
+/* Without code, a listing's figures are all there is to compare. */
+static enum ha_status status_by_figures(const struct ha_pair *pair)
+{
+    bool known = false, differs = false;
+    for (enum ha_metric metric = 0; metric <= HA_METRIC_PERF_SCORE; metric++) {
+        double change =
+            metric_of(pair->function[HA_NEW], metric) - metric_of(pair->function[HA_BASE], metric);
+        known |= !isnan(change);
+        differs |= fabs(change) > 0;
+    }
+    if (!known)
+        return HA_STATUS_NOT_SAMPLED;
+    return differs ? HA_STATUS_CHANGED : HA_STATUS_IDENTICAL;
+}
+
+static enum ha_status first_status(const struct ha_diff_state *state, const struct ha_pair *pair)
+{
+    bool sampled = state->sides[HA_BASE].is_sampled || state->sides[HA_NEW].is_sampled;
+    if (!pair->function[HA_BASE] || !pair->function[HA_NEW]) {
+        if (sampled)
+            return HA_STATUS_NOT_SAMPLED;
+        return pair->function[HA_NEW] ? HA_STATUS_ADDED : HA_STATUS_REMOVED;
+    }
+    if (!pair->problem)
+        return HA_STATUS_UNEXAMINED;
+    return sampled ? HA_STATUS_NOT_SAMPLED : status_by_figures(pair);
+}
+
+static ha_error *add_pair(struct ha_diff_state *state, const struct ha_unit *base,
+                          const struct ha_unit *changed)
+{
+    const ha_text_list *patterns = &state->diff.options->patterns;
+    const struct ha_unit *units[] = {base, changed};
+    struct ha_pair pair = {0};
+    bool wanted = !patterns->count;
+    for (int side = 0; side < HA_SIDES; side++) {
+        if (!units[side])
+            continue;
+        pair.function[side] = units[side]->function;
+        pair.name = units[side]->function->title;
+        pair.metric[side] = metric_of(units[side]->function, state->diff.metric);
+        pair.problem = units[side]->problem ? units[side]->problem : pair.problem;
+        wanted |= ha_function_matches_any(units[side]->function, patterns);
+    }
+    if (!wanted)
+        return NULL;
+    pair.status = first_status(state, &pair);
+    pair.has_code = !pair.problem && pair.status != HA_STATUS_NOT_SAMPLED;
+    for (int side = 0; side < HA_SIDES; side++) {
+        if (!units[side] && pair.status == HA_STATUS_NOT_SAMPLED)
+            pair.metric[side] = NAN;
+    }
+    NEED(ha_vec_push(&state->all, pair));
+    return NULL;
+}
+
+static ha_error *make_pairs(struct ha_diff_state *state)
+{
+    ha_vec_each (unit, &state->sides[HA_BASE].units)
+        TRY(add_pair(state, unit, unit->partner));
+    ha_vec_each (unit, &state->sides[HA_NEW].units) {
+        if (!unit->partner)
+            TRY(add_pair(state, NULL, unit));
+    }
+    const ha_text_list *patterns = &state->diff.options->patterns;
+    if (patterns->count && !state->all.count)
+        return ha_fail_no_match(state->diff.sides[HA_NEW].subject, patterns->items[0]);
+    return NULL;
+}
+
+static void add_to_totals(struct ha_totals *totals, const struct ha_pair *pair)
+{
+    totals->statuses[pair->status]++;
+    totals->uncompared += pair->tally.uncompared > 0;
+    if (pair->status == HA_STATUS_NOT_SAMPLED)
+        return;
+    bool has_both = pair->function[HA_BASE] && pair->function[HA_NEW];
+    totals->without_code += has_both && !pair->has_code;
+    double change = pair->metric[HA_NEW] - pair->metric[HA_BASE];
+    if (isnan(change))
+        return;
+    totals->has_metric = true;
+    for (int side = 0; side < HA_SIDES; side++)
+        totals->metric[side] += pair->metric[side];
+    totals->improved += has_both && change < 0;
+    totals->regressed += has_both && change > 0;
+    totals->unchanged += has_both && change == 0;
+}
+
+/* Code that cannot be decoded at all would pass for code that did not change. */
+static ha_error *check_code_is_readable(const struct ha_diff_state *state)
+{
+    for (int side = 0; side < HA_SIDES; side++) {
+        const char *problem = NULL;
+        bool readable = state->sides[side].is_sampled;
+        ha_vec_each (unit, &state->sides[side].units) {
+            readable |= !unit->problem || !unit->function->symbol->bytes;
+            problem = unit->problem;
+        }
+        if (!readable && problem)
+            return ha_fail("%s: %s", state->diff.sides[side].name, problem);
+    }
+    return NULL;
+}
+
+static ha_error *open_sides(struct ha_diff_state *state)
+{
+    const ha_options *options = state->diff.options;
+    for (int side = 0; side < HA_SIDES; side++) {
+        const ha_subject *subject = state->diff.sides[side].subject;
+        if (ha_wants_every_name(options))
+            TRY(ha_subject_load_deferred(subject));
+        ha_warnings_add(&state->warnings, &subject->warnings);
+        TRY(ha_lister_create(&state->listing_options, subject, &state->sides[side].lister));
+    }
+    state->warnings.listener = options->on_warning;
+    state->warnings.context = options->warning_context;
+    return ha_match_sides(state);
+}
+
+static ha_error *run_stages(struct ha_diff_state *state)
+{
+    TRY(open_sides(state));
+    TRY(ha_choose_measure(state));
+    for (int side = 0; side < HA_SIDES; side++)
+        TRY(ha_gather_units(state, side));
+    TRY(check_code_is_readable(state));
+    TRY(choose_metric(state));
+    TRY(ha_pair_units(state));
+    TRY(make_pairs(state));
+    TRY(ha_weigh_pairs(state));
+    TRY(ha_rank_pairs(state));
+    ha_vec_each (pair, &state->all)
+        add_to_totals(&state->diff.totals, pair);
+    return ha_check_gates(state);
+}
+
+ha_error *ha_diff_create(const ha_options *options, const ha_subject *base,
+                         const ha_subject *changed, struct ha_diff **diff)
+{
+    struct ha_diff_state *state = calloc(1, sizeof *state);
+    NEED(state);
+    state->listing_options = *options;
+    state->diff = (struct ha_diff){.options = options,
+                                   .sides = {{base, base->name}, {changed, changed->name}},
+                                   .warnings = &state->warnings,
+                                   .threads = ha_thread_count(options->threads)};
+    ha_error *error = run_stages(state);
+    if (error)
+        ha_diff_destroy(&state->diff);
+    else
+        *diff = &state->diff;
+    return error;
+}
+
+void ha_diff_destroy(struct ha_diff *diff)
+{
+    struct ha_diff_state *state = (struct ha_diff_state *)diff;
+    if (!state)
+        return;
+    for (int side = 0; side < HA_SIDES; side++) {
+        ha_vec_free(&state->sides[side].units);
+        ha_map_deinit(&state->sides[side].unit_of_function);
+        ha_lister_destroy(state->sides[side].lister);
+    }
+    ha_links_deinit(&state->links);
+    ha_vec_free(&state->all);
+    ha_vec_free(&diff->pairs);
+    ha_vec_free(&diff->unfolded);
+    ha_warnings_deinit(&state->warnings);
+    ha_arena_deinit(&state->arena);
+    free(state);
+}
+
+ha_error *ha_diff_load(const struct ha_diff *diff, struct ha_load load, const struct ha_pair *pair,
+                       struct ha_pair_code *code)
+{
+    load.warnings = NULL; /* examining the pair gave them already */
+    TRY(ha_load_pair((const struct ha_diff_state *)diff, load, pair, code));
+    code->status = pair->status;
+    return NULL;
+}

@@ -1,0 +1,113 @@
+/* Boils a function's code down to a few hashes. */
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "diff/align/form.h"
+#include "diff/pair/likeness.h"
+
+/* Decoding more than this, only to pair it, would take seconds. */
+enum { MOST_DECODED_BYTES = 6 << 20, BYTES_PER_INSTRUCTION = 4, RUN_BYTES = 4 };
+
+struct printer {
+    struct ha_lister *lister;
+    struct ha_unit **units;
+    bool from_bytes;
+    struct ha_arena arenas[HA_MAX_THREADS];
+};
+
+static void printer_deinit(struct printer *printer)
+{
+    for (size_t i = 0; i < HA_COUNT(printer->arenas); i++)
+        ha_arena_deinit(&printer->arenas[i]);
+}
+
+static void add_to_sketch(struct ha_fingerprint *print, uint32_t hash)
+{
+    uint32_t count = print->sketch_count;
+    if (count == HA_SKETCH_SIZE && hash >= print->sketch[count - 1])
+        return;
+    uint32_t at = HA_FIRST_WHERE(i, count, print->sketch[i] >= hash);
+    if (at < count && print->sketch[at] == hash)
+        return;
+    print->sketch_count = HA_MIN(count + 1, HA_SKETCH_SIZE);
+    memmove(&print->sketch[at + 1], &print->sketch[at],
+            (print->sketch_count - 1 - at) * sizeof hash);
+    print->sketch[at] = hash;
+}
+
+/* Addresses among the bytes differ by themselves, so the digests hold only the size and the ends.
+ */
+static void print_bytes(const struct ha_symbol *symbol, struct ha_fingerprint *print)
+{
+    uint32_t run = 0;
+    for (size_t i = 0; i + RUN_BYTES <= symbol->size; i++) {
+        memcpy(&run, symbol->bytes + i, RUN_BYTES);
+        uint32_t hash = (uint32_t)((run + 1ull) * 0x9e3779b97f4a7c15u >> 32);
+        if (print->sketch_count < HA_SKETCH_SIZE || hash < print->sketch[HA_SKETCH_SIZE - 1])
+            add_to_sketch(print, hash);
+        if (i == 0)
+            print->digest = ha_hash_mix(symbol->size, run);
+    }
+    print->exact_digest =
+        ha_hash_mix(print->digest, print->sketch[0] ^ (uint64_t)print->sketch[1] << 32);
+    print->digest = print->exact_digest;
+    print->instructions = (uint32_t)(symbol->size / BYTES_PER_INSTRUCTION);
+}
+
+static void print_form(const struct ha_form *form, struct ha_fingerprint *print)
+{
+    uint64_t previous = 0;
+    ha_each_item(item, form)
+    {
+        const struct ha_instruction *row = ha_item_row(form, item);
+        /* One side may be stripped of the names that the other has. */
+        bool is_named = row->reference.to.kind == HA_REFERENT_CODE ||
+                        row->reference.to.kind == HA_REFERENT_DATA;
+        uint64_t key = is_named ? item->outline : item->shape;
+        print->digest = ha_hash_mix(print->digest, key);
+        print->exact_digest = ha_hash_mix(print->exact_digest, item->exact);
+        add_to_sketch(print, (uint32_t)ha_hash_u64(key));
+        add_to_sketch(print, (uint32_t)ha_hash_mix(previous, key));
+        previous = key;
+    }
+    print->instructions = form->count;
+}
+
+static ha_error *print_unit(void *context, unsigned worker, size_t index)
+{
+    struct printer *printer = context;
+    const struct ha_unit *unit = printer->units[index];
+    unit->fingerprint->words = ha_words_of(unit->function->name);
+    if (printer->from_bytes) {
+        print_bytes(unit->function->symbol, unit->fingerprint);
+        return NULL;
+    }
+    struct ha_arena *arena = &printer->arenas[worker];
+    struct ha_code code;
+    struct ha_form form;
+    ha_arena_reset(arena);
+    TRY(ha_lister_load(printer->lister, (struct ha_load){worker, arena}, unit->function, &code));
+    TRY(ha_form_init(&form, &code, arena));
+    print_form(&form, unit->fingerprint);
+    return NULL;
+}
+
+ha_error *ha_take_fingerprints(struct ha_diff_state *state, const ha_unit_list *lists)
+{
+    uint64_t weight = 0;
+    bool all_have_bytes = true;
+    for (int side = 0; side < HA_SIDES; side++) {
+        ha_vec_each (unit, &lists[side]) {
+            weight += ha_code_weight((*unit)->function);
+            all_have_bytes &= (*unit)->function->symbol->bytes != NULL;
+            NEED((*unit)->fingerprint = ha_arena_new(&state->arena, struct ha_fingerprint, 1));
+        }
+    }
+    HA_SCOPED(printer_deinit)
+    struct printer printer = {.from_bytes = all_have_bytes && weight > MOST_DECODED_BYTES};
+    for (int side = 0; side < HA_SIDES; side++) {
+        printer.lister = state->sides[side].lister;
+        printer.units = lists[side].items;
+        TRY(ha_parallel_for(state->diff.threads, lists[side].count, print_unit, &printer));
+    }
+    return NULL;
+}

@@ -1,0 +1,371 @@
+/* Which function on one side is which on the other: by name where it can be, else by code. */
+#include "diff/pair/likeness.h"
+
+#include <math.h>
+
+enum { MOST_GROWTH = 3, SMALL_BYTES = 64 };
+
+/* In a profile, a colder function is missing from one side by chance, not for having a new name. */
+static const double least_share_to_guess = 0.01, least_share_across_tiers = 0.05;
+
+/* Units with equal keys may pair; 0 keeps a unit out. */
+typedef uint64_t key_function(const struct ha_unit *unit);
+
+static uint64_t by_title(const struct ha_unit *unit)
+{
+    const struct ha_function *function = unit->function;
+    /* A position is a name only within one build. */
+    if (ha_is_nameless(unit) && function->image->kind == HA_IMAGE_ELF && !function->image->build_id)
+        return 0;
+    return ha_mix_text(ha_mix_text(0, function->title),
+                       ha_is_nameless(unit) ? function->image->build_id : NULL);
+}
+
+static uint64_t by_full_name(const struct ha_unit *unit)
+{
+    const struct ha_symbol *symbol = unit->function->symbol;
+    uint64_t title = by_title(unit);
+    return title ? ha_mix_text(ha_mix_text(title, symbol->name), symbol->signature) : 0;
+}
+
+static uint64_t by_name_and_place(const struct ha_unit *unit)
+{
+    uint64_t name = by_full_name(unit);
+    return name ? ha_mix_text(ha_mix_text(name, ha_function_object(unit->function)),
+                              unit->function->symbol->job)
+                : 0;
+}
+
+static uint64_t stem_of(const struct ha_unit *unit, bool keep_parts)
+{
+    const struct ha_function *function = unit->function;
+    return ha_is_nameless(unit)
+               ? 0
+               : ha_mix_text(ha_stem_key(function->name, keep_parts), function->symbol->tier);
+}
+
+static uint64_t by_stem(const struct ha_unit *unit)
+{
+    return stem_of(unit, true);
+}
+
+static uint64_t by_bare_stem(const struct ha_unit *unit)
+{
+    return stem_of(unit, false);
+}
+
+/* A function keeps its name when its parameters change. */
+static uint64_t by_name_without_parameters(const struct ha_unit *unit)
+{
+    ha_str name = ha_str_of(unit->function->name);
+    size_t end = name.size, depth = 0;
+    while (end && name.data[end - 1] != ')')
+        end--;
+    for (; end && (depth || name.data[end - 1] == ')'); end--) {
+        depth += (size_t)(name.data[end - 1] == ')') - (name.data[end - 1] == '(');
+        if (!depth)
+            return unit->share < least_share_to_guess
+                       ? 0
+                       : ha_mix_text(ha_hash_str(ha_str_slice(name, 0, end - 1)),
+                                     unit->function->symbol->tier);
+    }
+    return 0;
+}
+
+static uint64_t by_name_across_tiers(const struct ha_unit *unit)
+{
+    return ha_is_nameless(unit) || unit->share < least_share_across_tiers
+               ? 0
+               : ha_stem_key(unit->function->name, true);
+}
+
+static uint64_t by_exact_code(const struct ha_unit *unit)
+{
+    return unit->fingerprint && unit->fingerprint->instructions ? unit->fingerprint->exact_digest
+                                                                : 0;
+}
+
+static uint64_t by_code(const struct ha_unit *unit)
+{
+    return by_exact_code(unit) ? unit->fingerprint->digest : 0;
+}
+
+static uint64_t if_nameless(const struct ha_unit *unit)
+{
+    return ha_is_nameless(unit);
+}
+
+static uint64_t if_more_than_a_return(const struct ha_unit *unit)
+{
+    return unit->fingerprint && unit->fingerprint->instructions > 1;
+}
+
+/* One go at the units that are still alone. */
+struct pass {
+    key_function *key, *second_key; /* both must agree; the second may be NULL */
+    bool in_order; /* where several share a key, the first pair with the first, and so on */
+};
+
+/* The units of each side that share a key, linked through `next`. */
+struct group {
+    uint32_t first[HA_SIDES], count[HA_SIDES];
+};
+
+struct groups {
+    struct ha_map places;
+    HA_VEC(struct group) all;
+    uint32_t *next[HA_SIDES];
+};
+
+static void groups_deinit(struct groups *groups)
+{
+    ha_map_deinit(&groups->places);
+    ha_vec_free(&groups->all);
+    for (int side = 0; side < HA_SIDES; side++)
+        free(groups->next[side]);
+}
+
+static ha_error *make_groups(const ha_unit_list *lists, struct pass pass, struct groups *groups)
+{
+    for (int side = 0; side < HA_SIDES; side++) {
+        NEED(groups->next[side] = calloc(lists[side].count + 1, sizeof(uint32_t)));
+        for (uint32_t i = (uint32_t)lists[side].count; i-- > 0;) {
+            const struct ha_unit *unit = lists[side].items[i];
+            uint64_t second = pass.second_key ? pass.second_key(unit) : 1;
+            uint64_t key = second ? pass.key(unit) : 0;
+            second += unit->binary_key;
+            if (!key || (side == HA_NEW && ha_map_get(&groups->places, key, second) == HA_NONE))
+                continue;
+            uint32_t *place = ha_map_place(&groups->places, key, second);
+            NEED(place);
+            if (*place == HA_NONE) {
+                NEED(ha_vec_push(&groups->all, (struct group){.first = {HA_NONE, HA_NONE}}));
+                *place = (uint32_t)groups->all.count - 1;
+            }
+            struct group *group = &groups->all.items[*place];
+            groups->next[side][i] = group->first[side];
+            group->first[side] = i;
+            group->count[side]++;
+        }
+    }
+    return NULL;
+}
+
+static void drop_paired(ha_unit_list *lists)
+{
+    for (int side = 0; side < HA_SIDES; side++) {
+        size_t count = 0;
+        ha_vec_each (unit, &lists[side]) {
+            if (!(*unit)->partner)
+                lists[side].items[count++] = *unit;
+        }
+        lists[side].count = count;
+    }
+}
+
+/* Adds to `unsure`, if it is given, the units of groups that this pass cannot settle. */
+static ha_error *run_pass(ha_unit_list *lists, struct pass pass, ha_unit_list *unsure)
+{
+    HA_SCOPED(groups_deinit) struct groups groups = {0};
+    TRY(make_groups(lists, pass, &groups));
+    ha_vec_each (group, &groups.all) {
+        uint32_t a = group->first[HA_BASE], b = group->first[HA_NEW];
+        if (pass.in_order || (group->count[HA_BASE] == 1 && group->count[HA_NEW] == 1)) {
+            for (; a != HA_NONE && b != HA_NONE;
+                 a = groups.next[HA_BASE][a], b = groups.next[HA_NEW][b])
+                ha_pair_up(lists[HA_BASE].items[a], lists[HA_NEW].items[b]);
+            continue;
+        }
+        for (int side = 0; unsure && a != HA_NONE && b != HA_NONE && side < HA_SIDES; side++) {
+            for (uint32_t i = group->first[side]; i != HA_NONE; i = groups.next[side][i])
+                NEED(lists[side].items[i]->problem ||
+                     ha_vec_push(&unsure[side], lists[side].items[i]));
+        }
+    }
+    drop_paired(lists);
+    return NULL;
+}
+
+struct unit_lists {
+    ha_unit_list of[HA_SIDES];
+};
+
+static void unit_lists_deinit(struct unit_lists *lists)
+{
+    for (int side = 0; side < HA_SIDES; side++)
+        ha_vec_free(&lists->of[side]);
+}
+
+/* Where a name is not enough, as for static functions, code decides, and then the order. */
+static ha_error *pair_by_name(struct ha_diff_state *state, ha_unit_list *lists, key_function *key)
+{
+    HA_SCOPED(unit_lists_deinit) struct unit_lists unsure = {0};
+    TRY(run_pass(lists, (struct pass){.key = key}, unsure.of));
+    TRY(ha_take_fingerprints(state, unsure.of));
+    TRY(run_pass(unsure.of, (struct pass){key, by_exact_code, true}, NULL));
+    drop_paired(lists);
+    return run_pass(lists, (struct pass){key, NULL, true}, NULL);
+}
+
+/* Which of a function's names comes first can differ between builds. */
+static ha_error *pair_by_alias(ha_unit_list *lists)
+{
+    HA_AUTO_FREE struct ha_text_map names = {0};
+    for (int side = 0; side < HA_SIDES; side++) {
+        for (uint32_t i = 0; i < lists[side].count; i++) {
+            struct ha_unit *unit = lists[side].items[i];
+            const char *const *alias = unit->function->symbol->aliases;
+            const char *name = ha_is_nameless(unit) || unit->function->symbol->tier
+                                   ? NULL
+                                   : unit->function->symbol->name;
+            for (; name && !unit->partner; name = alias ? *alias++ : NULL) {
+                uint32_t *holder = ha_text_map_place(&names, ha_str_of(name));
+                NEED(holder);
+                if (side == HA_BASE)
+                    *holder = i;
+                else if (*holder != HA_NONE && !lists[HA_BASE].items[*holder]->partner &&
+                         lists[HA_BASE].items[*holder]->binary_key == unit->binary_key)
+                    ha_pair_up(lists[HA_BASE].items[*holder], unit);
+            }
+        }
+    }
+    drop_paired(lists);
+    return NULL;
+}
+
+static bool is_alone_and_nameless(const struct ha_unit *unit, const struct ha_side_state *side)
+{
+    return unit >= side->units.items && unit < side->units.items + side->units.count &&
+           !unit->partner && ha_is_nameless(unit);
+}
+
+/* Equally many nameless functions between the same two neighbours are the same ones, rewritten. */
+static void pair_by_neighbours(struct ha_diff_state *state)
+{
+    const struct ha_side_state *sides = state->sides;
+    ha_vec_each (before, &sides[HA_BASE].units) {
+        if (!before->partner)
+            continue;
+        struct ha_unit *a = before + 1, *b = before->partner + 1;
+        size_t count = 0;
+        while (is_alone_and_nameless(a + count, &sides[HA_BASE]) &&
+               is_alone_and_nameless(b + count, &sides[HA_NEW]))
+            count++;
+        bool ends[] = {a + count > &ha_vec_last(&sides[HA_BASE].units),
+                       b + count > &ha_vec_last(&sides[HA_NEW].units)};
+        if (ends[0] || ends[1] ? ends[0] == ends[1] : a[count].partner == b + count) {
+            while (count--) {
+                uint64_t x = ha_code_weight(a[count].function),
+                         y = ha_code_weight(b[count].function);
+                if (HA_MAX(x, y) <= MOST_GROWTH * HA_MIN(x, y) + SMALL_BYTES)
+                    ha_pair_up(a + count, b + count);
+            }
+        }
+    }
+}
+
+/* Stubs all look alike. */
+static bool may_be_guessed(const struct ha_unit *unit)
+{
+    return !unit->problem && !(unit->share < least_share_to_guess) &&
+           !unit->function->symbol->varies && !ha_str_ends(ha_str_of(unit->function->name), "@plt");
+}
+
+static ha_error *pair_by_code(struct ha_diff_state *state, const ha_unit_list *lists)
+{
+    static const struct pass passes[] = {
+        {by_exact_code, if_more_than_a_return, false},
+        {by_exact_code, if_nameless, true},
+        {by_code, if_nameless, true},
+    };
+    HA_SCOPED(unit_lists_deinit) struct unit_lists left = {0};
+    bool any_nameless = false;
+    for (int side = 0; side < HA_SIDES; side++) {
+        ha_vec_each (unit, &lists[side]) {
+            any_nameless |= ha_is_nameless(*unit);
+            if (may_be_guessed(*unit))
+                NEED(ha_vec_push(&left.of[side], *unit));
+        }
+    }
+    if (!left.of[HA_BASE].count || !left.of[HA_NEW].count)
+        return NULL;
+    TRY(ha_take_fingerprints(state, left.of));
+    for (size_t i = 0; i < HA_COUNT(passes); i++)
+        TRY(run_pass(left.of, passes[i], NULL));
+    TRY(ha_pair_by_likeness(left.of));
+    if (any_nameless && !state->sides[HA_BASE].is_sampled && !state->sides[HA_NEW].is_sampled)
+        pair_by_neighbours(state);
+    return NULL;
+}
+
+static ha_error *add_links(struct ha_diff_state *state)
+{
+    for (int side = 0; side < HA_SIDES; side++) {
+        ha_vec_each (unit, &state->sides[side].units) {
+            if (!unit->partner)
+                continue;
+            struct ha_link link = {unit->partner->function->name, by_code(unit)};
+            TRY(ha_links_add(&state->links, side, unit->function->name, link));
+        }
+    }
+    return NULL;
+}
+
+/*
+ * Two profiles may each have sampled one of two libraries' functions of a name. So where both ran
+ * in a binary of one name, its functions pair only among themselves.
+ */
+static ha_error *confine_to_binaries(struct ha_diff_state *state, int side)
+{
+    HA_AUTO_FREE struct ha_text_map others = {0};
+    ha_vec_each (unit, &state->sides[!side].units) {
+        const struct ha_image *image = unit->function->image;
+        uint32_t *place = ha_text_map_place(&others, ha_str_of(image->name));
+        NEED(place);
+        *place = image->kind == HA_IMAGE_ELF ? 0 : *place;
+    }
+    ha_vec_each (unit, &state->sides[side].units) {
+        const struct ha_image *image = unit->function->image;
+        if (image->kind == HA_IMAGE_ELF &&
+            ha_text_map_get(&others, ha_str_of(image->name)) != HA_NONE)
+            unit->binary_key = ha_mix_text(0, image->name);
+    }
+    return NULL;
+}
+
+/* Two lone functions are meant to be compared, unless both are named by an object file. */
+static bool are_meant_as_a_pair(const struct ha_diff_state *state)
+{
+    const ha_options *options = state->diff.options;
+    if (state->sides[HA_BASE].units.count != 1 || state->sides[HA_NEW].units.count != 1)
+        return false;
+    return options->base_function || options->new_function ||
+           (state->sides[HA_BASE].units.items->function->symbol->listed ||
+            state->sides[HA_NEW].units.items->function->symbol->listed);
+}
+
+ha_error *ha_pair_units(struct ha_diff_state *state)
+{
+    static key_function *const names[] = {by_name_and_place, by_full_name, by_title};
+    static key_function *const stems[] = {by_stem, by_bare_stem};
+    if (are_meant_as_a_pair(state)) {
+        ha_pair_up(state->sides[HA_BASE].units.items, state->sides[HA_NEW].units.items);
+        return NULL;
+    }
+    HA_SCOPED(unit_lists_deinit) struct unit_lists left = {0};
+    for (int side = 0; side < HA_SIDES; side++) {
+        if (state->sides[HA_BASE].is_sampled && state->sides[HA_NEW].is_sampled)
+            TRY(confine_to_binaries(state, side));
+        ha_vec_each (unit, &state->sides[side].units)
+            NEED(ha_vec_push(&left.of[side], unit));
+    }
+    for (size_t i = 0; i < HA_COUNT(names); i++)
+        TRY(pair_by_name(state, left.of, names[i]));
+    TRY(pair_by_alias(left.of));
+    for (size_t i = 0; i < HA_COUNT(stems); i++)
+        TRY(pair_by_name(state, left.of, stems[i]));
+    TRY(run_pass(left.of, (struct pass){.key = by_name_across_tiers}, NULL));
+    TRY(run_pass(left.of, (struct pass){.key = by_name_without_parameters}, NULL));
+    TRY(pair_by_code(state, left.of));
+    return add_links(state);
+}

@@ -1,0 +1,236 @@
+/* Reads jitdump files: loads of code, moves and line tables. */
+#include "base/limits.h"
+#include "base/printable.h"
+#include "image/jit.h"
+#include "image/sort.h"
+#include "input/jit/jit.h"
+#include "runtime/runtimes.h"
+
+#include <inttypes.h>
+
+enum {
+    MAGIC = 0x4a695444,
+    HEADER_BYTES = 40,
+    RECORD_HEADER_BYTES = 16,
+    FLAG_COUNTER_CLOCK = 1,
+    /* Some writers shift their line tables past the header of the ELF file that perf makes. */
+    LINE_SHIFT = 0x40,
+};
+
+enum { CODE_LOAD = 0, CODE_MOVE = 1, DEBUG_INFO = 2 };
+
+struct dump {
+    struct ha_jit_code *code;
+    struct ha_cursor file;
+    bool has_times; /* that can be compared with those of samples */
+    size_t damaged;
+};
+
+struct record {
+    uint32_t type, size;
+    uint64_t time;
+    struct ha_cursor body;
+};
+
+typedef HA_VEC(struct ha_jit_line) line_list;
+
+bool ha_jitdump_recognise(struct ha_cursor bytes)
+{
+    uint32_t magic = ha_read_u32(&bytes);
+    return magic == MAGIC || __builtin_bswap32(magic) == MAGIC;
+}
+
+static struct record record_at(const struct dump *dump, uint64_t offset)
+{
+    struct ha_cursor bytes = dump->file;
+    ha_skip(&bytes, offset);
+    struct record record = {0};
+    record.type = ha_read_u32(&bytes);
+    record.size = ha_read_u32(&bytes);
+    record.time = ha_read_u64(&bytes);
+    record.body = ha_read_part(&bytes, (uint64_t)record.size - RECORD_HEADER_BYTES);
+    return record;
+}
+
+/* What follows a corrupt file name is out of step, and is left out. */
+static ha_error *read_lines(struct ha_arena *arena, struct ha_cursor body,
+                            const struct ha_symbol *symbol, line_list *lines)
+{
+    const char *file = NULL;
+    const struct ha_runtime *runtime = symbol->runtime;
+    ha_skip(&body, 8);
+    for (uint64_t count = ha_read_u64(&body); count; count--) {
+        uint64_t offset = ha_read_u64(&body) - symbol->address;
+        uint32_t line = ha_read_u32(&body);
+        ha_skip(&body, 4);
+        ha_str name = runtime && runtime->read_file_name ? runtime->read_file_name(symbol, &body)
+                                                         : ha_read_text(&body);
+        ha_str_skip(&name, "file://");
+        bool is_repeated = file && (ha_str_is(name, "\xff") || ha_str_is(name, file));
+        if (body.failed || offset > symbol->size + LINE_SHIFT ||
+            !(is_repeated || ha_is_plain_line(name))) {
+            NEED(!lines->count ||
+                 ha_vec_push(lines,
+                             (struct ha_jit_line){lines->items[lines->count - 1].offset + 1}));
+            break;
+        }
+        if (!is_repeated)
+            NEED(file = ha_arena_str(arena, name));
+        NEED(ha_vec_push(lines, (struct ha_jit_line){offset, file, line}));
+    }
+    NEED(ha_vec_sort_by_address(lines));
+    return NULL;
+}
+
+static bool is_shifted(const line_list *lines, const struct ha_symbol *symbol)
+{
+    const struct ha_runtime *runtime = symbol->runtime;
+    bool has_script = runtime && runtime->script_of && runtime->script_of(symbol).size;
+    uint64_t first = lines->items[0].offset;
+    return first == LINE_SHIFT ||
+           (first > LINE_SHIFT && (has_script || ha_vec_last(lines).offset > symbol->size));
+}
+
+/* A line table comes before the code that it describes. */
+static ha_error *attach_lines(struct dump *dump, struct ha_symbol *symbol)
+{
+    struct ha_jit_code *code = dump->code;
+    uint32_t waiting = ha_map_get(&code->lines_of_address, symbol->address, 0);
+    if (waiting == HA_NONE || !code->waiting_lines.items[waiting])
+        return NULL;
+    struct record record = record_at(dump, code->waiting_lines.items[waiting]);
+    code->waiting_lines.items[waiting] = 0;
+    HA_AUTO_FREE line_list lines = {0};
+    TRY(read_lines(&code->image->arena, record.body, symbol, &lines));
+    if (!lines.count)
+        return NULL;
+    uint64_t shift = is_shifted(&lines, symbol) ? LINE_SHIFT : 0;
+    ha_vec_each (line, &lines)
+        line->offset -= shift;
+    struct ha_jit_line_table table = {ha_arena_vec(&code->image->arena, &lines), lines.count};
+    NEED(table.lines && ha_vec_push(&code->line_tables, table));
+    symbol->section = (uint32_t)code->line_tables.count;
+    return NULL;
+}
+
+static ha_error *keep_lines(struct ha_jit_code *code, struct record record, uint64_t offset)
+{
+    uint32_t *place = ha_map_place(&code->lines_of_address, ha_read_u64(&record.body), 0);
+    NEED(place && ha_vec_push(&code->waiting_lines, offset));
+    *place = (uint32_t)code->waiting_lines.count - 1;
+    return NULL;
+}
+
+static ha_error *add_symbol(struct ha_jit_code *code, const struct ha_symbol *symbol,
+                            uint64_t index)
+{
+    NEED(ha_vec_push(&code->image->symbols, *symbol));
+    uint32_t *place = ha_map_place(&code->symbol_of_load, index, 0);
+    NEED(place);
+    *place = (uint32_t)code->image->symbols.count - 1;
+    return NULL;
+}
+
+static ha_error *read_load(struct dump *dump, struct record record)
+{
+    struct ha_image *image = dump->code->image;
+    struct ha_symbol symbol = {
+        .born = record.time, .arch = image->arch, .has_address = true, .has_size = true};
+    ha_skip(&record.body, 16); /* pid, tid and vma */
+    symbol.address = ha_read_u64(&record.body);
+    symbol.size = ha_read_u64(&record.body);
+    uint64_t index = ha_read_u64(&record.body);
+    ha_str name = ha_read_text(&record.body);
+    const uint8_t *bytes = ha_read_bytes(&record.body, symbol.size);
+    dump->damaged += record.body.failed;
+    if (record.body.failed || !symbol.size)
+        return NULL;
+    if (symbol.arch == HA_ARCH_ARM && symbol.address % 2) {
+        symbol.arch = HA_ARCH_THUMB;
+        symbol.address--;
+    }
+    if (!symbol.arch)
+        symbol.problem = "its instruction set is none of x86, Arm, AArch64 and RISC-V";
+    else if (symbol.size > HA_MAX_FUNCTION_BYTES)
+        symbol.problem = "its code is larger than the limit for one function";
+    else
+        NEED(symbol.bytes = ha_arena_copy(&image->arena, bytes, symbol.size, 1));
+    TRY(ha_name_jit_symbol(&image->arena, name, &symbol));
+    TRY(attach_lines(dump, &symbol));
+    return add_symbol(dump->code, &symbol, index);
+}
+
+static ha_error *read_move(struct dump *dump, struct record record)
+{
+    ha_skip(&record.body, 16); /* pid, tid and vma */
+    uint64_t from = ha_read_u64(&record.body), to = ha_read_u64(&record.body);
+    ha_skip(&record.body, 8); /* size */
+    uint64_t index = ha_read_u64(&record.body);
+    dump->damaged += record.body.failed;
+    if (record.body.failed)
+        return NULL;
+    uint32_t loaded = ha_map_get(&dump->code->symbol_of_load, index, 0);
+    if (loaded == HA_NONE || from == to)
+        return NULL;
+    struct ha_symbol symbol = dump->code->image->symbols.items[loaded];
+    symbol.address = to;
+    symbol.born = record.time;
+    symbol.facts = NULL;
+    return add_symbol(dump->code, &symbol, index);
+}
+
+static ha_error *read_records(struct dump *dump, struct ha_jit_progress *progress,
+                              struct ha_warnings *warnings)
+{
+    while (progress->offset < dump->file.left) {
+        struct record record = record_at(dump, progress->offset);
+        if (record.body.failed) {
+            if (record.size && record.size < RECORD_HEADER_BYTES)
+                ha_warn(warnings, "the record at offset %" PRIu64 " is damaged", progress->offset);
+            break;
+        }
+        record.time = dump->has_times ? record.time : 0;
+        if (record.type == CODE_LOAD)
+            TRY(read_load(dump, record));
+        else if (record.type == CODE_MOVE)
+            TRY(read_move(dump, record));
+        else if (record.type == DEBUG_INFO)
+            TRY(keep_lines(dump->code, record, progress->offset));
+        progress->offset += record.size;
+    }
+    progress->cut_off = progress->offset != dump->file.left;
+    if (dump->damaged)
+        ha_warn(warnings, "damaged records were left out: %zu", dump->damaged);
+    return NULL;
+}
+
+ha_error *ha_jitdump_read(struct ha_image *image, struct ha_cursor file,
+                          struct ha_jit_progress *progress, struct ha_warnings *warnings)
+{
+    progress->cut_off = true;
+    if (file.left < HEADER_BYTES)
+        return NULL;
+    if (!ha_jitdump_recognise(file))
+        return ha_fail("not a jitdump file");
+    file.big_endian = file.next[0] == MAGIC >> 24;
+    struct ha_cursor header = ha_cursor_at(file, 4, HEADER_BYTES - 4);
+    uint32_t version = ha_read_u32(&header), size = ha_read_u32(&header);
+    uint32_t machine = ha_read_u32(&header);
+    ha_skip(&header, 4);
+    uint32_t pid = ha_read_u32(&header);
+    ha_skip(&header, 8);
+    struct dump dump = {image->view.self, file, !(ha_read_u64(&header) & FLAG_COUNTER_CLOCK)};
+    if (version != 1 && version != 2)
+        return ha_fail("jitdump version %u is not known; 1 and 2 are", version);
+    if (size < HEADER_BYTES)
+        return ha_fail("the jitdump header is damaged");
+    if (!progress->offset && !dump.has_times)
+        ha_warn(warnings, "its times are the processor's counter, so where an address was reused, "
+                          "the newest code gets all samples");
+    image->arch = ha_arch_of_machine(machine, true);
+    image->big_endian = file.big_endian;
+    image->pid = image->pid ? image->pid : pid;
+    progress->offset = HA_MAX(progress->offset, size);
+    TRY(read_records(&dump, progress, warnings));
+    return ha_image_index(image);
+}

@@ -1,0 +1,260 @@
+/* Hands lines to a reader and collects what it says about them. */
+#include "input/listing/builder.h"
+
+#include "base/limits.h"
+#include "input/listing/rows/rows.h"
+#include "input/listing/rows/style.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { LINES_BETWEEN_CHECKS = 1 << 16 };
+
+void ha_builder_deinit(struct ha_builder *builder)
+{
+    ha_vec_free(&builder->draft.items);
+    free(builder->memo.slots);
+    ha_vec_free(&builder->data);
+    ha_vec_free(&builder->case_labels);
+    ha_vec_free(&builder->names);
+    ha_text_map_deinit(&builder->datum_of_label);
+    ha_text_map_deinit(&builder->name_index);
+    ha_buffer_deinit(&builder->scratch);
+    ha_error_destroy(builder->error);
+}
+
+bool ha_next_line(struct ha_builder *builder, ha_str *line)
+{
+    builder->after_blank = builder->line_number == 0;
+    builder->after_fence = false;
+    while (!builder->error && builder->line_number < builder->lines->count) {
+        if (builder->line_number % LINES_BETWEEN_CHECKS == 0)
+            builder->error = ha_check_cancelled(builder->options);
+        ha_str whole = builder->lines->items[builder->line_number++];
+        *line = ha_skip_space(whole);
+        builder->indentation = whole.size - line->size;
+        if (ha_str_is(whole, HA_BREAK_LINE))
+            ha_end_function(builder);
+        else if (ha_str_is(*line, HA_GAP_LINE))
+            ha_add_text(builder, HA_ITEM_GAP, *line);
+        else if (ha_str_is(*line, HA_FENCE_LINE))
+            builder->after_fence = true;
+        else if (line->size)
+            return true;
+        builder->after_blank |= whole.data != NULL;
+    }
+    return false;
+}
+
+void ha_warn_about_line(struct ha_builder *builder, size_t line, const char *format, ...)
+{
+    char message[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    ha_warn(builder->warnings, "%s: line %zu: %s", builder->listing->image->path, line, message);
+}
+
+void ha_builder_fail(struct ha_builder *builder, ha_error *error)
+{
+    if (builder->error)
+        ha_error_destroy(error);
+    else
+        builder->error = error;
+}
+
+bool ha_builder_got(struct ha_builder *builder, bool allocated)
+{
+    if (!allocated)
+        ha_builder_fail(builder, ha_fail_memory());
+    return allocated;
+}
+
+const char *ha_keep(struct ha_builder *builder, ha_str text)
+{
+    char *copy = ha_arena_str(&builder->listing->image->arena,
+                              ha_str_slice(ha_str_trim(text), 0, HA_MAX_NAME_BYTES));
+    if (!copy) {
+        ha_builder_fail(builder, ha_fail_memory());
+        return "";
+    }
+    char *out = copy;
+    for (const char *in = copy; *in; in++) {
+        if (!ha_is_space(*in))
+            *out++ = *in;
+        else if (!ha_is_space(in[1]))
+            *out++ = ' ';
+    }
+    *out = '\0';
+    return copy;
+}
+
+const char *ha_keep_scratch(struct ha_builder *builder)
+{
+    ha_builder_got(builder, !builder->scratch.failed);
+    return ha_keep(builder, ha_buffer_str(&builder->scratch));
+}
+
+void ha_begin_function(struct ha_builder *builder, ha_str name)
+{
+    ha_end_function(builder);
+    if (name.size)
+        builder->draft.symbol.name = ha_keep(builder, name);
+}
+
+static ha_error *add_symbol(struct ha_builder *builder)
+{
+    struct ha_draft *draft = &builder->draft;
+    struct ha_image *image = builder->listing->image;
+    struct ha_symbol *symbol = &draft->symbol;
+    const struct ha_metrics *metrics = &draft->metrics;
+    if (!symbol->name) {
+        symbol->name = ++builder->unnamed_count == 1
+                           ? "(unnamed)"
+                           : ha_arena_printf(&image->arena, "(unnamed %u)", builder->unnamed_count);
+        NEED(symbol->name);
+    }
+    if (metrics->has_prolog_size || metrics->has_instruction_count || metrics->has_perf_score)
+        NEED(symbol->metrics = ha_arena_copy(&image->arena, metrics, 1, sizeof *metrics));
+    if (!symbol->listed && !symbol->problem)
+        symbol->problem = "the listing gives only its size";
+    if (!image->arch)
+        image->arch = symbol->arch;
+    NEED(ha_vec_push(&image->symbols, *symbol));
+    return NULL;
+}
+
+static ha_error *finish_draft(struct ha_builder *builder)
+{
+    struct ha_symbol *symbol = &builder->draft.symbol;
+    symbol->arch = builder->options->arch ? builder->options->arch : builder->stated_arch;
+    if (builder->draft.row_items) {
+        struct ha_parse_style style = ha_choose_style(builder);
+        if (builder->surveying)
+            return NULL;
+        TRY(ha_make_rows(builder, &style));
+    }
+    if (symbol->listed || (symbol->name && (symbol->has_size || symbol->problem)))
+        return add_symbol(builder);
+    return NULL;
+}
+
+struct ha_symbol *ha_end_function(struct ha_builder *builder)
+{
+    struct ha_image *image = builder->listing->image;
+    struct ha_draft *draft = &builder->draft;
+    size_t count = image->symbols.count;
+    if (!builder->error)
+        builder->error = finish_draft(builder);
+    draft->items.count = 0;
+    *draft = (struct ha_draft){.items = draft->items};
+    return image->symbols.count > count ? &ha_vec_last(&image->symbols) : NULL;
+}
+
+void ha_add_item(struct ha_builder *builder, const struct ha_draft_item *item)
+{
+    struct ha_draft *draft = &builder->draft;
+    if (draft->items.count >= HA_NONE / 2)
+        ha_builder_fail(builder,
+                        ha_fail("line %zu: the function is too long", builder->line_number));
+    else if (ha_builder_got(builder, ha_vec_push(&draft->items, *item)))
+        draft->row_items += ha_item_is_row(item);
+}
+
+void ha_add_text(struct ha_builder *builder, enum ha_item_kind kind, ha_str text)
+{
+    ha_add_item(builder, &(struct ha_draft_item){.kind = kind, .text = text});
+}
+
+void ha_add_label(struct ha_builder *builder, ha_str name)
+{
+    struct ha_draft_item item = {
+        .kind = HA_ITEM_LABEL, .text = name, .value = builder->line_number};
+    ha_add_item(builder, &item);
+}
+
+void ha_add_loose_line(struct ha_builder *builder, ha_str line)
+{
+    if (!ha_is_letter(ha_first(line)) && ha_first(line) != '{')
+        return;
+    if (builder->after_blank && !builder->draft.symbol.name) {
+        enum ha_arch arch = ha_arch_of_paragraph(builder);
+        if (arch && builder->draft.voted && !ha_same_family(arch, builder->draft.voted))
+            ha_end_function(builder);
+        if (arch)
+            builder->draft.voted = arch;
+    }
+    ha_add_text(builder, HA_ITEM_ROW_OR_PROSE, line);
+}
+
+uint16_t ha_event_index(struct ha_builder *builder, ha_str name, enum ha_precision precision)
+{
+    struct ha_listing *listing = builder->listing;
+    struct ha_event event = {.precision = precision};
+    for (size_t i = 0; i < listing->events.count; i++) {
+        if (!ha_str_is(name, listing->events.items[i].name))
+            continue;
+        if (ha_event_has_counts(&listing->events.items[i]) != ha_event_has_counts(&event))
+            ha_builder_fail(builder, ha_fail("line %zu: %.*s has both counts and percentages; "
+                                             "give these parts separately",
+                                             builder->line_number, HA_STR_ARGS(name)));
+        return (uint16_t)i;
+    }
+    if (listing->events.count == HA_MAX_EVENTS) {
+        ha_builder_fail(builder, ha_fail("line %zu: more than the limit of %u events",
+                                         builder->line_number, HA_MAX_EVENTS));
+        return 0;
+    }
+    event.name = ha_keep(builder, name);
+    if (!ha_builder_got(builder, ha_vec_push(&listing->events, event)))
+        return 0;
+    return (uint16_t)(listing->events.count - 1);
+}
+
+void ha_add_cost(struct ha_builder *builder, uint16_t event, struct ha_cost cost)
+{
+    struct ha_draft_item item = {
+        .kind = HA_ITEM_COST, .event = event, .samples = cost.samples, .value = cost.period};
+    if (cost.samples || cost.period)
+        ha_add_item(builder, &item);
+}
+
+struct ha_datum *ha_define_datum(struct ha_builder *builder, ha_str label)
+{
+    uint32_t *index = ha_text_map_place(&builder->datum_of_label, label);
+    if (!index || !ha_vec_push(&builder->data, (struct ha_datum){0})) {
+        ha_builder_fail(builder, ha_fail_memory());
+        return NULL;
+    }
+    *index = (uint32_t)builder->data.count - 1;
+    return &ha_vec_last(&builder->data);
+}
+
+const struct ha_datum *ha_find_datum(const struct ha_builder *builder, ha_str label)
+{
+    uint32_t index = ha_text_map_get(&builder->datum_of_label, label);
+    return index == HA_NONE ? NULL : &builder->data.items[index];
+}
+
+void ha_datum_add_number(struct ha_datum *datum, uint64_t value, unsigned size)
+{
+    for (; size && datum->size <= sizeof datum->bytes; size--, value >>= 8) {
+        if (datum->size < sizeof datum->bytes)
+            datum->bytes[datum->size] = (uint8_t)value;
+        datum->size++;
+    }
+}
+
+void ha_datum_add_case(struct ha_builder *builder, struct ha_datum *datum, ha_str label)
+{
+    if (!datum->case_count)
+        datum->first_case = (uint32_t)builder->case_labels.count;
+    datum->case_count += ha_builder_got(builder, ha_vec_push(&builder->case_labels, label));
+}
+
+void ha_forget_data(struct ha_builder *builder)
+{
+    ha_text_map_deinit(&builder->datum_of_label);
+    builder->data.count = builder->case_labels.count = 0;
+}

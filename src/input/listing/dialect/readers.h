@@ -1,0 +1,56 @@
+/*
+ * The dialects. To add one, write a file that defines its struct ha_dialect, and name that here and
+ * in the table of listing.c.
+ */
+#pragma once
+
+#include "input/listing/builder.h"
+
+struct ha_dialect {
+    const char *name; /* for --dialect */
+    /* Whether a line, without its indentation, shows that the text is of this dialect. */
+    bool (*claims)(ha_str line);
+    /* Takes all lines. The last function may be left open. */
+    void (*read)(struct ha_builder *builder);
+    struct ha_habits habits;
+    /* Like `claims`, but it counts only if no dialect claims any line. May be NULL. */
+    bool (*suspects)(ha_str line);
+};
+
+extern const struct ha_dialect ha_dialect_assembly, ha_dialect_benchmark, ha_dialect_go,
+    ha_dialect_jit_disasm, ha_dialect_jmh, ha_dialect_mono, ha_dialect_objdump, ha_dialect_perf;
+
+/* The tools that write them, for a message. */
+#define HA_DIALECT_SOURCES                                                                        \
+    "perf annotate, .NET's JitDisasm, BenchmarkDotNet, Mono, objdump, otool, go tool objdump, a " \
+    "compiler or JMH's perfasm"
+
+/* Parts that dialects share. */
+
+/* Reads "ADDRESS: BYTES INSTRUCTION" as any disassembler spells it, or a relocation. */
+bool ha_read_dump_row(struct ha_builder *builder, ha_str line);
+/* Takes the instruction set from objdump's "NAME: file format FORMAT", and gives the name. */
+bool ha_read_file_format(struct ha_builder *builder, ha_str line, ha_str *name);
+
+/* Defines the labels of strings, constants, jump tables and code in all of a compiler's output. */
+void ha_gather_assembly_data(struct ha_builder *builder);
+/* Removes "NAME:" from the start of a line of assembly. */
+bool ha_cut_assembly_label(ha_str *line, ha_str *name);
+/* Whether an assembler keeps this label to itself. */
+bool ha_is_private_label(ha_str name);
+
+/* What hotasm's own Markdown adds to the blocks of a BenchmarkDotNet report. */
+struct ha_own_block {
+    bool is_ours;
+    unsigned column_count;
+    struct ha_own_column {
+        uint16_t event;
+        double period_per_sample;
+    } columns[16];
+};
+
+/* Whether it was one of our "; ..." lines, given without its mark. */
+bool ha_read_own_comment(struct ha_builder *builder, struct ha_own_block *block, ha_str comment);
+void ha_read_own_row(struct ha_builder *builder, const struct ha_own_block *block, ha_str line);
+/* Splits "NAME [TIER]". */
+void ha_split_own_title(struct ha_builder *builder, ha_str title);

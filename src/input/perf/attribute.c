@@ -1,0 +1,189 @@
+/* From counted places to the hits and stacks of functions. */
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "input/perf/targets.h"
+#include "input/perf/unnamed_kernel.h"
+#include "model/identity.h"
+#include "runtime/runtimes.h"
+
+enum { NODES_PER_TASK = 1 << 14 };
+
+struct attribution {
+    ha_subject *subject;
+    const struct ha_perf_data *profile;
+    struct ha_tally *tally;
+    struct ha_target *targets;
+    uint16_t run;
+    uint16_t events[HA_MAX_EVENTS]; /* the subject's index of each of the profile's */
+};
+
+static uint64_t place_in_image(const struct ha_target *target, uint64_t offset)
+{
+    const struct ha_image *image = target->found.image;
+    uint64_t address = offset + target->bias;
+    if (image && image->kind == HA_IMAGE_JIT)
+        return offset;
+    if (!image || (image->kind == HA_IMAGE_ELF && !ha_image_address_of(image, offset, &address)))
+        return HA_NO_PLACE;
+    return ha_symbol_place(image, ha_image_symbol_at(image, address, HA_LATEST), address);
+}
+
+static ha_error *place_nodes(void *context, unsigned worker, size_t task)
+{
+    struct attribution *work = context;
+    size_t end = HA_MIN((task + 1) * NODES_PER_TASK, work->tally->nodes.count);
+    for (size_t i = task * NODES_PER_TASK; i < end; i++) {
+        struct ha_tally_node *node = &work->tally->nodes.items[i];
+        const struct ha_target *target = &work->targets[node->object];
+        if (!target->unnamed)
+            node->offset = place_in_image(target, node->offset);
+    }
+    return NULL;
+}
+
+/* By the kind of object: its name where it has no path, and why an address has no function. */
+static const struct {
+    const char *name, *problem;
+} unplaced[HA_OBJECT_JIT + 1] = {
+    [HA_OBJECT_UNKNOWN] = {"unknown", "the profile records no mapping at these addresses"},
+    [HA_OBJECT_KERNEL] = {"kernel", HA_NO_KERNEL_NAME_PROBLEM},
+    [HA_OBJECT_GUEST] = {"guest", "code of a virtual machine or a hypervisor; record inside it"},
+    [HA_OBJECT_ANONYMOUS] =
+        {"anonymous", "anonymous memory that the JIT dumps and perf maps leave out, such as stubs"},
+};
+
+/* NULL without memory. */
+static const char *advice_on_anonymous_code(struct ha_arena *arena)
+{
+    HA_AUTO_FREE struct ha_buffer switches = {0};
+    for (const struct ha_runtime *const *runtime = ha_runtimes; *runtime; runtime++) {
+        if ((*runtime)->manual_switch)
+            ha_putf(&switches, "%s%s", switches.size ? ", " : "", (*runtime)->manual_switch);
+    }
+    const char *advice =
+        ha_arena_printf(arena,
+                        "anonymous memory that no JIT dump or perf map names; record with `hotasm "
+                        "run`, or have the runtime write one (%s) and give it as an input",
+                        ha_buffer_text(&switches));
+    return switches.failed ? NULL : advice;
+}
+
+/* `number` gets the function's index plus one. */
+static ha_error *add_function(ha_subject *subject, const struct ha_image *image, uint32_t symbol,
+                              uint32_t *number)
+{
+    struct ha_function *function;
+    TRY(ha_subject_same_function(subject, image, &image->symbols.items[symbol], HA_NONE,
+                                 &function));
+    *number = function->index + 1;
+    return NULL;
+}
+
+static ha_error *add_placeholder(ha_subject *subject, const struct ha_processes *processes,
+                                 uint32_t object_index, struct ha_target *target)
+{
+    const struct ha_object *object = &processes->objects.items[object_index];
+    const char *name = unplaced[object->kind].name, *problem = unplaced[object->kind].problem;
+    struct ha_image *image = ha_image_create(HA_IMAGE_MISSING, name ? name : object->path);
+    NEED(image);
+    TRY(ha_subject_add_image(subject, image));
+    if (object->kind == HA_OBJECT_ANONYMOUS && !ha_processes_have_jit(processes))
+        NEED(problem = advice_on_anonymous_code(&image->arena));
+    if (target->found.problem)
+        NEED(problem = ha_arena_text(&image->arena, target->found.problem));
+    struct ha_symbol symbol = {
+        .name = image->name[0] == '[' ? image->name
+                                      : ha_arena_printf(&image->arena, "[%s]", image->name),
+        .problem = problem ? problem : "these addresses are outside the file's executable sections",
+        .placeholder = true,
+    };
+    NEED(symbol.name && ha_vec_push(&image->symbols, symbol));
+    return add_function(subject, image, 0, &target->placeholder);
+}
+
+static ha_error *find_function(struct attribution *work, const struct ha_tally_node *node,
+                               uint32_t *index)
+{
+    struct ha_target *target = &work->targets[node->object];
+    if (node->offset == HA_NO_PLACE || target->unnamed) {
+        if (!target->placeholder)
+            TRY(add_placeholder(work->subject, &work->profile->processes, node->object, target));
+        *index = target->placeholder - 1;
+        return NULL;
+    }
+    const struct ha_image *image = target->found.image;
+    if (!target->functions)
+        NEED(target->functions = calloc(image->symbols.count, sizeof *target->functions));
+    uint32_t symbol = node->offset >> 32;
+    if (!target->functions[symbol])
+        TRY(add_function(work->subject, image, symbol, &target->functions[symbol]));
+    *index = target->functions[symbol] - 1;
+    return NULL;
+}
+
+/* With stacks, each node becomes a frame, from `first_frame` on; else that is HA_NONE. */
+static ha_error *add_node(struct attribution *work, const struct ha_tally_node *node,
+                          uint32_t first_frame)
+{
+    ha_subject *subject = work->subject;
+    uint32_t index = 0;
+    TRY(find_function(work, node, &index));
+    struct ha_function *function = subject->functions.items[index];
+    uint32_t offset = function->symbol->placeholder ? 0 : (uint32_t)node->offset;
+    struct ha_unnamed_kernel *unnamed = work->targets[node->object].unnamed;
+    if (unnamed)
+        TRY(ha_unnamed_kernel_add(
+            unnamed, node->offset,
+            (struct ha_unnamed_place){
+                function, node->cost.samples ? (uint32_t)function->hits.count : HA_NONE,
+                first_frame == HA_NONE ? HA_NONE : (uint32_t)subject->frames.count}));
+    uint16_t event = work->events[node->event];
+    if (node->cost.samples) {
+        NEED(ha_vec_push(&function->hits, (struct ha_hit){offset, event, work->run, node->cost}));
+        ha_cost_add(&subject->events.items[event].total, node->cost);
+    }
+    if (first_frame == HA_NONE)
+        return NULL;
+    uint32_t frame = (uint32_t)subject->frames.count;
+    uint32_t parent = node->parent == HA_NONE ? HA_NONE : first_frame + node->parent;
+    NEED(ha_vec_push(&subject->frames, (struct ha_frame){parent, index, offset}));
+    if (node->cost.samples)
+        NEED(ha_vec_push(&subject->stacks, (struct ha_stack){frame, event, work->run, node->cost}));
+    return NULL;
+}
+
+static ha_error *add_events(struct attribution *work, bool *has_stacks)
+{
+    for (size_t i = 0; i < work->profile->events.count; i++) {
+        const struct ha_perf_event *event = &work->profile->events.items[i];
+        struct ha_event described;
+        if (ha_perf_event_describe(event, &described))
+            TRY(ha_subject_add_event(work->subject, &described, &work->events[i]));
+        *has_stacks |= event->has_stacks && event->samples;
+        if (event->needs_unwinding && event->samples)
+            ha_warn(&work->subject->warnings,
+                    "%s: stacks recorded with --call-graph dwarf or lbr are not read; use -g, and "
+                    "build with frame pointers",
+                    work->profile->name);
+    }
+    return NULL;
+}
+
+ha_error *ha_attribute(struct ha_loader *loader, const struct ha_perf_data *profile,
+                       struct ha_tally *tally, struct ha_target *targets, uint16_t run)
+{
+    ha_subject *subject = loader->subject;
+    struct attribution work = {subject, profile, tally, targets, run};
+    bool has_stacks = false;
+    TRY(add_events(&work, &has_stacks));
+    size_t count = tally->nodes.count;
+    TRY(ha_parallel_for(ha_thread_count(loader->options->threads),
+                        (count + NODES_PER_TASK - 1) / NODES_PER_TASK, place_nodes, &work));
+    uint32_t first_frame = has_stacks ? (uint32_t)subject->frames.count : HA_NONE;
+    if (has_stacks)
+        NEED(count < HA_NONE - first_frame &&
+             ha_vec_reserve(&subject->frames, first_frame + count));
+    ha_vec_each (node, &tally->nodes)
+        TRY(add_node(&work, node, first_frame));
+    return NULL;
+}

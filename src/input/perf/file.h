@@ -1,0 +1,75 @@
+/*
+ * perf.data files and streams. Opening one reads everything but the samples, which stay where they
+ * are until input/perf/count.h counts them.
+ */
+#pragma once
+
+#include "base/blob.h"
+#include "base/map.h"
+#include "base/warnings.h"
+#include "input/perf/processes.h"
+#include "model/cost.h"
+#include "model/options.h"
+
+enum { HA_PERF_ABSENT = UINT8_MAX };
+
+/* Where the fields are in the part of a sample that has a fixed size, or HA_PERF_ABSENT. */
+struct ha_perf_layout {
+    uint8_t id, address, pid, time, period, size;
+};
+
+/* One perf_event_attr, and what the records tell about it. */
+struct ha_perf_event {
+    const char *name;
+    uint32_t type;
+    uint64_t config;
+    uint64_t interval; /* a frequency or a period */
+    uint64_t sample_type, read_format;
+    struct ha_perf_layout layout;
+    uint64_t usual_period; /* of a sample that states none */
+    bool by_frequency;
+    bool inherited;       /* each new thread gets a counter of its own */
+    bool stamps_all;      /* other records end with a time and an id too */
+    bool monotonic;       /* times are CLOCK_MONOTONIC, as those of a jitdump are */
+    bool has_stacks;      /* samples hold return addresses in user code */
+    bool needs_unwinding; /* stacks were asked for, but in another form */
+    bool in_user, in_kernel;
+    uint64_t samples;
+    uint64_t overflowed;        /* records that found the buffer full */
+    uint64_t overflowed_by_end; /* the same, as perf asked the kernel when it finished */
+    uint64_t dropped;           /* samples that the processor could not deliver */
+};
+
+/* Whole records. */
+struct ha_perf_chunk {
+    struct ha_cursor records;
+    uint64_t position; /* of the first one, among all records */
+    bool mapped;       /* its pages can be dropped, and come back from a file */
+};
+
+/* Texts are NULL where the profile does not tell. */
+struct ha_perf_data {
+    const char *name; /* for messages */
+    enum ha_arch arch;
+    const char *host, *release, *command;
+    HA_VEC(struct ha_perf_event) events;
+    struct ha_map event_of_id;
+    struct ha_processes processes;
+    HA_VEC(struct ha_perf_chunk) chunks;
+    bool timed;                     /* records have times; else their positions stand for times */
+    uint64_t first_time, last_time; /* of the samples */
+    bool in_parts;                  /* more records are in data.0, data.1 and so on beside it */
+    HA_VEC(struct ha_blob) parts;   /* those files, and what compressed records held */
+    struct ha_arena arena;
+};
+
+#define HA_AUTO_PERF_DATA HA_SCOPED(ha_perf_data_deinit)
+
+bool ha_perf_data_recognise(struct ha_cursor bytes);
+/* `profile` starts as zero and borrows the blob. Warnings name the file; errors do not. */
+HA_CHECKED ha_error *ha_perf_data_open(struct ha_perf_data *profile, const struct ha_blob *blob,
+                                       const ha_options *options, struct ha_warnings *warnings);
+void ha_perf_data_deinit(struct ha_perf_data *profile);
+
+/* False for an event that only carries other records. The total is left zero. */
+bool ha_perf_event_describe(const struct ha_perf_event *event, struct ha_event *described);

@@ -1,0 +1,174 @@
+#include "input/perf/load.h"
+
+#include "base/parallel.h"
+#include "input/perf/kernel.h"
+#include "input/perf/targets.h"
+#include "input/perf/unnamed_kernel.h"
+
+/* With fewer samples, the kernel's names are put off. */
+enum { KERNEL_SAMPLES_TO_NAME = 50, KERNEL_SAMPLES_ALWAYS_NAMED = 500, KERNEL_PERCENT_TO_NAME = 2 };
+
+struct load {
+    struct ha_loader *loader;
+    struct ha_search search;
+    struct ha_perf_data profile;
+    struct ha_tally tally;
+    struct ha_target *targets; /* per object */
+    HA_VEC(uint32_t) used;     /* objects */
+};
+
+static void load_deinit(struct load *load)
+{
+    ha_vec_each (object, &load->used) {
+        ha_found_binary_deinit(&load->targets[*object].found);
+        free(load->targets[*object].functions);
+    }
+    free(load->targets);
+    ha_vec_free(&load->used);
+    ha_tally_deinit(&load->tally);
+    ha_perf_data_deinit(&load->profile);
+}
+
+static bool kernel_is_worth_naming(const struct load *load)
+{
+    uint64_t all = 0, in_kernel = 0;
+    ha_vec_each (node, &load->tally.nodes) {
+        all += node->cost.samples;
+        in_kernel += node->object == HA_OBJECT_KERNEL ? node->cost.samples : 0;
+    }
+    return in_kernel >= KERNEL_SAMPLES_ALWAYS_NAMED ||
+           (in_kernel >= KERNEL_SAMPLES_TO_NAME && in_kernel * 100 >= all * KERNEL_PERCENT_TO_NAME);
+}
+
+static ha_error *set_problem(struct ha_target *target, const char *problem)
+{
+    NEED(!problem || (target->found.problem = strdup(problem)));
+    return NULL;
+}
+
+static ha_error *put_off_kernel(struct load *load, struct ha_target *target)
+{
+    if (!target->used || !load->search.same_kernel || kernel_is_worth_naming(load))
+        return NULL;
+    TRY(ha_unnamed_kernel_create(load->loader->subject, &load->profile, load->search.is_own,
+                                 &target->unnamed));
+    return set_problem(
+        target,
+        load->search.is_own
+            ? "too few samples in the kernel to look up their names; record for longer"
+            : "too few samples in the kernel to look up their names, unless you give --all");
+}
+
+static ha_error *name_kernel(const struct load *load, struct ha_target *target)
+{
+    if (!load->search.same_kernel)
+        return set_problem(target, HA_OTHER_KERNEL_PROBLEM);
+    HA_AUTO_FREE HA_VEC(uint64_t) addresses = {0};
+    ha_vec_each (node, &load->tally.nodes)
+        NEED(node->object != HA_OBJECT_KERNEL || ha_vec_push(&addresses, node->offset));
+    struct ha_image *image = target->found.image = ha_image_create(HA_IMAGE_KERNEL, "kernel");
+    NEED(image);
+    target->found.owns_image = true;
+    image->arch = load->profile.arch;
+
+    struct ha_recorded_kernel recorded;
+    const char *problem;
+    TRY(ha_recorded_kernel_of(&load->profile, load->search.is_own, &image->arena, &recorded));
+    TRY(ha_kernel_name(&recorded, addresses.items, addresses.count, image, &problem));
+    return set_problem(target, problem);
+}
+
+static ha_error *find_code(void *context, unsigned worker, size_t index)
+{
+    struct load *load = context;
+    const struct ha_object *object =
+        &load->profile.processes.objects.items[load->used.items[index]];
+    struct ha_target *target = &load->targets[load->used.items[index]];
+    if (worker == 0)
+        TRY(ha_progress(load->search.options, "reading binaries", index, load->used.count));
+    switch (object->kind) {
+    case HA_OBJECT_KERNEL:
+        return target->unnamed ? NULL : name_kernel(load, target);
+    case HA_OBJECT_FILE:
+    case HA_OBJECT_VDSO:
+    case HA_OBJECT_ASSEMBLY:
+        return ha_find_binary(&load->search, ha_wanted_of(object), &target->found);
+    default:
+        target->found.image = object->jit;
+        return NULL;
+    }
+}
+
+static ha_error *find_targets(struct load *load)
+{
+    ha_subject *subject = load->loader->subject;
+    NEED(load->targets = calloc(load->profile.processes.objects.count, sizeof *load->targets));
+    ha_vec_each (node, &load->tally.nodes) {
+        NEED(load->targets[node->object].used || ha_vec_push(&load->used, node->object));
+        load->targets[node->object].used = true;
+    }
+    const ha_options *options = load->search.options;
+    TRY(put_off_kernel(load, &load->targets[HA_OBJECT_KERNEL]));
+    TRY(ha_parallel_for(ha_thread_count(options->threads), load->used.count, find_code, load));
+    TRY(ha_progress(options, "reading binaries", 1, 1));
+    ha_vec_each (object, &load->used) {
+        struct ha_target *target = &load->targets[*object];
+        ha_warnings_add(&subject->warnings, &target->found.warnings);
+        if (target->found.owns_image) {
+            target->found.owns_image = false;
+            TRY(ha_subject_add_image(subject, target->found.image));
+        }
+    }
+    return ha_find_stand_ins(&load->search, &load->profile, &load->tally, load->targets);
+}
+
+static ha_error *prepare_search(struct load *load, const struct ha_blob *blob, bool is_own)
+{
+    struct ha_loader *loader = load->loader;
+    load->search = (struct ha_search){
+        .options = loader->options,
+        .subject = loader->subject,
+        .given_images = loader->given_images,
+        .status = blob->status,
+        .arch = load->profile.arch,
+        .is_own = is_own,
+        .is_foreign = !is_own && ha_profile_is_foreign(&load->profile),
+        .same_kernel = is_own || ha_kernel_is_running(&load->profile),
+    };
+    if (!is_own && S_ISREG(blob->status.st_mode))
+        NEED(load->search.folder = ha_folder_of(&loader->subject->arena, blob->name));
+    return NULL;
+}
+
+/* `own` describes the run if this process recorded it; else it is NULL. */
+static ha_error *load_samples(struct ha_loader *loader, const struct ha_blob *blob,
+                              const struct ha_run *own)
+{
+    ha_subject *subject = loader->subject;
+    HA_SCOPED(load_deinit) struct load load = {.loader = loader};
+    struct ha_perf_data *profile = &load.profile;
+    TRY(ha_perf_data_open(profile, blob, loader->options, &subject->warnings));
+    if (own && !profile->arch)
+        profile->arch = ha_arch_host();
+    if (!subject->arch)
+        subject->arch = profile->arch;
+    TRY(prepare_search(&load, blob, own));
+    TRY(ha_find_jit_code(subject, &load.search, profile));
+    TRY(ha_perf_tally(profile, loader->options, &load.tally));
+    TRY(find_targets(&load));
+    struct ha_run read = {blob->name, profile->command, NULL,
+                          profile->last_time - profile->first_time};
+    uint16_t run;
+    TRY(ha_subject_add_run(subject, own ? *own : read, &run));
+    return ha_attribute(loader, profile, &load.tally, load.targets, run);
+}
+
+ha_error *ha_load_perf_data(struct ha_loader *loader, struct ha_blob *blob)
+{
+    return load_samples(loader, blob, NULL);
+}
+
+ha_error *ha_load_own_samples(struct ha_loader *loader, struct ha_blob *blob, struct ha_run run)
+{
+    return load_samples(loader, blob, &run);
+}

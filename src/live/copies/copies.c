@@ -1,0 +1,148 @@
+#include "live/copies/copies.h"
+
+#include "live/copies/match.h"
+#include "runtime/runtimes.h"
+#include "sampler/clock.h"
+
+/* Whether the program keeps running at an address that its dump has not described. */
+static bool runs_unlisted_stub(const struct ha_program *program, uint64_t address)
+{
+    enum { SAMPLES_WORTH_A_COPY = 3 };
+    bool omits_stubs = false;
+    ha_vec_each (hosted, &program->runtimes)
+        omits_stubs |= hosted->runtime->dump_omits_stubs;
+    if (!omits_stubs || !program->image)
+        return false;
+    uint32_t at = ha_map_get(&program->naming.index_of_address, address, 0);
+    return at != HA_NONE && program->naming.addresses.items[at].fresh >= SAMPLES_WORTH_A_COPY &&
+           !ha_image_symbol_at(program->image, address, HA_LATEST);
+}
+
+ha_error *ha_copies_sample(struct ha_program *program, const struct ha_observed_sample *sample)
+{
+    struct ha_copies *copies = &program->copies;
+    if (!copies->is_on || (copies->has_dump && !runs_unlisted_stub(program, sample->address)))
+        return NULL;
+    ha_program_open(program);
+    for (uint32_t i = 0; !copies->has_dump && i < sample->caller_count; i++)
+        TRY(ha_snapshots_note(&copies->snapshots, sample->callers[i] - 1, sample->time, true));
+    return ha_snapshots_note(&copies->snapshots, sample->address, sample->time, false);
+}
+
+static ha_error *find_code(struct ha_program *program, const struct ha_sighting *sighting)
+{
+    ha_vec_each (hosted, &program->runtimes) {
+        struct ha_symbol symbol = {.problem = "its code could not be copied while it ran",
+                                   .born = sighting->first,
+                                   .arch = ha_arch_host(),
+                                   .has_address = true,
+                                   .has_size = true};
+        if (hosted->runtime->find_code)
+            TRY(hosted->runtime->find_code(hosted->reader, sighting->address, &program->live->arena,
+                                           &symbol));
+        NEED(!symbol.name || ha_vec_push(&program->copies.found, symbol));
+    }
+    return NULL;
+}
+
+ha_error *ha_copies_update(struct ha_program *program)
+{
+    struct ha_copies *copies = &program->copies;
+    TRY(ha_snapshots_update(&copies->snapshots, ha_now()));
+    while (copies->sightings_asked < copies->snapshots.sightings.count)
+        TRY(find_code(program, &copies->snapshots.sightings.items[copies->sightings_asked++]));
+    return NULL;
+}
+
+static bool is_vacant(const struct ha_image *image, const struct ha_symbol *symbol)
+{
+    const struct ha_extent *extents = image->extents.items;
+    size_t after =
+        HA_FIRST_WHERE(i, image->extents.count, extents[i].start >= symbol->address + symbol->size);
+    return !after || extents[after - 1].reach <= symbol->address;
+}
+
+/* Those whose place the perf map, if there is one, leaves empty. */
+static ha_error *add_found_symbols(struct ha_image *image, const struct ha_copies *copies)
+{
+    ha_vec_each (found, &copies->found) {
+        struct ha_symbol symbol = *found;
+        if (!is_vacant(image, found))
+            continue;
+        TRY(ha_name_jit_symbol(&image->arena, ha_str_of(found->name), &symbol));
+        NEED(ha_vec_push(&image->symbols, symbol));
+    }
+    return copies->found.count ? ha_image_index(image) : NULL;
+}
+
+struct history {
+    struct ha_code_history public;
+    size_t first_sighting;
+};
+
+static bool read_last_copy(void *snapshots, uint64_t address, void *bytes, size_t size)
+{
+    return ha_snapshots_read(snapshots, address, HA_LATEST, bytes, size);
+}
+
+static bool read_copy(const struct ha_code_history *public, size_t copy, uint64_t address,
+                      void *bytes, size_t size)
+{
+    const struct ha_snapshots *snapshots = public->last.self;
+    size_t sighting = ((const struct history *)public)->first_sighting + copy;
+    return ha_snapshots_read(snapshots, address, snapshots->sightings.items[sighting].seen, bytes,
+                             size);
+}
+
+static ha_error *describe_symbols(struct ha_program *program,
+                                  const struct ha_hosted_runtime *hosted)
+{
+    struct ha_snapshots *snapshots = &program->copies.snapshots;
+    ha_vec_each (symbol, &program->image->symbols) {
+        size_t first = ha_first_sighting(snapshots, symbol->address);
+        size_t count = ha_first_sighting(snapshots, symbol->address + symbol->size) - first;
+        struct history history = {{{snapshots, ha_arch_host(), read_last_copy}, count, read_copy},
+                                  first};
+        if (symbol->bytes)
+            TRY(hosted->runtime->describe_code(hosted->reader, &history.public,
+                                               &program->image->arena, symbol));
+    }
+    return NULL;
+}
+
+static int compare_sightings(const void *left, const void *right)
+{
+    const struct ha_sighting *a = left, *b = right;
+    return a->address != b->address ? HA_ORDER(a->address, b->address) : HA_ORDER(a->seen, b->seen);
+}
+
+static void match_deinit(struct ha_code_match *match)
+{
+    free(match->explained);
+    ha_arena_deinit(&match->scratch);
+}
+
+ha_error *ha_copies_finish(struct ha_program *program)
+{
+    struct ha_copies *copies = &program->copies;
+    struct ha_snapshots *snapshots = &copies->snapshots;
+    if (!snapshots->sightings.count)
+        return NULL;
+    TRY(ha_program_need_image(program, "anonymous"));
+    HA_SCOPED(match_deinit)
+    struct ha_code_match match = {snapshots, program->image, program->live->options,
+                                  program->live->decoder, copies->has_dump};
+    ha_vec_sort(&snapshots->sightings, compare_sightings);
+    NEED(match.explained = calloc(snapshots->sightings.count, sizeof *match.explained));
+    TRY(add_found_symbols(match.image, copies));
+    TRY(ha_fill_symbols(&match));
+    for (size_t i = 0; copies->has_dump && i < snapshots->sightings.count; i++)
+        match.explained[i] =
+            ha_image_symbol_at(match.image, snapshots->sightings.items[i].address, HA_LATEST);
+    ha_vec_each (hosted, &program->runtimes) {
+        if (hosted->runtime->describe_code)
+            TRY(describe_symbols(program, hosted));
+    }
+    TRY(ha_warn_instead(program->live->warnings, ha_add_regions(&match)));
+    return ha_image_index(match.image);
+}

@@ -1,0 +1,106 @@
+/* Makes functions of generated code that nothing describes, by following it from its samples. */
+#include "live/copies/match.h"
+
+#include <inttypes.h>
+
+/* A branch that goes further than `NEAR_BYTES` is taken to leave the region. */
+enum { NEAR_BYTES = 1024, LONGEST_REGION = 8192, FIRST_TRY_BYTES = 512 };
+
+struct span {
+    uint64_t start, end;
+};
+
+/* The room around an address that a region may take: a stale symbol's, or that between symbols. */
+static struct span room_at(const struct ha_image *image, uint64_t address)
+{
+    const struct ha_extent *extents = image->extents.items;
+    const struct ha_symbol *stale = ha_image_symbol_at(image, address, HA_LATEST);
+    if (stale)
+        return (struct span){stale->address, stale->address + stale->size};
+    size_t next = HA_FIRST_WHERE(i, image->extents.count, extents[i].start > address);
+    return (struct span){next ? extents[next - 1].reach : 0,
+                         next < image->extents.count ? extents[next].start : UINT64_MAX};
+}
+
+/* Widens the span to the near targets of the rows that are reached. False if they ran out. */
+static bool follow(const struct ha_code *code, struct span room, struct span *span)
+{
+    for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+        uint64_t target = row->reference.address, next = row->address + row->size;
+        if (row->undecoded && row->address >= span->end)
+            return true;
+        span->end = HA_MAX(span->end, next);
+        bool jumps = (row->flow == HA_FLOW_JUMP || row->flow == HA_FLOW_BRANCH) && !row->indirect &&
+                     row->reference.has_address && target >= room.start && target < room.end;
+        if (jumps && target + NEAR_BYTES >= row->address)
+            span->start = HA_MIN(span->start, target);
+        if (jumps && target <= row->address + NEAR_BYTES)
+            span->end = HA_MAX(span->end, target + 1);
+        if (!ha_flow_goes_on(row->flow) && next >= span->end)
+            return true;
+    }
+    return false;
+}
+
+/* A sampled address is the start of an instruction, and so is every target of a branch. */
+static ha_error *find_span(struct ha_code_match *match, const struct ha_sighting *sighting,
+                           struct span room, struct span *span)
+{
+    size_t limit = ha_snapshots_extent(match->snapshots, sighting->address, 0,
+                                       HA_MIN(LONGEST_REGION, room.end - sighting->address));
+    uint8_t *bytes = ha_arena_new(&match->scratch, uint8_t, limit);
+    NEED(bytes);
+    ha_snapshots_read(match->snapshots, sighting->address, sighting->seen, bytes, limit);
+    struct ha_decode_request request = {
+        .arch = ha_arch_host(), .bytes = bytes, .address = sighting->address};
+    for (size_t size = FIRST_TRY_BYTES; request.size < limit; size *= 4) {
+        struct ha_code code = {0};
+        request.size = HA_MIN(size, limit);
+        *span = (struct span){sighting->address, sighting->address + 1};
+        TRY(ha_decode(match->decoder, &request, &match->scratch, &code));
+        if (follow(&code, room, span) && span->end < request.address + request.size)
+            break;
+    }
+    span->end = HA_MIN(span->end, sighting->address + limit);
+    if (!ha_snapshots_extent(match->snapshots, span->start, 0, 1))
+        span->start = sighting->address;
+    return NULL;
+}
+
+static ha_error *add_region(struct ha_code_match *match, const struct ha_sighting *sighting,
+                            uint64_t *taken_until)
+{
+    struct ha_image *image = match->image;
+    struct span room = room_at(image, sighting->address), span = {0};
+    if (*taken_until <= sighting->address)
+        room.start = HA_MAX(room.start, *taken_until);
+    TRY(find_span(match, sighting, room, &span));
+    *taken_until = span.end;
+    struct ha_symbol symbol = {
+        .name = ha_arena_printf(&image->arena, "%s%" PRIx64,
+                                match->has_dump ? "stub at 0x" : "jit_", span.start),
+        .address = span.start,
+        .size = span.end - span.start,
+        .has_address = true,
+        .has_size = true,
+        .positional = true,
+        .is_stub = match->has_dump,
+        .varies = match->has_dump,
+    };
+    NEED(symbol.name);
+    TRY(ha_claim_sightings(match, &symbol, sighting->seen));
+    NEED(ha_vec_push(&image->symbols, symbol));
+    ha_arena_reset(&match->scratch);
+    return NULL;
+}
+
+ha_error *ha_add_regions(struct ha_code_match *match)
+{
+    uint64_t taken_until = 0;
+    for (size_t i = 0; i < match->snapshots->sightings.count; i++) {
+        const struct ha_sighting *sighting = &match->snapshots->sightings.items[i];
+        if (!match->explained[i] && !sighting->is_call)
+            TRY(add_region(match, sighting, &taken_until));
+    }
+    return NULL;
+}

@@ -1,0 +1,246 @@
+/* Chooses which sampled JIT functions to analyse while their process lives, and keeps the facts. */
+#include "analysis/lister.h"
+#include "base/limits.h"
+#include "live/naming/naming.h"
+#include "runtime/stubs.h"
+#include "sampler/clock.h"
+
+/* A function with gaps in its facts is looked at again once it is this many times hotter. */
+enum { RETRY_FACTOR = 4 };
+/* With this many samples, a function gets its first names even if there is no time to spare. */
+enum { HOT_SAMPLES = 10 };
+/* Until there are this many functions to name, newly compiled ones need no sample to be among them.
+ */
+enum { UNSAMPLED_LIMIT = 128 };
+
+#define NEVER UINT64_MAX
+#define AT_THE_END (UINT64_MAX - 1)
+
+uint64_t ha_naming_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (uint64_t)now.tv_sec * HA_SECOND + (uint64_t)now.tv_nsec;
+}
+
+ha_error *ha_naming_count(struct ha_naming *naming, uint64_t address, uint64_t time, bool is_caller)
+{
+    uint32_t *at = ha_map_place(&naming->index_of_address, address, 0);
+    NEED(at);
+    if (*at == HA_NONE) {
+        NEED(ha_vec_push(&naming->addresses, (struct ha_sampled_address){.address = address}));
+        *at = (uint32_t)naming->addresses.count - 1;
+    }
+    struct ha_sampled_address *sampled = &naming->addresses.items[*at];
+    if (!sampled->fresh)
+        NEED(ha_vec_push(&naming->fresh, *at));
+    sampled->fresh += sampled->fresh < (is_caller ? 1 : UINT32_MAX);
+    sampled->time = time;
+    return NULL;
+}
+
+/* Valid until the next call; NULL without memory. A new function is due at once. */
+static struct ha_naming_task *task_of(struct ha_naming *naming, uint32_t symbol, uint64_t time)
+{
+    uint32_t *at = ha_map_place(&naming->task_of_symbol, symbol, 0);
+    if (!at ||
+        (*at == HA_NONE && !ha_vec_push(&naming->tasks, (struct ha_naming_task){.symbol = symbol})))
+        return NULL;
+    if (*at == HA_NONE)
+        *at = (uint32_t)naming->tasks.count - 1;
+    struct ha_naming_task *task = &naming->tasks.items[*at];
+    task->time = HA_MAX(task->time, time);
+    return task;
+}
+
+static ha_error *credit(struct ha_naming *naming, uint32_t symbol,
+                        struct ha_sampled_address *sampled)
+{
+    struct ha_naming_task *task = task_of(naming, symbol, sampled->time);
+    NEED(task);
+    task->samples += sampled->fresh;
+    sampled->fresh = 0;
+    return NULL;
+}
+
+static ha_error *add_callees(struct ha_naming *naming, const struct ha_image *image,
+                             const struct ha_facts *facts, uint64_t time)
+{
+    for (; naming->symbols_by_name < image->symbols.count; naming->symbols_by_name++) {
+        ha_str name = ha_str_of(image->symbols.items[naming->symbols_by_name].name);
+        uint32_t *latest = ha_text_map_place(&naming->symbol_of_name, name);
+        NEED(latest);
+        *latest = (uint32_t)naming->symbols_by_name;
+    }
+    ha_vec_each (fact, &facts->names) {
+        if (fact->referent.kind != HA_REFERENT_CODE || !fact->referent.name)
+            continue;
+        uint32_t callee = ha_text_map_get(&naming->symbol_of_name, ha_str_of(fact->referent.name));
+        NEED(callee == HA_NONE || task_of(naming, callee, time));
+    }
+    return NULL;
+}
+
+/* What a hot function calls can be shown with it, even if that is never sampled. */
+static ha_error *add_callees_of_hot_functions(struct ha_naming *naming,
+                                              const struct ha_image *image)
+{
+    for (size_t i = 0; i < naming->tasks.count; i++) {
+        struct ha_naming_task *task = &naming->tasks.items[i];
+        const struct ha_facts *facts = image->symbols.items[task->symbol].facts;
+        if (task->has_callees || task->samples < HOT_SAMPLES || !facts)
+            continue;
+        task->has_callees = true;
+        TRY(add_callees(naming, image, facts, task->time));
+    }
+    return NULL;
+}
+
+/* A very short program may be gone by the time that its samples arrive. */
+static ha_error *add_first_compiled(struct ha_naming *naming, const struct ha_image *image)
+{
+    for (size_t i = naming->symbols_seen;
+         i < image->symbols.count && naming->tasks.count < UNSAMPLED_LIMIT; i++) {
+        const struct ha_symbol *symbol = &image->symbols.items[i];
+        if (naming->is_on && symbol->tier && !symbol->precompiled)
+            NEED(task_of(naming, (uint32_t)i, symbol->born));
+    }
+    return NULL;
+}
+
+/* Addresses in no known function stay fresh, since some runtimes describe their code late. */
+static ha_error *credit_fresh_samples(struct ha_naming *naming, const struct ha_image *image)
+{
+    if (naming->symbols_seen != image->symbols.count)
+        naming->unplaced = 0;
+    naming->symbols_seen = image->symbols.count;
+    uint32_t *fresh = naming->fresh.items;
+    for (size_t i = naming->unplaced; i < naming->fresh.count; i++) {
+        struct ha_sampled_address *sampled = &naming->addresses.items[fresh[i]];
+        const struct ha_symbol *symbol = ha_image_symbol_at(image, sampled->address, sampled->time);
+        if (symbol)
+            TRY(credit(naming, (uint32_t)(symbol - image->symbols.items), sampled));
+        else
+            fresh[naming->unplaced++] = fresh[i];
+    }
+    naming->fresh.count = naming->unplaced;
+    return NULL;
+}
+
+static bool has_gaps(const struct ha_facts *facts)
+{
+    ha_vec_each (fact, &facts->names)
+        if (!fact->referent.name)
+            return true;
+    return false;
+}
+
+/* Earlier answers come first, so that a name is never lost again. */
+static ha_error *gather_facts(struct ha_live_viewer *viewer, const struct ha_symbol *symbol,
+                              struct ha_facts *facts, struct ha_arena *arena)
+{
+    const struct ha_live *live = viewer->program->live;
+    struct ha_view process = ha_live_view(viewer, symbol);
+    struct ha_view known = ha_facts_view(facts, symbol, &process);
+    struct ha_fact_logger logger = {facts, &known};
+    struct ha_view view = ha_logging_view(&logger);
+    struct ha_listing_request request = {viewer->program->image, symbol, &view, live->options,
+                                         false};
+    struct ha_code code = {0};
+    /* Code that cannot be decoded is reported when it is shown. */
+    TRY(ha_warn_instead(NULL, ha_list_symbol(live->decoder, &request, arena, NULL, &code)));
+    NEED(!facts->failed);
+    return NULL;
+}
+
+static ha_error *name_function(struct ha_program *program, struct ha_naming_task *task,
+                               struct ha_arena *arena)
+{
+    struct ha_image *image = program->image;
+    const struct ha_naming *naming = &program->naming;
+    struct ha_symbol *symbol = &image->symbols.items[task->symbol], listed = *symbol;
+    task->due = HA_MAX(task->samples * RETRY_FACTOR, 1);
+    if (!symbol->size || symbol->size > HA_MAX_FUNCTION_BYTES)
+        return NULL;
+    uint8_t *now = ha_arena_new(arena, uint8_t, symbol->size);
+    NEED(now);
+    bool readable = ha_program_read(program, symbol->address, now, symbol->size);
+    struct ha_live_viewer viewer = {.program = program, .time = task->time};
+    viewer.replaced =
+        ha_image_symbol_at(image, symbol->address, HA_LATEST) != symbol ||
+        (readable && symbol->bytes && !ha_is_same_code(symbol->bytes, now, symbol->size));
+    viewer.current = readable && !viewer.replaced;
+    if (!symbol->bytes && !viewer.current)
+        return NULL;
+    if (!symbol->bytes)
+        listed.bytes = now;
+    ha_vec_each (hosted, &program->runtimes) {
+        if (viewer.current && hosted->runtime->notice_code)
+            TRY(hosted->runtime->notice_code(hosted->reader, symbol->address));
+    }
+    NEED(listed.facts = ha_image_facts(image, symbol));
+    TRY(gather_facts(&viewer, &listed, listed.facts, arena));
+    /* A small number may yet turn out to be the address of something in a file. */
+    if (symbol->bytes && (!naming->is_on || !has_gaps(listed.facts)))
+        task->due = naming->is_on ? AT_THE_END : NEVER;
+    return NULL;
+}
+
+/* Those that have no facts yet come first, then the hottest. */
+static int by_urgency(const void *a, const void *b)
+{
+    const struct ha_naming_task *x = *(struct ha_naming_task *const *)a;
+    const struct ha_naming_task *y = *(struct ha_naming_task *const *)b;
+    if (!x->due != !y->due)
+        return x->due ? 1 : -1;
+    return x->samples != y->samples ? HA_ORDER(y->samples, x->samples) : HA_ORDER(x, y);
+}
+
+/* Brings the mappings, and the runtimes' readers, up to date. */
+static ha_error *refresh(struct ha_program *program)
+{
+    if (program->process.memory_fd < 0)
+        return NULL;
+    TRY(ha_process_refresh(&program->process));
+    ha_vec_each (hosted, &program->runtimes) {
+        if (hosted->runtime->refresh)
+            hosted->runtime->refresh(hosted->reader);
+    }
+    return NULL;
+}
+
+ha_error *ha_name_functions(struct ha_program *program, uint64_t deadline)
+{
+    const struct ha_image *image = program->image;
+    struct ha_naming *naming = &program->naming;
+    if (!image)
+        return NULL;
+    HA_AUTO_FREE HA_VEC(struct ha_naming_task *) due = {0};
+    HA_AUTO_ARENA struct ha_arena arena = {0};
+    TRY(add_first_compiled(naming, image));
+    TRY(credit_fresh_samples(naming, image));
+    TRY(add_callees_of_hot_functions(naming, image));
+    ha_vec_each (task, &naming->tasks)
+        if (task->samples >= task->due)
+            NEED(ha_vec_push(&due, task));
+    ha_vec_sort(&due, by_urgency);
+    size_t done = 0;
+    for (; done < due.count; done++) {
+        struct ha_naming_task *task = due.items[done];
+        if ((task->due || task->samples < HOT_SAMPLES) && ha_naming_clock() >= deadline)
+            break;
+        if (!done)
+            TRY(refresh(program));
+        TRY(name_function(program, task, &arena));
+        ha_arena_reset(&arena);
+    }
+    naming->behind = done < due.count;
+    return NULL;
+}
+
+void ha_naming_renew(struct ha_naming *naming)
+{
+    ha_vec_each (task, &naming->tasks)
+        if (task->due != NEVER)
+            task->due = 0;
+}

@@ -1,0 +1,35 @@
+/* The steps of naming what a program's JIT code refers to, while its memory can be read. */
+#pragma once
+
+#include "live/program.h"
+
+/* names.c */
+
+/* A caller counts once between two looks, or deep stacks would crowd out the code that runs. */
+HA_CHECKED ha_error *ha_naming_count(struct ha_naming *naming, uint64_t address, uint64_t time,
+                                     bool is_caller);
+/* Gathers facts for the functions that are due; past `deadline`, only for hot ones. */
+HA_CHECKED ha_error *ha_name_functions(struct ha_program *program, uint64_t deadline);
+/* Makes every function due that may still gain names. */
+void ha_naming_renew(struct ha_naming *naming);
+/* The clock of deadlines: this thread's CPU nanoseconds. */
+uint64_t ha_naming_clock(void);
+
+/* view.c */
+
+struct ha_live_viewer {
+    struct ha_program *program;
+    uint64_t time; /* when the function that asks was seen to run */
+    bool replaced; /* other code has taken its place */
+    bool current;  /* it is still in memory, so what is around it now is what it refers to */
+};
+
+struct ha_view ha_live_view(struct ha_live_viewer *viewer, const struct ha_symbol *symbol);
+
+/* binaries.c */
+
+/* Names an address in a mapped file by its symbol, or else by its position. */
+HA_CHECKED ha_error *ha_live_name_in_file(struct ha_program *program,
+                                          const struct ha_mapping *mapping, uint64_t address,
+                                          enum ha_use use, struct ha_arena *arena,
+                                          struct ha_referent *referent);

@@ -1,0 +1,88 @@
+#include "live/naming/schedule.h"
+
+#include "live/jit_files.h"
+#include "live/naming/naming.h"
+#include "sampler/clock.h"
+
+#define TIME_PER_NAMING_TIME 50
+/* Between rounds, a program is looked at only if it runs new code and there is time to spare. */
+#define ROUND (100 * HA_MILLISECOND)
+
+ha_error *ha_naming_sample(struct ha_program *program, const struct ha_observed_sample *sample)
+{
+    if (!program->naming.is_on)
+        return NULL;
+    program->naming.sampled = true;
+    TRY(ha_naming_count(&program->naming, sample->address, sample->time, false));
+    for (uint32_t i = 0; i < sample->caller_count; i++)
+        TRY(ha_naming_count(&program->naming, sample->callers[i] - 1, sample->time, true));
+    return NULL;
+}
+
+static ha_error *look_at(struct ha_program *program, bool is_round, uint64_t deadline)
+{
+    struct ha_naming *naming = &program->naming;
+    if (!naming->is_on)
+        return NULL;
+    if (naming->remapped && (is_round || !program->process.mappings.count)) {
+        naming->remapped = false;
+        TRY(ha_process_refresh(&program->process));
+    }
+    bool is_urgent = naming->addresses.count > naming->addresses_seen || naming->behind;
+    if (!is_urgent && !(is_round && naming->sampled))
+        return NULL;
+    naming->sampled = false;
+    naming->addresses_seen = naming->addresses.count;
+    TRY(ha_read_jit_files(program, false));
+    return ha_name_functions(program, deadline);
+}
+
+ha_error *ha_naming_tick(struct ha_live *live, uint64_t time)
+{
+    if (live->last_tick && time > live->last_tick)
+        live->allowance += (int64_t)((time - live->last_tick) / TIME_PER_NAMING_TIME);
+    live->allowance = HA_MIN(live->allowance, HA_NAMING_BURST);
+    live->last_tick = time;
+    bool is_round = time - live->last_round >= ROUND;
+    if (!live->programs.count || (live->allowance <= 0 && !is_round))
+        return NULL;
+    if (is_round)
+        live->last_round = time;
+
+    uint64_t start = ha_naming_clock();
+    uint64_t deadline = start + (uint64_t)HA_MAX(live->allowance, 0);
+    size_t count = live->programs.count, first = live->next_turn++;
+    for (size_t i = 0; i < count; i++)
+        TRY(look_at(live->programs.items[(first + i) % count], is_round, deadline));
+    live->allowance -= (int64_t)(ha_naming_clock() - start);
+    live->allowance = HA_MAX(live->allowance, -HA_NAMING_BURST);
+    return NULL;
+}
+
+static void warn_if_unreadable(const struct ha_program *program)
+{
+    int number = program->process.memory_errno;
+    if (program->naming.tasks.count && (number == EACCES || number == EPERM))
+        ha_warn(program->live->warnings,
+                "calls and data in the JIT code of process %u have fewer names, because its memory "
+                "may not be read; let hotasm start it, or run hotasm with CAP_SYS_PTRACE",
+                program->pid);
+}
+
+ha_error *ha_naming_stop(struct ha_program *program)
+{
+    if (!program->naming.is_on)
+        return NULL;
+    program->naming.is_on = false;
+    TRY(ha_read_jit_files(program, true));
+    TRY(ha_naming_finish(program));
+    warn_if_unreadable(program);
+    ha_program_close_files(program);
+    return NULL;
+}
+
+ha_error *ha_naming_finish(struct ha_program *program)
+{
+    ha_naming_renew(&program->naming);
+    return ha_name_functions(program, UINT64_MAX);
+}

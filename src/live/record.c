@@ -1,0 +1,87 @@
+/* Joins the recorder, the runtimes' switches and the readers of live processes. */
+#include "live/record.h"
+
+#include "input/perf/load.h"
+#include "live/held_binaries.h"
+#include "live/live.h"
+#include "sampler/folder.h"
+#include "sampler/recorder.h"
+
+#include <stdio.h>
+
+struct recording_parts {
+    struct ha_loader loader;
+    char *folder;
+    struct ha_environment environment;
+    struct ha_live live;
+    struct ha_binary_watch binaries;
+    struct ha_recording recording;
+};
+
+static void parts_deinit(struct recording_parts *parts)
+{
+    ha_blob_deinit(&parts->recording.data);
+    ha_binary_watch_deinit(&parts->binaries);
+    ha_live_deinit(&parts->live);
+    ha_environment_deinit(&parts->environment);
+    ha_private_folder_remove(&parts->folder);
+    ha_loader_deinit(&parts->loader);
+}
+
+static ha_error *set_switches(struct recording_parts *parts)
+{
+    TRY(ha_warn_instead(&parts->loader.subject->warnings,
+                        ha_private_folder_create(&parts->folder)));
+    unsigned conditions = (parts->loader.options->stacks ? HA_WITH_STACKS : 0) |
+                          (parts->folder ? HA_WITH_FOLDER : 0) |
+                          (access(".", W_OK) == 0 ? HA_IN_WRITABLE_PLACE : 0);
+    return ha_environment_init(&parts->environment, (const char *const *)environ, conditions,
+                               parts->folder);
+}
+
+static ha_error *sample(struct recording_parts *parts, const struct ha_record_job *job)
+{
+    const ha_options *options = parts->loader.options;
+    struct ha_warnings *warnings = &parts->loader.subject->warnings;
+    struct ha_live_setup setup = {0};
+    if (job->argv)
+        setup = (struct ha_live_setup){&parts->environment, parts->folder, job->name};
+    TRY(ha_live_init(&parts->live, options, setup, warnings));
+    const struct ha_observer observers[] = {ha_binary_watch_observer(&parts->binaries),
+                                            ha_live_observer(&parts->live)};
+    struct ha_recording_request request = {
+        .options = options,
+        .argv = job->argv,
+        .environment = parts->environment.entries.items,
+        .quiet = job->quiet,
+        .pid = job->pid,
+        .observers = observers,
+        .observer_count = HA_COUNT(observers),
+        .warnings = warnings,
+    };
+    return ha_record(&request, &parts->recording);
+}
+
+static ha_error *load(struct recording_parts *parts, const struct ha_record_job *job)
+{
+    TRY(ha_live_finish(&parts->live, &parts->loader));
+    TRY(ha_binary_watch_finish(&parts->binaries, &parts->loader));
+    struct ha_run run = {NULL, job->name, parts->recording.sampler, parts->recording.duration};
+    return ha_error_prefix(ha_load_own_samples(&parts->loader, &parts->recording.data, run), "%s",
+                           job->name);
+}
+
+ha_error *ha_record_subject(const ha_options *options, struct ha_record_job *job,
+                            ha_subject **subject)
+{
+    HA_SCOPED(parts_deinit) struct recording_parts parts = {0};
+    *subject = NULL;
+    TRY(ha_loader_init(&parts.loader, options, job->name));
+    if (job->argv)
+        TRY(set_switches(&parts));
+    TRY(sample(&parts, job));
+    job->status = parts.recording.status;
+    job->interrupted = parts.recording.interrupted;
+    TRY(load(&parts, job));
+    return ha_loader_finish(&parts.loader, subject);
+}

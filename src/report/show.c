@@ -1,0 +1,131 @@
+#include "report/show.h"
+
+#include "analysis/callees.h"
+#include "model/select.h"
+#include "report/choose.h"
+
+/* With fewer, a function's share is uncertain by more than 5 points. */
+enum { FEW_SAMPLES = 300 };
+
+static ha_error *group_problems(struct ha_report *report)
+{
+    HA_AUTO_FREE struct ha_text_map known = {0};
+    ha_vec_each (entry, &report->entries) {
+        if (!entry->problem)
+            continue;
+        uint32_t *index = ha_text_map_place(&known, ha_str_of(entry->problem));
+        NEED(index);
+        if (*index == HA_NONE) {
+            *index = (uint32_t)report->problems.count;
+            NEED(ha_vec_push(&report->problems, (struct ha_problem){entry->problem}));
+        }
+        NEED(ha_vec_push(&report->problems.items[*index].functions, entry->function));
+    }
+    return NULL;
+}
+
+static ha_error *add_up(struct ha_show *show)
+{
+    struct ha_report *report = &show->report;
+    const ha_subject *subject = report->subject;
+    NEED(report->shown =
+             ha_arena_new(&show->selection.arena, struct ha_cost, subject->events.count));
+    ha_vec_each (at, &subject->functions) {
+        const struct ha_function *function = *at;
+        if (ha_is_selected(&show->selection, function)) {
+            for (size_t i = 0; !function->symbol->placeholder && i < subject->events.count; i++)
+                ha_cost_add(&report->shown[i], function->self[i]);
+        } else if (report->event == HA_NONE) {
+            report->left_out += !function->symbol->filler;
+        } else if (function->self[report->event].samples) {
+            report->left_out++;
+            ha_cost_add(&report->left_out_cost, function->self[report->event]);
+        }
+    }
+    return NULL;
+}
+
+static void warn_of_few_samples(struct ha_show *show)
+{
+    const ha_subject *subject = show->report.subject;
+    if (!subject->events.count)
+        return;
+    uint32_t index = show->report.event == HA_NONE ? 0 : show->report.event;
+    const struct ha_event *event = &subject->events.items[index];
+    unsigned long long samples = event->total.samples;
+    if (!ha_event_has_counts(event) || samples >= FEW_SAMPLES)
+        return;
+    if (samples == 0)
+        ha_warn(&show->warnings, "no samples: the program used too little processor time to be "
+                                 "sampled; run it for longer, or raise -F");
+    else
+        ha_warn(&show->warnings,
+                "only %llu sample%s, too few to trust; run the program for longer, or raise -F",
+                samples, samples == 1 ? "" : "s");
+}
+
+/* A profile is a result without its code, but code that cannot be decoded at all is none. */
+static ha_error *check_something_shows(const struct ha_report *report)
+{
+    if (report->subject->events.count || !report->entries.count)
+        return NULL;
+    ha_vec_each (entry, &report->entries) {
+        if (!entry->problem || !entry->function->symbol->bytes)
+            return NULL;
+    }
+    return ha_fail("%s: %s", report->subject->name, report->entries.items[0].problem);
+}
+
+static ha_error *fill(struct ha_show *show)
+{
+    struct ha_report *report = &show->report;
+    const ha_options *options = report->options;
+    ha_warnings_add(&show->warnings, &report->subject->warnings);
+    show->warnings.listener = options->on_warning;
+    show->warnings.context = options->warning_context;
+    if (ha_wants_every_name(options))
+        TRY(ha_subject_load_deferred(report->subject));
+    struct ha_selection *selection = &show->selection;
+    TRY(ha_selection_init(selection, options, report->subject));
+    report->lister = selection->lister;
+    report->fold = !options->all && !options->patterns.count;
+    TRY(ha_find_event(report->subject, options->event, &report->event));
+    warn_of_few_samples(show);
+    selection->event = report->event;
+    selection->skips_code = !report->with_code;
+    TRY(ha_choose_functions(report, selection));
+    TRY(ha_select_callees(selection, options->depth));
+    report->entries = selection->entries;
+    TRY(check_something_shows(report));
+    TRY(group_problems(report));
+    return add_up(show);
+}
+
+ha_error *ha_show_create(const ha_options *options, const ha_subject *subject, bool with_code,
+                         struct ha_show **show)
+{
+    struct ha_show *made = calloc(1, sizeof *made);
+    NEED(made);
+    made->report = (struct ha_report){.subject = subject,
+                                      .options = options,
+                                      .with_code = with_code,
+                                      .warnings = &made->warnings};
+    ha_error *error = fill(made);
+    if (error)
+        ha_show_destroy(made);
+    else
+        *show = made;
+    return error;
+}
+
+void ha_show_destroy(struct ha_show *show)
+{
+    if (!show)
+        return;
+    ha_vec_each (problem, &show->report.problems)
+        ha_vec_free(&problem->functions);
+    ha_vec_free(&show->report.problems);
+    ha_selection_deinit(&show->selection);
+    ha_warnings_deinit(&show->warnings);
+    free(show);
+}

@@ -1,0 +1,17 @@
+/* The report of one subject. */
+#pragma once
+
+#include "analysis/selection.h"
+#include "model/report.h"
+
+/* A report, and what it owns. */
+struct ha_show {
+    struct ha_report report;
+    struct ha_selection selection;
+    struct ha_warnings warnings;
+};
+
+/* Without code it is the table alone. The options and the subject must outlive it. */
+HA_CHECKED ha_error *ha_show_create(const ha_options *options, const ha_subject *subject,
+                                    bool with_code, struct ha_show **show);
+void ha_show_destroy(struct ha_show *show);

@@ -1,0 +1,9 @@
+/* The names that .NET gives its code in dumps and maps. They are those of struct ha_runtime. */
+#pragma once
+
+#include "runtime/runtime.h"
+
+bool ha_dotnet_parse_name(ha_str text, struct ha_name_parts *parts);
+bool ha_dotnet_recognise(struct ha_symbol *symbol);
+bool ha_dotnet_is_same_tier(const char *listed, const char *recorded);
+bool ha_dotnet_precedes_counter(ha_str start);

@@ -1,0 +1,42 @@
+/* .NET 8 and later. */
+#include "runtime/dotnet/dotnet.h"
+#include "runtime/dotnet/library.h"
+#include "runtime/dotnet/names.h"
+
+static const struct ha_switch switches[] = {
+    {"DOTNET_PerfMapEnabled", "1", .unless = {"COMPlus_PerfMapEnabled"},
+     .leftovers = {{"jit-@.dump", {"PerfMapEnabled="}},
+                   {"perf-@.map", {"PerfMapEnabled="}},
+                   {"perfinfo-@.map", {"PerfMapEnabled="}},
+                   {HA_PERF_MAP_PATTERN, {"PerfMapEnabled="}},
+                   {"/tmp/perfinfo-@.map", {"PerfMapEnabled="}}}},
+    {"DOTNET_PerfMapJitDumpPath", "", HA_WITH_FOLDER,
+     .unless = {"COMPlus_PerfMapJitDumpPath", "DOTNET_PerfMapEnabled", "COMPlus_PerfMapEnabled"}},
+    /* With the default, .NET 10 cuts its dump off. */
+    {"DOTNET_PerfMapStubGranularity", "2", .unless = {"COMPlus_PerfMapStubGranularity"}},
+    {0},
+};
+
+const struct ha_runtime ha_runtime_dotnet = {
+    .name = ".NET",
+    /* A single-file program has the runtime linked in, but maps its code in the same way. */
+    .files = {HA_CLR_RUNTIME_FILE, HA_CLR_CODE_NAME "*"},
+    .switches = switches,
+    .advice = "start it with DOTNET_PerfMapEnabled=1 DOTNET_PerfMapStubGranularity=2",
+    .manual_switch = "DOTNET_PerfMapEnabled=1",
+    .assemblies = {".dll", ".exe"},
+    .assembly_problem = "precompiled .NET code that no JIT dump names; record with `hotasm run`, "
+                        "or set DOTNET_PerfMapEnabled=1",
+    .dump_omits_stubs = true,
+    .parse_name = ha_dotnet_parse_name,
+    .recognise = ha_dotnet_recognise,
+    .is_same_tier = ha_dotnet_is_same_tier,
+    .precedes_counter = ha_dotnet_precedes_counter,
+    .helper_prefix = "CORINFO_HELP_",
+    .throw_prefix = "CORINFO_HELP_RNGCHKFAIL",
+    .attach = ha_dotnet_attach,
+    .detach = ha_dotnet_detach,
+    .refresh = ha_dotnet_refresh,
+    .notice_code = ha_dotnet_notice_method,
+    .name_address = ha_dotnet_name,
+};

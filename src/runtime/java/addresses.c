@@ -1,0 +1,60 @@
+/* Finds the compressed pointers among the numbers of C2's code. */
+#include "runtime/addresses.h"
+#include "runtime/java/java.h"
+
+enum { USE_REACH = 8 };
+
+static const struct ha_token *plain_register(const struct ha_instruction *row)
+{
+    for (const struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+        if (t->kind == HA_TOKEN_REGISTER && !t->in_memory)
+            return t;
+    }
+    return NULL;
+}
+
+/* Whether the next use of the row's register expands it to an address, as [r12+rcx*8] does. */
+static bool is_expanded_next(const struct ha_code *code, const struct ha_instruction *row)
+{
+    const struct ha_token *own = plain_register(row);
+    size_t reach = HA_MIN((size_t)(code->rows + code->row_count - row - 1), USE_REACH);
+    for (; own && reach-- && ha_flow_goes_on(row->flow) && row->flow != HA_FLOW_CALL; row++) {
+        const struct ha_instruction *next = row + 1;
+        bool is_used = false;
+        for (const struct ha_token *t = next->tokens; t < next->tokens + next->token_count; t++) {
+            if (t->kind != HA_TOKEN_REGISTER || t->value != own->value)
+                continue;
+            if (t->in_memory && ha_has_base_register(next, "r12") &&
+                t + 1 < next->tokens + next->token_count && ha_str_has(ha_token_str(t + 1), "8"))
+                return true;
+            is_used = true;
+        }
+        if (is_used)
+            return false;
+    }
+    return false;
+}
+
+/* HotSpot keeps the heap's base in r12, and a pointer into the heap in 32 bits. */
+ha_error *ha_java_mark_addresses(const struct ha_symbol *symbol, struct ha_code *code)
+{
+    if (code->arch != HA_ARCH_X86_64 || !symbol->tier ||
+        !ha_str_starts(ha_str_of(symbol->tier), "C2"))
+        return NULL;
+    HA_AUTO_FREE struct ha_map pointers = {0};
+    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+        const struct ha_token *token = ha_large_number(row, HA_TOKEN_IMMEDIATE);
+        if (!token || !ha_str_starts(ha_str_of(row->mnemonic), "mov") ||
+            !is_expanded_next(code, row))
+            continue;
+        uint32_t *place = ha_map_place(&pointers, (uint32_t)token->value, 0);
+        NEED(place);
+        *place = 0;
+    }
+    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+        struct ha_token *token = ha_large_number(row, HA_TOKEN_IMMEDIATE);
+        if (token && ha_map_get(&pointers, (uint32_t)token->value, 0) != HA_NONE)
+            ha_mark_as_address(row, token);
+    }
+    return NULL;
+}

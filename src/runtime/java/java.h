@@ -1,0 +1,17 @@
+/* What the files about Java give its descriptor. The functions are those of struct ha_runtime. */
+#pragma once
+
+#include "runtime/runtime.h"
+
+#define HA_JVM_FILE "libjvm.so"
+
+/* addresses.c */
+HA_CHECKED ha_error *ha_java_mark_addresses(const struct ha_symbol *symbol, struct ha_code *code);
+
+/* live.c */
+HA_CHECKED void *ha_java_attach(struct ha_memory memory, struct ha_warnings *warnings);
+void ha_java_detach(void *reader);
+HA_CHECKED ha_error *ha_java_find_code(void *reader, uint64_t address, struct ha_arena *arena,
+                                       struct ha_symbol *symbol);
+HA_CHECKED ha_error *ha_java_describe_code(void *reader, const struct ha_code_history *history,
+                                           struct ha_arena *arena, struct ha_symbol *symbol);

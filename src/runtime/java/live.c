@@ -1,0 +1,138 @@
+/* Makes up for Java's perf map, which may never come and does not tell a method's versions apart.
+ */
+#include "runtime/java/hotspot.h"
+#include "runtime/java/java.h"
+
+#include <gelf.h>
+
+/* On x86-64 a jump takes the place of most of a method's first instruction. */
+enum { JUMP_OPCODE = 0xe9, JUMP_BYTES = 5, FIRST_INSTRUCTION_BYTES = 7, COMPARED_BYTES = 16 };
+
+struct reader {
+    struct ha_memory memory;
+    bool has_layout; /* it is read on first need, when the JVM has surely filled in its tables */
+    struct ha_hotspot_layout layout;
+    struct ha_map known_blobs;
+};
+
+struct library {
+    Elf *elf;
+    uint64_t base;
+};
+
+static uint64_t find_export(void *context, const char *name)
+{
+    const struct library *library = context;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(library->elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
+            continue;
+        GElf_Sym symbol;
+        for (int i = 0; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++)
+            if (ha_compare_text(elf_strptr(library->elf, header.sh_link, symbol.st_name), name) ==
+                0)
+                return library->base + symbol.st_value;
+    }
+    return 0;
+}
+
+static struct ha_hotspot_layout read_layout(const struct ha_memory *memory)
+{
+    struct ha_mapping mapping = {0};
+    while (memory->mapping_from(memory->self, mapping.end, &mapping)) {
+        if (mapping.file_offset || strcmp(ha_basename(mapping.path), HA_JVM_FILE) != 0)
+            continue;
+        HA_AUTO_CLOSE int fd = memory->open_file(memory->self, mapping.path);
+        elf_version(EV_CURRENT);
+        struct library library = {elf_begin(fd, ELF_C_READ, NULL), mapping.start};
+        struct ha_hotspot_layout layout = ha_hotspot_read_layout(memory, find_export, &library);
+        elf_end(library.elf);
+        return layout;
+    }
+    return (struct ha_hotspot_layout){0};
+}
+
+void *ha_java_attach(struct ha_memory memory, struct ha_warnings *warnings)
+{
+    struct reader *java = calloc(1, sizeof *java);
+    if (!java)
+        return NULL;
+    java->memory = memory;
+    java->memory.read = memory.read_unlisted; /* its metadata grows all the time */
+    return java;
+}
+
+void ha_java_detach(void *reader)
+{
+    struct reader *java = reader;
+    ha_map_deinit(&java->known_blobs);
+    free(java);
+}
+
+ha_error *ha_java_find_code(void *reader, uint64_t address, struct ha_arena *arena,
+                            struct ha_symbol *symbol)
+{
+    struct reader *java = reader;
+    struct ha_hotspot_blob blob;
+    if (!java->has_layout)
+        java->layout = read_layout(&java->memory);
+    java->has_layout = true;
+    if (!ha_hotspot_find_blob(&java->memory, &java->layout, address, &blob))
+        return NULL;
+    uint32_t *known = ha_map_place(&java->known_blobs, blob.start, blob.identity);
+    HA_AUTO_FREE struct ha_buffer name = {0};
+    NEED(known);
+    if (*known != HA_NONE || !ha_hotspot_put_name(&name, &java->memory, &java->layout, &blob))
+        return NULL;
+    *known = true;
+    symbol->address = blob.start;
+    symbol->size = blob.end - blob.start;
+    NEED(!name.failed && (symbol->name = ha_arena_str(arena, ha_buffer_str(&name))));
+    return NULL;
+}
+
+/* Puts back what the jump replaced, if any copy was taken before it was written. */
+static bool restore_entry(const struct ha_code_history *history, const struct ha_symbol *symbol,
+                          uint64_t entry)
+{
+    uint8_t *code = (uint8_t *)symbol->bytes + (entry - symbol->address), early[COMPARED_BYTES];
+    for (size_t copy = 0; copy < history->count; copy++) {
+        if (history->read(history, copy, entry, early, sizeof early) && early[0] != JUMP_OPCODE &&
+            memcmp(early + JUMP_BYTES, code + JUMP_BYTES, sizeof early - JUMP_BYTES) == 0) {
+            memcpy(code, early, JUMP_BYTES);
+            return true;
+        }
+    }
+    return false;
+}
+
+static ha_error *mend_entry(const struct ha_code_history *history, struct ha_arena *arena,
+                            struct ha_symbol *symbol, uint64_t entry)
+{
+    uint32_t offset = (uint32_t)(entry - symbol->address);
+    const uint8_t *code = symbol->bytes + offset;
+    if (symbol->arch != HA_ARCH_X86_64 || symbol->size - offset < COMPARED_BYTES ||
+        code[0] != JUMP_OPCODE || restore_entry(history, symbol, entry))
+        return NULL;
+    /* What is left of a stack probe or of a sub rsp is the top of its 32-bit number. */
+    uint8_t last = code[FIRST_INSTRUCTION_BYTES - 1];
+    if (last != 0xff && (last || code[JUMP_BYTES]))
+        return NULL;
+    const struct ha_region regions[] = {{offset + JUMP_BYTES, HA_ARCH_UNKNOWN},
+                                        {offset + FIRST_INSTRUCTION_BYTES, symbol->arch}};
+    NEED(symbol->regions = ha_arena_copy(arena, regions, HA_COUNT(regions), sizeof *regions));
+    symbol->region_count = HA_COUNT(regions);
+    return NULL;
+}
+
+ha_error *ha_java_describe_code(void *reader, const struct ha_code_history *history,
+                                struct ha_arena *arena, struct ha_symbol *symbol)
+{
+    const struct reader *java = reader;
+    struct ha_hotspot_method method;
+    if (!ha_hotspot_find_method(&history->last, &java->layout, symbol->address, symbol->size,
+                                &method))
+        return NULL;
+    symbol->tier = method.tier;
+    return mend_entry(history, arena, symbol, method.entry);
+}

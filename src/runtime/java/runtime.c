@@ -1,0 +1,58 @@
+/* Java on HotSpot. */
+#include "runtime/java/java.h"
+#include "runtime/types.h"
+
+/* "long shop.Ledger.post(int, java.lang.String)" */
+static bool parse_name(ha_str text, struct ha_name_parts *parts)
+{
+    ha_str type = ha_str_cut(&text, ' ');
+    ha_str method = ha_str_slice(text, 0, ha_str_find(text, "("));
+    if (!ha_str_ends(text, ")") || ha_str_has(type, ":") || ha_str_has(type, "(") ||
+        !ha_str_has(method, ".") || ha_str_has(method, " ") || ha_str_has(method, ":"))
+        return false;
+    ha_put_str(&parts->name, method);
+    ha_put_short_types(&parts->name, ha_str_from(text, method.size));
+    return true;
+}
+
+/* The interpreter is made anew for each run, with addresses and data among its code. */
+static bool recognise(struct ha_symbol *symbol)
+{
+    ha_str tier = ha_str_of(symbol->tier ? symbol->tier : "");
+    if (strcmp(symbol->name, "Interpreter") != 0)
+        return ha_str_starts(tier, "C1") || ha_str_starts(tier, "C2");
+    symbol->varies = true;
+    return true;
+}
+
+/* "Shop$$Lambda$14", "Shop$$Lambda/0x7f00c4", "lambda$main$0" */
+static bool precedes_counter(ha_str start)
+{
+    return ha_str_ends(start, "Lambda$") || ha_str_ends(start, "Lambda/0x") ||
+           (ha_str_ends(start, "$") && ha_str_has(start, "lambda$"));
+}
+
+/* Versions before 16 do not know DumpPerfMapAtExit, and would refuse to start. */
+static const struct ha_switch switches[] = {
+    {"JAVA_TOOL_OPTIONS",
+     "-XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions "
+     "-XX:+DumpPerfMapAtExit",
+     .is_list = true, .leftovers = {{HA_PERF_MAP_PATTERN, {"+DumpPerfMapAtExit"}}}},
+    {"JAVA_TOOL_OPTIONS", "-XX:+PreserveFramePointer", HA_WITH_STACKS, .is_list = true},
+    {0},
+};
+
+const struct ha_runtime ha_runtime_java = {
+    .name = "Java",
+    .files = {HA_JVM_FILE},
+    .switches = switches,
+    .advice = "run `jcmd PID Compiler.perfmap` before the recording ends",
+    .parse_name = parse_name,
+    .recognise = recognise,
+    .precedes_counter = precedes_counter,
+    .mark_addresses = ha_java_mark_addresses,
+    .attach = ha_java_attach,
+    .detach = ha_java_detach,
+    .find_code = ha_java_find_code,
+    .describe_code = ha_java_describe_code,
+};

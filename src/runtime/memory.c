@@ -1,0 +1,13 @@
+#include "runtime/memory.h"
+
+bool ha_is_anonymous_memory(ha_str path)
+{
+    static const char *const prefixes[] = {"//anon", "/memfd:",        "/dev/zero",
+                                           "/SYSV",  "/anon_hugepage", "[anon",
+                                           "[heap",  "[stack",         "/dev/ashmem"};
+    for (size_t i = 0; i < HA_COUNT(prefixes); i++) {
+        if (ha_str_starts(path, prefixes[i]))
+            return true;
+    }
+    return !path.size;
+}

@@ -1,0 +1,195 @@
+/* The course of one recording. */
+#include "sampler/recorder.h"
+
+#include "sampler/clock.h"
+#include "sampler/command.h"
+#include "sampler/dispatch.h"
+#include "sampler/sampler.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/syscall.h>
+
+#define TICK_TIME (10 * HA_MILLISECOND)
+
+struct recorder {
+    const struct ha_recording_request *request;
+    struct ha_recording *recording;
+    uint32_t pid;
+    int pid_fd; /* readable once the process has ended; -1 where the kernel has no such thing */
+    struct ha_command command;
+    struct ha_stream stream;
+    struct ha_dispatcher dispatcher;
+    const struct ha_sampler_kind *kind;
+    void *sampler;
+    uint64_t begin, deadline;
+    int signal; /* that came with a request to stop, or 0 */
+};
+
+static void stop_sampler(struct recorder *recorder)
+{
+    if (recorder->sampler)
+        recorder->kind->destroy(HA_TAKE(recorder->sampler));
+}
+
+static void recorder_deinit(struct recorder *recorder)
+{
+    stop_sampler(recorder);
+    ha_command_deinit(&recorder->command);
+    ha_dispatcher_deinit(&recorder->dispatcher);
+    ha_stream_deinit(&recorder->stream);
+    ha_close_at(&recorder->pid_fd);
+}
+
+static ha_error *start_kind(struct recorder *recorder, const struct ha_sampler_kind *kind)
+{
+    const struct ha_recording_request *request = recorder->request;
+    struct ha_sampler_target target = {recorder->pid, request->argv != NULL, request->options,
+                                       &recorder->stream, request->warnings};
+    stop_sampler(recorder);
+    recorder->kind = kind;
+    recorder->recording->sampler = kind->name;
+    return kind->start(&target, &recorder->sampler);
+}
+
+static ha_error *start_sampler(struct recorder *recorder)
+{
+    enum ha_sampler choice = recorder->request->options->sampler;
+    if (choice == HA_SAMPLER_PTRACE)
+        return start_kind(recorder, &ha_ptrace_sampler);
+    ha_error *refusal = start_kind(recorder, &ha_perf_sampler);
+    if (!refusal || choice == HA_SAMPLER_PERF || ha_error_number(refusal) == ENOMEM)
+        return refusal;
+    ha_error *second = start_kind(recorder, &ha_ptrace_sampler);
+    if (second) {
+        ha_error_destroy(second);
+        return refusal;
+    }
+    ha_warn(recorder->request->warnings,
+            "sampling with ptrace, which is slower and coarser than perf events: %s",
+            ha_error_message(refusal));
+    ha_error_destroy(refusal);
+    return NULL;
+}
+
+/* Kept to a few decades, so that sums of times do not overflow. */
+static uint64_t nanoseconds(double seconds)
+{
+    return (uint64_t)(HA_MIN(seconds, 1e9) * HA_SECOND);
+}
+
+static void set_times(struct recorder *recorder)
+{
+    const ha_options *options = recorder->request->options;
+    recorder->begin = ha_now() + nanoseconds(options->delay);
+    recorder->deadline =
+        options->duration > 0 ? recorder->begin + nanoseconds(options->duration) : UINT64_MAX;
+    ha_stream_begin_at(&recorder->stream, recorder->begin);
+}
+
+static ha_error *start(struct recorder *recorder)
+{
+    const struct ha_recording_request *request = recorder->request;
+    if (request->argv) {
+        TRY(ha_command_prepare(&recorder->command, request->argv, request->environment,
+                               request->quiet));
+        recorder->pid = (uint32_t)recorder->command.pid;
+    } else {
+        recorder->pid = ha_thread_status(request->pid, "Tgid:");
+        if (!ha_process_is_alive(recorder->pid))
+            return ha_fail("no process with the id %u is running", request->pid);
+    }
+    recorder->pid_fd = (int)syscall(SYS_pidfd_open, recorder->pid, 0);
+    ha_stream_begin_at(&recorder->stream, UINT64_MAX);
+    TRY(start_sampler(recorder));
+    set_times(recorder);
+    return request->argv ? ha_command_release(&recorder->command) : NULL;
+}
+
+static bool has_ended(const struct recorder *recorder)
+{
+    return recorder->command.pid ? ha_command_has_ended(&recorder->command)
+                                 : !ha_process_is_alive(recorder->pid);
+}
+
+/* Waits for the next tick, the end of the process or a request to stop, and takes the request. */
+static void wait_for_tick(struct recorder *recorder, uint64_t time)
+{
+    struct pollfd fds[] = {{recorder->request->options->stop_fd, POLLIN, 0},
+                           {recorder->pid_fd, POLLIN, 0}};
+    struct timespec span = {.tv_nsec = (long)time};
+    if (TEMP_FAILURE_RETRY(ppoll(fds, HA_COUNT(fds), &span, NULL)) <= 0 || !fds[0].revents)
+        return;
+    uint8_t number = 0;
+    recorder->recording->interrupted = true;
+    if (read(fds[0].fd, &number, 1) == 1 && number < NSIG)
+        recorder->signal = number;
+}
+
+static ha_error *watch(struct recorder *recorder)
+{
+    for (uint64_t now; (now = ha_now()) < recorder->deadline;) {
+        wait_for_tick(recorder, HA_MIN(TICK_TIME, recorder->deadline - now));
+        if (recorder->recording->interrupted || has_ended(recorder))
+            break;
+        if (recorder->kind->flush)
+            recorder->kind->flush(recorder->sampler);
+        TRY(ha_dispatcher_update(&recorder->dispatcher, &recorder->stream));
+    }
+    return NULL;
+}
+
+static ha_error *finish_sampling(struct recorder *recorder)
+{
+    uint64_t end = ha_now();
+    stop_sampler(recorder);
+    /* The signal that has ended the process may have reached us just after. */
+    if (!recorder->recording->interrupted)
+        wait_for_tick(recorder, 0);
+    if (end > recorder->begin)
+        recorder->recording->duration = end - recorder->begin;
+    else
+        ha_warn(recorder->request->warnings, "the recording ended before --delay was over");
+    return ha_dispatcher_update(&recorder->dispatcher, &recorder->stream);
+}
+
+static ha_error *finish_command(struct recorder *recorder)
+{
+    struct ha_warnings *warnings = recorder->request->warnings;
+    HA_AUTO_FREE ha_id_list family = {0};
+    bool cut_short = !has_ended(recorder);
+    if (cut_short || recorder->signal) {
+        TRY(ha_dispatcher_survivors(&recorder->dispatcher, &family));
+        ha_command_end(&recorder->command, recorder->signal, &family, warnings);
+    }
+    int status = ha_command_wait(&recorder->command, warnings);
+    recorder->recording->status = cut_short && !recorder->signal ? 0 : status;
+    return NULL;
+}
+
+ha_error *ha_record(const struct ha_recording_request *request, struct ha_recording *recording)
+{
+    *recording = (struct ha_recording){0};
+    HA_SCOPED(recorder_deinit)
+    struct recorder recorder = {
+        .request = request,
+        .recording = recording,
+        .pid_fd = -1,
+        .command = HA_COMMAND_INIT,
+        .dispatcher = {request->observers, request->observer_count},
+    };
+    ha_stream_init(&recorder.stream, request->options->stacks);
+    TRY(start(&recorder));
+    ha_error *error = watch(&recorder);
+    if (!error)
+        error = finish_sampling(&recorder);
+    stop_sampler(&recorder);
+    /* Even a failed recording asks the command to end, and does not just kill it. */
+    ha_error *later = request->argv ? finish_command(&recorder) : NULL;
+    if (error) {
+        ha_error_destroy(later);
+        return error;
+    }
+    return later ? later : ha_stream_finish(&recorder.stream, &recording->data);
+}

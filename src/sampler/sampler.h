@@ -1,0 +1,31 @@
+/* The ways of sampling a process, with its threads and the children that it makes. */
+#pragma once
+
+#include "base/warnings.h"
+#include "model/options.h"
+#include "sampler/stream.h"
+
+struct ha_sampler_target {
+    uint32_t pid;
+    bool is_waiting; /* it is a child of ours that has yet to start the command */
+    const ha_options *options;
+    struct ha_stream *stream;
+    struct ha_warnings *warnings; /* for use while starting */
+};
+
+struct ha_sampler_kind {
+    const char *name;
+    /* On failure nothing has been added to the stream, and `*self` still needs destroy(). */
+    ha_error *(*start)(const struct ha_sampler_target *target, void **self);
+    /* Adds to the stream what is still held back. May be NULL. */
+    void (*flush)(void *self);
+    /* Stops sampling and flushes. Accepts NULL. */
+    void (*destroy)(void *self);
+};
+
+extern const struct ha_sampler_kind ha_perf_sampler, ha_ptrace_sampler;
+
+/* Starts a thread that leaves the signals of the process to its other threads. */
+HA_CHECKED ha_error *ha_start_sampler_thread(pthread_t *thread, void *(*run)(void *), void *self);
+/* Asks the kernel to wake the calling thread on time, even on a processor that is busy. */
+void ha_be_punctual(void);

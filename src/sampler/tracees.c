@@ -1,0 +1,160 @@
+/* Keeps the books of traced threads. */
+#include "sampler/tracees.h"
+
+#include "sampler/clock.h"
+#include "sampler/procfs.h"
+
+/* How old a list of mappings may be, even if it explains a sample. */
+#define SURVEY_TIME (50 * HA_MILLISECOND)
+
+enum { GAP_SHARERS = 4, FIRST_WATCH_TICKS = 2 };
+
+static void forget_survey(struct ha_tracee *thread)
+{
+    if (thread->survey)
+        ha_survey_deinit(thread->survey);
+    free(HA_TAKE(thread->survey));
+}
+
+void ha_tracees_deinit(struct ha_tracees *tracees)
+{
+    ha_vec_each (thread, &tracees->threads)
+        forget_survey(thread);
+    ha_vec_free(&tracees->threads);
+    ha_map_deinit(&tracees->index_of_tid);
+    ha_unwinder_deinit(&tracees->unwinder);
+}
+
+struct ha_tracee *ha_tracees_find(const struct ha_tracees *tracees, uint32_t tid)
+{
+    uint32_t index = ha_map_get(&tracees->index_of_tid, tid, 0);
+    bool found = index < tracees->threads.count && tracees->threads.items[index].tid == tid;
+    return found ? &tracees->threads.items[index] : NULL;
+}
+
+/* 0 where the kernel does not tell. */
+static uint64_t read_cpu_time(const struct ha_tracee *thread)
+{
+    struct ha_small_file file;
+    ha_str text = ha_read_small_file(&file, "/proc/%u/task/%u/schedstat", thread->pid, thread->tid);
+    uint64_t time;
+    return ha_str_number(&text, 10, &time) ? time : 0;
+}
+
+static struct ha_notice notice_of(const struct ha_tracee *thread, enum ha_notice_kind kind)
+{
+    return (struct ha_notice){.kind = kind,
+                              .pid = thread->pid,
+                              .tid = thread->tid,
+                              .parent = thread->pid,
+                              .time = ha_now()};
+}
+
+ha_error *ha_tracees_add(struct ha_tracees *tracees, uint32_t tid, bool is_new)
+{
+    uint32_t pid = ha_thread_status(tid, "Tgid:");
+    struct ha_tracee thread = {
+        .tid = tid, .pid = pid ? pid : tid, .watch_ticks = FIRST_WATCH_TICKS};
+    thread.cpu_time = read_cpu_time(&thread);
+    uint32_t *index = ha_map_place(&tracees->index_of_tid, tid, 0);
+    NEED(index && ha_vec_push(&tracees->threads, thread));
+    *index = (uint32_t)tracees->threads.count - 1;
+    if (is_new) {
+        struct ha_notice birth = notice_of(&thread, HA_NOTICE_FORK);
+        if (thread.pid == tid)
+            birth.parent = ha_thread_status(tid, "PPid:");
+        ha_stream_add(tracees->stream, &birth);
+    }
+    return NULL;
+}
+
+void ha_tracees_remove(struct ha_tracees *tracees, uint32_t tid)
+{
+    struct ha_tracee *thread = ha_tracees_find(tracees, tid);
+    if (!thread)
+        return;
+    struct ha_notice end = notice_of(thread, HA_NOTICE_EXIT);
+    ha_stream_add(tracees->stream, &end);
+    ha_unwinder_notice(&tracees->unwinder, &end);
+    forget_survey(thread);
+    *thread = tracees->threads.items[--tracees->threads.count];
+    uint32_t *index = ha_map_place(&tracees->index_of_tid, thread->tid, 0);
+    if (index)
+        *index = (uint32_t)(thread - tracees->threads.items);
+    else
+        ha_stream_fail(tracees->stream, ha_fail_memory());
+}
+
+ha_error *ha_tracees_survey(struct ha_tracees *tracees, uint32_t pid)
+{
+    struct ha_tracee *first = ha_tracees_find(tracees, pid);
+    if (!first)
+        return NULL;
+    if (!first->survey) {
+        NEED(first->survey = malloc(sizeof *first->survey));
+        ha_survey_init(first->survey, pid);
+    }
+    ha_unwinder_notice(&tracees->unwinder, &(struct ha_notice){HA_NOTICE_MAPPING, pid});
+    return ha_survey_mappings(first->survey, ha_now(), tracees->stream);
+}
+
+ha_error *ha_tracees_exec(struct ha_tracees *tracees, uint32_t pid)
+{
+    struct ha_tracee *first = ha_tracees_find(tracees, pid);
+    if (first) {
+        forget_survey(first);
+        first->cpu_time = read_cpu_time(first);
+    }
+    ha_unwinder_notice(&tracees->unwinder, &(struct ha_notice){HA_NOTICE_EXEC, pid});
+    ha_survey_program(pid, ha_now(), tracees->stream);
+    return ha_tracees_survey(tracees, pid);
+}
+
+/*
+ * A thread that waits for a processor counts as running, and a tick may come late, so a sample
+ * stands for the processor time that the thread really had. 0 if that is too little for one.
+ */
+static uint64_t take_cpu_time(struct ha_tracee *thread, uint64_t period)
+{
+    uint64_t total = read_cpu_time(thread);
+    if (!total)
+        return period;
+    if (total < thread->cpu_time + period / 2)
+        return 0;
+    thread->owed += total - thread->cpu_time;
+    thread->cpu_time = total;
+    /* One sample after a long gap says little about all of it, so the next few share the time. */
+    uint64_t spent = HA_MIN(thread->owed, HA_MAX(2 * period, thread->owed / GAP_SHARERS));
+    thread->owed -= spent;
+    return spent;
+}
+
+static bool needs_survey(const struct ha_survey *survey, uint64_t pc)
+{
+    const struct ha_mapping *mapping = survey ? ha_process_mapping_at(&survey->process, pc) : NULL;
+    return !mapping || !mapping->executable || ha_now() - survey->time > SURVEY_TIME;
+}
+
+ha_error *ha_tracees_sample(struct ha_tracees *tracees, struct ha_tracee *thread,
+                            struct ha_thread_position position)
+{
+    uint64_t spent = take_cpu_time(thread, tracees->period);
+    const struct ha_tracee *first = ha_tracees_find(tracees, thread->pid);
+    if (!spent || !first)
+        return NULL;
+    if (needs_survey(first->survey, position.pc))
+        TRY(ha_tracees_survey(tracees, thread->pid));
+    struct ha_notice sample = notice_of(thread, HA_NOTICE_SAMPLE);
+    sample.address = position.pc;
+    sample.amount = spent;
+    uint64_t chain[2 + HA_MAX_CALLERS] = {(uint64_t)PERF_CONTEXT_USER, position.pc};
+    if (tracees->stream->stacks) {
+        size_t count;
+        TRY(ha_unwind(&tracees->unwinder, thread->pid,
+                      &(struct ha_stack_source){position, .is_stopped = true}, chain + 2, &count));
+        sample.chain = chain;
+        sample.chain_count = 2 + (uint32_t)count;
+    }
+    ha_stream_add(tracees->stream, &sample);
+    return NULL;
+}

@@ -1,0 +1,208 @@
+/* Walks stacks. */
+#include "sampler/unwind.h"
+
+#include "sampler/clock.h"
+
+#ifdef __aarch64__
+/* The bits above may hold a return address's signature. */
+#define ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
+#else
+#define ADDRESS_MASK UINT64_MAX
+#endif
+
+/* How often an address outside all known code is a reason to look at the mappings again. */
+#define REFRESH_TIME (10 * HA_MILLISECOND)
+
+/* An interpreter's trampolines keep no frame pointer. They end, after their call, in add rsp, 8;
+ * ret. */
+static const uint8_t TRAMPOLINE_END[] = {0x48, 0x83, 0xc4, 0x08, 0xc3};
+
+struct ha_unwound_process {
+    struct ha_process process;
+    bool is_open, remapped;
+    uint64_t refreshed;
+    struct ha_map file_of_mapping; /* by start address: the rules' number plus one, or 0 */
+    struct ha_map is_trampoline;   /* by return address */
+};
+
+struct walk {
+    struct ha_unwinder *unwinder;
+    struct ha_unwound_process *owner;
+    const struct ha_stack_source *source;
+    struct ha_thread_position at;
+    uint64_t *callers;
+    size_t count;
+};
+
+static void close_process(struct ha_unwound_process *owner)
+{
+    ha_process_deinit(&owner->process);
+    ha_map_deinit(&owner->file_of_mapping);
+    ha_map_deinit(&owner->is_trampoline);
+    *owner = (struct ha_unwound_process){HA_PROCESS_INIT};
+}
+
+void ha_unwinder_deinit(struct ha_unwinder *unwinder)
+{
+    ha_vec_each (owner, &unwinder->processes)
+        close_process(owner);
+    ha_vec_free(&unwinder->processes);
+    ha_map_deinit(&unwinder->process_of_pid);
+    ha_frame_rules_deinit(&unwinder->rules);
+}
+
+void ha_unwinder_notice(struct ha_unwinder *unwinder, const struct ha_notice *notice)
+{
+    uint32_t index = ha_map_get(&unwinder->process_of_pid, notice->pid, 0);
+    if (index == HA_NONE)
+        return;
+    if (notice->kind == HA_NOTICE_MAPPING)
+        unwinder->processes.items[index].remapped = true;
+    else if (notice->kind == HA_NOTICE_EXEC ||
+             (notice->kind == HA_NOTICE_EXIT && notice->tid == notice->pid))
+        close_process(&unwinder->processes.items[index]);
+}
+
+static ha_error *refresh(struct ha_unwound_process *owner)
+{
+    owner->remapped = false;
+    owner->refreshed = ha_now();
+    ha_map_deinit(&owner->file_of_mapping);
+    return ha_process_refresh(&owner->process);
+}
+
+static const struct ha_mapping *code_at(const struct ha_unwound_process *owner, uint64_t address)
+{
+    const struct ha_mapping *mapping = ha_process_mapping_at(&owner->process, address);
+    return mapping && mapping->executable ? mapping : NULL;
+}
+
+static ha_error *open_process(struct walk *walk, uint32_t pid)
+{
+    struct ha_unwinder *unwinder = walk->unwinder;
+    uint32_t *index = ha_map_place(&unwinder->process_of_pid, pid, 0);
+    NEED(index);
+    if (*index == HA_NONE) {
+        NEED(ha_vec_push(&unwinder->processes, (struct ha_unwound_process){HA_PROCESS_INIT}));
+        *index = (uint32_t)unwinder->processes.count - 1;
+    }
+    struct ha_unwound_process *owner = walk->owner = &unwinder->processes.items[*index];
+    if (!owner->is_open)
+        ha_process_init(&owner->process, pid);
+    owner->is_open = true;
+    bool is_lost = !code_at(owner, walk->at.pc) && ha_now() - owner->refreshed > REFRESH_TIME;
+    return owner->remapped || is_lost ? refresh(owner) : NULL;
+}
+
+static ha_error *rule_in_file(struct walk *walk, const struct ha_mapping *mapping, uint64_t address,
+                              struct ha_frame_rule *rule)
+{
+    struct ha_frame_rules *rules = &walk->unwinder->rules;
+    uint32_t *known = ha_map_place(&walk->owner->file_of_mapping, mapping->start, 0), file;
+    NEED(known);
+    if (*known == HA_NONE) {
+        TRY(ha_frame_rules_open(rules, &walk->owner->process, mapping->path, &file));
+        *known = file + 1;
+    }
+    uint64_t file_offset = address - mapping->start + mapping->file_offset;
+    return *known ? ha_frame_rules_find(rules, *known - 1, file_offset, rule) : NULL;
+}
+
+static ha_error *rule_in_memory(struct walk *walk, struct ha_frame_rule *rule)
+{
+    uint32_t *known = ha_map_place(&walk->owner->is_trampoline, walk->at.pc, 0);
+    NEED(known);
+    uint8_t code[sizeof TRAMPOLINE_END];
+    if (*known == HA_NONE)
+        *known = ha_process_read(&walk->owner->process, walk->at.pc, code, sizeof code) &&
+                 memcmp(code, TRAMPOLINE_END, sizeof code) == 0;
+    if (*known)
+        *rule = (struct ha_frame_rule){HA_RULE_FROM_STACK, 16};
+    return NULL;
+}
+
+static ha_error *find_rule(struct walk *walk, struct ha_frame_rule *rule)
+{
+    /* A call may be the last instruction of its function. */
+    uint64_t address = walk->at.pc - (walk->count > 0);
+    const struct ha_mapping *mapping = code_at(walk->owner, address);
+    *rule = (struct ha_frame_rule){HA_RULE_UNKNOWN};
+    if (mapping)
+        TRY(ha_process_mapping_is_file(mapping) ? rule_in_file(walk, mapping, address, rule)
+                                                : rule_in_memory(walk, rule));
+    int32_t record_size = 2 * (int32_t)walk->at.word_size;
+    if (rule->kind == HA_RULE_UNKNOWN)
+        *rule = (struct ha_frame_rule){HA_RULE_FROM_FRAME, record_size, -record_size};
+    return NULL;
+}
+
+static bool read_word(const struct walk *walk, uint64_t address, uint64_t *value)
+{
+    const struct ha_stack_source *source = walk->source;
+    size_t size = walk->at.word_size;
+    *value = 0;
+    if (source->is_stopped)
+        return ha_process_read(&walk->owner->process, address, value, size);
+    struct ha_cursor word = ha_cursor_at(source->copy, address - source->position.stack, size);
+    *value = ha_read_uint(&word, size);
+    return !word.failed;
+}
+
+static bool step_out(struct walk *walk, struct ha_frame_rule rule)
+{
+    struct ha_thread_position next = walk->at;
+    next.stack =
+        (rule.kind == HA_RULE_FROM_STACK ? next.stack : next.frame) + (uint64_t)rule.offset;
+    /* After it was popped, the rule still names the old place of the frame pointer. */
+    uint64_t saved_at = next.stack + (uint64_t)rule.saved_frame;
+    bool is_saved = rule.saved_frame && saved_at >= walk->at.stack;
+    if (next.stack <= walk->at.stack || !read_word(walk, next.stack - next.word_size, &next.pc) ||
+        (is_saved && !read_word(walk, saved_at, &next.frame)))
+        return false;
+    next.pc &= ADDRESS_MASK;
+    walk->at = next;
+    return true;
+}
+
+/* Without mappings, of a process that is gone, nothing can be ruled out. */
+static bool add_caller(struct walk *walk, uint64_t address)
+{
+    if (walk->count == HA_MAX_CALLERS ||
+        (walk->owner->process.mappings.count && !code_at(walk->owner, address)))
+        return false;
+    walk->callers[walk->count++] = address;
+    return true;
+}
+
+/* Goes on with the kernel's chain, if the frame that was reached is one of its links. */
+static void join_chain(struct walk *walk)
+{
+    const struct ha_stack_source *source = walk->source;
+    size_t link = 0;
+    for (uint64_t frame = source->position.frame; frame != walk->at.frame; link++)
+        if (link == source->chain_count || !read_word(walk, frame, &frame))
+            return;
+    while (link < source->chain_count && add_caller(walk, source->chain[link]))
+        link++;
+}
+
+ha_error *ha_unwind(struct ha_unwinder *unwinder, uint32_t pid,
+                    const struct ha_stack_source *source, uint64_t *callers, size_t *count)
+{
+    struct walk walk = {unwinder, NULL, source, source->position, callers};
+    TRY(open_process(&walk, pid));
+    for (struct ha_frame_rule rule;;) {
+        TRY(find_rule(&walk, &rule));
+        if (rule.kind == HA_RULE_OUTERMOST)
+            break;
+        if (!step_out(&walk, rule)) {
+            if (rule.kind == HA_RULE_FROM_FRAME || !walk.count)
+                join_chain(&walk);
+            break;
+        }
+        if (!add_caller(&walk, walk.at.pc))
+            break;
+    }
+    *count = walk.count;
+    return NULL;
+}
