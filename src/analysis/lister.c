@@ -2,6 +2,7 @@
 
 #include "analysis/analysis.h"
 #include "base/limits.h"
+#include "isa/descriptor.h"
 
 struct ha_lister {
     const ha_options *options;
@@ -16,7 +17,7 @@ struct ha_lister {
 /* Text is kept as it was written, unless there are bytes and another syntax is asked for. */
 static bool uses_text(const struct ha_symbol *symbol, const ha_options *options)
 {
-    return symbol->listed && !(symbol->bytes && ha_arch_is_x86(symbol->arch) &&
+    return symbol->listed && !(symbol->bytes && ha_traits_of(symbol->arch)->has_syntaxes &&
                                options->has_syntax && options->syntax != symbol->listed->syntax);
 }
 
@@ -25,16 +26,17 @@ static ha_error *decode(struct ha_decoder *decoder, const struct ha_listing_requ
                         struct ha_arena *arena, struct ha_code *code)
 {
     const struct ha_symbol *symbol = request->symbol;
-    struct ha_decode_request bytes = {
-        .arch = symbol->arch,
-        .syntax = ha_arch_is_x86(symbol->arch) ? request->options->syntax : HA_SYNTAX_INTEL,
-        .features = request->image->features,
-        .bytes = symbol->bytes,
-        .size = symbol->size,
-        .address = symbol->address,
-        .regions = regions,
-        .region_count = region_count,
-        .big_endian = request->image->big_endian};
+    struct ha_decode_request bytes = {.arch = symbol->arch,
+                                      .syntax = ha_traits_of(symbol->arch)->has_syntaxes
+                                                    ? request->options->syntax
+                                                    : HA_SYNTAX_INTEL,
+                                      .features = request->image->features,
+                                      .bytes = symbol->bytes,
+                                      .size = symbol->size,
+                                      .address = symbol->address,
+                                      .regions = regions,
+                                      .region_count = region_count,
+                                      .big_endian = request->image->big_endian};
     *code = (struct ha_code){0};
     TRY(ha_decode(decoder, &bytes, arena, code));
     for (uint32_t row = 0; !symbol->has_address && row < code->row_count; row++)

@@ -2,14 +2,17 @@
 #pragma once
 
 #include "analysis/analysis.h"
-#include "isa/effect.h"
+#include "isa/descriptor.h"
 
 /* references.c */
 
 /* Names what each row refers to by itself, and turns branches within the function into labels. */
 HA_CHECKED ha_error *ha_resolve_references(struct ha_analysis *analysis);
-/* Whether the row makes the upper part of an address from the pc, as adrp does. */
-bool ha_makes_a_page(const struct ha_instruction *row);
+
+/* describe.c */
+
+/* Linux maps nothing lower. A board's code may start at 0, where most numbers are just numbers. */
+enum { HA_LOWEST_ADDRESS = 0x10000 };
 /* The row that starts at `address`, or HA_NONE. */
 uint32_t ha_row_starting_at(const struct ha_analysis *analysis, uint64_t address);
 /* Constants, from the function's own bytes or through the view. */
@@ -21,6 +24,14 @@ bool ha_read_integer(const struct ha_analysis *analysis, uint64_t address, size_
 HA_CHECKED ha_error *ha_describe(struct ha_analysis *analysis, uint64_t address, enum ha_use use,
                                  const struct ha_memory_operand *access,
                                  struct ha_reference *reference);
+
+/* Whether a number is an address here, and of what. The kind is HA_REFERENT_NONE if it is none. */
+HA_CHECKED ha_error *ha_describe_number(struct ha_analysis *analysis, uint64_t number,
+                                        struct ha_reference *reference);
+/* Adds the value of the constant that a memory operand reads, where that says more than a name. */
+HA_CHECKED ha_error *ha_describe_memory(struct ha_analysis *analysis,
+                                        const struct ha_memory_operand *access,
+                                        struct ha_reference *reference);
 
 /* data.c */
 
@@ -44,10 +55,7 @@ HA_CHECKED ha_error *ha_follow_registers(struct ha_analysis *analysis);
 
 /* numbers.c */
 
-/* Whether a number is an address here, and of what. The kind is HA_REFERENT_NONE if it is none. */
-HA_CHECKED ha_error *ha_describe_number(struct ha_analysis *analysis, uint64_t number,
-                                        struct ha_reference *reference);
-/* Finds the immediates and displacements of x86 code that are addresses by themselves. */
+/* Finds the immediates and displacements that are addresses by themselves. */
 HA_CHECKED ha_error *ha_find_absolute_addresses(struct ha_analysis *analysis);
 
 /* strings.c */

@@ -3,21 +3,6 @@
 #include "base/printable.h"
 
 enum { NEAR_ROWS = 4, ROWS_TO_THE_CALL = 12, LONGEST_STRING = 1024 };
-enum { RAX, RCX, RDX, RBX, RSI = 6, RDI, R8, R9 };
-
-/* Whether one register takes the argument or result after the other's, in Rust or in Go. */
-static bool is_next_register(enum ha_arch arch, unsigned first, unsigned second)
-{
-    static const uint8_t pairs[][2] = {{RDI, RSI}, {RSI, RDX}, {RDX, RCX}, {RCX, R8},  {R8, R9},
-                                       {RAX, RDX}, {RAX, RBX}, {RBX, RCX}, {RCX, RDI}, {RSI, R8}};
-    if (!ha_arch_is_x86(arch))
-        return second == first + 1 && ha_convention_of(arch)->arguments & ha_register_bit(second);
-    for (size_t i = 0; arch == HA_ARCH_X86_64 && i < HA_COUNT(pairs); i++) {
-        if (pairs[i][0] == first && pairs[i][1] == second)
-            return true;
-    }
-    return false;
-}
 
 /* What a move stores in a word of memory, if it is of this kind. */
 static const struct ha_token *stored(const struct ha_instruction *row,
@@ -25,7 +10,7 @@ static const struct ha_token *stored(const struct ha_instruction *row,
 {
     const struct ha_memory_operand *memory = &effect->memory;
     if (!memory->present || !memory->is_store || memory->is_opaque || memory->size != 8 ||
-        !ha_str_starts(ha_str_of(row->mnemonic), "mov"))
+        !ha_has_role(row, HA_ROLE_MOVE))
         return NULL;
     for (const struct ha_token *token = row->tokens; token < row->tokens + row->token_count;
          token++) {
@@ -66,7 +51,7 @@ static uint64_t length_in_register(const struct ha_code *code, uint32_t first, u
         struct ha_effect effect;
         ha_effect_of(code->syntax, &code->rows[row], &effect);
         if (effect.operation != HA_OP_SET || effect.from_pc ||
-            !is_next_register(code->arch, pointer, effect.destination))
+            !ha_is_next_argument(code->arch, pointer, effect.destination))
             continue;
         if (length && length != effect.value)
             return 0;
@@ -144,7 +129,7 @@ static bool may_be_string(const struct ha_instruction *row)
 {
     const struct ha_reference *reference = &row->reference;
     return reference->use == HA_USE_VALUE && reference->has_address && !row->address_part &&
-           !ha_makes_a_page(row) &&
+           !ha_has_role(row, HA_ROLE_PAGE) &&
            (reference->to.kind == HA_REFERENT_UNNAMED ||
             (reference->to.kind == HA_REFERENT_DATA &&
              ha_str_ends(ha_str_of(reference->to.name), "string.*")));

@@ -1,4 +1,5 @@
 /* The public functions that make, save and destroy subjects. */
+#include "base/unpack.h"
 #include "hotasm.h"
 #include "input/capture/save.h"
 #include "input/open.h"

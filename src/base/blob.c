@@ -126,18 +126,13 @@ ha_error *ha_blob_open_file(const char *path, struct ha_blob *blob)
     return open_path(path, O_NONBLOCK, blob);
 }
 
-ha_error *ha_blob_open_input(const char *path, struct ha_blob *blob)
+ha_error *ha_blob_open_given(const char *path, struct ha_blob *blob)
 {
     *blob = (struct ha_blob){0};
     struct stat status;
     if (strcmp(path, "-") == 0)
-        TRY(ha_blob_open_fd(STDIN_FILENO, "standard input", blob));
-    else if (stat(path, &status) == 0 && (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)))
+        return ha_blob_open_fd(STDIN_FILENO, "standard input", blob);
+    if (stat(path, &status) == 0 && (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)))
         return ha_fail("%s: is a device, not a file", path);
-    else
-        TRY(open_path(path, 0, blob));
-    ha_error *error = ha_blob_unpack(blob);
-    if (error)
-        ha_blob_deinit(blob);
-    return error;
+    return open_path(path, 0, blob);
 }

@@ -19,8 +19,8 @@ struct ha_blob {
 
 void ha_blob_deinit(struct ha_blob *blob);
 
-/* For a path that the user gave: may be a pipe or "-"; gzip and zstd are unpacked. */
-HA_CHECKED ha_error *ha_blob_open_input(const char *path, struct ha_blob *blob);
+/* For a path that the user gave: may be a pipe or "-". */
+HA_CHECKED ha_error *ha_blob_open_given(const char *path, struct ha_blob *blob);
 /* For a path named inside an input: refuses anything but a regular file, without opening it. */
 HA_CHECKED ha_error *ha_blob_open_file(const char *path, struct ha_blob *blob);
 /* The contents of an open file or pipe, which stays the caller's. Also reads files in /proc. */
@@ -28,8 +28,6 @@ HA_CHECKED ha_error *ha_blob_open_fd(int fd, const char *name, struct ha_blob *b
 /* Bytes that stay the caller's and must outlive the blob. */
 HA_CHECKED ha_error *ha_blob_borrow(const void *data, size_t size, const char *name,
                                     struct ha_blob *blob);
-/* Replaces gzip or zstd contents by what they hold; leaves anything else alone. */
-HA_CHECKED ha_error *ha_blob_unpack(struct ha_blob *blob);
 
 /* Moves the contents out of `blob`, leaving it empty. */
 static inline struct ha_blob ha_blob_take(struct ha_blob *blob)

@@ -1,5 +1,5 @@
-/* gzip and zstd around any input. */
-#include "base/blob.h"
+#include "base/unpack.h"
+
 #include "base/limits.h"
 
 #define ZLIB_CONST
@@ -110,4 +110,13 @@ ha_error *ha_blob_unpack(struct ha_blob *blob)
     ha_blob_deinit(blob);
     *blob = unpacked;
     return NULL;
+}
+
+ha_error *ha_blob_open_input(const char *path, struct ha_blob *blob)
+{
+    TRY(ha_blob_open_given(path, blob));
+    ha_error *error = ha_blob_unpack(blob);
+    if (error)
+        ha_blob_deinit(blob);
+    return error;
 }

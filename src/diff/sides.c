@@ -1,5 +1,6 @@
 /* Checks that two subjects can be compared, and settles their jobs and their syntax. */
 #include "diff/state.h"
+#include "isa/descriptor.h"
 #include "model/select.h"
 
 static bool has_two_jobs(const ha_subject *subject)
@@ -66,9 +67,9 @@ static struct style style_of(const struct ha_diff_side *side)
             continue;
         style.arch = style.arch == HA_ARCH_UNKNOWN ? symbol->arch : style.arch;
         if (symbol->listed && !(style.is_fixed && style.is_telling))
-            style =
-                (struct style){symbol->arch, true, !symbol->bytes || !ha_arch_is_x86(symbol->arch),
-                               symbol->listed->syntax, shows_syntax(symbol->listed)};
+            style = (struct style){symbol->arch, true,
+                                   !symbol->bytes || !ha_traits_of(symbol->arch)->has_syntaxes,
+                                   symbol->listed->syntax, shows_syntax(symbol->listed)};
     }
     return style;
 }
@@ -76,10 +77,10 @@ static struct style style_of(const struct ha_diff_side *side)
 /* A few lines of text do not tell 32 bits from 64. */
 static bool are_one_instruction_set(struct style a, struct style b)
 {
-    if (a.arch == b.arch || a.arch == HA_ARCH_UNKNOWN || b.arch == HA_ARCH_UNKNOWN ||
-        (ha_arch_is_arm32(a.arch) && ha_arch_is_arm32(b.arch)))
+    if (a.arch == b.arch || a.arch == HA_ARCH_UNKNOWN || b.arch == HA_ARCH_UNKNOWN)
         return true;
-    return (a.is_fixed || b.is_fixed) && ha_same_family(a.arch, b.arch);
+    bool is_same_width = ha_arch_pointer_size(a.arch) == ha_arch_pointer_size(b.arch);
+    return ha_same_family(a.arch, b.arch) && (is_same_width || a.is_fixed || b.is_fixed);
 }
 
 static enum ha_syntax family_of(enum ha_syntax syntax)

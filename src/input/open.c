@@ -1,6 +1,7 @@
 #include "input/open.h"
 
 #include "base/limits.h"
+#include "base/unpack.h"
 #include "image/elf.h"
 #include "input/capture/capture.h"
 #include "input/elf/load.h"

@@ -1,5 +1,6 @@
 #include "input/sides.h"
 
+#include "base/unpack.h"
 #include "input/listing/load.h"
 #include "input/listing/patch.h"
 #include "input/open.h"

@@ -21,7 +21,7 @@ void ha_decoder_destroy(struct ha_decoder *decoder)
 
 ha_error *ha_decoder_check(struct ha_decoder *decoder, enum ha_arch arch)
 {
-    if (!ha_isa_of(arch))
+    if (!ha_isa_of(arch)->decode)
         return ha_fail("its instruction set is not supported");
     return ha_arch_is_x86(arch) ? NULL : ha_llvm_check(&decoder->llvm, arch);
 }

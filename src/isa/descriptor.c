@@ -3,21 +3,62 @@
 
 const struct ha_isa *ha_isa_of(enum ha_arch arch)
 {
+    static const struct ha_filler zeros[] = {HA_FILLER("\0\0\0\0"), {0}};
+    static const struct ha_linking no_linking = {.fillers = zeros};
+    static const struct ha_isa unknown = {
+        .convention = {.stack_pointer = HA_NO_REGISTER, .frame_pointer = HA_NO_REGISTER},
+        .linking = &no_linking};
     static const struct ha_isa *const descriptors[HA_ARCH_COUNT] = {
-        [HA_ARCH_X86_64] = &ha_isa_x86_64,   [HA_ARCH_X86] = &ha_isa_x86,
-        [HA_ARCH_AARCH64] = &ha_isa_aarch64, [HA_ARCH_ARM] = &ha_isa_arm,
-        [HA_ARCH_THUMB] = &ha_isa_thumb,     [HA_ARCH_CORTEX_M] = &ha_isa_cortex_m,
-        [HA_ARCH_RISCV32] = &ha_isa_riscv32, [HA_ARCH_RISCV64] = &ha_isa_riscv64,
+        [HA_ARCH_UNKNOWN] = &unknown,          [HA_ARCH_X86_64] = &ha_isa_x86_64,
+        [HA_ARCH_X86] = &ha_isa_x86,           [HA_ARCH_AARCH64] = &ha_isa_aarch64,
+        [HA_ARCH_ARM] = &ha_isa_arm,           [HA_ARCH_THUMB] = &ha_isa_thumb,
+        [HA_ARCH_CORTEX_M] = &ha_isa_cortex_m, [HA_ARCH_RISCV32] = &ha_isa_riscv32,
+        [HA_ARCH_RISCV64] = &ha_isa_riscv64,
     };
-    return arch < HA_ARCH_COUNT ? descriptors[arch] : NULL;
+    return arch < HA_ARCH_COUNT ? descriptors[arch] : &unknown;
 }
 
 const struct ha_convention *ha_convention_of(enum ha_arch arch)
 {
-    static const struct ha_convention unknown = {.stack_pointer = HA_NO_REGISTER,
-                                                 .frame_pointer = HA_NO_REGISTER};
+    return &ha_isa_of(arch)->convention;
+}
+
+bool ha_has_role(const struct ha_instruction *row, enum ha_role role)
+{
+    for (const char *const *name = ha_isa_of(row->arch)->roles[role]; name && *name; name++) {
+        const char *wanted = *name, *own = row->mnemonic;
+        while (*wanted && *wanted == *own)
+            wanted++, own++;
+        if (*wanted == '*' || *wanted == *own)
+            return true;
+    }
+    return false;
+}
+
+unsigned ha_vector_bytes(const struct ha_instruction *row, bool loads)
+{
+    const struct ha_isa *isa = ha_isa_of(row->arch);
+    return isa->vector_bytes ? isa->vector_bytes(row, loads) : 0;
+}
+
+bool ha_is_next_argument(enum ha_arch arch, unsigned first, unsigned second)
+{
     const struct ha_isa *isa = ha_isa_of(arch);
-    return isa ? &isa->convention : &unknown;
+    if (isa->is_next_argument)
+        return isa->is_next_argument(first, second);
+    return second == first + 1 && isa->convention.arguments & ha_register_bit(second);
+}
+
+size_t ha_padding_size(enum ha_arch arch, struct ha_cursor bytes)
+{
+    const struct ha_linking *linking = ha_isa_of(arch)->linking;
+    if (linking->padding_size)
+        return linking->padding_size(bytes);
+    size_t all = bytes.left;
+    while (ha_skip_filler(linking->fillers, &bytes)) {
+    }
+    size_t size = all - bytes.left;
+    return bytes.left && linking->pads_by_words ? size / 4 * 4 : size;
 }
 
 /* The name in lower case with '#' in place of its number. False if no register is named so. */
@@ -49,7 +90,7 @@ bool ha_register_find(enum ha_arch arch, enum ha_syntax syntax, ha_str name,
     ha_word pattern;
     unsigned number = 0;
     ha_str_skip(&name, "%");
-    if (!isa || !split_name(name, &pattern, &number))
+    if (!split_name(name, &pattern, &number))
         return false;
     struct ha_register_names table = syntax == HA_SYNTAX_GO ? isa->go_registers : isa->registers;
     for (const struct ha_register_name *it = table.names; it < table.names + table.count; it++) {

@@ -3,6 +3,7 @@
 
 #include "isa/decoder.h"
 #include "isa/effect.h"
+#include "isa/linking.h"
 #include "isa/word.h"
 
 /* One name, or a run of numbered names: "xmm#" stands for xmm0, xmm1 and so on. */
@@ -75,12 +76,60 @@ struct ha_llvm_target {
 
 enum { HA_LLVM_TARGETS = 3 };
 
+/* What the rest of hotasm needs to know of an instruction by its mnemonic. */
+enum ha_role {
+    HA_ROLE_PAGE,          /* makes the upper part of an address from the pc */
+    HA_ROLE_UPPER,         /* loads the upper part of a number */
+    HA_ROLE_MOVE,          /* copies a value, or stores it */
+    HA_ROLE_LOADS_NUMBER,  /* one of the spellings that depend on the number that is loaded */
+    HA_ROLE_FIRST_PART,    /* loads the first part of a number that later rows complete */
+    HA_ROLE_NEXT_PART,     /* adds one more part to it, as often as the number needs */
+    HA_ROLE_TAKES_ADDRESS, /* its immediate may be an address, unlike that of a mask */
+    HA_ROLE_WORD_ACCESS,   /* loads or stores whole registers and does nothing else */
+    HA_ROLE_PUSH,          /* of one word */
+    HA_ROLE_POP,
+    HA_ROLE_FINDS_GOT,  /* may add the distance to the GOT to the address after a call */
+    HA_ROLE_BYTE_TABLE, /* jumps by a table of halved distances that follows it */
+    HA_ROLE_HALFWORD_TABLE,
+    HA_ROLE_ADDS_ZERO, /* is spelled as a copy, but in its long form is `add_mnemonic` */
+    HA_ROLE_COUNT
+};
+
+/* Names end with NULL. One that ends in '*' stands for all that start so. */
+#define HA_MNEMONICS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* The conditions of branches: in each line one and its opposite, each in all its spellings. */
+struct ha_conditions {
+    const char *const *prefixes; /* of the mnemonics, before the condition; the longest first */
+    const char *const (*opposites)[2]; /* ends with NULL */
+};
+
+/* How code is written and laid out. */
+struct ha_isa_traits {
+    bool has_syntaxes;   /* Intel, AT&T and MASM; the others have only HA_SYNTAX_INTEL */
+    bool hash_comments;  /* '#' marks no immediate, so it may start a comment */
+    uint8_t opcode_unit; /* bytes that a trace prints as one number; 0 for the whole instruction */
+    uint8_t opcode_digits; /* the width of a trace's column for them, if that is over 8 */
+    uint8_t fixed_size;    /* of every instruction; 0 if they vary */
+    uint8_t mode_bit;      /* set in pointers to code, and no part of its address */
+    /* An operand holds a whole address, so there are no literal pools; no-ops have any length. */
+    bool wide_operands;
+    bool direct_addresses;   /* and compilers use just that, so they keep no bases in registers */
+    bool uses_got_register;  /* code finds the GOT itself; relocations keep addends in operands */
+    uint8_t global_register; /* holds the global pointer throughout; 0 for none */
+    const char *add_mnemonic;
+};
+
 struct ha_statement;
 
 struct ha_isa {
     enum ha_notation notation; /* of HA_SYNTAX_INTEL */
     struct ha_register_names registers, go_registers;
     struct ha_convention convention;
+    struct ha_isa_traits traits;
+    const char *const *roles[HA_ROLE_COUNT];
+    struct ha_conditions conditions;
+    const struct ha_linking *linking;
     /*
      * Sets the flow; `indirect` if the target may be computed; and the reference's use if the last
      * operand of what is no branch may be a bare address.
@@ -93,6 +142,11 @@ struct ha_isa {
     /* Each is given a result that says nothing yet. */
     void (*effect)(const struct ha_statement *statement, struct ha_effect *effect);
     void (*use)(const struct ha_statement *statement, struct ha_register_use *use);
+    /* The width in bytes of the vectors that the row computes or loads, or 0. May be NULL. */
+    unsigned (*vector_bytes)(const struct ha_instruction *row, bool loads);
+    /* Whether `second` takes the argument or result after `first`. If NULL, the next one does. */
+    bool (*is_next_argument)(unsigned first, unsigned second);
+
     /* Sets the row's size, and all else but its position unless the instruction is unknown. */
     ha_error *(*decode)(struct ha_decoder *decoder, const struct ha_site *site,
                         struct ha_instruction *row);
@@ -104,5 +158,18 @@ struct ha_isa {
 extern const struct ha_isa ha_isa_x86_64, ha_isa_x86, ha_isa_aarch64, ha_isa_arm, ha_isa_thumb,
     ha_isa_cortex_m, ha_isa_riscv32, ha_isa_riscv64;
 
-/* NULL for HA_ARCH_UNKNOWN. */
+/* That of HA_ARCH_UNKNOWN has no functions, and says no to everything. */
 const struct ha_isa *ha_isa_of(enum ha_arch arch);
+
+static inline const struct ha_isa_traits *ha_traits_of(enum ha_arch arch)
+{
+    return &ha_isa_of(arch)->traits;
+}
+
+bool ha_has_role(const struct ha_instruction *row, enum ha_role role);
+/* 0 if it is no conditional branch. Opposite conditions differ in the lowest bit alone. */
+uint8_t ha_condition_of(const struct ha_instruction *row);
+unsigned ha_vector_bytes(const struct ha_instruction *row, bool loads);
+bool ha_is_next_argument(enum ha_arch arch, unsigned first, unsigned second);
+/* How many of the first bytes are no-ops or filler. */
+size_t ha_padding_size(enum ha_arch arch, struct ha_cursor bytes);

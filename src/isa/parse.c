@@ -203,9 +203,9 @@ static void find_reference(struct ha_instruction *row)
 static void read_instruction(struct reading *reading, const struct ha_parse_style *style,
                              ha_str text, struct ha_instruction *row)
 {
-    const struct ha_isa *isa = ha_isa_of(style->arch);
+    const struct ha_isa *isa = ha_isa_of(style->arch ? style->arch : HA_ARCH_X86_64);
     struct ha_lexer *lexer = &reading->lexer;
-    reading->isa = isa = isa ? isa : &ha_isa_x86_64;
+    reading->isa = isa;
     reading->row = row;
     lexer->style = style;
     lexer->notation = isa->notation;

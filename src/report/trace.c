@@ -1,5 +1,7 @@
 #include "report/trace.h"
 
+#include "isa/descriptor.h"
+
 ha_error *ha_trace_next_row(struct ha_trace *trace, size_t *offset, struct ha_arena *arena,
                             struct ha_instruction *row)
 {
@@ -33,7 +35,8 @@ static ha_error *list_rows(struct ha_trace *trace, bool with_labels, struct ha_a
             keep_target_in_text(&ha_vec_last(&rows));
     } while (offset < trace->size);
     code->arch = trace->options->arch;
-    code->syntax = ha_arch_is_x86(code->arch) ? trace->options->syntax : HA_SYNTAX_INTEL;
+    code->syntax =
+        ha_traits_of(code->arch)->has_syntaxes ? trace->options->syntax : HA_SYNTAX_INTEL;
     code->row_count = (uint32_t)rows.count;
     NEED(code->rows = ha_arena_vec(arena, &rows));
     return NULL;

@@ -76,10 +76,15 @@ SAVINGS = {
     "CR": lambda text: text.replace("\n", "\r").encode(),
     "BOM": lambda text: text.encode("utf-8-sig"),
     "UTF-16 from PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16 without BOM": lambda text: text.encode("utf-16-le"),
     "UTF-16, big-endian": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "gzip": lambda text: gzip.compress(text.encode()),
 }
+
+
+def test_utf16_without_a_byte_order_mark_is_refused_for_that(tmp_path):
+    path = tmp_path / "wide.txt"
+    path.write_bytes(next(iter(SAMPLES.values())).encode("utf-16-le"))
+    assert "without a byte order mark" in refusal("show", path)
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -28,7 +28,7 @@ def test_listings_and_diffs(libraries, format):
 def test_samples_and_captures(tmp_path):
     profile = tmp_path / "perf.data"
     perf_record(profile, "-g", "-F", 20000, "--", "gcc", "-O2", "-S", "-o", tmp_path / "code.s",
-                "-D_GNU_SOURCE", f"-I{ROOT}/src", ROOT / "src/analysis/values.c")
+                "-D_GNU_SOURCE", f"-I{ROOT}/src", ROOT / "src/analysis/values/solve.c")
     same_at_any_thread_count("top", profile, "--all", "--format", "json")
     same_at_any_thread_count("show", profile, "--top", 30)
     hotasm("save", profile, "--threads", 7, "-o", tmp_path / "capture")

@@ -2,7 +2,7 @@
 
 #include "analysis/no_return.h"
 #include "diff/align/keys.h"
-#include "isa/effect.h"
+#include "isa/descriptor.h"
 
 enum { CHAIN_REACH = 64, PROLOG_REACH = 32, ALIGNMENT = 16 };
 
@@ -14,16 +14,17 @@ static bool aligns(const struct ha_code *code, uint32_t first, uint32_t end)
     const struct ha_instruction *next = &code->rows[end];
     if (next->label || ha_instruction_is_data(next))
         return true;
-    if (next->has_address && next->address % ALIGNMENT == 0 && ha_arch_is_x86(code->arch))
+    if (next->has_address && next->address % ALIGNMENT == 0 &&
+        ha_traits_of(code->arch)->wide_operands)
         return true;
     const struct ha_instruction *row = &code->rows[first];
     return row->token_count || strcmp(row->mnemonic, "nop") != 0 ||
-           (ha_arch_is_x86(code->arch) && row->size > 1);
+           (ha_traits_of(code->arch)->wide_operands && row->size > 1);
 }
 
 static bool is_address_step(const struct ha_instruction *row)
 {
-    if (row->arch != HA_ARCH_AARCH64 || !ha_str_starts(ha_str_of(row->mnemonic), "mov"))
+    if (!ha_has_role(row, HA_ROLE_MOVE))
         return false;
     for (unsigned i = 1; i < row->token_count; i++) {
         if (row->tokens[i].kind == HA_TOKEN_ADDRESS)
@@ -36,7 +37,7 @@ static bool is_address_step(const struct ha_instruction *row)
 static bool continues_address(const struct ha_code *code, uint32_t index)
 {
     const struct ha_instruction *row = &code->rows[index];
-    if (!is_address_step(row) || strcmp(row->mnemonic, "movk") != 0)
+    if (!ha_has_role(row, HA_ROLE_NEXT_PART) || !is_address_step(row))
         return false;
     for (uint32_t back = 1; back <= HA_MIN(index, CHAIN_REACH); back++) {
         const struct ha_instruction *earlier = row - back;

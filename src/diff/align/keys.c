@@ -1,6 +1,7 @@
 #include "diff/align/keys.h"
 
 #include "diff/names.h"
+#include "isa/descriptor.h"
 
 /* Quicker than ha_hash_mix(), for the many small parts of a row. */
 static uint64_t fold(uint64_t hash, uint64_t value)
@@ -28,8 +29,6 @@ static uint64_t fold_text(uint64_t hash, ha_str text)
 /* The first step of an address is spelled by the value that it happens to load. */
 static bool loads_address(const struct ha_instruction *row)
 {
-    static const char *const spellings[] = {"mov",  "movabs", "movabsq", "movl",
-                                            "movq", "movz",   "movn",    "movw"};
     if (row->token_count < 3 || (row->reference.use == HA_USE_MEMORY && !row->address_part))
         return false;
     bool has_address = false;
@@ -38,11 +37,7 @@ static bool loads_address(const struct ha_instruction *row)
             return false;
         has_address |= row->tokens[i].kind == HA_TOKEN_ADDRESS;
     }
-    for (size_t i = 0; has_address && i < HA_COUNT(spellings); i++) {
-        if (strcmp(row->mnemonic, spellings[i]) == 0)
-            return true;
-    }
-    return false;
+    return has_address && ha_has_role(row, HA_ROLE_LOADS_NUMBER);
 }
 
 static uint64_t mnemonic_key(const struct ha_instruction *row, const struct ha_item *item)
@@ -53,9 +48,9 @@ static uint64_t mnemonic_key(const struct ha_instruction *row, const struct ha_i
         return fold(hash, item->condition / 2u);
     if (ha_item_is_jump(item))
         return hash;
-    /* RISC-V adds an address's low bits with "mv" when they are all zero. */
-    if (ha_row_has_reference(row) && ha_str_is(name, "mv"))
-        name = ha_str_of("addi");
+    /* The addition of an address's low bits is spelled as a copy when they are all zero. */
+    if (ha_row_has_reference(row) && ha_has_role(row, HA_ROLE_ADDS_ZERO))
+        name = ha_str_of(ha_traits_of(row->arch)->add_mnemonic);
     return fold_text(hash, name);
 }
 

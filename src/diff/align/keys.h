@@ -1,7 +1,7 @@
 /* Hashes of an instruction's parts, which leave out spelling and whatever stands for an address. */
 #pragma once
 
-#include "diff/align/form.h"
+#include "diff/align/item.h"
 
 enum { HA_MAX_OPERANDS = 14 };
 

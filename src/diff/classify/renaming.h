@@ -18,12 +18,6 @@ HA_CHECKED ha_error *ha_register_roles_of(const struct ha_form *form, struct ha_
 /* Adds to `slots` the keys of those that only hold the function's own values. */
 HA_CHECKED ha_error *ha_find_private_slots(const struct ha_form *form, struct ha_map *slots);
 
-/* Registers and slots in one space of keys: a register's is its family. */
-static inline uint64_t ha_slot_key(struct ha_slot slot)
-{
-    return (uint64_t)(slot.base + 1) << 32 | (uint32_t)slot.offset;
-}
-
 /* One name that may have become another. Arrays are in the judgement's order of sides. */
 struct ha_candidate {
     uint64_t key[2];

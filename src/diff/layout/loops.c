@@ -1,6 +1,6 @@
 /* What each loop does and costs, and which loop on one side is which on the other. */
 #include "diff/layout/layout.h"
-#include "isa/effect.h"
+#include "isa/descriptor.h"
 
 #include <math.h>
 
@@ -15,46 +15,6 @@ uint32_t ha_layout_loop(const struct ha_layout *layout, int side, uint32_t row)
 /* A loop is vectorised if it calls nothing and at least this part of it works on vectors. */
 enum { VECTOR_PART = 5 };
 
-/* Scalar code copies and clears whole registers too, but only vector code loads or computes them.
- */
-static bool is_packed_x86(ha_str name, bool loads)
-{
-    static const char *const neutral[] = {"mov", "xor", "pxor", "and", "or", "unpck"};
-    ha_str_skip(&name, "v");
-    bool packed = ha_str_starts(name, "p") || ha_str_starts(name, "movdq") ||
-                  ha_str_ends(name, "ps") || ha_str_ends(name, "pd");
-    for (size_t i = 0; i < HA_COUNT(neutral); i++) {
-        if (ha_str_starts(name, neutral[i]))
-            return packed && loads && i == 0;
-    }
-    return packed;
-}
-
-static uint32_t vector_bytes(const struct ha_instruction *row, bool loads)
-{
-    static const struct {
-        const char *text;
-        uint32_t bytes;
-    } widths[] = {{"zmm", 64}, {"ymm", 32}, {"xmm", 16}, {".16b", 16}, {".8h", 16},
-                  {".4s", 16}, {".2d", 16}, {".8b", 8},  {".4h", 8},   {".2s", 8}};
-    ha_str name = ha_str_of(row->mnemonic);
-    bool is_x86 = ha_arch_is_x86(row->arch);
-    if (is_x86 ? !is_packed_x86(name, loads) : ha_str_starts(name, "mov"))
-        return 0;
-    uint32_t widest = 0;
-    for (unsigned t = 0; t < row->token_count; t++) {
-        const struct ha_token *token = &row->tokens[t];
-        bool may_be_vector = token->kind == HA_TOKEN_REGISTER
-                                 ? token->value >= HA_FIRST_VECTOR_REGISTER
-                                 : token->kind == HA_TOKEN_TEXT && !is_x86;
-        for (size_t i = 0; may_be_vector && i < HA_COUNT(widths); i++) {
-            if (ha_str_has(ha_token_str(token), widths[i].text))
-                widest = HA_MAX(widest, widths[i].bytes);
-        }
-    }
-    return widest;
-}
-
 static void add_to_mix(const struct ha_code *code, const struct ha_instruction *row,
                        struct ha_loop_mix *mix)
 {
@@ -65,7 +25,7 @@ static void add_to_mix(const struct ha_code *code, const struct ha_instruction *
     mix->stores += effect.memory.present && effect.memory.is_store;
     mix->branches += row->flow == HA_FLOW_BRANCH;
     mix->calls += row->flow == HA_FLOW_CALL;
-    uint32_t bytes = vector_bytes(row, effect.memory.present && !effect.memory.is_store);
+    uint32_t bytes = ha_vector_bytes(row, effect.memory.present && !effect.memory.is_store);
     mix->vector_instructions += bytes > 0;
     mix->vector_bytes = HA_MAX(mix->vector_bytes, bytes);
 }

@@ -1,5 +1,6 @@
-/* Static archives, in the GNU, thin and BSD forms. */
+/* Static archives. libelf walks them; the names of the BSD and thin forms are read here. */
 #include "image/elf.h"
+#include "image/elf/file.h"
 
 #include <ar.h>
 #include <limits.h>
@@ -11,8 +12,6 @@ struct archive {
     const ha_options *options;
     struct ha_warnings *warnings;
     ha_image_list *images;
-    struct ha_cursor rest;
-    ha_str long_names;
     bool is_thin;
 };
 
@@ -25,46 +24,6 @@ bool ha_archive_recognise(struct ha_cursor bytes)
 {
     ha_str magic = ha_read_field(&bytes, SARMAG);
     return ha_str_is(magic, ARMAG) || ha_str_is(magic, THIN_MAGIC);
-}
-
-static bool is_table(ha_str name)
-{
-    return ha_str_is(name, "/") || ha_str_is(name, "//") || ha_str_is(name, "/SYM64/") ||
-           ha_str_starts(name, "__.SYMDEF");
-}
-
-static void resolve_name(const struct archive *archive, struct member *member)
-{
-    ha_str name = member->name;
-    uint64_t number;
-    if (ha_str_skip(&name, "#1/") && ha_str_number(&name, 10, &number)) {
-        member->name = ha_read_field(&member->bytes, number);
-        return;
-    }
-    if (ha_str_skip(&name, "/") && ha_str_number(&name, 10, &number)) {
-        name = ha_str_slice(ha_str_from(archive->long_names, number), 0, PATH_MAX);
-        member->name = ha_str_cut(&name, '\n');
-    }
-    if (!is_table(member->name) && ha_str_ends(member->name, "/"))
-        member->name.size--;
-}
-
-/* False if what follows is not a whole member. */
-static bool read_member(struct archive *archive, struct member *member)
-{
-    struct ha_cursor header = ha_read_part(&archive->rest, sizeof(struct ar_hdr));
-    member->name = ha_str_trim(ha_read_field(&header, offsetof(struct ar_hdr, ar_date)));
-    ha_skip(&header, offsetof(struct ar_hdr, ar_size) - offsetof(struct ar_hdr, ar_date));
-    ha_str digits = ha_read_field(&header, 10);
-    uint64_t size;
-    if (!ha_str_number(&digits, 10, &size) || !ha_str_is(ha_read_field(&header, 2), ARFMAG))
-        return false;
-    if (archive->is_thin && !is_table(member->name))
-        size = 0;
-    member->bytes = ha_read_part(&archive->rest, size);
-    ha_skip(&archive->rest, HA_MIN(size % 2, archive->rest.left));
-    resolve_name(archive, member);
-    return !member->bytes.failed;
 }
 
 /* A thin archive names files, relative to its own folder. */
@@ -101,6 +60,8 @@ static ha_error *open_inside(const struct archive *archive, const struct member 
 static ha_error *add_member(struct archive *archive, const struct member *member)
 {
     HA_AUTO_BLOB struct ha_blob blob = {0};
+    if (!archive->is_thin && !ha_elf_recognise(member->bytes))
+        return NULL;
     TRY(archive->is_thin ? open_outside(archive, member->name, &blob)
                          : open_inside(archive, member, &blob));
     if (!ha_elf_recognise(ha_blob_cursor(&blob)))
@@ -117,30 +78,78 @@ static ha_error *add_member(struct archive *archive, const struct member *member
     return NULL;
 }
 
-static ha_error *read_members(struct archive *archive)
+static ha_error *try_member(struct archive *archive, const struct member *member)
 {
-    const char *path = archive->blob->name;
-    while (archive->rest.left) {
-        struct member member;
-        if (!read_member(archive, &member))
-            return ha_fail("the archive is cut off or damaged");
-        if (ha_str_is(member.name, "//"))
-            archive->long_names = (ha_str){(const char *)member.bytes.next, member.bytes.left};
-        else if (!is_table(member.name))
-            TRY(ha_warn_instead(archive->warnings,
-                                ha_error_prefix(add_member(archive, &member), "%s", path)));
+    return ha_warn_instead(archive->warnings,
+                           ha_error_prefix(add_member(archive, member), "%s", archive->blob->name));
+}
+
+static ha_error *fail_damaged(void)
+{
+    return ha_fail("the archive is cut off or damaged");
+}
+
+/* Its table of long names lists the path of every member. `headers` has one for each. */
+static ha_error *add_thin_members(struct archive *archive, struct ha_cursor table,
+                                  struct ha_cursor headers)
+{
+    for (ha_str rest = ha_read_field(&table, table.left); rest.size;) {
+        ha_str path = ha_str_cut(&rest, '\n');
+        if (ha_str_ends(path, "/"))
+            TRY(try_member(archive, &(struct member){ha_str_slice(path, 0, path.size - 1)}));
     }
-    return NULL;
+    return headers.left % sizeof(struct ar_hdr) > 1 ? fail_damaged() : NULL;
+}
+
+/* In the BSD form a long name comes before the contents. */
+static struct member member_of(const Elf_Arhdr *header, struct ha_cursor bytes)
+{
+    ha_str raw = ha_str_of(header->ar_rawname), name = ha_str_of(header->ar_name);
+    uint64_t size;
+    if (ha_str_skip(&raw, "#1/") && ha_str_number(&raw, 10, &size))
+        name = ha_read_field(&bytes, size);
+    return (struct member){name, bytes};
+}
+
+static ha_error *read_members(struct archive *archive, struct ha_cursor bytes)
+{
+    HA_SCOPED(ha_libelf_close) Elf *whole = ha_libelf_open(bytes.next, bytes.left);
+    uint64_t end = SARMAG;
+    for (Elf_Cmd command = ELF_C_READ_MMAP; whole && command != ELF_C_NULL;) {
+        HA_SCOPED(ha_libelf_close) Elf *entry = elf_begin(-1, command, whole);
+        const Elf_Arhdr *header = entry ? elf_getarhdr(entry) : NULL;
+        if (!header || (uint64_t)elf_getbase(entry) <= end)
+            break;
+        struct member member = member_of(
+            header, ha_cursor_at(bytes, (uint64_t)elf_getbase(entry), (uint64_t)header->ar_size));
+        end = (uint64_t)elf_getbase(entry) + (uint64_t)header->ar_size;
+        if (archive->is_thin && ha_str_is(member.name, "//"))
+            return add_thin_members(archive, member.bytes,
+                                    ha_cursor_at(bytes, end, bytes.left - end));
+        if (!archive->is_thin)
+            TRY(try_member(archive, &member));
+        command = elf_next(entry);
+    }
+    return end + 1 < bytes.left ? fail_damaged() : NULL;
 }
 
 ha_error *ha_archive_open(struct ha_blob *blob, const ha_options *options,
                           struct ha_warnings *warnings, ha_image_list *images)
 {
     HA_AUTO_BLOB struct ha_blob taken = ha_blob_take(blob);
-    struct archive archive = {&taken, options, warnings, images, ha_blob_cursor(&taken)};
-    archive.is_thin = ha_str_is(ha_read_field(&archive.rest, SARMAG), THIN_MAGIC);
+    struct ha_cursor bytes = ha_blob_cursor(&taken);
+    struct archive archive = {&taken, options, warnings, images,
+                              ha_str_starts(ha_blob_str(&taken), THIN_MAGIC)};
+    /* A thin archive's tables are those of a plain one, the only kind that libelf opens. */
+    HA_AUTO_FREE struct ha_buffer plain = {0};
+    if (archive.is_thin) {
+        ha_put(&plain, ARMAG);
+        ha_put_str(&plain, ha_str_from(ha_blob_str(&taken), SARMAG));
+        NEED(!plain.failed);
+        bytes = ha_cursor_of(plain.data, plain.size);
+    }
     size_t before = images->count;
-    ha_error *error = read_members(&archive);
+    ha_error *error = read_members(&archive, bytes);
     if (images->count > before)
         return ha_warn_instead(warnings, ha_error_prefix(error, "%s", taken.name));
     return error ? error

@@ -1,4 +1,5 @@
 /* Sections for a file that has only program headers, as sstrip or a cut-off copy leaves it. */
+#include "image/elf/bare.h"
 #include "image/elf/file.h"
 #include "image/elf/unwind.h"
 

@@ -1,12 +1,11 @@
 /* What the parts of the ELF reader share: the state behind one image's view. */
 #pragma once
 
-#include "image/elf/file.h"
+#include "image/elf/headers.h"
 #include "model/image.h"
 #include "model/options.h"
 
 #define HA_CLONES_END_NAME "__TMC_END__"
-#define HA_GLOBAL_POINTER_NAME "__global_pointer$"
 #define HA_GOT_NAME "_GLOBAL_OFFSET_TABLE_"
 
 /* A name that the symbol tables give to an address. */
@@ -108,9 +107,6 @@ const char *ha_binary_plt_target(const struct ha_binary *binary, uint64_t addres
 /* modes.c: sets the instruction set and the regions of a function that lies at `address`. */
 HA_CHECKED ha_error *ha_binary_set_modes(struct ha_binary *binary, struct ha_symbol *symbol,
                                          uint64_t address, const struct ha_mark *mark);
-
-/* padding.c: how many of the first bytes are no-ops or filler. */
-size_t ha_padding_size(enum ha_arch arch, struct ha_cursor bytes);
 
 /* functions.c: makes the image's symbols. */
 HA_CHECKED ha_error *ha_binary_make_functions(struct ha_binary *binary);

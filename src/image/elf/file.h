@@ -4,8 +4,11 @@
 #include "base/arena.h"
 #include "base/cursor.h"
 #include "base/vec.h"
+#include "isa/descriptor.h"
 
 #include <gelf.h>
+
+enum { HA_MAX_BUILD_ID_BYTES = 64 };
 
 struct ha_section {
     const char *name;
@@ -25,12 +28,15 @@ struct ha_elf_file {
     struct ha_cursor bytes;
     GElf_Ehdr header;
     unsigned word_size;
+    const struct ha_linking *linking; /* of its machine */
     bool cut_off;
     bool has_inferred_sections; /* the file lists none, so they were made from its segments */
     HA_VEC(GElf_Phdr) segments;
     HA_VEC(struct ha_section) sections;
     HA_VEC(struct ha_loaded_section) loaded; /* by address */
     struct ha_cursor dynamic;
+    uint8_t build_id[HA_MAX_BUILD_ID_BYTES];
+    size_t build_id_size;
     uint64_t layout_end; /* of an object file: where its made-up layout ends */
 };
 
@@ -61,11 +67,14 @@ struct ha_relocation {
 /* A libelf handle on bytes that outlive it, or NULL. */
 Elf *ha_libelf_open(const void *bytes, size_t size);
 
-/* `bytes` must outlive the file, which needs ha_elf_file_deinit() also when this fails. */
-HA_CHECKED ha_error *ha_elf_file_init(struct ha_elf_file *file, struct ha_cursor bytes);
-void ha_elf_file_deinit(struct ha_elf_file *file);
-/* For a file without section headers: adds the sections that its segments imply. */
-HA_CHECKED ha_error *ha_elf_infer_sections(struct ha_elf_file *file);
+static inline void ha_libelf_close(Elf **elf)
+{
+    elf_end(*elf);
+}
+
+/* Ends a string table at its last NUL, so that any offset into it gives a whole string. */
+struct ha_cursor ha_whole_strings(const struct ha_section *section);
+const char *ha_string_at(struct ha_cursor table, uint64_t offset);
 
 /* These give NULL if there is none. */
 const struct ha_section *ha_elf_section(const struct ha_elf_file *file, uint64_t index);
@@ -79,7 +88,11 @@ struct ha_cursor ha_elf_bytes_at(const struct ha_elf_file *file, uint64_t addres
 /* The value of an entry of the dynamic section, or 0. */
 uint64_t ha_elf_dynamic_value(const struct ha_elf_file *file, uint64_t tag);
 /* Empty if the file has none. */
-struct ha_cursor ha_elf_build_id(const struct ha_elf_file *file);
+static inline struct ha_cursor ha_elf_build_id(const struct ha_elf_file *file)
+{
+    return ha_cursor_of(file->build_id, file->build_id_size);
+}
+
 /* In lower-case hex; NULL without memory. */
 HA_CHECKED const char *ha_build_id_text(struct ha_arena *arena, struct ha_cursor id);
 

@@ -157,7 +157,7 @@ static const char *problem_of(const struct ha_binary *binary, const struct ha_se
         return "this is a debug file, which holds no code; give the binary that it belongs to";
     if (!image->arch)
         return "its instruction set is none of x86, Arm, AArch64 and RISC-V";
-    if (ha_arch_is_arm32(image->arch) && image->big_endian &&
+    if (binary->file.header.e_machine == EM_ARM && image->big_endian &&
         !(binary->file.header.e_flags & EF_ARM_BE8))
         return "its Arm instructions are big-endian (BE32); link it with --be8";
     return NULL;

@@ -23,7 +23,8 @@ static bool is_mapping_symbol(const struct ha_binary *binary, const struct ha_el
     const char *name = symbol->name;
     if (symbol->type != STT_NOTYPE || name[0] != '$' || !name[1] || !strchr("adtx", name[1]))
         return false;
-    return !name[2] || name[2] == '.' || ha_arch_is_riscv(binary->image->arch);
+    return !name[2] || name[2] == '.' ||
+           name[1] == 'x'; /* RISC-V's may go on with the extensions */
 }
 
 static ha_error *add_mode(struct ha_binary *binary, const struct ha_elf_symbol *symbol)
@@ -31,7 +32,7 @@ static ha_error *add_mode(struct ha_binary *binary, const struct ha_elf_symbol *
     struct ha_mode mode = {symbol->address, binary->image->arch};
     if (symbol->name[1] == 'd')
         mode.arch = HA_ARCH_UNKNOWN;
-    else if (symbol->name[1] == 't' && ha_arch_is_arm32(mode.arch))
+    else if (symbol->name[1] == 't' && ha_traits_of(mode.arch)->mode_bit)
         mode.arch = ha_binary_thumb(binary);
     NEED(!ha_section_is_code(symbol->section) || ha_vec_push(&binary->modes, mode));
     return NULL;
@@ -43,7 +44,7 @@ static void note_landmark(struct ha_binary *binary, const struct ha_elf_symbol *
     binary->has_local_symbols |= symbol->type == STT_FILE;
     if (symbol->size || !symbol->address || image->relocatable)
         return;
-    if (ha_arch_is_riscv(image->arch) && strcmp(symbol->name, HA_GLOBAL_POINTER_NAME) == 0) {
+    if (ha_compare_text(symbol->name, binary->file.linking->global_pointer_symbol) == 0) {
         image->has_global_pointer = true;
         image->global_pointer = symbol->address;
     }
@@ -54,8 +55,8 @@ static void note_landmark(struct ha_binary *binary, const struct ha_elf_symbol *
 /* Linkers mark where parts of the data begin, which says nothing about what is there. */
 static bool is_boundary(const struct ha_elf_symbol *symbol)
 {
-    static const char *const names[] = {HA_GLOBAL_POINTER_NAME, "__SDATA_BEGIN__", "__DATA_BEGIN__",
-                                        "__bss_start",          "__bss_start__",   "_edata"};
+    static const char *const names[] = {"__global_pointer$", "__SDATA_BEGIN__", "__DATA_BEGIN__",
+                                        "__bss_start",       "__bss_start__",   "_edata"};
     for (size_t i = 0; i < HA_COUNT(names); i++) {
         if (strcmp(symbol->name, names[i]) == 0)
             return true;
@@ -88,8 +89,8 @@ static ha_error *add_mark(struct ha_binary *binary, const struct ha_symbol_table
 {
     struct ha_mark mark = {symbol->address, symbol->size, symbol->name,
                            HA_NONE,         symbol->type, symbol->binding};
-    if (ha_arch_is_arm32(binary->image->arch) && ha_mark_is_function(&mark)) {
-        mark.thumb = mark.address & 1;
+    if (ha_mark_is_function(&mark)) {
+        mark.thumb = mark.address & ha_traits_of(binary->image->arch)->mode_bit;
         mark.address -= mark.thumb;
     }
     if (table->versions.left) {

@@ -192,8 +192,7 @@ ha_error *ha_binary_name_code(const struct ha_view *view, const struct ha_sectio
             return ha_binary_name_data(view, section, address, use, arena, referent);
         return NULL;
     }
-    if (ha_arch_is_arm32(image->arch))
-        offset &= ~(uint64_t)1;
+    offset &= ~(uint64_t)ha_traits_of(image->arch)->mode_bit;
     const char *import = symbol->positional ? ha_binary_plt_target(binary, address) : NULL;
     if (import) {
         NEED(import = ha_arena_printf(arena, "%s@plt", import));
@@ -290,9 +289,8 @@ static const char *landmark_at(const struct ha_view *view, uint64_t address)
     if (address == binary->clones_end && ha_str_ends(asker, "register_tm_clones"))
         return HA_CLONES_END_NAME;
     if (address == binary->image->global_pointer &&
-        (ha_str_is(asker, "load_gp") || ha_str_is(asker, "_start")) &&
-        ha_arch_is_riscv(binary->image->arch))
-        return HA_GLOBAL_POINTER_NAME;
+        (ha_str_is(asker, "load_gp") || ha_str_is(asker, "_start")))
+        return binary->file.linking->global_pointer_symbol;
     return NULL;
 }
 

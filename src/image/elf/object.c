@@ -113,8 +113,8 @@ static ha_error *name_pointer(const struct ha_view *view, const struct ha_reloca
 {
     const struct ha_binary *binary = view->self;
     struct ha_relocation_kind kind = ha_relocation_kind_of(&binary->file, relocation->type);
-    int64_t offset =
-        ha_relocation_addend(relocation, kind, ha_elf_bytes_at(&binary->file, relocation->address));
+    int64_t offset = ha_relocation_addend(&binary->file, relocation, kind,
+                                          ha_elf_bytes_at(&binary->file, relocation->address));
     if (kind.formula == HA_FORMULA_ABSOLUTE)
         TRY(ha_object_name_symbol(view, relocation->symbol, offset, HA_USE_VALUE, arena, referent));
     return ha_refer_to_pointer(arena, referent);

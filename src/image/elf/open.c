@@ -29,7 +29,7 @@ static void release(void *self)
     ha_vec_free(&binary->relocations);
 }
 
-static void set_x86_got(struct ha_binary *binary)
+static void set_got(struct ha_binary *binary)
 {
     const struct ha_section *got = ha_elf_section_named(&binary->file, ".got.plt");
     uint64_t address = got ? got->address : ha_elf_dynamic_value(&binary->file, DT_PLTGOT);
@@ -53,8 +53,8 @@ static ha_error *describe(struct ha_binary *binary)
                                                  segment->p_filesz, segment->p_flags & PF_X}));
     }
     TRY(ha_binary_read_attributes(binary));
-    if (image->arch == HA_ARCH_X86)
-        set_x86_got(binary);
+    if (ha_traits_of(image->arch)->uses_got_register)
+        set_got(binary);
     struct ha_cursor id = ha_elf_build_id(file);
     NEED(!id.left || (image->build_id = ha_build_id_text(&image->arena, id)));
     NEED(binary->dwarf = ha_dwarf_create(binary));

@@ -2,27 +2,6 @@
 #include "image/elf/binary.h"
 #include "image/sort.h"
 
-struct loader_types {
-    unsigned machine;
-    uint32_t relative, resolved_by_function, jump_slot;
-};
-
-static const struct loader_types *loader_types_of(const struct ha_elf_file *file)
-{
-    static const struct loader_types table[] = {
-        {EM_X86_64, R_X86_64_RELATIVE, R_X86_64_IRELATIVE, R_X86_64_JUMP_SLOT},
-        {EM_386, R_386_RELATIVE, R_386_IRELATIVE, R_386_JMP_SLOT},
-        {EM_AARCH64, R_AARCH64_RELATIVE, R_AARCH64_IRELATIVE, R_AARCH64_JUMP_SLOT},
-        {EM_ARM, R_ARM_RELATIVE, R_ARM_IRELATIVE, R_ARM_JUMP_SLOT},
-        {EM_RISCV, R_RISCV_RELATIVE, R_RISCV_IRELATIVE, R_RISCV_JUMP_SLOT},
-    };
-    for (size_t i = 0; i < HA_COUNT(table); i++) {
-        if (table[i].machine == file->header.e_machine)
-            return &table[i];
-    }
-    return NULL;
-}
-
 /* How many relative relocations the section starts with. */
 static size_t count_relative(const struct ha_elf_file *file, const struct ha_section *section)
 {
@@ -71,7 +50,7 @@ ha_error *ha_binary_read_relocations(struct ha_binary *binary)
     uint32_t type = ha_elf_is_object(file) ? SHT_SYMTAB : SHT_DYNSYM;
     binary->relocation_symbols = ha_elf_symbol_table(file, ha_elf_section_of_type(file, type));
     ha_vec_each (section, &file->sections) {
-        if (ha_section_is_relocations(section) && loader_types_of(file))
+        if (ha_section_is_relocations(section) && file->linking->relocations)
             TRY(read_section(binary, section));
     }
     NEED(ha_vec_sort_by_address(&binary->relocations));
@@ -121,14 +100,14 @@ struct ha_pointer ha_binary_pointer_at(const struct ha_binary *binary, uint64_t 
         bool is_address = stored && ha_elf_section_at(file, stored);
         return (struct ha_pointer){.has_target = is_address, .target = stored};
     }
-    const struct loader_types *types = loader_types_of(file);
+    const struct ha_linking *types = file->linking;
     uint64_t target =
         relocation.has_addend ? ha_elf_wrap(file, (uint64_t)relocation.addend) : stored;
     if (relocation.type == types->relative)
         return (struct ha_pointer){.has_target = true, .target = target};
     if (relocation.type != types->resolved_by_function)
         return pointer_to_symbol(binary, &relocation, relocation.type == types->jump_slot);
-    target -= ha_arch_is_arm32(binary->image->arch) ? target & 1 : 0;
+    target &= ~(uint64_t)ha_traits_of(binary->image->arch)->mode_bit;
     const struct ha_mark *chooser = ha_binary_mark_at(binary, target);
     bool is_named = chooser && chooser->address == target;
     return (struct ha_pointer){.name = is_named ? chooser->name : NULL, .is_code = true};

@@ -28,68 +28,26 @@ static bool find(struct site *site, uint64_t from, uint64_t to)
     return false;
 }
 
-static uint8_t byte_at(const struct site *site, uint64_t address)
-{
-    struct ha_cursor bytes = ha_elf_bytes_at(&site->binary->file, address);
-    return address >= site->start ? ha_read_u8(&bytes) : 0;
-}
-
-/* A displacement follows the opcode and the ModRM byte; a branch's distance follows the opcode. */
-static enum ha_use x86_use(const struct site *site)
-{
-    enum { LEA = 0x8d, CALL_OR_JUMP = 0xff };
-    uint64_t place = site->relocation->address;
-    uint8_t modrm = byte_at(site, place - 1), opcode = byte_at(site, place - 2);
-    bool is_from_pc = (modrm & 0xc7) == 5;
-    if (place == site->start)
-        return HA_USE_VALUE;
-    if (site->binary->image->arch == HA_ARCH_X86_64 &&
-        site->kind.formula == HA_FORMULA_FROM_PLACE && site->kind.field == 4 && !is_from_pc)
-        return HA_USE_BRANCH;
-    bool precedes_immediate = site->kind.field && place + site->kind.field < site->end;
-    if (precedes_immediate)
-        return HA_USE_MEMORY;
-    if (site->kind.use == HA_USE_BRANCH || site->kind.formula == HA_FORMULA_ABSOLUTE ||
-        !(is_from_pc || modrm >> 6 == 2))
-        return site->kind.use;
-    if (opcode == CALL_OR_JUMP && ((modrm >> 3 & 7) == 2 || (modrm >> 3 & 7) == 4))
-        return HA_USE_CELL;
-    return opcode == LEA ? HA_USE_VALUE : HA_USE_MEMORY;
-}
-
-static enum ha_use riscv_use(const struct site *site)
-{
-    enum { LOAD = 0x03, LOAD_FLOAT = 0x07, STORE = 0x23, STORE_FLOAT = 0x27, AUIPC = 0x17 };
-    uint8_t opcode = byte_at(site, site->start) & 0x7f;
-    if (site->kind.field == HA_FIELD_RISCV_CALL || site->kind.field == HA_FIELD_INSTRUCTION) {
-        if (opcode == LOAD || opcode == LOAD_FLOAT || opcode == STORE || opcode == STORE_FLOAT)
-            return HA_USE_MEMORY;
-        if (opcode == AUIPC)
-            return HA_USE_VALUE;
-    }
-    return site->kind.use;
-}
-
 static enum ha_use use_of(const struct site *site)
 {
-    enum ha_arch arch = site->binary->image->arch;
-    if (ha_arch_is_x86(arch))
-        return x86_use(site);
-    return ha_arch_is_riscv(arch) ? riscv_use(site) : site->kind.use;
+    const struct ha_elf_file *file = &site->binary->file;
+    struct ha_relocated_row row = {ha_elf_bytes_at(file, site->start), site->end - site->start,
+                                   (int64_t)(site->relocation->address - site->start), site->kind};
+    return file->linking->use_of ? file->linking->use_of(&row) : site->kind.use;
 }
 
 /* False if the addend also holds the distance to some instruction, as in an Arm literal. */
 static bool offset_from_symbol(const struct site *site, enum ha_use use, int64_t *offset)
 {
     const struct ha_relocation *relocation = site->relocation;
-    *offset = ha_relocation_addend(relocation, site->kind,
+    *offset = ha_relocation_addend(&site->binary->file, relocation, site->kind,
                                    ha_elf_bytes_at(&site->binary->file, relocation->address));
     if (site->kind.formula != HA_FORMULA_FROM_PLACE || !ha_field_is_integer(site->kind.field))
         return true;
-    enum ha_arch arch = site->binary->image->arch;
+    const struct ha_linking *linking = site->binary->file.linking;
     *offset = (int64_t)((uint64_t)*offset + site->end - relocation->address);
-    return relocation->address > site->start &&
-           (arch == HA_ARCH_X86_64 || (arch == HA_ARCH_X86 && use == HA_USE_BRANCH));
+    return relocation->address > site->start && linking->counts_from_end &&
+           linking->counts_from_end(use);
 }
 
 static ha_error *refer(const struct site *site, struct ha_arena *arena,
@@ -114,7 +72,7 @@ static ha_error *refer(const struct site *site, struct ha_arena *arena,
     if (site->kind.field == HA_FIELD_RISCV_CALL)
         use = HA_USE_BRANCH;
     if (site->kind.formula != HA_FORMULA_OTHER && !symbol.absolute) {
-        uint64_t thumb_bit = use == HA_USE_BRANCH && ha_arch_is_arm32(binary->image->arch);
+        uint64_t thumb_bit = use == HA_USE_BRANCH ? ha_traits_of(binary->image->arch)->mode_bit : 0;
         reference->has_address = true;
         reference->address = ha_object_from_layout(
             site->view, (ha_object_symbol_address(binary, index) + (uint64_t)offset) & ~thumb_bit);
@@ -126,7 +84,7 @@ static ha_error *refer(const struct site *site, struct ha_arena *arena,
 static ha_error *add_second(struct site *site, struct ha_arena *arena, struct ha_referent *first)
 {
     struct ha_reference second = {0};
-    if (!ha_arch_is_x86(site->binary->image->arch) ||
+    if (!ha_traits_of(site->binary->image->arch)->wide_operands ||
         !find(site, site->relocation->address + 1, site->end))
         return NULL;
     TRY(refer(site, arena, &second));
@@ -144,9 +102,9 @@ static ha_error *add_second(struct site *site, struct ha_arena *arena, struct ha
 
 static bool find_for_row(struct site *site)
 {
+    unsigned lead = site->binary->file.linking->call_lead;
     if (!find(site, site->start, site->end))
-        return ha_arch_is_riscv(site->binary->image->arch) &&
-               find(site, site->start - 4, site->start - 3) &&
+        return lead && find(site, site->start - lead, site->start - lead + 1) &&
                site->kind.field == HA_FIELD_RISCV_CALL;
     if (site->kind.formula != HA_FORMULA_LOW_PART)
         return true;

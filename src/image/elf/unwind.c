@@ -1,12 +1,10 @@
 /* Finds function bounds without symbols. Of unwind tables, only the addresses are read. */
 #include "image/elf/unwind.h"
 
-#include "image/elf/relocation.h"
 #include "image/sort.h"
 
 #include <dwarf.h>
-
-enum { MAX_CIE_BYTES = 256 };
+#include <elfutils/libdw.h>
 
 /* What the entries that share a CIE have in common. */
 struct cie {
@@ -44,17 +42,9 @@ uint64_t ha_eh_frame_address(const struct ha_elf_file *file, struct ha_cursor he
     return version == 1 && !header.failed ? frames : 0;
 }
 
-static struct ha_cursor read_entry(struct ha_cursor *frames)
-{
-    uint64_t size = ha_read_u32(frames);
-    return ha_read_part(frames, size == UINT32_MAX ? ha_read_u64(frames) : size);
-}
-
 /* `letters` say what the augmentation data holds. */
 static uint8_t find_encoding(const struct ha_elf_file *file, ha_str letters, struct ha_cursor data)
 {
-    if (ha_str_skip(&letters, "z"))
-        ha_read_leb(&data, false);
     for (size_t i = 0; i < letters.size; i++) {
         if (letters.data[i] == 'R')
             return ha_read_u8(&data);
@@ -66,44 +56,40 @@ static uint8_t find_encoding(const struct ha_elf_file *file, ha_str letters, str
     return data.failed ? DW_EH_PE_omit : DW_EH_PE_absptr;
 }
 
-static struct cie read_cie(const struct ha_elf_file *file, struct ha_cursor frames, uint64_t offset)
+static struct cie read_cie(const struct ha_elf_file *file, Elf_Data *frames, uint64_t offset)
 {
-    ha_skip(&frames, offset);
-    struct ha_cursor cie = read_entry(&frames);
-    cie.left = HA_MIN(cie.left, (size_t)MAX_CIE_BYTES);
-    ha_skip(&cie, 4);
-    uint8_t version = ha_read_u8(&cie);
-    ha_str letters = ha_read_text(&cie);
-    ha_skip(&cie, version >= 4 ? 2 : 0);
-    ha_read_leb(&cie, false); /* code alignment */
-    ha_read_leb(&cie, true);  /* data alignment */
-    if (version == 1)         /* return address register */
-        ha_skip(&cie, 1);
-    else
-        ha_read_leb(&cie, false);
-    return (struct cie){offset, find_encoding(file, letters, cie), ha_str_has(letters, "S")};
+    Dwarf_CFI_Entry entry;
+    Dwarf_Off next;
+    if (dwarf_next_cfi(file->header.e_ident, frames, true, offset, &next, &entry) != 0 ||
+        !dwarf_cfi_cie_p(&entry))
+        return (struct cie){offset, DW_EH_PE_omit};
+    ha_str letters = ha_str_of(entry.cie.augmentation);
+    struct ha_cursor data = {entry.cie.augmentation_data, entry.cie.augmentation_data_size,
+                             file->bytes.big_endian};
+    return (struct cie){offset, find_encoding(file, letters, data), ha_str_has(letters, "S")};
 }
 
 static ha_error *read_eh_frame(const struct ha_elf_file *file, const struct ha_section *section,
                                ha_range_list *ranges)
 {
-    bool is_x86 = file->header.e_machine == EM_X86_64 || file->header.e_machine == EM_386;
+    Elf_Data frames = {.d_buf = (void *)section->bytes.next, .d_size = section->bytes.left};
     struct cie cie = {UINT64_MAX, DW_EH_PE_omit};
-    for (struct ha_cursor frames = section->bytes; frames.left;) {
-        struct ha_cursor entry = read_entry(&frames);
-        if (!entry.left)
+    Dwarf_CFI_Entry entry;
+    for (Dwarf_Off offset = 0, next = 0; offset < frames.d_size; offset = next) {
+        int status = dwarf_next_cfi(file->header.e_ident, &frames, true, offset, &next, &entry);
+        if (status > 0 || next <= offset)
             break;
-        uint64_t offset = (uint64_t)(entry.next - section->bytes.next);
-        uint32_t distance_to_cie = ha_read_u32(&entry);
-        if (!distance_to_cie)
+        if (status || dwarf_cfi_cie_p(&entry))
             continue;
-        if (offset - distance_to_cie != cie.offset)
-            cie = read_cie(file, section->bytes, offset - distance_to_cie);
-        uint64_t start = read_encoded(file, &entry, cie.encoding, section->address + offset + 4);
-        uint64_t size = read_encoded(file, &entry, cie.encoding & 0xf, 0);
-        /* A signal trampoline's entry starts a byte early, inside the instruction before it. */
-        uint64_t early = is_x86 && cie.is_signal_frame && start % 2;
-        if (!entry.failed && size > early)
+        if (entry.fde.CIE_pointer != cie.offset)
+            cie = read_cie(file, &frames, entry.fde.CIE_pointer);
+        uint64_t place = (uint64_t)(entry.fde.start - section->bytes.next);
+        struct ha_cursor fields =
+            ha_cursor_at(section->bytes, place, (uint64_t)(entry.fde.end - entry.fde.start));
+        uint64_t start = read_encoded(file, &fields, cie.encoding, section->address + place);
+        uint64_t size = read_encoded(file, &fields, cie.encoding & 0xf, 0);
+        uint64_t early = file->linking->has_early_signal_frames && cie.is_signal_frame && start % 2;
+        if (!fields.failed && size > early)
             NEED(ha_vec_push(ranges, (struct ha_range){start + early, size - early}));
     }
     return NULL;
@@ -131,29 +117,18 @@ static ha_error *read_pointers(const struct ha_elf_file *file, struct ha_cursor 
     return NULL;
 }
 
-/* Where the bl or blx in `bits` leads, or 0 if they hold none. */
-static uint64_t arm_call_target(uint32_t bits, uint64_t address, bool is_thumb)
-{
-    if (!is_thumb)
-        return bits >> 24 == 0xeb ? address + (uint64_t)ha_arm_branch_distance(bits) : 0;
-    if ((bits & 0xc000f800) != 0xc000f000)
-        return 0;
-    bool stays_thumb = bits >> 28 & 1;
-    uint64_t target = address + (uint64_t)ha_thumb_branch_distance(bits);
-    return stays_thumb ? target : target & ~(uint64_t)3;
-}
-
 /*
  * The Arm linker merges the unwind entries of neighbours, so calls must tell where functions start.
  * Other bytes seldom look like a call that stays in the section.
  */
-static ha_error *find_arm_callees(const struct ha_elf_file *file, ha_range_list *ranges)
+static ha_error *find_callees(const struct ha_elf_file *file, ha_range_list *ranges)
 {
     const struct ha_section *text = ha_elf_section_named(file, ".text");
     bool is_thumb = ha_elf_is_mostly_thumb(file);
     for (size_t offset = 0; text && offset + 4 <= text->bytes.left; offset += is_thumb ? 2 : 4) {
         struct ha_cursor code = ha_cursor_of(text->bytes.next + offset, 4);
-        uint64_t target = arm_call_target(ha_read_u32(&code), text->address + offset, is_thumb);
+        uint64_t target =
+            file->linking->call_target(ha_read_u32(&code), text->address + offset, is_thumb);
         if (target && ha_section_holds(text, target))
             NEED(ha_vec_push(ranges, (struct ha_range){target, 0}));
     }
@@ -170,8 +145,8 @@ ha_error *ha_elf_function_ranges(const struct ha_elf_file *file, ha_range_list *
         TRY(read_eh_frame(file, section, ranges));
     if (is_arm && (section = ha_elf_section_of_type(file, SHT_ARM_EXIDX)))
         TRY(read_exidx(section, ranges));
-    if (is_arm && !ha_elf_section_of_type(file, SHT_SYMTAB))
-        TRY(find_arm_callees(file, ranges));
+    if (file->linking->call_target && !ha_elf_section_of_type(file, SHT_SYMTAB))
+        TRY(find_callees(file, ranges));
     if ((section = ha_elf_section_of_type(file, SHT_INIT_ARRAY)))
         TRY(read_pointers(file, section->bytes, ranges));
     if ((section = ha_elf_section_of_type(file, SHT_FINI_ARRAY)))

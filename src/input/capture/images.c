@@ -1,5 +1,5 @@
 /* A capture's images: their symbols, and the answers that the binaries and processes once gave. */
-#include "input/capture/read.h"
+#include "input/capture/reader.h"
 #include "runtime/runtimes.h"
 
 /* The source of all the capture's images. A symbol's `section` is its function's id. */

@@ -1,5 +1,5 @@
 /* A capture's text listings: their rows, tokens and jump tables. */
-#include "input/capture/read.h"
+#include "input/capture/reader.h"
 #include "isa/registers.h"
 
 static ha_error *add_row(struct ha_capture_reader *reader, const struct ha_row_record *record,

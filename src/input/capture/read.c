@@ -1,5 +1,5 @@
 /* A capture's runs and costs, added to a subject that may hold others already. */
-#include "input/capture/read.h"
+#include "input/capture/reader.h"
 
 #include "base/limits.h"
 #include "input/capture/capture.h"

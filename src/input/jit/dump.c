@@ -4,6 +4,7 @@
 #include "image/jit.h"
 #include "image/sort.h"
 #include "input/jit/jit.h"
+#include "isa/descriptor.h"
 #include "runtime/runtimes.h"
 
 #include <inttypes.h>
@@ -145,7 +146,7 @@ static ha_error *read_load(struct dump *dump, struct record record)
     dump->damaged += record.body.failed;
     if (record.body.failed || !symbol.size)
         return NULL;
-    if (symbol.arch == HA_ARCH_ARM && symbol.address % 2) {
+    if (symbol.address & ha_traits_of(symbol.arch)->mode_bit) {
         symbol.arch = HA_ARCH_THUMB;
         symbol.address--;
     }

@@ -2,6 +2,7 @@
 #include "input/listing/comment.h"
 
 #include "input/listing/scan.h"
+#include "isa/descriptor.h"
 
 /* The size of the comment mark at `at`, or 0. */
 static size_t mark_size(ha_str line, size_t at, enum ha_arch arch)
@@ -17,7 +18,7 @@ static size_t mark_size(ha_str line, size_t at, enum ha_arch arch)
     case '#':
         if (next == '#')
             return 2;
-        return before_space || (after_space && (ha_arch_is_x86(arch) || ha_arch_is_riscv(arch)));
+        return before_space || (after_space && ha_traits_of(arch)->hash_comments);
     case '@':
         return after_space && before_space;
     default:

@@ -1,15 +1,14 @@
 /* Encodings, line ends, escapes, odd spaces, quote marks, fences and line numbers. */
 #include "input/listing/text.h"
 
+#include <errno.h>
+#include <iconv.h>
+
+#include "base/cursor.h"
 #include "base/limits.h"
 #include "input/listing/scan.h"
 
 enum { ESCAPE = 0x1b, SNIFFED_BYTES = 1024 };
-
-struct encoding {
-    unsigned width; /* of a code unit */
-    bool big_endian;
-};
 
 void ha_text_deinit(struct ha_text *text)
 {
@@ -18,54 +17,31 @@ void ha_text_deinit(struct ha_text *text)
     ha_arena_deinit(&text->arena);
 }
 
-static uint32_t unit_at(ha_str contents, size_t index, struct encoding encoding)
+/* What iconv calls the encoding that a byte order mark announces; NULL for UTF-8, or without one.
+ */
+static const char *marked_encoding(ha_str contents)
 {
-    uint32_t unit = 0;
-    for (unsigned i = 0; i < encoding.width; i++) {
-        unsigned byte = encoding.big_endian ? i : encoding.width - 1 - i;
-        unit = unit << 8 | (uint8_t)contents.data[index * encoding.width + byte];
-    }
-    return unit;
+    struct ha_cursor start = ha_cursor_of(contents.data, contents.size), again = start;
+    uint32_t wide = ha_read_u32(&start), narrow = ha_read_u16(&again);
+    if (wide == 0xfeff || wide == 0xfffe0000)
+        return "UTF-32";
+    return narrow == 0xfeff || narrow == 0xfffe ? "UTF-16" : NULL;
 }
 
-/* By a byte order mark, or because most of the first units are then ASCII. */
-static bool is_encoded_as(ha_str contents, struct encoding encoding)
+/* A last character that is cut off is left out. */
+static ha_error *convert(ha_str contents, const char *encoding, struct ha_buffer *out)
 {
-    size_t count = HA_MIN(contents.size, SNIFFED_BYTES) / encoding.width, ascii = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t unit = unit_at(contents, i, encoding);
-        if (unit == 0)
-            return false;
-        ascii += unit < 0x80;
-    }
-    return count && (unit_at(contents, 0, encoding) == 0xfeff || ascii > count / 2);
-}
-
-static void convert(ha_str contents, struct encoding encoding, struct ha_buffer *out)
-{
-    size_t count = contents.size / encoding.width;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t unit = unit_at(contents, i, encoding);
-        uint32_t next =
-            i + 1 < count && unit >> 10 == 0x36 ? unit_at(contents, i + 1, encoding) : 0;
-        if (next >> 10 == 0x37) {
-            unit = 0x10000 + ((unit & 0x3ff) << 10 | (next & 0x3ff));
-            i++;
-        }
-        ha_put_utf8(out, unit >> 11 == 0x1b || unit > 0x10ffff ? 0xfffd : unit);
-    }
-}
-
-static ha_str as_utf8(ha_str contents, struct ha_buffer *converted)
-{
-    static const struct encoding wide[] = {{4, false}, {4, true}, {2, false}, {2, true}};
-    for (size_t i = 0; i < HA_COUNT(wide); i++) {
-        if (is_encoded_as(contents, wide[i])) {
-            convert(contents, wide[i], converted);
-            return ha_buffer_str(converted);
-        }
-    }
-    return contents;
+    NEED(ha_buffer_reserve(out, 2 * contents.size));
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if (converter == (iconv_t)-1)
+        return ha_fail_errno(errno, "cannot read %s", encoding);
+    char *from = (char *)contents.data, *to = out->data;
+    size_t room = out->capacity;
+    bool is_invalid =
+        iconv(converter, &from, &contents.size, &to, &room) == (size_t)-1 && errno == EILSEQ;
+    iconv_close(converter);
+    out->size = out->capacity - room;
+    return is_invalid ? ha_fail("it is marked as %s, but is not valid as that", encoding) : NULL;
 }
 
 /* Removes what follows an escape character: a colour, a cursor movement, a link or a title. */
@@ -260,8 +236,11 @@ static bool is_binary(ha_str contents)
 
 ha_error *ha_text_read(ha_str contents, struct ha_text *text)
 {
-    contents = as_utf8(contents, &text->converted);
-    NEED(!text->converted.failed);
+    const char *encoding = marked_encoding(contents);
+    if (encoding) {
+        TRY(convert(contents, encoding, &text->converted));
+        contents = ha_buffer_str(&text->converted);
+    }
     if (is_binary(contents))
         return NULL;
     TRY(split_lines(contents, text));

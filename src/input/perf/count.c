@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "input/perf/format.h"
+#include "isa/descriptor.h"
 
 #include <stdatomic.h>
 
@@ -168,7 +169,7 @@ static unsigned mode_of_context(uint64_t context)
  */
 static size_t locate_callers(struct share *share, unsigned sample_mode, struct ha_cursor stack)
 {
-    uint64_t thumb_bit = ha_arch_is_arm32(share->profile->arch);
+    uint64_t thumb_bit = ha_traits_of(share->profile->arch)->mode_bit;
     unsigned mode = sample_mode;
     size_t depth = 1;
     for (bool first = true, interrupted = true; stack.left && depth < HA_MAX_STACK_DEPTH;) {

@@ -107,7 +107,7 @@ ha_perf_read_sample(const struct ha_perf_data *profile, struct ha_cursor body,
 /* Gives the chunk's pages back, so that memory does not grow with the file. */
 void ha_perf_chunk_release(const struct ha_perf_chunk *chunk);
 
-/* perf_events.c */
+/* events.c */
 
 /* Adds the event of one perf_event_attr; `ids` are those that its records carry. */
 HA_CHECKED ha_error *ha_perf_add_event(struct ha_perf_data *profile, struct ha_cursor attribute,
@@ -117,7 +117,7 @@ HA_CHECKED ha_error *ha_perf_name_event(struct ha_perf_data *profile, uint32_t e
 /* Names the events that the profile did not, and makes all names differ. */
 HA_CHECKED ha_error *ha_perf_finish_events(struct ha_perf_data *profile);
 
-/* perf_features.c: sections after a file's records, which are records themselves in a pipe. */
+/* features.c: sections after a file's records, which are records themselves in a pipe. */
 
 HA_CHECKED ha_error *ha_perf_read_feature(struct ha_perf_data *profile, uint64_t feature,
                                           struct ha_cursor section);
@@ -127,12 +127,12 @@ HA_CHECKED ha_error *ha_perf_read_build_id(struct ha_perf_data *profile,
 HA_CHECKED ha_error *ha_perf_build_id_text(struct ha_perf_data *profile, const uint8_t *field,
                                            size_t size, const char **text);
 
-/* perf_records.c: any record that is not a sample and is not compressed. */
+/* records.c: any record that is not a sample and is not compressed. */
 
 HA_CHECKED ha_error *ha_perf_read_record(struct ha_perf_data *profile,
                                          const struct ha_perf_record *record, uint64_t position);
 
-/* perf_scan.c: the first pass over the records. */
+/* scan.c: the first pass over the records. */
 
 struct ha_perf_scan {
     struct ha_perf_data *profile;

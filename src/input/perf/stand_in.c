@@ -3,6 +3,7 @@
  * offsets to its addresses is found by trial: samples fall only where instructions start.
  */
 #include "input/perf/targets.h"
+#include "isa/descriptor.h"
 
 /* lld and mold put code this many pages, or fewer, above its offset in the file. */
 enum { PAGE_BYTES = 0x1000, MAX_SHIFT_PAGES = 4 };
@@ -68,7 +69,9 @@ static void try_listing(struct trial *trial, struct ha_image *listing, bool is_m
     bool is_named = is_listing_of(listing, trial->object->path);
     if (trial->best_fit || !(is_named || (is_main && !listing->symbols.items[0].object)))
         return;
-    unsigned shifts = is_named && ha_arch_is_x86(listing->arch) ? MAX_SHIFT_PAGES : 0;
+    /* Where instructions are all alike in size, any shift would seem to fit. */
+    unsigned shifts =
+        is_named && ha_traits_of(listing->arch)->opcode_unit == 1 ? MAX_SHIFT_PAGES : 0;
     for (uint64_t pages = 0; pages <= shifts; pages++)
         try_bias(trial, listing, pages * PAGE_BYTES, target);
 }

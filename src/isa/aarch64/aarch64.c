@@ -78,6 +78,27 @@ static bool is_short(const ha_word *mnemonic)
            (HA_WORD_STARTS_ANY(stems, mnemonic) && strlen(mnemonic->text) <= 9);
 }
 
+static const char *const conditions[][2] = {HA_ARM_CONDITIONS, {NULL}};
+
+/* By Neon's arrangements, such as "v0.4s". */
+static unsigned vector_bytes(const struct ha_instruction *row, bool loads)
+{
+    static const struct {
+        const char *text;
+        unsigned bytes;
+    } widths[] = {{".16b", 16}, {".8h", 16}, {".4s", 16}, {".2d", 16},
+                  {".8b", 8},   {".4h", 8},  {".2s", 8}};
+    if (ha_has_role(row, HA_ROLE_MOVE))
+        return 0;
+    for (size_t i = 0; i < HA_COUNT(widths); i++) {
+        for (const struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+            if (t->kind <= HA_TOKEN_REGISTER && ha_str_has(ha_token_str(t), widths[i].text))
+                return widths[i].bytes;
+        }
+    }
+    return 0;
+}
+
 static const struct ha_llvm_features features[] = {
     {"+all", .since = 15},
     {"+v8.8a,+v9.3a,+sve2,+sve2-aes,+sve2-sha3,+sve2-sm4,+sve2-bitperm,+sme,+sme-f64,+sme-i64,+mte,"
@@ -96,6 +117,16 @@ const struct ha_isa ha_isa_aarch64 = {
                        HA_REGISTERS(19, 29) | HA_REGISTER(HA_AARCH64_SP) | HA_VECTORS(8, 15),
                    .stack_pointer = HA_AARCH64_SP,
                    .frame_pointer = HA_AARCH64_FP},
+    .traits = {.fixed_size = 4},
+    .roles = {[HA_ROLE_PAGE] = HA_MNEMONICS("adrp"),
+              [HA_ROLE_MOVE] = HA_MNEMONICS("mov*"),
+              [HA_ROLE_LOADS_NUMBER] = HA_MNEMONICS("mov", "movz", "movn"),
+              [HA_ROLE_FIRST_PART] = HA_MNEMONICS("movz"),
+              [HA_ROLE_NEXT_PART] = HA_MNEMONICS("movk"),
+              [HA_ROLE_WORD_ACCESS] = HA_MNEMONICS("ldr", "str", "ldp", "stp")},
+    .conditions = {HA_MNEMONICS("b.", "b"), conditions},
+    .linking = &ha_aarch64_linking,
+    .vector_bytes = vector_bytes,
     .classify = classify,
     .refine = refine,
     .is_short = is_short,

@@ -133,6 +133,8 @@ static const struct ha_llvm_features older[] = {{"+neon,+vfp4,+hwdiv,+hwdiv-arm"
 static const struct ha_llvm_features microcontroller[] = {
     {"+mve.fp,+fp-armv8d16,+fp64,+dsp,+lob,+8msecext,+pacbti"}, {NULL}};
 
+static const char *const conditions[][2] = {HA_ARM_CONDITIONS, {NULL}};
+
 #define THUMB_8                             \
     {                                       \
         "thumbv8.6a-none-eabi", application \
@@ -154,11 +156,18 @@ static const struct ha_llvm_features microcontroller[] = {
     .convention.preserved = HA_REGISTERS(4, 11) | HA_REGISTER(HA_ARM_SP) | HA_VECTORS(8, 31), \
     .convention.stack_pointer = HA_ARM_SP, .classify = classify, .refine = refine,            \
     .is_short = is_short, .effect = ha_arm_effect, .use = ha_arm_use,                         \
-    .decode = ha_decode_with_llvm, .llvm_backend = "ARM"
+    .decode = ha_decode_with_llvm, .llvm_backend = "ARM", .traits.mode_bit = 1,               \
+    .conditions = {HA_MNEMONICS("b.", "b"), conditions},                                      \
+    .roles = {[HA_ROLE_MOVE] = HA_MNEMONICS("mov*"),                                          \
+              [HA_ROLE_LOADS_NUMBER] = HA_MNEMONICS("mov", "movw"),                           \
+              [HA_ROLE_WORD_ACCESS] = HA_MNEMONICS("ldr", "str"),                             \
+              [HA_ROLE_BYTE_TABLE] = HA_MNEMONICS("tbb*"),                                    \
+              [HA_ROLE_HALFWORD_TABLE] = HA_MNEMONICS("tbh*")}
 
 const struct ha_isa ha_isa_arm = {
     ARM_COMMON,
     .convention.frame_pointer = 11,
+    .linking = &ha_arm_linking,
     .examine = ha_arm_examine,
     .llvm_targets = {{"armv8.6a-none-eabi", application}, {"armv7a-none-eabi", older}},
 };
@@ -167,6 +176,8 @@ const struct ha_isa ha_isa_thumb = {
     ARM_COMMON,
     .convention.frame_pointer = 7,
     .examine = ha_thumb_examine,
+    .traits.opcode_unit = 2,
+    .linking = &ha_arm_linking,
     .llvm_targets = {THUMB_8, THUMB_M, THUMB_7},
 };
 
@@ -174,5 +185,7 @@ const struct ha_isa ha_isa_cortex_m = {
     ARM_COMMON,
     .convention.frame_pointer = 7,
     .examine = ha_thumb_examine,
+    .traits.opcode_unit = 2,
+    .linking = &ha_cortex_m_linking,
     .llvm_targets = {THUMB_M, THUMB_8, THUMB_7},
 };

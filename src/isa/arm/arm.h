@@ -19,3 +19,5 @@ void ha_arm_effect(const struct ha_statement *statement, struct ha_effect *effec
 void ha_arm_use(const struct ha_statement *statement, struct ha_register_use *use);
 struct ha_encoding ha_arm_examine(const struct ha_site *site);
 struct ha_encoding ha_thumb_examine(const struct ha_site *site);
+
+extern const struct ha_linking ha_arm_linking, ha_cortex_m_linking;

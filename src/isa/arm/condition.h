@@ -13,3 +13,11 @@ static inline bool ha_arm_is_condition(ha_str text)
     }
     return false;
 }
+
+/* For struct ha_conditions. */
+#define HA_ARM_CONDITIONS                                                               \
+    {"eq", "ne"}, {"lt", "ge"}, {"gt", "le"}, {"lo", "hs"}, {"hi", "ls"}, {"cs", "cc"}, \
+        {"mi", "pl"}, {"vs", "vc"}, {"cbz", "cbnz"},                                    \
+    {                                                                                   \
+        "tbz", "tbnz"                                                                   \
+    }

@@ -101,6 +101,10 @@ static const struct ha_llvm_features features[] = {
     {NULL},
 };
 
+static const char *const conditions[][2] = {{"eq", "ne"},   {"lt", "ge"},   {"gt", "le"},
+                                            {"ltu", "geu"}, {"gtu", "leu"}, {"eqz", "nez"},
+                                            {"ltz", "gez"}, {"gtz", "lez"}, {NULL}};
+
 #define RISCV_COMMON                                                                             \
     .notation = HA_NOTATION_RISCV, .registers = HA_REGISTER_NAMES(registers),                    \
     .go_registers = HA_REGISTER_NAMES(go_registers),                                             \
@@ -112,7 +116,13 @@ static const struct ha_llvm_features features[] = {
                    .frame_pointer = HA_RISCV_FP},                                                \
     .classify = classify, .refine = refine, .is_short = is_short, .effect = ha_riscv_effect,     \
     .use = ha_riscv_use, .decode = ha_decode_with_llvm, .examine = ha_riscv_examine,             \
-    .llvm_backend = "RISCV"
+    .llvm_backend = "RISCV", .linking = &ha_riscv_linking,                                       \
+    .traits = {.hash_comments = true, .global_register = HA_RISCV_GP, .add_mnemonic = "addi"},   \
+    .conditions = {HA_MNEMONICS("c.b", "b"), conditions},                                        \
+    .roles = {[HA_ROLE_PAGE] = HA_MNEMONICS("auipc"),                                            \
+              [HA_ROLE_UPPER] = HA_MNEMONICS("lui"),                                             \
+              [HA_ROLE_WORD_ACCESS] = HA_MNEMONICS("ld", "sd", "lw", "sw"),                      \
+              [HA_ROLE_ADDS_ZERO] = HA_MNEMONICS("mv")}
 
 /* The first target has the extensions that a file names, and the second all the usual ones. */
 const struct ha_isa ha_isa_riscv32 = {

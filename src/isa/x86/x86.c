@@ -42,19 +42,84 @@ static const struct ha_register_name go_registers[] = {
 };
 /* clang-format on */
 
+/* The last spelling of some is Go's. */
+static const char *const conditions[][2] = {{"e z eq", "ne nz"},      {"l nge lt", "ge nl"},
+                                            {"g nle gt", "le ng"},    {"b c nae", "ae nb nc"},
+                                            {"a nbe hi", "be na ls"}, {"cs", "cc"},
+                                            {"s mi", "ns pl"},        {"o os", "no oc"},
+                                            {"p pe ps", "np po pc"},  {NULL}};
+
+/* Scalar code copies and clears whole registers too, but only vector code loads or computes them.
+ */
+static bool is_packed(ha_str name, bool loads)
+{
+    static const char *const neutral[] = {"mov", "xor", "pxor", "and", "or", "unpck"};
+    ha_str_skip(&name, "v");
+    bool packed = ha_str_starts(name, "p") || ha_str_starts(name, "movdq") ||
+                  ha_str_ends(name, "ps") || ha_str_ends(name, "pd");
+    for (size_t i = 0; i < HA_COUNT(neutral); i++) {
+        if (ha_str_starts(name, neutral[i]))
+            return packed && loads && i == 0;
+    }
+    return packed;
+}
+
+static unsigned vector_bytes(const struct ha_instruction *row, bool loads)
+{
+    unsigned widest = 0;
+    for (unsigned i = 0; i < row->token_count; i++) {
+        const struct ha_token *token = &row->tokens[i];
+        struct ha_register found;
+        if (token->kind == HA_TOKEN_REGISTER && token->value >= HA_FIRST_VECTOR_REGISTER &&
+            token->value < HA_FIRST_MASK_REGISTER &&
+            ha_register_find(row->arch, HA_SYNTAX_INTEL, ha_token_str(token), &found))
+            widest = HA_MAX(widest, found.shape);
+    }
+    return widest && is_packed(ha_str_of(row->mnemonic), loads) ? widest : 0;
+}
+
+/* In System V, and in the conventions of Rust and Go. */
+static bool is_next_argument(unsigned first, unsigned second)
+{
+    enum { AX, CX, DX, BX, SI = 6, DI, R8, R9 };
+    static const uint8_t pairs[][2] = {{DI, SI}, {SI, DX}, {DX, CX}, {CX, R8}, {R8, R9},
+                                       {AX, DX}, {AX, BX}, {BX, CX}, {CX, DI}, {SI, R8}};
+    for (size_t i = 0; i < HA_COUNT(pairs); i++) {
+        if (pairs[i][0] == first && pairs[i][1] == second)
+            return true;
+    }
+    return false;
+}
+
+static bool is_on_the_stack(unsigned first, unsigned second)
+{
+    return false;
+}
+
 #define R(name) HA_REGISTER(HA_X86_##name)
 
 #define X86_COMMON                                                                              \
     .registers = HA_REGISTER_NAMES(registers), .go_registers = HA_REGISTER_NAMES(go_registers), \
     .convention.stack_pointer = HA_X86_SP, .convention.frame_pointer = HA_X86_BP,               \
     .classify = ha_x86_classify, .refine = ha_x86_refine, .is_short = ha_x86_is_short,          \
-    .effect = ha_x86_effect, .use = ha_x86_use, .decode = ha_x86_decode, .llvm_backend = "X86"
+    .effect = ha_x86_effect, .use = ha_x86_use, .decode = ha_x86_decode, .llvm_backend = "X86", \
+    .traits.has_syntaxes = true, .traits.hash_comments = true, .traits.opcode_unit = 1,         \
+    .traits.opcode_digits = 20, .traits.wide_operands = true,                                   \
+    .conditions = {HA_MNEMONICS("j"), conditions}, .vector_bytes = vector_bytes,                \
+    .roles[HA_ROLE_MOVE] = HA_MNEMONICS("mov*"),                                                \
+    .roles[HA_ROLE_LOADS_NUMBER] =                                                              \
+        HA_MNEMONICS("mov", "movabs", "movabsq", "movl", "movq", "movw"),                       \
+    .roles[HA_ROLE_TAKES_ADDRESS] =                                                             \
+        HA_MNEMONICS("mov*", "push*", "cmp*", "add*", "sub*", "lea*", ".quad", ".long")
 
 const struct ha_isa ha_isa_x86_64 = {
     X86_COMMON,
     .convention.arguments = R(DI) | R(SI) | R(DX) | R(CX) | HA_REGISTERS(8, 9) | HA_VECTORS(0, 7),
     .convention.results = R(AX) | R(DX) | HA_VECTORS(0, 1) | R(ST),
     .convention.preserved = R(BX) | R(SP) | R(BP) | HA_REGISTERS(12, 15),
+    .traits.direct_addresses = true,
+    .linking = &ha_x86_64_linking,
+    .is_next_argument = is_next_argument,
     .llvm_targets = {{"x86_64-linux-gnu", .second_syntax = true}, {"x86_64-linux-gnu"}},
 };
 
@@ -64,5 +129,12 @@ const struct ha_isa ha_isa_x86 = {
     .convention.arguments = R(AX) | R(DX) | R(CX) | HA_VECTORS(0, 2),
     .convention.results = R(AX) | R(DX) | HA_VECTORS(0, 0) | R(ST),
     .convention.preserved = R(BX) | R(SP) | R(BP) | R(SI) | R(DI),
+    .traits.uses_got_register = true,
+    .roles[HA_ROLE_WORD_ACCESS] = HA_MNEMONICS("mov", "movl"),
+    .roles[HA_ROLE_PUSH] = HA_MNEMONICS("push", "pushl"),
+    .roles[HA_ROLE_POP] = HA_MNEMONICS("pop", "popl"),
+    .roles[HA_ROLE_FINDS_GOT] = HA_MNEMONICS("add", "addl"),
+    .linking = &ha_x86_linking,
+    .is_next_argument = is_on_the_stack,
     .llvm_targets = {{"i686-linux-gnu", .second_syntax = true}, {"i686-linux-gnu"}},
 };

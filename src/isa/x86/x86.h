@@ -34,3 +34,5 @@ ha_error *ha_x86_decode(struct ha_decoder *decoder, const struct ha_site *site,
                         struct ha_instruction *row);
 ha_error *ha_x86_decode_newer(struct ha_decoder *decoder, const struct ha_site *site,
                               struct ha_instruction *row);
+
+extern const struct ha_linking ha_x86_64_linking, ha_x86_linking;

@@ -1,8 +1,9 @@
 #include "render/text/trace.h"
 
+#include "isa/descriptor.h"
 #include "render/text/terminal.h"
 
-enum { GAP = 2, X86_OPCODE_WIDTH = 20, OPCODE_WIDTH = 8, LEAST_ADDRESS_DIGITS = 8 };
+enum { GAP = 2, OPCODE_WIDTH = 8, LEAST_ADDRESS_DIGITS = 8 };
 enum { FLUSH_AT = 64 << 10 };
 
 void ha_put_opcode(struct ha_buffer *out, const struct ha_instruction *row)
@@ -11,8 +12,8 @@ void ha_put_opcode(struct ha_buffer *out, const struct ha_instruction *row)
         ha_put_hex(out, row->address, OPCODE_WIDTH);
         return;
     }
-    bool is_thumb = row->arch == HA_ARCH_THUMB || row->arch == HA_ARCH_CORTEX_M;
-    size_t unit = ha_arch_is_x86(row->arch) ? 1 : is_thumb ? 2 : row->size;
+    size_t unit = ha_traits_of(row->arch)->opcode_unit;
+    unit = unit ? unit : row->size;
     for (size_t start = 0; start < row->size; start += unit) {
         for (size_t i = HA_MIN(start + unit, row->size); i > start; i--)
             ha_put_hex(out, row->bytes[i - 1], 2);
@@ -27,7 +28,8 @@ static void put_line(struct ha_terminal *terminal, const struct ha_instruction *
     ha_put_hex(&terminal->scratch, row->address, address_digits);
     ha_term_made(terminal);
     ha_term_space(terminal, GAP);
-    size_t end = terminal->column + (ha_arch_is_x86(row->arch) ? X86_OPCODE_WIDTH : OPCODE_WIDTH);
+    size_t end =
+        terminal->column + HA_MAX(ha_traits_of(row->arch)->opcode_digits, (size_t)OPCODE_WIDTH);
     ha_put_opcode(&terminal->scratch, row);
     ha_term_made(terminal);
     ha_term_tab(terminal, end + GAP, GAP);

@@ -148,7 +148,7 @@ static ha_error *refer_by_relocation(struct ha_rows *rows, struct ha_instruction
     ha_str name = ha_split_offset(ha_str_trim(symbol), &offset);
     /* On x86 the addend is counted from the field, and the distance from the instruction's end. */
     bool has_addend = offset || (ha_str_starts(type, "R_X86_64_") && !goes_there(row));
-    if (ha_arch_is_x86(row->arch) && has_addend && row->reference.use &&
+    if (ha_traits_of(row->arch)->wide_operands && has_addend && row->reference.use &&
         (ha_str_has(type, "PC") || ha_str_has(type, "PLT") || ha_str_has(type, "GOTTP")))
         offset = (int64_t)((uint64_t)offset +
                            (row->size ? row->address + row->size - relocation->value : 4));
@@ -254,7 +254,7 @@ static bool cut_wording(ha_str *comment, enum ha_referent_kind *kind)
 static bool loads_handle(const struct ha_instruction *row)
 {
     const struct ha_token *number = last_token(row, HA_TOKEN_IMMEDIATE);
-    return row->reference.use || strcmp(row->mnemonic, "movz") == 0 ||
+    return row->reference.use || ha_has_role(row, HA_ROLE_FIRST_PART) ||
            (number && number->value >> 16);
 }
 
@@ -347,7 +347,7 @@ static ha_error *mark_diffable_addresses(struct ha_rows *rows, struct ha_instruc
 static void join_masked_part(struct ha_instruction *row, const struct ha_instruction *before)
 {
     if (row->reference.to.kind == HA_REFERENT_UNNAMED && before->reference.to.kind &&
-        strcmp(row->mnemonic, "movk") == 0 && ha_str_starts(ha_str_of(before->mnemonic), "mov")) {
+        ha_has_role(row, HA_ROLE_NEXT_PART) && ha_has_role(before, HA_ROLE_MOVE)) {
         row->reference = before->reference;
         row->address_part = true;
     }

@@ -20,9 +20,9 @@ static uint32_t known_size(const struct ha_rows *rows, uint32_t index)
     const struct ha_instruction *row = &code->rows[index];
     if (row->size)
         return row->size;
-    if (code->arch == HA_ARCH_AARCH64 && code->syntax != HA_SYNTAX_GO &&
-        !ha_instruction_is_data(row))
-        return 4;
+    unsigned fixed_size = ha_traits_of(code->arch)->fixed_size;
+    if (fixed_size && code->syntax != HA_SYNTAX_GO && !ha_instruction_is_data(row))
+        return fixed_size;
     if (index + 1 == code->row_count || rows->extras[index + 1].after_gap || !row->has_address ||
         !row[1].has_address || row[1].address - row->address > LONGEST_INSTRUCTION)
         return 0;
@@ -108,7 +108,7 @@ ha_error *ha_place_rows(struct ha_rows *rows)
     struct ha_draft *draft = &rows->builder->draft;
     struct ha_symbol *symbol = &draft->symbol;
     struct ha_code *code = rows->code;
-    if (!rows->has_places && code->arch != HA_ARCH_AARCH64)
+    if (!rows->has_places && !ha_traits_of(code->arch)->fixed_size)
         return NULL;
     if (!symbol->has_address && draft->from_start && code->rows[0].has_address) {
         symbol->has_address = true;

@@ -1,8 +1,9 @@
 /* Turns a draft into rows: first their text, then their places, then what they refer to. */
 #pragma once
 
-#include "input/listing/builder.h"
 #include "input/listing/comment.h"
+#include "input/listing/draft.h"
+#include "isa/descriptor.h"
 
 /* What a row's lines said that is not in the row yet. */
 struct ha_row_extra {
@@ -27,11 +28,6 @@ struct ha_rows {
     bool has_places;        /* some row has an address, an offset or a size */
     bool printed_addresses; /* branches give addresses, and not offsets */
 };
-
-static inline bool ha_item_is_row(const struct ha_draft_item *item)
-{
-    return item->kind <= HA_ITEM_ALIGNMENT_ROW;
-}
 
 /* Gives the draft's symbol its code, unless no item turns out to be a row, and adds its costs. */
 HA_CHECKED ha_error *ha_make_rows(struct ha_builder *builder, const struct ha_parse_style *style);

@@ -2,7 +2,7 @@
 #include "input/listing/rows/style.h"
 
 #include "input/listing/comment.h"
-#include "input/listing/rows/rows.h"
+#include "isa/descriptor.h"
 
 enum {
     CLEAR_VOTES = 3,     /* voters that a part needs to differ from the text around it */
@@ -73,9 +73,9 @@ struct ha_parse_style ha_choose_style(struct ha_builder *builder)
         style.arch = HA_ARCH_X86_64;
     if (builder->has_stated_syntax)
         style.syntax = builder->stated_syntax;
-    if (!ha_arch_is_x86(style.arch) && style.syntax != HA_SYNTAX_GO)
+    if (!ha_traits_of(style.arch)->has_syntaxes && style.syntax != HA_SYNTAX_GO)
         style.syntax = HA_SYNTAX_INTEL;
-    style.bare_hex = builder->habits.bare_hex && ha_arch_is_x86(style.arch);
+    style.bare_hex = builder->habits.bare_hex && ha_traits_of(style.arch)->has_syntaxes;
     style.bare_hex_targets = builder->habits.bare_hex_targets;
     return style;
 }

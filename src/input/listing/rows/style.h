@@ -1,7 +1,7 @@
 /* Finds the instruction set and syntax of a function. */
 #pragma once
 
-#include "input/listing/builder.h"
+#include "input/listing/draft.h"
 
 /* For the builder's draft: by the options, what the text states, and what its rows look like. */
 struct ha_parse_style ha_choose_style(struct ha_builder *builder);

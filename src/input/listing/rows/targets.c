@@ -105,7 +105,7 @@ static bool is_unlinked(const struct ha_instruction *row, const struct ha_row_ex
 {
     if (extra->relocation)
         return !ha_str_has(extra->relocation->text, ".L");
-    return ha_arch_is_x86(row->arch) && row->bytes && row->size >= 5 &&
+    return ha_traits_of(row->arch)->wide_operands && row->bytes && row->size >= 5 &&
            memcmp(row->bytes + row->size - 4, "\0\0\0", 4) == 0;
 }
 

@@ -18,9 +18,9 @@ struct ha_capture_reader {
     const struct ha_source *lines;
 };
 
-/* capture_images.c: makes the images and their symbols, with their facts and source. */
+/* images.c: makes the images and their symbols, with their facts and source. */
 HA_CHECKED ha_error *ha_capture_read_images(struct ha_capture_reader *reader);
-/* capture_listings.c: fills in the rows of the symbols that were read from text. */
+/* listings.c: fills in the rows of the symbols that were read from text. */
 HA_CHECKED ha_error *ha_capture_read_listings(struct ha_capture_reader *reader);
 
 /* Whether it has a name just if its kind does. */

@@ -1,5 +1,5 @@
 /* When to follow registers, and in what order to use what that shows. */
-#include "analysis/values.h"
+#include "analysis/values/values.h"
 
 /* A table found in one round can make the code of another reachable. */
 enum { MOST_TABLE_ROUNDS = 4, ROWS_BACK_TO_THE_TABLE = 8 };
@@ -66,8 +66,10 @@ ha_error *ha_follow_registers(struct ha_analysis *analysis)
     const struct ha_code *code = analysis->code;
     if (!code->arch)
         return NULL;
-    /* Compilers for x86-64 put a whole address into one instruction, and most code is theirs. */
-    bool builds_addresses = code->arch != HA_ARCH_X86_64 || analysis->image->kind != HA_IMAGE_ELF;
+    /* Where compilers put a whole address into one instruction, only JIT code builds any in steps.
+     */
+    bool builds_addresses =
+        !ha_traits_of(code->arch)->direct_addresses || analysis->image->kind != HA_IMAGE_ELF;
     bool has_pointers = builds_addresses || may_call_known_pointer(code);
     bool has_tables = has_jump_without_cases(code);
     if (!has_pointers && !has_tables)

@@ -1,17 +1,13 @@
 /* Stores to stack slots, loads from them, and moves of the stack pointer. */
-#include "analysis/spills.h"
+#include "analysis/values/spills.h"
 
 /* The registers that a plain load or store of whole words moves, in the order of their slots. */
 static unsigned moved_registers(const struct ha_instruction *row, const struct ha_effect *effect,
                                 uint8_t families[2])
 {
-    static const char *const moves[] = {"mov", "movl", "ldr", "str", "ldp",
-                                        "stp", "ld",   "sd",  "lw",  "sw"};
     unsigned count = 0;
-    bool is_move = false;
-    for (size_t i = 0; i < HA_COUNT(moves) && !is_move; i++)
-        is_move = strcmp(row->mnemonic, moves[i]) == 0;
-    if (!is_move || (effect->memory.size && effect->memory.size < ha_arch_pointer_size(row->arch)))
+    if (!ha_has_role(row, HA_ROLE_WORD_ACCESS) ||
+        (effect->memory.size && effect->memory.size < ha_arch_pointer_size(row->arch)))
         return 0;
     for (const struct ha_token *token = row->tokens; token < row->tokens + row->token_count;
          token++) {
@@ -90,13 +86,11 @@ static bool move_stack_pointer(struct ha_slots *slots, const struct ha_instructi
                                const struct ha_effect *effect)
 {
     uint8_t pointer = ha_convention_of(row->arch)->stack_pointer;
-    ha_str mnemonic = ha_str_of(row->mnemonic);
     uint32_t change;
-    if (row->arch == HA_ARCH_X86 && (ha_str_is(mnemonic, "push") || ha_str_is(mnemonic, "pushl")))
-        change = -4u;
-    else if (row->arch == HA_ARCH_X86 &&
-             (ha_str_is(mnemonic, "pop") || ha_str_is(mnemonic, "popl")))
-        change = 4;
+    if (ha_has_role(row, HA_ROLE_PUSH))
+        change = -ha_arch_pointer_size(row->arch);
+    else if (ha_has_role(row, HA_ROLE_POP))
+        change = ha_arch_pointer_size(row->arch);
     else if (effect->operation == HA_OP_ADD && effect->destination == pointer &&
              effect->source == pointer)
         change = (uint32_t)effect->value;

@@ -1,5 +1,5 @@
 /* Jump tables: where an indirect jump can go. */
-#include "analysis/values.h"
+#include "analysis/values/values.h"
 
 enum {
     MOST_ENTRIES = 4096,
@@ -28,7 +28,7 @@ static struct ha_value table_branch(const struct ha_instruction *row)
                              .number = row->address + 4,
                              .made_from = {HA_NONE, HA_NONE},
                              .table = row->address + 4,
-                             .entry_size = row->mnemonic[2] == 'b' ? 1 : 2,
+                             .entry_size = ha_has_role(row, HA_ROLE_BYTE_TABLE) ? 1 : 2,
                              .shift = 1};
 }
 
@@ -37,11 +37,9 @@ static struct ha_value destination_of(const struct search *search, uint32_t inde
 {
     const struct ha_instruction *row = &search->analysis->code->rows[index];
     const struct ha_step *step = &search->steps[index];
-    ha_str mnemonic = ha_str_of(row->mnemonic);
     if (!row->indirect || (row->flow != HA_FLOW_JUMP && row->flow != HA_FLOW_BRANCH))
         return ha_value_of(search->steps, HA_NONE);
-    if (ha_arch_is_arm32(row->arch) &&
-        (ha_str_starts(mnemonic, "tbb") || ha_str_starts(mnemonic, "tbh")))
+    if (ha_has_role(row, HA_ROLE_BYTE_TABLE) || ha_has_role(row, HA_ROLE_HALFWORD_TABLE))
         return table_branch(row);
     return step->effect.memory.present ? ha_value_loaded(search->analysis, search->steps, step)
                                        : ha_value_of(search->steps, step->branches);
@@ -89,8 +87,7 @@ static bool read_entry(const struct search *search, const struct ha_value *table
     if (table->is_signed)
         entry = (uint64_t)ha_sign_extend(entry, 8u * table->entry_size);
     *target = ha_wrap(search->analysis, table->number + (entry << table->shift));
-    if (ha_arch_is_arm32(search->analysis->code->arch))
-        *target &= ~(uint64_t)1;
+    *target &= ~(uint64_t)ha_traits_of(search->analysis->code->arch)->mode_bit;
     return true;
 }
 
@@ -158,8 +155,8 @@ static void name_table(struct search *search, uint32_t jump, const struct ha_val
             origin = search->steps[origin].value.made_from[0];
         if (search->steps[origin].value.number == table->table)
             ha_attach_to_chain(search->analysis, search->steps, origin, &reference, true);
-    } else if (ha_arch_is_x86(row->arch) && search->steps[jump].effect.memory.present &&
-               !row->reference.to.name) {
+    } else if (ha_traits_of(row->arch)->wide_operands &&
+               search->steps[jump].effect.memory.present && !row->reference.to.name) {
         row->reference = reference;
         ha_mark_number_as_address(row, true);
     }

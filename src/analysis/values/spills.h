@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analysis/values.h"
+#include "analysis/values/values.h"
 
 enum { HA_MOST_SLOTS = 24 };
 

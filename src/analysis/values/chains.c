@@ -1,5 +1,5 @@
 /* Addresses that are built over several rows, folded into one reference. */
-#include "analysis/values.h"
+#include "analysis/values/values.h"
 
 enum { LONGEST_CHAIN = 12 };
 
@@ -102,12 +102,12 @@ static void share_with_builders(struct ha_analysis *analysis, const struct ha_st
     uint32_t origin = address->made_from[0];
     struct ha_value built = ha_value_of(steps, origin);
     if (address->partial)
-        ha_mark_number_as_address(user, !user->indirect || ha_arch_is_x86(user->arch));
+        ha_mark_number_as_address(user, !user->indirect || ha_traits_of(user->arch)->wide_operands);
     if (address->partial || !address->derived) {
         ha_attach_to_chain(analysis, steps, origin, reference, false);
     } else if (built.kind == HA_VALUE_CONSTANT && built.number == address->number &&
                !built.derived) {
-        bool user_has_comment = user->reference.to.name && !ha_arch_is_x86(user->arch);
+        bool user_has_comment = user->reference.to.name && !ha_traits_of(user->arch)->wide_operands;
         ha_attach_to_chain(analysis, steps, origin, reference, !user_has_comment);
     }
 }

@@ -1,8 +1,8 @@
-#include "analysis/values.h"
+/* Solves the data flow: runs the blocks until what is known at their entries settles. */
+#include "analysis/values/spills.h"
+#include "analysis/values/values.h"
 
-#include "analysis/spills.h"
-
-enum { REGISTERS = HA_FIRST_VECTOR_REGISTER, RISCV_GP = 3, MOST_PASSES = 24 };
+enum { REGISTERS = HA_FIRST_VECTOR_REGISTER, MOST_PASSES = 24 };
 
 /* For each register, the row that made its value, or HA_NONE. */
 struct state {
@@ -123,7 +123,7 @@ static void run_row(struct solver *solver, uint32_t index, struct state *state)
     if (made != HA_NONE && step->effect.destination < REGISTERS)
         state->registers[step->effect.destination] = made;
     const struct ha_instruction *row = &solver->analysis->code->rows[index];
-    if (row->arch && row->arch != HA_ARCH_X86_64)
+    if (row->arch && !ha_traits_of(row->arch)->direct_addresses)
         ha_run_spills(&solver->places, &state->slots, row, solver->steps, &step->effect,
                       state->registers);
     solver->changed |= !same_value(&before, &step->value);
@@ -246,9 +246,10 @@ ha_error *ha_solve_values(const struct ha_analysis *analysis, struct ha_step *st
     struct solver solver = {analysis, steps, entries, .doubtful = doubtful,
                             .lost_in_calls = ~(uint32_t)ha_convention_of(code->arch)->preserved};
     struct state entry = nothing_known();
-    if (ha_arch_is_riscv(code->arch) && analysis->image->has_global_pointer) {
-        entry.registers[RISCV_GP] = code->row_count;
-        solver.lost_in_calls &= ~(1u << RISCV_GP);
+    unsigned global_register = ha_traits_of(code->arch)->global_register;
+    if (global_register && analysis->image->has_global_pointer) {
+        entry.registers[global_register] = code->row_count;
+        solver.lost_in_calls &= ~(1u << global_register);
     }
     entries[0] = entry;
     bool settled = settle(&solver, NULL);

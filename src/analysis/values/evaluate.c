@@ -1,16 +1,11 @@
 /* The value that one row makes of its inputs. */
-#include "analysis/values.h"
+#include "analysis/values/values.h"
 
 static const struct ha_value unknown = {.made_from = {HA_NONE, HA_NONE}};
 
 static struct ha_value constant(uint64_t number)
 {
     return (struct ha_value){HA_VALUE_CONSTANT, number, {HA_NONE, HA_NONE}};
-}
-
-static bool is_named(const struct ha_instruction *row, const char *mnemonic)
-{
-    return strcmp(row->mnemonic, mnemonic) == 0;
 }
 
 static bool has_number(const struct ha_value *value)
@@ -103,8 +98,8 @@ struct ha_value ha_address_of_operand(const struct ha_analysis *analysis,
     }
     address.number = ha_wrap(analysis, address.number + (uint64_t)memory->displacement);
     const struct ha_reference *site = &analysis->code->rows[step - steps].reference;
-    if (analysis->image->relocatable && ha_arch_is_x86(analysis->code->arch) && site->has_address &&
-        memory->index != HA_NO_REGISTER)
+    if (analysis->image->relocatable && ha_traits_of(analysis->code->arch)->wide_operands &&
+        site->has_address && memory->index != HA_NO_REGISTER)
         address.number = site->address;
     return has_number(&address) ? address : unknown;
 }
@@ -122,7 +117,7 @@ struct ha_value ha_value_loaded(const struct ha_analysis *analysis, const struct
         value.entry_size = memory->size;
         value.is_signed = memory->is_signed;
     } else if (address.kind == HA_VALUE_CONSTANT) {
-        value.literal = !ha_arch_is_x86(symbol->arch) &&
+        value.literal = !ha_traits_of(symbol->arch)->wide_operands &&
                         address.number - symbol->address < symbol->size &&
                         ha_read_integer(analysis, address.number, memory->size, &value.number);
         value.kind = value.literal ? HA_VALUE_CONSTANT : HA_VALUE_LOADED;
@@ -136,8 +131,7 @@ struct ha_value ha_value_loaded(const struct ha_analysis *analysis, const struct
 static bool finds_the_got(const struct ha_analysis *analysis, const struct ha_instruction *row,
                           const struct ha_effect *effect)
 {
-    if (row->arch != HA_ARCH_X86 || !analysis->image->has_global_pointer ||
-        (!is_named(row, "add") && !is_named(row, "addl")))
+    if (!analysis->image->has_global_pointer || !ha_has_role(row, HA_ROLE_FINDS_GOT))
         return false;
     uint32_t pc = (uint32_t)(analysis->image->global_pointer - effect->value);
     uint32_t after_call = ha_row_starting_at(analysis, pc);
@@ -149,7 +143,7 @@ static struct ha_value value_set(const struct ha_instruction *row, const struct 
 {
     struct ha_value value = constant(effect->value);
     value.from_pc = effect->from_pc;
-    value.partial = ha_makes_a_page(row) || is_named(row, "lui");
+    value.partial = ha_has_role(row, HA_ROLE_PAGE) || ha_has_role(row, HA_ROLE_UPPER);
     return value;
 }
 
@@ -168,7 +162,7 @@ static struct ha_value value_inserted(const struct ha_step *steps, uint32_t from
 static struct ha_value value_relocated(const struct ha_instruction *row,
                                        const struct ha_effect *effect, struct ha_value blank)
 {
-    if (row->arch == HA_ARCH_X86 &&
+    if (ha_traits_of(row->arch)->uses_got_register &&
         ha_compare_text(row->reference.to.name, "_GLOBAL_OFFSET_TABLE_") == 0)
         blank = constant(0);
     else if (effect->operation != HA_OP_SET && effect->operation != HA_OP_INSERT)
@@ -230,8 +224,8 @@ static bool is_copy(const struct ha_step *steps, const struct ha_instruction *ro
     if (effect->operation != HA_OP_ADD || effect->value || effect->extension ||
         (effect->width == 4 && value.number >> 32))
         return false;
-    /* RISC-V's long "mv" is an addi; a real move would be compressed. */
-    bool is_addi = ha_arch_is_riscv(row->arch) && row->size == 4;
+    /* A real move would be compressed. */
+    bool is_addi = row->size == 4 && ha_has_role(row, HA_ROLE_ADDS_ZERO);
     return !value.partial ||
            (row->mnemonic[0] == 'm' && !is_addi && effect->destination != effect->source);
 }
