@@ -32,9 +32,8 @@ test: all ## run the unit and scenario tests
 	@tools/install-packages test
 	@$(call build,$(BUILD),-DHOTASM_TESTS=ON,unit_tests)
 	@cd $(BUILD) && ctest -j $(JOBS) --output-on-failure
-	@$(pytest) --cache-clear -n $(JOBS) --dist loadfile || { \
-		echo "Samples of real programs suffer on a busy machine; rerunning the failures alone."; \
-		$(pytest) --last-failed; }
+	@$(pytest) tests/scenario --cache-clear -n $(JOBS) --dist loadfile --offer-retry || \
+		{ [ $$? = 75 ] && $(pytest) --last-failed; }
 
 lint: deps ## run the formatters' checks, linters, type checkers and the layer check
 	@tools/install-packages lint test

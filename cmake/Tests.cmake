@@ -19,3 +19,13 @@ foreach(source ${unit_tests})
   add_dependencies(unit_tests ${name})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+# Clients of the public API, which scenario tests run.
+foreach(source tests/programs/api_client.c examples/hot_loops.c)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE hotasm_static)
+  target_compile_options(${name} PRIVATE -Wno-format-nonliteral)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
+  add_dependencies(unit_tests ${name})
+endforeach()

@@ -308,8 +308,7 @@ HOTASM_API int hotasm_get_loop(const hotasm_code *code, size_t index, hotasm_loo
 HOTASM_API int hotasm_get_loop_cost(const hotasm_code *code, size_t loop, size_t event,
                                     hotasm_cost *cost);
 
-/* A diff as data. Arrays of two are by side. Verdicts, units, statuses and changes are as in JSON.
- */
+/* A diff as data. Arrays of two are by side. Words for verdicts and the like are those of JSON. */
 
 typedef enum hotasm_side { HOTASM_BASE, HOTASM_NEW } hotasm_side;
 
@@ -330,10 +329,11 @@ typedef struct hotasm_pair {
     const hotasm_function *function[2]; /* NULL on a side that lacks it */
     int has_code;
     const char *problem; /* why it has none, and the remedy */
+    int is_context;      /* nothing changed; it is listed only because it is hot */
 } hotasm_pair;
 
 HOTASM_API int hotasm_get_diff_figure(const hotasm_report *report, hotasm_figure *figure);
-/* The pairs that JSON lists, the largest change first. */
+/* The pairs that JSON lists, the largest change first; then a few for context. */
 HOTASM_API int hotasm_get_pair(const hotasm_report *report, size_t index, hotasm_pair *pair);
 HOTASM_API int hotasm_get_pair_figure(const hotasm_report *report, size_t index,
                                       hotasm_figure *figure);

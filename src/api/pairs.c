@@ -33,7 +33,7 @@ int hotasm_get_pair(const hotasm_report *report, size_t index, hotasm_pair *pair
     return own && HA_HAND_OVER(pair, own->name, ha_status_name(own->status),
                                {ha_function_out(own->function[HA_BASE]),
                                 ha_function_out(own->function[HA_NEW])},
-                               own->has_code, own->problem);
+                               own->has_code, own->problem, own->is_context);
 }
 
 int hotasm_get_pair_figure(const hotasm_report *report, size_t index, hotasm_figure *figure)

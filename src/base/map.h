@@ -18,6 +18,12 @@ static inline uint64_t ha_hash_mix(uint64_t hash, uint64_t value)
 
 uint64_t ha_hash_str(ha_str text);
 
+/* `text` may be NULL. */
+static inline uint64_t ha_mix_text(uint64_t hash, const char *text)
+{
+    return ha_hash_mix(hash, text ? ha_hash_str(ha_str_of(text)) : 0);
+}
+
 /* Keyed by a pair of integers; pass 0 as `b` where one is enough. HA_AUTO_FREE releases it. */
 struct ha_map {
     struct ha_map_slot *slots;

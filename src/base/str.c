@@ -98,14 +98,17 @@ const char *ha_basename(const char *path)
     return slash ? slash + 1 : path;
 }
 
-size_t ha_str_find_last(ha_str text, char wanted)
+size_t ha_str_find_last(ha_str text, const char *needle)
 {
-    const char *found = text.size ? memrchr(text.data, wanted, text.size) : NULL;
-    return found ? (size_t)(found - text.data) : text.size;
+    for (size_t at = text.size; at-- > 0;) {
+        if (text.data[at] == needle[0] && ha_str_starts(ha_str_from(text, at), needle))
+            return at;
+    }
+    return text.size;
 }
 
 ha_str ha_str_basename(ha_str path)
 {
-    size_t slash = ha_str_find_last(path, '/');
+    size_t slash = ha_str_find_last(path, "/");
     return slash + 1 < path.size ? ha_str_from(path, slash + 1) : path;
 }

@@ -99,8 +99,8 @@ ha_str ha_str_trim(ha_str text);
 /* Where `needle` first stands, or text.size. */
 size_t ha_str_find(ha_str text, const char *needle);
 bool ha_str_has(ha_str text, const char *needle);
-/* Where `wanted` last stands, or text.size. */
-size_t ha_str_find_last(ha_str text, char wanted);
+/* Where `needle` last stands, or text.size. */
+size_t ha_str_find_last(ha_str text, const char *needle);
 /* What follows the last slash, or the whole path if nothing does. */
 ha_str ha_str_basename(ha_str path);
 /* Removes and returns what precedes `separator`, which is dropped; everything if there is none. */

@@ -1,5 +1,6 @@
 #include "diff/names.h"
 
+#include "base/brackets.h"
 #include "runtime/runtimes.h"
 
 enum { RUST_HASH_DIGITS = 16, FEWEST_SHARED_WORDS = 3 };
@@ -94,22 +95,30 @@ static bool is_capital(char c)
     return c != ha_lower(c);
 }
 
+static void add_words(struct ha_words *words, ha_str text)
+{
+    char before = 0;
+    for (size_t i = 0; i < text.size; before = text.data[i++]) {
+        char c = text.data[i];
+        if (c == '.' || c == ':')
+            words->count = 0;
+        if (!ha_is_letter(c) && !ha_is_digit(c))
+            continue;
+        bool starts = !words->count || before == '_' || (is_capital(c) && !is_capital(before));
+        if (starts && words->count < HA_MOST_WORDS)
+            words->hashes[words->count++] = 0;
+        uint32_t *hash = &words->hashes[words->count - 1];
+        *hash = (uint32_t)ha_hash_mix(*hash, (uint8_t)ha_lower(c));
+    }
+}
+
 struct ha_words ha_words_of(const char *name)
 {
     struct ha_words words = {0};
-    unsigned depth = 0;
-    for (const char *at = name; *at; at++) {
-        depth += strchr("([<", *at) != NULL;
-        if (!depth && (*at == '.' || *at == ':'))
-            words.count = 0;
-        if (!depth && (ha_is_letter(*at) || ha_is_digit(*at))) {
-            bool starts = !words.count || at[-1] == '_' || (is_capital(*at) && !is_capital(at[-1]));
-            if (starts && words.count < HA_MOST_WORDS)
-                words.hashes[words.count++] = 0;
-            uint32_t *hash = &words.hashes[words.count - 1];
-            *hash = (uint32_t)ha_hash_mix(*hash, (uint8_t)ha_lower(*at));
-        }
-        depth -= depth && strchr(")]>", *at);
+    ha_str whole = ha_str_of(name);
+    ha_each_part (part, whole, "([<") {
+        if (!part.bracket)
+            add_words(&words, part.text);
     }
     return words;
 }

@@ -4,12 +4,6 @@
 #include "base/map.h"
 #include "model/diff.h"
 
-/* `text` may be NULL. */
-static inline uint64_t ha_mix_text(uint64_t hash, const char *text)
-{
-    return ha_hash_mix(hash, text ? ha_hash_str(ha_str_of(text)) : 0);
-}
-
 /*
  * A hash of the name without clone suffixes, Rust's hashes and the numbers of lambdas. With
  * `keep_parts`, the cold or split-off part of a function stays apart from the function.

@@ -1,6 +1,8 @@
 /* Cuts one operand into tokens. */
 #include "isa/lexer.h"
 
+#include "base/brackets.h"
+
 void ha_lexer_add(struct ha_lexer *lexer, enum ha_token_kind kind, ha_str text, uint64_t value)
 {
     if (!text.size)
@@ -72,18 +74,18 @@ static size_t symbol_end(const struct ha_lexer *lexer, ha_str text)
 {
     if (!lexer->in_memory)
         return text.size;
-    size_t close = ha_scan_to(text, "]");
+    size_t close = ha_find_outside_brackets(text, "]");
     bool is_wrapped =
         lexer->count && ha_str_ends(ha_token_str(&lexer->tokens[lexer->count - 1]), "PTR ");
     if (lexer->notation != HA_NOTATION_ARM && (close == text.size || is_wrapped))
         return HA_MAX(registers_start(lexer, text), 1);
     size_t end = 1;
-    for (end = ha_scan_to(text, "]+- "); end < text.size && text.data[end] != ']';) {
+    for (end = ha_find_outside_brackets(text, "]+- "); end < text.size && text.data[end] != ']';) {
         size_t next = skip_space(text, end);
         next += char_at(text, next) == '+' || char_at(text, next) == '-';
         if (register_at(lexer, text, next) || char_at(text, skip_space(text, next) + 1) == '*')
             break;
-        end += 1 + ha_scan_to(ha_str_from(text, end + 1), "]+- ");
+        end += 1 + ha_find_outside_brackets(ha_str_from(text, end + 1), "]+- ");
     }
     return HA_MAX(end, 1);
 }
@@ -91,7 +93,7 @@ static size_t symbol_end(const struct ha_lexer *lexer, ha_str text)
 static void lex_symbol(struct ha_lexer *lexer, ha_str *text)
 {
     ha_str name = ha_str_slice(*text, 0, symbol_end(lexer, *text));
-    size_t space = ha_scan_to(name, " =;");
+    size_t space = ha_find_outside_brackets(name, " =;");
     if (space < name.size && !ha_str_ends(name, ">") && !ha_str_ends(name, ")") &&
         !ha_str_starts(ha_str_from(name, space), " +") &&
         !ha_str_starts(ha_str_from(name, space), " -") && !lexer->in_memory && space)
@@ -228,7 +230,8 @@ static size_t address_size(const struct ha_lexer *lexer, ha_str text, bool is_si
     bool is_address;
     switch (lexer->notation) {
     case HA_NOTATION_ARM:
-        return ha_str_starts(text, "[") ? ha_scan_to(ha_str_from(text, 1), "]") + 2 : 0;
+        return ha_str_starts(text, "[") ? ha_find_outside_brackets(ha_str_from(text, 1), "]") + 2
+                                        : 0;
     case HA_NOTATION_RISCV:
         return registers_start(lexer, text) < text.size ? text.size : 0;
     case HA_NOTATION_GO:
@@ -243,7 +246,9 @@ static size_t address_size(const struct ha_lexer *lexer, ha_str text, bool is_si
                      (char_at(text, 2) == ':' && register_at(lexer, text, 0)) ||
                      (is_sized && !ha_is_digit(char_at(text, 0)));
     }
-    return !is_address ? 0 : ha_str_ends(text, "}") ? ha_scan_to(text, "{") : text.size;
+    return !is_address              ? 0
+           : ha_str_ends(text, "}") ? ha_find_outside_brackets(text, "{")
+                                    : text.size;
 }
 
 /* "offset NAME" and Go's "NAME(SB)", where the name may hold anything. */

@@ -27,5 +27,3 @@ size_t ha_scan_register(const struct ha_lexer *lexer, ha_str text, struct ha_reg
 size_t ha_scan_number(ha_str text, bool bare_hex, uint64_t *value);
 /* The same for words such as "qword ptr " and "short ", with the space after them. */
 size_t ha_scan_keywords(ha_str text);
-/* Where the first of these characters stands outside all brackets, or the text's size. */
-size_t ha_scan_to(ha_str text, const char *stops);

@@ -1,4 +1,5 @@
 /* Reads an instruction's text: prefixes, mnemonic, operands and what they refer to. */
+#include "base/brackets.h"
 #include "isa/lexer.h"
 #include "isa/x86/x86.h"
 
@@ -157,7 +158,7 @@ static bool read_operands(struct reading *reading, ha_str text)
     struct ha_lexer *lexer = &reading->lexer;
     bool wants_target = is_branch(reading->row) || reading->row->reference.use;
     for (unsigned index = 0; text.size; index++) {
-        size_t comma = ha_scan_to(text, ",");
+        size_t comma = ha_find_outside_brackets(text, ",");
         ha_str operand = ha_str_slice(text, 0, comma - (comma && text.data[comma - 1] == ' '));
         lexer->operand = (uint8_t)HA_MIN(index, HA_BETWEEN_OPERANDS - 1);
         if (wants_target && is_target(reading, operand, comma == text.size)) {

@@ -1,4 +1,4 @@
-/* Measures the words, numbers and bracketed runs that operands are made of. */
+/* Measures the words and numbers that operands are made of. */
 #include "isa/lexer.h"
 
 static size_t alphanumeric_end(ha_str text, size_t at)
@@ -58,23 +58,4 @@ size_t ha_scan_keywords(ha_str text)
             return size;
         size = end + (text.data[end] == ' ');
     }
-}
-
-size_t ha_scan_to(ha_str text, const char *stops)
-{
-    size_t depth = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        char c = text.data[i];
-        if (ha_is_letter(c) || ha_is_digit(c))
-            continue;
-        if (!depth && (c == stops[0] || (stops[1] && strchr(stops, c))))
-            return i;
-        if (c == '<' && i + 1 < text.size && text.data[i + 1] == '<')
-            i++;
-        else if (c == '(' || c == '[' || c == '{' || c == '<')
-            depth++;
-        else if (depth && (c == ')' || c == ']' || c == '}' || c == '>'))
-            depth--;
-    }
-    return text.size;
 }

@@ -189,8 +189,8 @@ struct ha_diff {
     struct ha_comparison wall_clock; /* of whole runs, in seconds */
     enum ha_metric metric; /* the options' one; instructions where no function has a size */
     struct ha_totals totals;
-    ha_pair_list
-        pairs;         /* those of the table: by change in cost, then in the metric; context last */
+    /* Those of the table: by change in cost, then in the metric; context last. */
+    ha_pair_list pairs;
     uint32_t left_out; /* pairs that differ, but that a cut-off keeps from the table */
     /* The same list with the changes that only the default cut-off folds away, for programs. */
     ha_pair_list unfolded;

@@ -1,16 +1,11 @@
 #include "model/identity.h"
 
-static uint64_t mix_text(uint64_t hash, const char *text)
-{
-    return text ? ha_hash_mix(hash, ha_hash_str(ha_str_of(text))) : hash;
-}
-
 static uint64_t hash_identity(const struct ha_image *image, const struct ha_symbol *symbol)
 {
     if (image->kind == HA_IMAGE_ELF && !symbol->placeholder)
-        return mix_text(symbol->address, image->build_id ? image->build_id : symbol->name);
+        return ha_mix_text(symbol->address, image->build_id ? image->build_id : symbol->name);
     const char *name = symbol->signature ? symbol->signature : symbol->name;
-    return mix_text(mix_text(mix_text(symbol->size, name), symbol->tier), symbol->problem);
+    return ha_mix_text(ha_mix_text(ha_mix_text(symbol->size, name), symbol->tier), symbol->problem);
 }
 
 static bool is_same_code(const struct ha_function *known, const struct ha_image *image,

@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <strings.h>
 
+#include "base/brackets.h"
+
 enum { SUGGESTIONS = 3, COMPARED_CHARACTERS = 200, LONGEST_STRIPPED = 1024 };
 
 static bool text_matches(const char *text, const char *pattern)
@@ -12,29 +14,28 @@ static bool text_matches(const char *text, const char *pattern)
 }
 
 /* "Map<K, V>::get" and "List`1[int]::Add" without their arguments. False if there are none. */
-static bool strip_generic_arguments(const char *name, char *bare, size_t room)
+static bool strip_generic_arguments(ha_str name, char bare[LONGEST_STRIPPED + 1])
 {
-    size_t size = 0, depth = 0;
-    const char *at = name;
-    for (; *at && size + 1 < room; at++) {
-        if (*at == '`' && ha_is_digit(at[1]))
-            at++;
-        else if (*at == '<' || (*at == '[' && at > name && at[-1] != ' '))
-            depth++;
-        else if (depth && (*at == '>' || *at == ']'))
-            depth--;
-        else if (!depth)
-            bare[size++] = *at;
+    size_t size = 0;
+    ha_each_part (part, name, "<[") {
+        bool is_tier = part.bracket == '[' && (!part.start || name.data[part.start - 1] == ' ');
+        ha_str text = part.bracket && !is_tier ? (ha_str){0} : part.text;
+        for (size_t i = 0; i < text.size && size < LONGEST_STRIPPED; i++) {
+            if (text.data[i] == '`' && i + 1 < text.size && ha_is_digit(text.data[i + 1]))
+                i++;
+            else
+                bare[size++] = text.data[i];
+        }
     }
     bare[size] = '\0';
-    return size != (size_t)(at - name);
+    return size != name.size;
 }
 
 static bool title_matches(const char *title, const char *pattern)
 {
-    char bare[LONGEST_STRIPPED];
+    char bare[LONGEST_STRIPPED + 1];
     return text_matches(title, pattern) ||
-           (strip_generic_arguments(title, bare, sizeof bare) && text_matches(bare, pattern));
+           (strip_generic_arguments(ha_str_of(title), bare) && text_matches(bare, pattern));
 }
 
 /* A table that had to fit a terminal prints "start…end". */

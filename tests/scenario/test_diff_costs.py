@@ -4,6 +4,8 @@ import pytest
 
 from support import compile_c, function, hotasm, refusal, report
 
+pytestmark = pytest.mark.sampling
+
 PROGRAM = """
 #include <stdlib.h>
 #define APART __attribute__((noipa))
@@ -84,7 +86,8 @@ def test_the_text_leads_with_the_verdict(captures):
 def test_the_same_runs_are_no_change(captures):
     result = report("diff", "--fail-on", "changed", "--fail-on", "slower",
                     *runs(captures, "new", "new"))
-    assert result["verdict"] in ("no-change", "unknown") and result["functions"] == []
+    assert (result["verdict"], result["ratio"]["value"]) == ("no-change", 1)
+    assert result["functions"] == []
 
 
 def test_one_run_a_side_knows_only_sampling_error(captures):

@@ -12,7 +12,31 @@ from support import PROGRAMS, hotasm, report
 WITHOUT_TIERS = {"DOTNET_TieredCompilation": "0"}
 NATIVE = {("abs", "Books.Ledger:Magnitude"), ("clock", "Books.Ledger:Microseconds")}
 
-pytestmark = pytest.mark.parametrize("version", VERSIONS)
+# Helpers that are written in C# are shown as the methods that they are.
+MANAGED_HELPERS = {
+    "ARRADDR_ST": "CastHelpers:StelemRef", "BOX": "CastHelpers:Box",
+    "CHKCASTANY": "CastHelpers:ChkCastAny", "CHKCASTARRAY": "CastHelpers:ChkCastAny",
+    "CHKCASTCLASS": "CastHelpers:ChkCastClass",
+    "CHKCASTCLASS_SPECIAL": "CastHelpers:ChkCastClassSpecial",
+    "CHKCASTINTERFACE": "CastHelpers:ChkCastInterface",
+    "GET_GCSTATIC_BASE": "StaticsHelpers:GetGCStaticBase",
+    "GET_NONGCSTATIC_BASE": "StaticsHelpers:GetNonGCStaticBase",
+    "ISINSTANCEOFANY": "CastHelpers:IsInstanceOfAny",
+    "ISINSTANCEOFARRAY": "CastHelpers:IsInstanceOfAny",
+    "ISINSTANCEOFCLASS": "CastHelpers:IsInstanceOfClass",
+    "ISINSTANCEOFINTERFACE": "CastHelpers:IsInstanceOfInterface",
+    "LDELEMA_REF": "CastHelpers:LdelemaRef", "MEMCPY": "SpanHelpers:Memmove",
+    "MEMZERO": "SpanHelpers:ClearWithoutReferences",
+    "OVERFLOW": "ThrowHelpers:ThrowOverflowException",
+    "RNGCHKFAIL": "ThrowHelpers:ThrowIndexOutOfRangeException",
+    "RUNTIMEHANDLE_CLASS": "GenericsHelpers:Class",
+    "RUNTIMEHANDLE_METHOD": "GenericsHelpers:Method",
+    "THROWDIVZERO": "ThrowHelpers:ThrowDivideByZeroException",
+    "UNBOX": "CastHelpers:Unbox",
+    "VIRTUAL_FUNC_PTR": "VirtualDispatchHelpers:VirtualFunctionPointer",
+}
+
+pytestmark = [pytest.mark.parametrize("version", VERSIONS), pytest.mark.sampling]
 
 
 def run(*command, env=None, status=0, options=("-f", "Books.")):
@@ -64,8 +88,8 @@ def agrees(ours, theirs):
     if not theirs.startswith("CORINFO_"):
         # A call of native code is named after the function, and not after its declaration.
         return bare(ours) == bare(theirs) or (ours, theirs) in NATIVE
-    # Helpers that are written in C# are shown as the methods that they are.
-    return theirs in ours.split(" or ") or ours.startswith(("System.", "Internal."))
+    return theirs in ours.split(" or ") or \
+        bare(ours).rpartition(".")[2] == MANAGED_HELPERS.get(theirs.removeprefix("CORINFO_HELP_"))
 
 
 def check_calls(result, listing):
@@ -82,7 +106,7 @@ def check_calls(result, listing):
                 if not ours or ours.startswith(("libcoreclr.so+", "stub ")):
                     nameless.append(theirs)
                 else:
-                    assert agrees(ours, theirs), f"{entry['name']}+{row['offset']}"
+                    assert agrees(ours, theirs), f"{entry['name']}+{row['offset']}: {ours} {theirs}"
     return checked, nameless
 
 

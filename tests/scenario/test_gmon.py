@@ -202,6 +202,7 @@ def test_counts_beyond_16_bits_are_written_in_full(program, tmp_path):
     assert gprof(program, tmp_path / "sum")["heavy"] == (24000, 0)
 
 
+@pytest.mark.sampling
 def test_gprof_reads_a_recorded_profile(tmp_path):
     path = compile_c(tmp_path / "app", COUNTED)
     hotasm("record", "-e", "cpu-clock", "-o", tmp_path / "capture", "--", path)

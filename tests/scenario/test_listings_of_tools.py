@@ -83,8 +83,11 @@ def test_disassemblers(program, binary, command):
     for name in FUNCTIONS:
         ours, theirs = function(listed, name), function(binary, name)
         assert callees(ours) == callees(theirs)
-        for row, other in zip(code_of(ours), code_of(theirs)):
-            assert all(row.get(key, other[key]) == other[key] for key in ("address", "bytes"))
+        for key, is_printed in (("address", "--no-addresses" not in options),
+                                ("bytes", not {"--no-show-raw-insn", "--prefix-addresses"}
+                                 & set(options))):
+            assert [row.get(key) for row in code_of(ours)] == \
+                [row[key] if is_printed else None for row in code_of(theirs)], key
         if "intel" in command and binary["functions"][0]["arch"] == "x86_64":
             assert mnemonics(ours) == mnemonics(theirs)
 

@@ -64,8 +64,11 @@ for (let round = 0; round < 100000; round++) search(words);
 """
 
 
+@pytest.mark.sampling
 def test_node_calls_its_builtins_by_name(tmp_path):
-    result = recorded(tmp_path, "--", need("node"), "-e", NODE_PROGRAM, cwd=tmp_path)
+    # Inlined into the loop that calls it, `search` would have a few samples of its own, or none.
+    result = recorded(tmp_path, "--", need("node"), "--no-turbo-inlining", "-e", NODE_PROGRAM,
+                      cwd=tmp_path)
     optimised = [entry for entry in result["functions"] if entry.get("tier") == "turbofan"]
     rows = hottest({"functions": optimised}, "search")["instructions"]
     callees = [row.get("target") or row.get("comment", "")

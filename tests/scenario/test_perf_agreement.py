@@ -83,6 +83,7 @@ def test_a_compressed_recording_in_one_file_for_each_thread(tmp_path):
     assert "skipped" not in str(assert_agrees(data)["warnings"])
 
 
+@pytest.mark.sampling
 def test_the_members_of_a_sampled_group_get_what_they_gained(tmp_path):
     data = tmp_path / "perf.data"
     perf_record(data, "-e", "{cpu-clock,task-clock,page-faults}:S", "--", "sh", "-c",
@@ -95,6 +96,7 @@ def test_the_members_of_a_sampled_group_get_what_they_gained(tmp_path):
         assert periods or "faults" in event["name"]
 
 
+@pytest.mark.sampling
 def test_kernel_functions_are_named_as_perf_names_them(tmp_path):
     data = tmp_path / "perf.data"
     perf_record(data, "-e", "cpu-clock", "--", "dd", "if=/dev/urandom", "of=/dev/null", "bs=1M",

@@ -39,6 +39,7 @@ def need_attach(sampler):
         pytest.skip("Yama forbids attaching to a sibling")
 
 
+@pytest.mark.sampling
 def test_threads_and_children_are_sampled_and_sleepers_are_not(tmp_path, work, sampler):
     result = recorded(tmp_path, *sampler, "--", work, "family", 150)
     total = result["events"][0]["period"] / 1e9
@@ -82,17 +83,20 @@ def test_a_crash_still_gives_a_report(tmp_path, work, sampler):
     assert function(result, "heavy")["instructions"]
 
 
+@pytest.mark.sampling
 def test_exec_from_a_thread_keeps_both_programs_apart(tmp_path, work, sampler):
     result = recorded(tmp_path, *sampler, "--", work, "replace", 60)
     assert seconds(result, "in_child") > 0 and seconds(result, "heavy") > 0
     assert result["events"][0]["unattributed"] < 0.3 * result["events"][0]["samples"]
 
 
+@pytest.mark.sampling
 def test_a_thousand_threads(tmp_path, work, sampler):
     result = recorded(tmp_path, *sampler, "--", work, "crowd", 150)
     assert seconds(result, "in_thread") > 0 and seconds(result, "heavy") > 0
 
 
+@pytest.mark.sampling
 @pytest.mark.parametrize("send, number", [(os.kill, signal.SIGINT), (os.killpg, signal.SIGINT),
                                           (os.kill, signal.SIGTERM)])
 def test_an_interrupt_reaches_the_command_once(tmp_path, work, sampler, send, number):
@@ -104,6 +108,7 @@ def test_an_interrupt_reaches_the_command_once(tmp_path, work, sampler, send, nu
     assert seconds(json.loads(output.read_text()), "heavy") > 0
 
 
+@pytest.mark.sampling
 def test_duration_ends_the_command_and_its_children(tmp_path, work, sampler):
     result = recorded(tmp_path, *sampler, "--duration", 0.4, "--", "sh", "-c",
                       f"{work} pair 600000; echo went on")
@@ -195,6 +200,7 @@ def test_where_perf_events_are_forbidden_ptrace_steps_in(work, deny):
         assert done.returncode == 2 and "seccomp" in done.stderr
 
 
+@pytest.mark.sampling
 def test_several_events_with_modifiers_and_terms(tmp_path, work):
     need_perf_events()
     result = recorded(tmp_path, "-e", "cpu-clock:u,software/config=1,period=1000000,name=slow/",
@@ -249,6 +255,7 @@ def test_refusals_name_their_cause(tmp_path, arguments, words):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.sampling
 def test_a_program_in_another_mount_namespace(tmp_path, work, sampler):
     unshare = [need("unshare"), "--map-root-user", "--mount", "--pid", "--fork"]
     if subprocess.run([*unshare, "mount", "-t", "tmpfs", "none", tmp_path]).returncode:

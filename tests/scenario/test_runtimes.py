@@ -68,6 +68,7 @@ def mnemonics(entry):
     return {row["mnemonic"] for row in entry["instructions"]}
 
 
+@pytest.mark.sampling
 @pytest.mark.parametrize("sampler", ["auto", "ptrace"])
 def test_node_shows_optimised_code_and_leaves_nothing(tmp_path, node, sampler):
     result = recorded(tmp_path, "--sampler", sampler, "--", *node, 40000, cwd=tmp_path,
@@ -110,6 +111,7 @@ def test_the_users_settings_win(tmp_path):
     assert not {"DOTNET_PerfMapEnabled", "DOTNET_PerfMapJitDumpPath"} & set(settings)
 
 
+@pytest.mark.sampling
 def test_attaching_to_node_without_its_switch_shows_code_and_advises(tmp_path, node):
     with started(*node, 1e12, cwd=tmp_path) as process:
         process.stdout.readline()
@@ -122,24 +124,29 @@ def test_attaching_to_node_without_its_switch_shows_code_and_advises(tmp_path, n
         assert hottest(report("show", "--all", tmp_path / "capture"), "jit_")["instructions"]
 
 
+@pytest.mark.sampling
 def test_java_shows_code_with_named_calls(tmp_path, java):
     result = recorded(tmp_path, "--", *WITH_PID, *java, 500)
     entry = hottest(result, "RecordHot.mix")
     assert entry["object"] == "Java" and entry["tier"].startswith(("C1", "C2"))
     for version in result["functions"]:
         if "RecordHot.churn" in version["name"] and platform.machine() == "x86_64":
-            start = [" ".join(row["text"].split()) for row in version["instructions"][:5]]
-            assert "push rbp" in start or version["tier"].startswith("C2"), "misread after a patch"
+            # Replaced code has a jump written over its first instruction, but not over these two.
+            start = [row["text"] for row in version["instructions"][:6]]
+            assert "push rbp" in start, version["tier"]
+            assert start[start.index("push rbp") + 1].startswith("sub rsp, "), version["tier"]
     assert any("RecordHot.mix" in target for target in targets(result, "RecordHot.churn"))
     assert not perf_map(result["stdout"]).exists()
 
 
+@pytest.mark.sampling
 def test_java_that_is_ended_by_the_duration_still_has_names(tmp_path, java):
     result = recorded(tmp_path, "--duration", 2, "--", "sh", "-c", '"$@"; exit', "sh", *java,
                       600000)
     assert hottest(result, "Interpreter")["object"] == "Java"
 
 
+@pytest.mark.sampling
 def test_java_that_is_killed_has_the_names_that_its_map_would_have_had(tmp_path, java):
     def signatures(result):
         return {entry.get("signature", entry["name"]) for entry in result["functions"]
@@ -152,6 +159,7 @@ def test_java_that_is_killed_has_the_names_that_its_map_would_have_had(tmp_path,
     assert any("RecordHot.mix" in target for target in targets(killed, "RecordHot.churn"))
 
 
+@pytest.mark.sampling
 def test_mono_shows_code_with_named_calls(tmp_path):
     tool("mcs", f"-out:{tmp_path}/hot.exe", PROGRAMS / "record_mono.cs")
     result = recorded(tmp_path, "--", *WITH_PID, need("mono"), tmp_path / "hot.exe")
@@ -159,6 +167,7 @@ def test_mono_shows_code_with_named_calls(tmp_path):
     assert not perf_map(result["stdout"]).exists()
 
 
+@pytest.mark.sampling
 @pytest.mark.parametrize("sampler", ["auto", "ptrace"])
 def test_python_functions_are_in_stacks(sampler):
     python = os.environ.get("HOTASM_PYTHON") or need("python3")
@@ -183,6 +192,7 @@ def test_luajit_gets_a_region_with_its_loop(tmp_path):
     assert labels & {row.get("target") for row in entry["instructions"]}
 
 
+@pytest.mark.sampling
 @only_x86_64
 @pytest.mark.parametrize("mode, first, second", [
     ("both", "multiply", "swap"), ("first", "multiply", "jit_"), ("exit", "jit_", "swap"),
@@ -198,6 +208,7 @@ def test_code_that_was_replaced_keeps_its_own_samples(tmp_path, jit, mode, first
         assert entry["samples"][0] > 0.25 * result["events"][0]["samples"]
 
 
+@pytest.mark.sampling
 def test_a_runtime_in_other_namespaces_with_its_own_tmp(tmp_path):
     unshare = [need("unshare"), "--map-root-user", "--mount", "--pid", "--fork", "--mount-proc"]
     if subprocess.run([*unshare, "true"]).returncode:

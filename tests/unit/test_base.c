@@ -1,5 +1,6 @@
 #include "base/arena.h"
 #include "base/blob.h"
+#include "base/brackets.h"
 #include "base/demangle.h"
 #include "base/map.h"
 #include "base/parallel.h"
@@ -28,6 +29,31 @@ static void cursor_reads_either_byte_order(void **state)
     cursor.big_endian = true;
     assert_int_equal(ha_read_uint(&cursor, 3), 0x010203);
     assert_int_equal(ha_read_leb(&cursor, true), -2);
+}
+
+static void brackets_nest_but_operators_are_none(void **state)
+{
+    static const char *const cases[][2] = {
+        {"Map<K, Vec<V>>::get(int)", "Map::get"},
+        {"a::operator<(a const&)::b", "a::operator<::b"},
+        {"a<b>::operator<< <int>(int)", "a::operator<< "},
+        {"a::operator()(int) const", "a::operator() const"},
+        {"<<T as A>::B as C>::run", "::run"},
+        {"call<fn() -> u8>::once", "call::once"},
+        {"List`1[[T]].Add(!0[])", "List`1.Add"},
+        {"never<closed", "never"},
+    };
+    for (size_t i = 0; i < HA_COUNT(cases); i++) {
+        char plain[64] = "";
+        ha_str name = ha_str_of(cases[i][0]);
+        ha_each_part (part, name, "([<") {
+            if (!part.bracket)
+                strncat(plain, part.text.data, part.text.size);
+        }
+        assert_string_equal(plain, cases[i][1]);
+    }
+    assert_int_equal(ha_find_outside_brackets(ha_str_of("#(1<<N), x1"), ","), 7);
+    assert_int_equal(ha_find_outside_brackets(ha_str_of("[x0, #8], {a, b}, c"), ","), 8);
 }
 
 static void map_agrees_with_an_array(void **state)
@@ -87,6 +113,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cursor_fails_past_the_end),
         cmocka_unit_test(cursor_reads_either_byte_order),
+        cmocka_unit_test(brackets_nest_but_operators_are_none),
         cmocka_unit_test(map_agrees_with_an_array),
         cmocka_unit_test(invalid_utf8_is_refused),
         cmocka_unit_test(names_are_demangled),

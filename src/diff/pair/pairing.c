@@ -1,4 +1,5 @@
 /* Which function on one side is which on the other: by name where it can be, else by code. */
+#include "base/brackets.h"
 #include "diff/pair/likeness.h"
 
 #include <math.h>
@@ -57,19 +58,14 @@ static uint64_t by_bare_stem(const struct ha_unit *unit)
 /* A function keeps its name when its parameters change. */
 static uint64_t by_name_without_parameters(const struct ha_unit *unit)
 {
-    ha_str name = ha_str_of(unit->function->name);
-    size_t end = name.size, depth = 0;
-    while (end && name.data[end - 1] != ')')
-        end--;
-    for (; end && (depth || name.data[end - 1] == ')'); end--) {
-        depth += (size_t)(name.data[end - 1] == ')') - (name.data[end - 1] == '(');
-        if (!depth)
-            return unit->share < least_share_to_guess
-                       ? 0
-                       : ha_mix_text(ha_hash_str(ha_str_slice(name, 0, end - 1)),
-                                     unit->function->symbol->tier);
+    ha_str name = ha_str_of(unit->function->name), before = {0};
+    ha_each_part (part, name, "(") {
+        if (part.bracket)
+            before = ha_str_slice(name, 0, part.start);
     }
-    return 0;
+    return before.data && unit->share >= least_share_to_guess
+               ? ha_mix_text(ha_hash_str(before), unit->function->symbol->tier)
+               : 0;
 }
 
 static uint64_t by_name_across_tiers(const struct ha_unit *unit)

@@ -2,6 +2,7 @@
 #include "input/listing/jit_names.h"
 
 #include "analysis/lister.h"
+#include "base/brackets.h"
 #include "runtime/runtime.h"
 
 /* Overloads and instantiations can share a name and a size; more than this many are left alone. */
@@ -32,11 +33,14 @@ static void matcher_deinit(struct matcher *matcher)
 static uint64_t name_key(const char *name)
 {
     uint64_t key = 0;
-    for (int depth = 0; *name && (*name != '(' || depth); name++) {
-        depth += *name == '[';
-        if (!depth && (ha_is_letter(*name) || ha_is_digit(*name)))
-            key = ha_hash_mix(key, (uint8_t)*name);
-        depth -= *name == ']';
+    ha_str whole = ha_str_of(name);
+    ha_each_part (part, whole, "[(") {
+        if (part.bracket == '(')
+            break;
+        for (size_t i = 0; !part.bracket && i < part.text.size; i++) {
+            if (ha_is_letter(part.text.data[i]) || ha_is_digit(part.text.data[i]))
+                key = ha_hash_mix(key, (uint8_t)part.text.data[i]);
+        }
     }
     return key;
 }

@@ -7,11 +7,7 @@ enum {
     SURVEYED_LINES = 400,
 };
 
-/* One that holds the text of another comes before it. */
-static const struct ha_dialect *const dialects[] = {
-    &ha_dialect_mono,       &ha_dialect_jmh, &ha_dialect_perf,    &ha_dialect_benchmark,
-    &ha_dialect_jit_disasm, &ha_dialect_go,  &ha_dialect_objdump, &ha_dialect_assembly,
-};
+static const struct ha_dialect *const dialects[] = {HA_DIALECTS};
 
 void ha_listing_deinit(struct ha_listing *listing)
 {
@@ -59,7 +55,7 @@ static bool is_own_text_report(const ha_line_list *lines)
 {
     for (size_t i = 0; i < HA_MIN(lines->count, 3); i++) {
         ha_str fields = ha_after(lines->items[i], " · ");
-        ha_str last = ha_str_from(fields, ha_find_last(fields, " · "));
+        ha_str last = ha_str_from(fields, ha_str_find_last(fields, " · "));
         if (last.size < sizeof " · RISC-V 64 " && ha_arch_mentioned(last))
             return true;
     }

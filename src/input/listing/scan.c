@@ -16,15 +16,6 @@ ha_str ha_skip_arrows(ha_str text)
     return ha_str_from(text, start);
 }
 
-size_t ha_find_last(ha_str text, const char *needle)
-{
-    for (size_t at = text.size; at-- > 0;) {
-        if (text.data[at] == needle[0] && ha_str_starts(ha_str_from(text, at), needle))
-            return at;
-    }
-    return text.size;
-}
-
 static bool ends_word(char c)
 {
     return (uint8_t)c <= ' ';
@@ -145,7 +136,7 @@ ha_str ha_split_offset(ha_str text, int64_t *offset)
 
 bool ha_split_position(ha_str text, ha_str *file, uint64_t *line)
 {
-    size_t colon = ha_find_last(text, ":");
+    size_t colon = ha_str_find_last(text, ":");
     ha_str digits = ha_str_from(text, colon + 1);
     *file = ha_str_slice(text, 0, colon);
     return ha_str_number(&digits, 10, line) && !digits.size && *line <= UINT32_MAX &&

@@ -58,8 +58,6 @@ static inline bool ha_cut_suffix(ha_str *text, const char *suffix)
 ha_str ha_skip_any(ha_str text, const char *characters);
 /* Removes spaces and the arrows and boxes that show jumps, in whatever encoding they ended up. */
 ha_str ha_skip_arrows(ha_str text);
-/* Where `needle` last stands, or text.size. */
-size_t ha_find_last(ha_str text, const char *needle);
 
 /* `words` has a space between each two. */
 bool ha_is_one_of(ha_str word, const char *words);

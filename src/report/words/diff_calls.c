@@ -1,4 +1,5 @@
 /* Which calls rewritten code lost and gained. They tell what it does where its rows are folded. */
+#include "base/brackets.h"
 #include "base/map.h"
 #include "report/words/diff.h"
 #include "runtime/runtimes.h"
@@ -8,13 +9,14 @@ enum { CALLEES_SHOWN = 6, NAME_PARTS = 2 };
 /* "List`1.Add" for "System.Collections.Generic.List`1[[T]].Add(T)". */
 static const char *short_name(const char *name, struct ha_arena *arena)
 {
-    char *text = ha_arena_str(arena, ha_str_of(name));
-    size_t size = 0, depth = 0;
-    for (const char *at = name; text && *at; at++) {
-        depth += *at == '(' || *at == '[';
-        if (!depth)
-            text[size++] = *at;
-        depth -= depth && (*at == ')' || *at == ']');
+    ha_str whole = ha_str_of(name);
+    char *text = ha_arena_str(arena, whole);
+    size_t size = 0;
+    ha_each_part (part, whole, "([") {
+        if (text && !part.bracket) {
+            memcpy(text + size, part.text.data, part.text.size);
+            size += part.text.size;
+        }
     }
     if (!text || !size || strstr(name, "operator"))
         return text ? name : NULL;

@@ -31,13 +31,13 @@ static ha_str shown_tier(ha_str tier)
 static bool parse_method(ha_str text, struct ha_name_parts *parts)
 {
     size_t method = ha_str_find(text, "::"), assembly_end = ha_str_find(text, "] ");
-    size_t end = ha_str_find_last(text, ')');
+    size_t end = ha_str_find_last(text, ")");
     ha_str head = ha_str_slice(text, 0, method), tier = ha_str_from(text, end + 1);
     for (size_t i = assembly_end; i + 1 < head.size; i++) {
         if (head.data[i] == ']' && head.data[i + 1] == ' ')
             assembly_end = i;
     }
-    size_t assembly = ha_str_find_last(ha_str_slice(head, 0, assembly_end), '[');
+    size_t assembly = ha_str_find_last(ha_str_slice(head, 0, assembly_end), "[");
     if (assembly_end >= method || assembly >= assembly_end || end == text.size || end < method)
         return false;
     parts->object = ha_str_slice(text, assembly + 1, assembly_end);

@@ -5,7 +5,7 @@
 /* "Shop.Ledger:Post (int,System.Guid)" */
 static bool parse_name(ha_str text, struct ha_name_parts *parts)
 {
-    size_t parameters = ha_str_find_last(text, '(');
+    size_t parameters = ha_str_find_last(text, "(");
     ha_str method = ha_str_slice(text, 0, parameters);
     if (!ha_str_ends(text, ")") || !ha_str_ends(method, " ") || !ha_str_has(method, ":") ||
         ha_str_has(method, "::"))

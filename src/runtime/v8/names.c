@@ -24,7 +24,7 @@ static bool skip_javascript_kind(ha_str *text)
 static size_t find_location(ha_str text)
 {
     static const char *const starts[] = {" /", " file:", " node:"};
-    size_t at = ha_str_find_last(text, ' ');
+    size_t at = ha_str_find_last(text, " ");
     for (size_t i = 0; i < HA_COUNT(starts); i++) {
         size_t found = ha_str_find(text, starts[i]);
         at = HA_MIN(at, found);
@@ -35,7 +35,7 @@ static size_t find_location(ha_str text)
 static ha_str without_line_and_column(ha_str location)
 {
     for (int i = 0; i < 2; i++) {
-        size_t colon = ha_str_find_last(location, ':');
+        size_t colon = ha_str_find_last(location, ":");
         if (colon + 1 < location.size && ha_is_digit(location.data[colon + 1]))
             location.size = colon;
     }
@@ -60,8 +60,8 @@ bool ha_v8_parse_name(ha_str text, struct ha_name_parts *parts)
             parts->tier = ha_str_of(tiers[i].name);
     }
     if (!parts->tier.size && (ha_str_ends(text, "-turbofan") || ha_str_ends(text, "-liftoff"))) {
-        parts->tier = ha_str_from(text, ha_str_find_last(text, '-') + 1);
-        ha_put_str(&parts->name, ha_str_slice(text, 0, ha_str_find_last(text, '-')));
+        parts->tier = ha_str_from(text, ha_str_find_last(text, "-") + 1);
+        ha_put_str(&parts->name, ha_str_slice(text, 0, ha_str_find_last(text, "-")));
         return true;
     }
     ha_str_skip(&text, "'");

@@ -36,7 +36,8 @@ static ha_str cut_relocated_name(ha_str *text)
     size_t at = ha_str_find(*text, "]R_");
     ha_str relocation = ha_str_from(*text, at);
     if (relocation.size)
-        *text = ha_trim_end(ha_str_slice(*text, 0, ha_find_last(ha_str_slice(*text, 0, at), "[")));
+        *text =
+            ha_trim_end(ha_str_slice(*text, 0, ha_str_find_last(ha_str_slice(*text, 0, at), "[")));
     return ha_after(ha_str_word(&relocation), ":");
 }
 

@@ -34,7 +34,7 @@ static bool claims(ha_str line)
 /* "NAME (Tier1)"; the brackets of a signature have no space before them. */
 static void set_name(struct ha_builder *builder, ha_str title)
 {
-    size_t open = ha_find_last(title, " (");
+    size_t open = ha_str_find_last(title, " (");
     if (open < title.size && ha_last(title) == ')') {
         builder->draft.symbol.tier =
             ha_keep(builder, ha_str_slice(title, open + 2, title.size - 1));

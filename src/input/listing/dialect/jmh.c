@@ -73,7 +73,8 @@ static bool claims(ha_str line)
 /* "C2, level 4, NAME, version 490 (462 bytes)" */
 static ha_str method_title(ha_str line)
 {
-    return ha_str_ends(line, " bytes)") ? ha_str_slice(line, 0, ha_find_last(line, " (")) : line;
+    return ha_str_ends(line, " bytes)") ? ha_str_slice(line, 0, ha_str_find_last(line, " ("))
+                                        : line;
 }
 
 static void add_region(struct reader *reader, ha_str title)
@@ -112,7 +113,7 @@ static void read_column(struct reader *reader, ha_str line)
     if (!ha_str_number(&line, 10, &number) || !ha_cut_phrase(&line, ":") || number < 1 ||
         number > COLUMNS || number > reader->next.event_count + 1 || !ha_str_ends(line, "events)"))
         return;
-    size_t open = ha_find_last(line, "(");
+    size_t open = ha_str_find_last(line, "(");
     uint16_t event =
         ha_event_index(builder, ha_trim_end(ha_str_slice(line, 0, open)), HA_PERCENT_OF_TOTAL);
     if (ha_number_after(ha_str_from(line, open), "(", &samples) && !builder->error)

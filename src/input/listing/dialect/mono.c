@@ -1,4 +1,5 @@
 /* What Mono prints for MONO_VERBOSE_METHOD or -v -v: a log, then objdump's or otool's text. */
+#include "base/brackets.h"
 #include "input/listing/dialect/readers.h"
 
 static const char not_on_windows[] = " is not recognized as an internal or external command";
@@ -83,10 +84,12 @@ static void end_method(struct reader *reader)
 /* "Type<int, long>:Name (int)" of "(wrapper alloc) void Type<int, long>:Name (int)". */
 static ha_str without_result(ha_str signature)
 {
-    size_t start = ha_str_find(signature, ":");
-    for (int depth = 0; start && (depth > 0 || signature.data[start - 1] != ' '); start--)
-        depth += (signature.data[start - 1] == '>') - (signature.data[start - 1] == '<');
-    return ha_str_from(signature, start);
+    for (;;) {
+        size_t stop = ha_find_outside_brackets(signature, " :");
+        if (stop == signature.size || signature.data[stop] == ':')
+            return signature;
+        signature = ha_str_from(signature, stop + 1);
+    }
 }
 
 /* "void Type:Name (int) emitted at A to B (code length N) [assembly]" */
@@ -115,7 +118,7 @@ static void note_missing_tool(struct reader *reader, ha_str line)
     if (tool.size == line.size) {
         if (!ha_cut_suffix(&tool, ": not found") && !ha_cut_suffix(&tool, ": command not found"))
             return;
-        tool = ha_str_has(tool, ": ") ? ha_str_from(tool, ha_find_last(tool, ": ") + 2) : tool;
+        tool = ha_str_has(tool, ": ") ? ha_str_from(tool, ha_str_find_last(tool, ": ") + 2) : tool;
     }
     tool = ha_before(ha_skip_any(tool, "'"), "'");
     struct ha_buffer *list = &reader->missing_tools;

@@ -1,4 +1,5 @@
 /* objdump, llvm-objdump, otool, and other disassemblers that start each row with its address. */
+#include "base/brackets.h"
 #include "input/listing/dialect/readers.h"
 #include "input/listing/rows/style.h"
 
@@ -12,14 +13,14 @@ struct reader {
     ha_str name_line;   /* "_main", if that and a colon was the line before */
 };
 
-/* A template's name has brackets of its own, and an operator's may leave them unbalanced. */
+/* The name in "<name>:" or "<name> ", given what follows the first bracket. */
 static size_t symbol_size(ha_str text)
 {
-    size_t depth = 0;
-    for (size_t i = 0; i + 1 < text.size; i++) {
-        if (text.data[i] == '>' && !depth && strchr(": \t", text.data[i + 1]))
-            return i;
-        depth += (size_t)(text.data[i] == '<') - (text.data[i] == '>' && depth);
+    ha_each_part (part, text, "<") {
+        for (size_t i = part.start; !part.bracket && i < part.start + part.text.size; i++) {
+            if (text.data[i] == '>' && i + 1 < text.size && strchr(": \t", text.data[i + 1]))
+                return i;
+        }
     }
     return HA_MIN(ha_str_find(text, ">:"), ha_str_find(text, "> "));
 }

@@ -4,7 +4,7 @@
 
 void ha_split_own_title(struct ha_builder *builder, ha_str title)
 {
-    size_t open = ha_find_last(title, " [");
+    size_t open = ha_str_find_last(title, " [");
     ha_str tier = ha_str_from(title, open + 2);
     /* The demangler also ends names in brackets. */
     if (!ha_cut_suffix(&tier, "]") || ha_str_has(tier, "]") ||
@@ -116,7 +116,7 @@ static bool cut_cell(ha_str *cells, const struct ha_own_column *column, struct h
 /* Removes a last word that is `mark` and hex digits, and gives the digits. */
 static ha_str cut_last_hex(ha_str *comment, const char *mark)
 {
-    size_t at = ha_find_last(*comment, mark);
+    size_t at = ha_str_find_last(*comment, mark);
     ha_str digits = ha_str_from(*comment, at + strlen(mark));
     if (!digits.size || ha_skip_any(digits, "0123456789abcdef").size ||
         (at && !ha_is_space(comment->data[at - 1])))

@@ -58,7 +58,7 @@ static bool read_event_header(ha_str line, struct ha_perf_header *header)
 /* "OBJECT for EVENT (558 samples, percent: local period)" */
 static void read_function_header(ha_str line, struct ha_perf_header *header)
 {
-    size_t open = ha_find_last(line, " (");
+    size_t open = ha_str_find_last(line, " (");
     ha_str subject = ha_str_slice(line, 0, open);
     header->object = ha_before(subject, " for ");
     set_events(header, ha_after(subject, " for "));
@@ -88,7 +88,7 @@ bool ha_split_perf_title(ha_str line, ha_str *name, ha_str *object)
     line = ha_trim_end(ha_before(line, "[Percent:"));
     size_t path = HA_MIN(ha_str_find(line, " /"), ha_str_find(line, "() [") + 2);
     if (path >= line.size && ha_str_ends(line, "]") && ha_str_has(line, "kernel"))
-        path = ha_find_last(line, " [");
+        path = ha_str_find_last(line, " [");
     *name = ha_trim_end(ha_str_slice(line, 0, path));
     *object = ha_str_from(line, path + 1);
     bool has_brackets = ha_cut_suffix(name, "()");

@@ -1,7 +1,4 @@
-/*
- * The dialects. To add one, write a file that defines its struct ha_dialect, and name that here and
- * in the table of listing.c.
- */
+/* The dialects. To add one, write a file that defines its struct ha_dialect, and name it here. */
 #pragma once
 
 #include "input/listing/builder.h"
@@ -19,6 +16,11 @@ struct ha_dialect {
 
 extern const struct ha_dialect ha_dialect_assembly, ha_dialect_benchmark, ha_dialect_go,
     ha_dialect_jit_disasm, ha_dialect_jmh, ha_dialect_mono, ha_dialect_objdump, ha_dialect_perf;
+
+/* One that holds the text of another comes before it. */
+#define HA_DIALECTS                                                             \
+    &ha_dialect_mono, &ha_dialect_jmh, &ha_dialect_perf, &ha_dialect_benchmark, \
+        &ha_dialect_jit_disasm, &ha_dialect_go, &ha_dialect_objdump, &ha_dialect_assembly
 
 /* The tools that write them, for a message. */
 #define HA_DIALECT_SOURCES                                                                        \

@@ -39,7 +39,7 @@ ha_str ha_bare_symbol(ha_str text)
         text = ha_after(text, ":");
     if (ha_cut_suffix(&text, "(SB)") || ha_cut_suffix(&text, "(PLT)"))
         return text;
-    size_t at = ha_find_last(text, "@");
+    size_t at = ha_str_find_last(text, "@");
     if (ha_starts_with_one_of(ha_str_from(text, at), "@PLT @GOT @PAGE @GLIBC @CXXABI @GCC_ @Base"))
         text.size = at;
     ha_cut_suffix(&text, "@");
