@@ -16,7 +16,8 @@ struct ha_analysis {
     struct ha_arena *arena;
     struct ha_warnings *warnings;
     struct ha_code *code;
-    /* Constants and tables that lie in the function's own bytes but were decoded as instructions.
+    /*
+     * Constants and tables that lie in the function's own bytes but were decoded as instructions.
      */
     HA_VEC(struct ha_data_range) misread;
 };

@@ -17,8 +17,8 @@ uint32_t ha_row_starting_at(const struct ha_analysis *analysis, uint64_t address
     return row != HA_NONE && code->rows[row].offset == offset ? row : HA_NONE;
 }
 
-bool ha_read_constant(const struct ha_analysis *analysis, uint64_t address, void *bytes,
-                      size_t size)
+static bool read_constant(const struct ha_analysis *analysis, uint64_t address, void *bytes,
+                          size_t size)
 {
     const struct ha_symbol *symbol = analysis->symbol;
     struct ha_cursor own =
@@ -34,7 +34,7 @@ bool ha_read_integer(const struct ha_analysis *analysis, uint64_t address, size_
                      uint64_t *value)
 {
     uint8_t bytes[8];
-    if (size == 0 || size > sizeof bytes || !ha_read_constant(analysis, address, bytes, size))
+    if (size == 0 || size > sizeof bytes || !read_constant(analysis, address, bytes, size))
         return false;
     struct ha_cursor cursor = ha_cursor_of(bytes, size);
     cursor.big_endian = analysis->image->big_endian;
@@ -48,7 +48,7 @@ static ha_error *constant_text(const struct ha_analysis *analysis, uint64_t addr
 {
     uint8_t bytes[LARGEST_CONSTANT];
     *text = NULL;
-    if (access->size > sizeof bytes || !ha_read_constant(analysis, address, bytes, access->size))
+    if (access->size > sizeof bytes || !read_constant(analysis, address, bytes, access->size))
         return NULL;
     struct ha_cursor cursor = ha_cursor_of(bytes, access->size);
     cursor.big_endian = analysis->image->big_endian;
@@ -67,8 +67,10 @@ static bool is_better_by_value(const struct ha_referent *named,
            (named->kind == HA_REFERENT_STRING && is_float);
 }
 
-/* Some JIT compilers load a wide constant again from the instruction that first had it as an
- * operand. */
+/*
+ * Some JIT compilers load a wide constant again from the instruction that first had it as an
+ * operand.
+ */
 static const struct ha_token *shared_immediate(const struct ha_analysis *analysis, uint64_t address)
 {
     enum { OPCODE_BYTES = 2, MOVE_BYTES = 10 };

@@ -1,4 +1,5 @@
-/* What rows refer to by themselves: branch targets, relocations and addresses relative to the pc.
+/*
+ * What rows refer to by themselves: branch targets, relocations and addresses relative to the pc.
  */
 #include "analysis/steps.h"
 

@@ -15,9 +15,6 @@ HA_CHECKED ha_error *ha_resolve_references(struct ha_analysis *analysis);
 enum { HA_LOWEST_ADDRESS = 0x10000 };
 /* The row that starts at `address`, or HA_NONE. */
 uint32_t ha_row_starting_at(const struct ha_analysis *analysis, uint64_t address);
-/* Constants, from the function's own bytes or through the view. */
-bool ha_read_constant(const struct ha_analysis *analysis, uint64_t address, void *bytes,
-                      size_t size);
 bool ha_read_integer(const struct ha_analysis *analysis, uint64_t address, size_t size,
                      uint64_t *value);
 /* What a row that makes this use of `address` refers to. `access` is for HA_USE_MEMORY. */

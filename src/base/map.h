@@ -33,7 +33,8 @@ struct ha_map {
 void ha_map_deinit(struct ha_map *map);
 /* The key's value, or HA_NONE. */
 uint32_t ha_map_get(const struct ha_map *map, uint64_t a, uint64_t b);
-/* Where the key's value is, until the next insertion: HA_NONE for a new key, NULL without memory.
+/*
+ * Where the key's value is, until the next insertion: HA_NONE for a new key, NULL without memory.
  */
 HA_CHECKED uint32_t *ha_map_place(struct ha_map *map, uint64_t a, uint64_t b);
 

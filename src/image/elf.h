@@ -14,7 +14,8 @@ bool ha_archive_recognise(struct ha_cursor bytes);
  */
 HA_CHECKED ha_error *ha_elf_open_whole(struct ha_blob *blob, const ha_options *options,
                                        struct ha_warnings *warnings, struct ha_image **image);
-/* The same for looking up samples: a large file's short padding is neither read nor given symbols.
+/*
+ * The same for looking up samples: a large file's short padding is neither read nor given symbols.
  */
 HA_CHECKED ha_error *ha_elf_open(struct ha_blob *blob, const ha_options *options,
                                  struct ha_warnings *warnings, struct ha_image **image);

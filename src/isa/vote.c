@@ -31,7 +31,8 @@ static bool has_any(ha_str text, const char *characters)
     return false;
 }
 
-/* Only 64-bit code has rax and r8d, and only 32-bit code has its stack or addresses in esp or eax.
+/*
+ * Only 64-bit code has rax and r8d, and only 32-bit code has its stack or addresses in esp or eax.
  */
 static void count_x86_width(struct line *line, struct ha_register found, char before)
 {

@@ -60,8 +60,10 @@ static ha_error *try_folder(struct ha_program *program, struct ha_live_file *fil
     return size < PATH_MAX ? try_path(program, file, path) : NULL;
 }
 
-/* A dump announces itself by being mapped, but a short-lived process may be gone before that is
- * seen. */
+/*
+ * A dump announces itself by being mapped, but a short-lived process may be gone before that is
+ * seen.
+ */
 static ha_error *find_dump(struct ha_program *program)
 {
     const char *folder = program->live->setup.folder;

@@ -1,4 +1,5 @@
-/* The table of a recording's processes: one entry for each program that may make code as it runs.
+/*
+ * The table of a recording's processes: one entry for each program that may make code as it runs.
  */
 #pragma once
 
@@ -129,7 +130,8 @@ HA_CHECKED ha_error *ha_program_enter(struct ha_live *live, uint32_t pid,
                                       struct ha_program **program);
 void ha_program_destroy(struct ha_program *program);
 
-/* Opens the way to its memory and files, once. A build starts too many processes to do so for all.
+/*
+ * Opens the way to its memory and files, once. A build starts too many processes to do so for all.
  */
 void ha_program_open(struct ha_program *program);
 /* Adds the runtime, with its reader, unless the program has it. */

@@ -33,14 +33,6 @@ const char *ha_cost_unit_name(enum ha_cost_unit unit)
     return names[unit];
 }
 
-double ha_diff_cost(const struct ha_diff *diff, int side, const struct ha_cost *per_event)
-{
-    const struct ha_diff_side *about = &diff->sides[side];
-    if (about->event == HA_NONE || !per_event)
-        return NAN;
-    return (double)per_event[about->event].period * about->scale;
-}
-
 double ha_delta(const double *figures)
 {
     return (isnan(figures[HA_NEW]) ? 0 : figures[HA_NEW]) -

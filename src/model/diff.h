@@ -206,9 +206,6 @@ const char *ha_change_name(enum ha_change change);
 const char *ha_verdict_name(enum ha_verdict verdict);
 const char *ha_cost_unit_name(enum ha_cost_unit unit); /* NULL for HA_COST_NONE */
 
-/* The cost, in the diff's unit, of something that has one for each event; NAN without costs. */
-double ha_diff_cost(const struct ha_diff *diff, int side, const struct ha_cost *per_event);
-
 /* New less base, where a side that lacks the figure counts as 0. */
 double ha_delta(const double *figures);
 

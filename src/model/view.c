@@ -18,16 +18,6 @@ bool ha_view_read(const struct ha_view *view, uint64_t address, void *bytes, siz
     return false;
 }
 
-bool ha_view_read_uint(const struct ha_view *view, uint64_t address, size_t size, uint64_t *value)
-{
-    uint8_t bytes[8];
-    if (size > sizeof bytes || !ha_view_read(view, address, bytes, size))
-        return false;
-    struct ha_cursor cursor = ha_cursor_of(bytes, size);
-    *value = ha_read_uint(&cursor, size);
-    return !cursor.failed;
-}
-
 ha_error *ha_view_name(const struct ha_view *view, uint64_t address, enum ha_use use,
                        struct ha_arena *arena, struct ha_referent *referent)
 {

@@ -42,8 +42,6 @@ struct ha_view {
 
 /* These ask each view of the chain in turn, on behalf of the first one's symbol. */
 bool ha_view_read(const struct ha_view *view, uint64_t address, void *bytes, size_t size);
-/* A little-endian integer of 1 to 8 bytes. */
-bool ha_view_read_uint(const struct ha_view *view, uint64_t address, size_t size, uint64_t *value);
 HA_CHECKED ha_error *ha_view_name(const struct ha_view *view, uint64_t address, enum ha_use use,
                                   struct ha_arena *arena, struct ha_referent *referent);
 HA_CHECKED ha_error *ha_view_site(const struct ha_view *view, uint64_t address, size_t size,

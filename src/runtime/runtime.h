@@ -84,7 +84,8 @@ struct ha_runtime {
     /* Its code */
     /* Whether a number in the symbol's code is an address, by its form alone. */
     bool (*is_address)(const struct ha_symbol *symbol, uint64_t number);
-    /* Marks the numbers that its use of registers shows to be addresses, before they are compared.
+    /*
+     * Marks the numbers that its use of registers shows to be addresses, before they are compared.
      */
     ha_error *(*mark_addresses)(const struct ha_symbol *symbol, struct ha_code *code);
 

@@ -5,7 +5,8 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 
-/* Each is defined as ha_runtime_NAME in the folder NAME. A name goes to the first that parses it.
+/*
+ * Each is defined as ha_runtime_NAME in the folder NAME. A name goes to the first that parses it.
  */
 #define RUNTIMES(X) X(dotnet) X(v8) X(java) X(mono) X(python)
 

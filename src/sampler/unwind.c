@@ -13,8 +13,10 @@
 /* How often an address outside all known code is a reason to look at the mappings again. */
 #define REFRESH_TIME (10 * HA_MILLISECOND)
 
-/* An interpreter's trampolines keep no frame pointer. They end, after their call, in add rsp, 8;
- * ret. */
+/*
+ * An interpreter's trampolines keep no frame pointer. They end, after their call, in add rsp, 8;
+ * ret.
+ */
 static const uint8_t TRAMPOLINE_END[] = {0x48, 0x83, 0xc4, 0x08, 0xc3};
 
 struct ha_unwound_process {

@@ -45,7 +45,7 @@ static void ask_around(const struct ha_image *image, uint64_t *seed)
         struct ha_view view = ha_image_view(image, symbol);
         uint64_t address = symbol->address + random_below(seed, i % 2 ? 64 : 1 << 20), value;
         struct ha_reference reference;
-        ha_view_read_uint(&view, address, 8, &value);
+        ha_view_read(&view, address, &value, sizeof value);
         assert_ok(ha_view_name(&view, address, 1 + i % HA_USE_VALUE, &arena, &reference.to));
         assert_ok(ha_view_site(&view, address, 4, &arena, &reference));
     }

@@ -35,7 +35,8 @@ static bool has_jump_without_cases(const struct ha_code *code)
     return false;
 }
 
-/* As code does that keeps a GOT entry in a register. Virtual calls alone are not worth following.
+/*
+ * As code does that keeps a GOT entry in a register. Virtual calls alone are not worth following.
  */
 static bool may_call_known_pointer(const struct ha_code *code)
 {
@@ -66,7 +67,8 @@ ha_error *ha_follow_registers(struct ha_analysis *analysis)
     const struct ha_code *code = analysis->code;
     if (!code->arch)
         return NULL;
-    /* Where compilers put a whole address into one instruction, only JIT code builds any in steps.
+    /*
+     * Where compilers put a whole address into one instruction, only JIT code builds any in steps.
      */
     bool builds_addresses =
         !ha_traits_of(code->arch)->direct_addresses || analysis->image->kind != HA_IMAGE_ELF;

@@ -11,7 +11,8 @@ enum ha_value_kind {
     HA_VALUE_ENTRY,    /* `number` plus (some entry of `table` << `shift`) */
 };
 
-/* A value is known by the row that made it, so a chain of them leads back over an address's parts.
+/*
+ * A value is known by the row that made it, so a chain of them leads back over an address's parts.
  */
 struct ha_value {
     enum ha_value_kind kind;
@@ -70,7 +71,8 @@ static inline uint64_t ha_wrap(const struct ha_analysis *analysis, uint64_t numb
     return ha_arch_pointer_size(analysis->code->arch) == 4 ? (uint32_t)number : number;
 }
 
-/* evaluate.c: sets the step's inputs and value. Returns the row whose value its destination gets.
+/*
+ * evaluate.c: sets the step's inputs and value. Returns the row whose value its destination gets.
  */
 uint32_t ha_evaluate(const struct ha_analysis *analysis, struct ha_step *steps, uint32_t row,
                      const uint32_t registers[HA_FIRST_VECTOR_REGISTER]);

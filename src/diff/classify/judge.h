@@ -21,7 +21,8 @@ struct ha_judgement {
     uint32_t renamed_registers, renamed_slots;
 };
 
-/* Finds inverted branches, the jumps that the order of blocks explains, and which labels are one.
+/*
+ * Finds inverted branches, the jumps that the order of blocks explains, and which labels are one.
  */
 void ha_judge_flow(struct ha_judgement *judgement);
 /* Whether the item and its partner branch to the same places. Needs ha_judge_flow(). */

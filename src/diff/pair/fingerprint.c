@@ -34,7 +34,8 @@ static void add_to_sketch(struct ha_fingerprint *print, uint32_t hash)
     print->sketch[at] = hash;
 }
 
-/* Addresses among the bytes differ by themselves, so the digests hold only the size and the ends.
+/*
+ * Addresses among the bytes differ by themselves, so the digests hold only the size and the ends.
  */
 static void print_bytes(const struct ha_symbol *symbol, struct ha_fingerprint *print)
 {

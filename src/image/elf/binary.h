@@ -62,8 +62,10 @@ void ha_debug_file_deinit(struct ha_debug_file *debug);
 /* Fills `binary->debug`, if a matching file is found. */
 HA_CHECKED ha_error *ha_binary_find_debug_file(struct ha_binary *binary,
                                                struct ha_warnings *warnings);
-/* The file that `user`, the binary's own file or its debug file, names in .gnu_debugaltlink, if
- * any. */
+/*
+ * The file that `user`, the binary's own file or its debug file, names in .gnu_debugaltlink, if
+ * any.
+ */
 HA_CHECKED ha_error *ha_binary_find_shared_debug_file(const struct ha_binary *binary,
                                                       const struct ha_elf_file *user,
                                                       struct ha_debug_file *shared);

@@ -64,7 +64,8 @@ static bool is_boundary(const struct ha_elf_symbol *symbol)
     return false;
 }
 
-/* Leaves out the assembler's labels, and a linked file's thread-local symbols, which are offsets.
+/*
+ * Leaves out the assembler's labels, and a linked file's thread-local symbols, which are offsets.
  */
 static bool names_a_place(const struct ha_binary *binary, const struct ha_elf_symbol *symbol)
 {
@@ -142,8 +143,10 @@ static unsigned merit(const struct ha_mark *mark)
     return score * 2 + (mark->binding == STB_GLOBAL);
 }
 
-/* Of exported names the shorter is the usual one (open, open64); of local ones perf takes the
- * longer. */
+/*
+ * Of exported names the shorter is the usual one (open, open64); of local ones perf takes the
+ * longer.
+ */
 static bool is_better(const struct ha_mark *mark, const struct ha_mark *rival)
 {
     if (merit(mark) != merit(rival))

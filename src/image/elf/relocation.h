@@ -6,7 +6,8 @@
 
 struct ha_relocation_kind ha_relocation_kind_of(const struct ha_elf_file *file, uint32_t type);
 
-/* `place` starts at the relocated bytes. That of an Arm branch comes without the pipeline's bias.
+/*
+ * `place` starts at the relocated bytes. That of an Arm branch comes without the pipeline's bias.
  */
 int64_t ha_relocation_addend(const struct ha_elf_file *file, const struct ha_relocation *relocation,
                              struct ha_relocation_kind kind, struct ha_cursor place);

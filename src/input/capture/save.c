@@ -9,7 +9,8 @@
 enum {
     BATCH_FUNCTIONS = 256,
     HOT_PERCENT = 1, /* of the samples, for a function to have its callees kept */
-    /* Unpacking the debug information of a library like libc takes longer than a short recording.
+    /*
+     * Unpacking the debug information of a library like libc takes longer than a short recording.
      */
     SAMPLES_FOR_SYSTEM_SOURCE = 100,
 };

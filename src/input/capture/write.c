@@ -144,7 +144,8 @@ static int compare_hits(const void *left, const void *right)
     return a->event != b->event ? HA_ORDER(a->event, b->event) : HA_ORDER(a->run, b->run);
 }
 
-/* Hits at one place become one record. Arcs that have a cost come from the stacks, and will again.
+/*
+ * Hits at one place become one record. Arcs that have a cost come from the stacks, and will again.
  */
 static ha_error *add_costs(struct ha_capture_writer *writer, uint32_t id,
                            const struct ha_function *function)

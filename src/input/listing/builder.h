@@ -20,7 +20,8 @@ struct ha_symbol *ha_end_function(struct ha_builder *builder);
 void ha_add_item(struct ha_builder *builder, const struct ha_draft_item *item);
 void ha_add_text(struct ha_builder *builder, enum ha_item_kind kind, ha_str text);
 void ha_add_label(struct ha_builder *builder, ha_str name);
-/* A line with nothing to tell it from prose. Nameless code ends where the instruction set changes.
+/*
+ * A line with nothing to tell it from prose. Nameless code ends where the instruction set changes.
  */
 void ha_add_loose_line(struct ha_builder *builder, ha_str line);
 

@@ -17,7 +17,8 @@ void ha_text_deinit(struct ha_text *text)
     ha_arena_deinit(&text->arena);
 }
 
-/* What iconv calls the encoding that a byte order mark announces; NULL for UTF-8, or without one.
+/*
+ * What iconv calls the encoding that a byte order mark announces; NULL for UTF-8, or without one.
  */
 static const char *marked_encoding(ha_str contents)
 {

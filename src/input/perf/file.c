@@ -54,7 +54,8 @@ static ha_error *read_features(struct ha_perf_scan *scan, struct ha_cursor file,
     return NULL;
 }
 
-/* `perf record --threads` writes a folder, with the samples in files beside the one named "data".
+/*
+ * `perf record --threads` writes a folder, with the samples in files beside the one named "data".
  */
 static ha_error *read_parts(struct ha_perf_scan *scan, bool big_endian)
 {

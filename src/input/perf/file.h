@@ -63,8 +63,6 @@ struct ha_perf_data {
     struct ha_arena arena;
 };
 
-#define HA_AUTO_PERF_DATA HA_SCOPED(ha_perf_data_deinit)
-
 bool ha_perf_data_recognise(struct ha_cursor bytes);
 /* `profile` starts as zero and borrows the blob. Warnings name the file; errors do not. */
 HA_CHECKED ha_error *ha_perf_data_open(struct ha_perf_data *profile, const struct ha_blob *blob,

@@ -39,7 +39,8 @@ static ha_error *open_neighbour(struct surroundings *around, struct neighbour *n
     return error;
 }
 
-/* Code without a name is given by its file and link-time address, which are the same in each run.
+/*
+ * Code without a name is given by its file and link-time address, which are the same in each run.
  */
 static ha_error *name_neighbour(const struct ha_view *view, uint64_t address, enum ha_use use,
                                 struct ha_arena *arena, struct ha_referent *referent)

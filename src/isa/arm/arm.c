@@ -5,7 +5,8 @@
 #include "isa/from_text.h"
 #include "isa/operands.h"
 
-/* s0 to s3, d0 and d1 are parts of q0. Families cannot tell that, so ha_arm_use() fixes them all.
+/*
+ * s0 to s3, d0 and d1 are parts of q0. Families cannot tell that, so ha_arm_use() fixes them all.
  */
 /* clang-format off */
 static const struct ha_register_name registers[] = {

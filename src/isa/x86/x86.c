@@ -49,7 +49,8 @@ static const char *const conditions[][2] = {{"e z eq", "ne nz"},      {"l nge lt
                                             {"s mi", "ns pl"},        {"o os", "no oc"},
                                             {"p pe ps", "np po pc"},  {NULL}};
 
-/* Scalar code copies and clears whole registers too, but only vector code loads or computes them.
+/*
+ * Scalar code copies and clears whole registers too, but only vector code loads or computes them.
  */
 static bool is_packed(ha_str name, bool loads)
 {

@@ -158,8 +158,10 @@ ha_error *ha_fill_symbols(struct ha_code_match *match)
     ha_vec_each (symbol, &match->image->symbols) {
         if (symbol->bytes || !symbol->size || symbol->size > HA_MAX_FUNCTION_BYTES)
             continue;
-        /* A line describes what was there when it was written; some runtimes write all of them
-         * last. */
+        /*
+         * A line describes what was there when it was written; some runtimes write all of them
+         * last.
+         */
         uint64_t then = symbol->born ? symbol->born : HA_LATEST;
         if (ha_first_sighting(match->snapshots, symbol->address) ==
             ha_first_sighting(match->snapshots, symbol->address + symbol->size)) {

@@ -9,7 +9,8 @@
 enum { RETRY_FACTOR = 4 };
 /* With this many samples, a function gets its first names even if there is no time to spare. */
 enum { HOT_SAMPLES = 10 };
-/* Until there are this many functions to name, newly compiled ones need no sample to be among them.
+/*
+ * Until there are this many functions to name, newly compiled ones need no sample to be among them.
  */
 enum { UNSAMPLED_LIMIT = 128 };
 

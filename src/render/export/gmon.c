@@ -5,7 +5,8 @@
 #include <math.h>
 #include <sys/gmon_out.h>
 
-/* gprof's finest bins have two bytes. Samples further apart than the gap get separate histograms.
+/*
+ * gprof's finest bins have two bytes. Samples further apart than the gap get separate histograms.
  */
 enum { BIN_BYTES = 2, MAX_GAP_BYTES = 4096, UNIT_BYTES = 15, MAX_OUTPUT_BYTES = 1 << 30 };
 
@@ -164,7 +165,8 @@ static void put_arc(struct writer *writer, uint64_t from, uint64_t self, uint64_
     } while (count && has_room(writer));
 }
 
-/* Sampled stacks do not count calls. gprof refuses a file without arcs, so an empty one ends them.
+/*
+ * Sampled stacks do not count calls. gprof refuses a file without arcs, so an empty one ends them.
  */
 static void put_arcs(struct writer *writer)
 {

@@ -22,8 +22,10 @@ struct ha_passage {
     double heat;
 };
 
-/* One function's part of the document. Lines in the block must have been through
- * ha_put_printable(). */
+/*
+ * One function's part of the document. Lines in the block must have been through
+ * ha_put_printable().
+ */
 struct ha_markdown_section {
     struct ha_buffer lead;  /* Markdown that goes before it, outside any fold */
     struct ha_buffer name;  /* plain text for its heading */

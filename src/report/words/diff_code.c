@@ -226,7 +226,8 @@ void ha_put_stretch(struct ha_buffer *out, const struct ha_pair_code *code,
     }
 }
 
-bool ha_row_stands_out(const struct ha_diff *diff, const struct ha_diff_row *row)
+/* Whether the row is shown as a difference, so that a unified diff prints each of its sides. */
+static bool stands_out(const struct ha_diff *diff, const struct ha_diff_row *row)
 {
     if (row->change == HA_CHANGE_SAME)
         return false;
@@ -237,7 +238,7 @@ char ha_row_sign(const struct ha_diff *diff, const struct ha_diff_row *row, int 
 {
     if (row->change == HA_CHANGE_MOVED && row->twin != HA_NONE)
         return '>';
-    if (ha_row_stands_out(diff, row))
+    if (stands_out(diff, row))
         return side == HA_BASE ? '-' : '+';
     return row->change == HA_CHANGE_REGISTER ? '~' : ' ';
 }

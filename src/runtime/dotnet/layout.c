@@ -91,7 +91,8 @@ static bool take_offsets(const cJSON *root, struct ha_clr_layout *layout)
            small_number(member(root, "contracts", "Loader")) == 1;
 }
 
-/* The descriptor is a magic word, flags, the size and address of its JSON, and a list of pointers.
+/*
+ * The descriptor is a magic word, flags, the size and address of its JSON, and a list of pointers.
  */
 static bool read_descriptor(const struct ha_memory *memory, uint64_t descriptor,
                             struct ha_clr_layout *layout)

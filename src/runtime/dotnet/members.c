@@ -1,7 +1,8 @@
 /* FieldDescs and MethodDescs, which are the handles of fields and methods. */
 #include "runtime/dotnet/clr.h"
 
-/* No descriptor describes a FieldDesc: its class, then a row with flags, then an offset and type.
+/*
+ * No descriptor describes a FieldDesc: its class, then a row with flags, then an offset and type.
  */
 enum {
     FIELD_ROW_MASK = 0xffffff,

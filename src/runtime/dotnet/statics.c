@@ -162,7 +162,7 @@ static int by_address(const void *a, const void *b)
                                     : HA_ORDER(x->field, y->field);
 }
 
-static ha_error *survey(struct ha_dotnet *clr)
+static ha_error *list_statics(struct ha_dotnet *clr)
 {
     struct ha_clr_statics *statics = &clr->statics;
     for (struct ha_clr_module_walk walk = {0}; ha_clr_next_module(clr, &walk);) {
@@ -215,7 +215,7 @@ ha_error *ha_clr_name_static(struct ha_dotnet *clr, struct ha_buffer *out, uint6
     if (name_known(clr, out, address, referent) || clr->statics.fresh || !clr->domain)
         return NULL;
     clr->statics.fresh = true;
-    TRY(survey(clr));
+    TRY(list_statics(clr));
     name_known(clr, out, address, referent);
     return NULL;
 }

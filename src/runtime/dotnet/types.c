@@ -91,8 +91,10 @@ bool ha_clr_type_at(const struct ha_dotnet *clr, uint64_t table, struct ha_clr_t
 static bool put_type(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t table, unsigned depth,
                      enum ha_cli_style style);
 
-/* An instance has a dictionary for each generic ancestor; its own is last, and starts with its
- * arguments. The numbers of dictionaries and of arguments stand before the list. */
+/*
+ * An instance has a dictionary for each generic ancestor; its own is last, and starts with its
+ * arguments. The numbers of dictionaries and of arguments stand before the list.
+ */
 static bool put_arguments(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t table,
                           unsigned depth)
 {

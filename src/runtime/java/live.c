@@ -1,4 +1,5 @@
-/* Makes up for Java's perf map, which may never come and does not tell a method's versions apart.
+/*
+ * Makes up for Java's perf map, which may never come and does not tell a method's versions apart.
  */
 #include "runtime/java/hotspot.h"
 #include "runtime/java/java.h"

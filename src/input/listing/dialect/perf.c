@@ -53,7 +53,8 @@ static uint16_t event_of_column(struct reader *reader, unsigned column)
     return reader->events[column];
 }
 
-/* A column of periods has no sample counts, but the header tells how many samples they stand for.
+/*
+ * A column of periods has no sample counts, but the header tells how many samples they stand for.
  */
 static void estimate_samples(struct reader *reader)
 {
@@ -152,7 +153,8 @@ static void add_costs(struct reader *reader, const struct ha_perf_line *parts)
 {
     for (unsigned i = 0; i < parts->figure_count; i++) {
         uint64_t figure = parts->figures[i];
-        /* --stdio prints 0.00 for no samples; the others print it for a few, and nothing for none.
+        /*
+         * --stdio prints 0.00 for no samples; the others print it for a few, and nothing for none.
          */
         bool has_some = figure || (!parts->is_stdio && parts->figure_count == 1 &&
                                    reader->header.unit == HA_PERF_PERCENT);
