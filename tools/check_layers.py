@@ -9,7 +9,7 @@ from pathlib import Path
 
 SOURCES = Path(__file__).resolve().parents[1] / "src"
 # What each folder builds on. It may include those, and whatever they may.
-BUILDS_ON = {
+BUILDS_ON: dict[str, list[str]] = {
     "base": [],
     "model": ["base"],
     "isa": ["model"],

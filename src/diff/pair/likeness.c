@@ -15,7 +15,7 @@ enum {
  * The least likeness that pairs two functions. Different names are evidence against a pair, so
  * short functions that have names must be more alike.
  */
-static const double least_if_nameless = 0.35, least_if_named = 0.6;
+static const double least_likeness = 0.35, least_if_named = 0.6;
 
 struct nearest {
     uint32_t unit;
@@ -56,7 +56,7 @@ static float nearness(const struct ha_unit *a, const struct ha_unit *b, uint32_t
     if (named && fewest < FEWEST_INSTRUCTIONS)
         return 0;
     float found = likeness(a->fingerprint, b->fingerprint);
-    if (found >= (named && fewest < MANY_INSTRUCTIONS ? least_if_named : least_if_nameless))
+    if (found >= (named && fewest < MANY_INSTRUCTIONS ? least_if_named : least_likeness))
         return found;
     bool akin = named && fewest >= MANY_INSTRUCTIONS &&
                 ha_are_words_akin(&a->fingerprint->words, &b->fingerprint->words);
