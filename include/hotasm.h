@@ -104,7 +104,7 @@ HOTASM_API hotasm_error *hotasm_record(const hotasm_options *options, const char
 /* Samples a running process until it ends, the duration is over, or it is told to stop. */
 HOTASM_API hotasm_error *hotasm_record_process(const hotasm_options *options, int pid,
                                                hotasm_subject **subject);
-/* Records two shell commands in alternation, "runs" times each. */
+/* Records two shell commands in pairs of runs: "runs" of them, or until the verdict is clear. */
 HOTASM_API hotasm_error *hotasm_record_sides(const hotasm_options *options,
                                              const char *base_command, const char *new_command,
                                              hotasm_subject **base, hotasm_subject **changed);
@@ -144,6 +144,8 @@ HOTASM_API hotasm_error *hotasm_report_write_as(hotasm_report *report, const cha
 HOTASM_API hotasm_error *hotasm_report_save(hotasm_report *report, const char *path);
 /* Why a "fail-on" gate tripped, or NULL if none did. */
 HOTASM_API const char *hotasm_report_gate(const hotasm_report *report);
+/* Why the inputs cannot decide a gate, and the remedy; or NULL. Such a gate has not passed. */
+HOTASM_API const char *hotasm_report_undecided(const hotasm_report *report);
 HOTASM_API void hotasm_report_destroy(hotasm_report *report);
 
 /*
@@ -170,6 +172,24 @@ typedef struct hotasm_event {
 } hotasm_event;
 
 HOTASM_API int hotasm_get_event(const hotasm_subject *subject, size_t index, hotasm_event *event);
+
+typedef struct hotasm_thread {
+    size_t size;
+    const char *name;
+    uint32_t id; /* 0 if it stands for several of that name */
+} hotasm_thread;
+
+/* Those with samples, run by run. */
+HOTASM_API int hotasm_get_thread(const hotasm_subject *subject, size_t index,
+                                 hotasm_thread *thread);
+
+typedef struct hotasm_score {
+    size_t size;
+    const char *benchmark;
+    double seconds; /* per operation, over all runs */
+} hotasm_score;
+
+HOTASM_API int hotasm_get_score(const hotasm_subject *subject, size_t index, hotasm_score *score);
 
 /* What something cost in one event, over all runs. */
 typedef struct hotasm_cost {
@@ -332,7 +352,28 @@ typedef struct hotasm_pair {
     int is_context;      /* nothing changed; it is listed only because it is hot */
 } hotasm_pair;
 
+/*
+ * What a report is of, or one side of a diff: with the options "thread" or "benchmark", only that
+ * part of its subject. Ask this one for the costs of the report's functions.
+ */
+HOTASM_API const hotasm_subject *hotasm_report_subject(const hotasm_report *report,
+                                                       hotasm_side side);
+
+/* The diff's verdict, with the costs that its pairs add up to. */
 HOTASM_API int hotasm_get_diff_figure(const hotasm_report *report, hotasm_figure *figure);
+HOTASM_API int hotasm_get_wall_figure(const hotasm_report *report, hotasm_figure *figure);
+HOTASM_API int hotasm_get_cpu_figure(const hotasm_report *report, hotasm_figure *figure);
+
+typedef struct hotasm_benchmark {
+    size_t size;
+    const char *name;
+    /* The diff of its measured phases, or NULL. It belongs to the report; do not destroy it. */
+    hotasm_report *diff;
+} hotasm_benchmark;
+
+/* The largest change first. The figure is in seconds per operation. */
+HOTASM_API int hotasm_get_benchmark(const hotasm_report *report, size_t index,
+                                    hotasm_benchmark *benchmark, hotasm_figure *figure);
 /* The pairs that JSON lists, the largest change first; then a few for context. */
 HOTASM_API int hotasm_get_pair(const hotasm_report *report, size_t index, hotasm_pair *pair);
 HOTASM_API int hotasm_get_pair_figure(const hotasm_report *report, size_t index,

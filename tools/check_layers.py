@@ -14,12 +14,14 @@ BUILDS_ON: dict[str, list[str]] = {
     "model": ["base"],
     "isa": ["model"],
     "runtime": ["model"],
+    "harness": ["model"],
+    "timing": ["model"],
     "image": ["isa"],
     "sampler": ["runtime"],
     "analysis": ["isa", "runtime"],
-    "input": ["analysis", "image"],
-    "diff": ["analysis"],
-    "live": ["input", "sampler"],
+    "input": ["analysis", "harness", "image"],
+    "diff": ["analysis", "harness", "timing"],
+    "live": ["input", "sampler", "timing"],
     "report": ["diff"],
     "render": ["report"],
     "api": ["live", "render"],
@@ -27,7 +29,7 @@ BUILDS_ON: dict[str, list[str]] = {
 # These see the library as any other program does.
 CLIENTS = {"cli"}
 # Libraries that only one folder may see.
-HOMES = {"Zydis/": "isa", "llvm-c/": "isa", "sqlite3.h": "input"}
+HOMES = {"Zydis/": "isa", "llvm-c/": "isa", "sqlite3.h": "input", "pcre2.h": "harness"}
 # Only these may name a runtime in code; the command does so in the examples of its help.
 KNOW_RUNTIMES = ("runtime/", "input/listing/dialect/", "cli/")
 RUNTIME_WORD = re.compile(

@@ -1,6 +1,7 @@
 /* A subject's events, functions and calls as data. */
 #include "analysis/calls.h"
 #include "api/report.h"
+#include "model/scores.h"
 
 #include <math.h>
 
@@ -17,6 +18,20 @@ int hotasm_get_event(const hotasm_subject *subject, size_t index, hotasm_event *
     const struct ha_event *own = &subject->events.items[index];
     return HA_HAND_OVER(event, own->name, own->is_time, ha_event_has_counts(own),
                         own->total.samples, own->total.period, own->lost);
+}
+
+int hotasm_get_thread(const hotasm_subject *subject, size_t index, hotasm_thread *thread)
+{
+    return index < subject->threads.count &&
+           HA_HAND_OVER(thread, subject->threads.items[index].name,
+                        subject->threads.items[index].tid);
+}
+
+int hotasm_get_score(const hotasm_subject *subject, size_t index, hotasm_score *score)
+{
+    return index < subject->benchmarks.count &&
+           HA_HAND_OVER(score, subject->benchmarks.items[index],
+                        ha_mean_score(subject, (uint32_t)index));
 }
 
 const hotasm_function *hotasm_subject_function(const hotasm_subject *subject, size_t index)

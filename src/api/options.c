@@ -4,6 +4,7 @@
 #include "api/report.h"
 #include "base/buffer.h"
 #include "base/limits.h"
+#include "harness/pattern.h"
 #include "hotasm.h"
 
 struct setting;
@@ -167,6 +168,14 @@ static ha_error *set_address(ha_options *options, const struct setting *setting,
     return NULL;
 }
 
+static ha_error *set_score(ha_options *options, const struct setting *setting, void *field,
+                           const char *value)
+{
+    if (strcmp(value, "auto") != 0)
+        TRY(ha_check_score_pattern(value));
+    return set_text(options, setting, field, value);
+}
+
 static ha_error *set_gate(ha_options *options, const struct setting *setting, void *field,
                           const char *value)
 {
@@ -179,8 +188,10 @@ static ha_error *set_gate(ha_options *options, const struct setting *setting, vo
         options->fail_on_slower = gate;
     else if (strcmp(value, "changed") == 0)
         options->fail_on_changed = gate;
+    else if (strcmp(value, "unknown") == 0)
+        options->fail_on_unknown = gate;
     else
-        return ha_fail("give changed, larger[=P%%] or slower[=P%%]");
+        return ha_fail("give changed, larger[=P%%], slower[=P%%] or unknown");
     return NULL;
 }
 
@@ -199,8 +210,13 @@ static const struct setting settings[] = {
     {"sampler", 0, "auto|perf|ptrace", "record", "auto uses ptrace where perf events are forbidden",
      set_choice, FIELD(sampler)},
 
-    {"runs", 0, "N", "repeat", "runs of each command (default 5)",
+    {"score", 0, "auto|REGEX", "record", "read benchmarks' times from the command's output",
+     set_score, FIELD(score)},
+
+    {"runs", 0, "N", "repeat", "runs of each command (default: until the verdict is clear)",
      set_number, FIELD(runs), 1, HA_MAX_RUNS},
+    {"max-time", 0, "SECONDS", "repeat", "without --runs, add no runs after this (default 30)",
+     set_seconds, FIELD(max_time), .least = 1},
     {"warmup", 0, "N", "repeat", "unrecorded runs of each command first",
      set_number, FIELD(warmup), 0, HA_MAX_RUNS},
     {"ignore-failure", 0, NULL, "repeat", "go on when a command fails",
@@ -220,6 +236,10 @@ static const struct setting settings[] = {
 
     {"function", 'f', "PATTERN", "choose", "functions by substring or glob; repeatable",
      add_text, FIELD(patterns)},
+    {"benchmark", 0, "PATTERN", "choose", "only these benchmarks; repeatable",
+     add_text, FIELD(benchmark_patterns)},
+    {"thread", 0, "PATTERN", "choose", "only threads of this name or id; repeatable",
+     add_text, FIELD(thread_patterns)},
     {"min-percent", 0, "P", "choose", "functions with at least this share (default 2)",
      set_min_percent},
     {"top", 0, "N", "choose", "the first N functions", set_number, FIELD(top), 1, INT32_MAX},
@@ -247,12 +267,12 @@ static const struct setting settings[] = {
      set_switch, FIELD(side_by_side)},
     {"context", 'U', "N", "diff", "unchanged rows around a change (default 3)",
      set_number, FIELD(context), 0, 1000000},
-    {"per", 0, "run|share", "diff", "share suits benchmarks that run for a fixed time",
+    {"per", 0, "run|share", "diff", "share compares each function's part of the total",
      set_choice, FIELD(per)},
     {"metric", 0, "size|prolog|instructions|perfscore", "diff", "what ranks code without samples",
      set_choice, FIELD(metric)},
-    {"fail-on", 0, "changed|larger[=P%]|slower[=P%]", "diff", "exit with status 1 then; repeatable",
-     set_gate},
+    {"fail-on", 0, "changed|larger[=P%]|slower[=P%]|unknown", "diff",
+     "exit with status 1 then; repeatable", set_gate},
 
     {"format", 0, "text|markdown|html|json|folded|pprof|gmon", "output",
      "the last three are for profiles, not diffs", set_choice, FIELD(format)},
@@ -305,6 +325,8 @@ void hotasm_options_destroy(hotasm_options *options)
     ha_vec_free(&options->events);
     ha_vec_free(&options->source_maps);
     ha_vec_free(&options->patterns);
+    ha_vec_free(&options->benchmark_patterns);
+    ha_vec_free(&options->thread_patterns);
     ha_arena_deinit(&options->arena);
     free(options);
 }

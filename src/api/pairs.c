@@ -7,12 +7,11 @@ struct hotasm_pair_code {
     hotasm_code sides[HA_SIDES];
 };
 
-static int hand_over_figure(const struct ha_diff *diff, const struct ha_comparison *own,
-                            hotasm_figure *figure)
+static int hand_over_figure(enum ha_cost_unit unit, struct ha_comparison own, hotasm_figure *figure)
 {
-    return HA_HAND_OVER(figure, ha_verdict_name(own->verdict), ha_cost_unit_name(diff->unit),
-                        {own->cost[HA_BASE], own->cost[HA_NEW]}, own->low, own->high,
-                        own->ratio_low, own->ratio_high);
+    return HA_HAND_OVER(figure, ha_verdict_name(own.verdict), ha_cost_unit_name(unit),
+                        {own.cost[HA_BASE], own.cost[HA_NEW]}, own.low, own.high, own.ratio_low,
+                        own.ratio_high);
 }
 
 static const struct ha_pair *pair_at(const hotasm_report *report, size_t index)
@@ -24,7 +23,33 @@ static const struct ha_pair *pair_at(const hotasm_report *report, size_t index)
 
 int hotasm_get_diff_figure(const hotasm_report *report, hotasm_figure *figure)
 {
-    return report->diff && hand_over_figure(report->diff, &report->diff->cost, figure);
+    if (!report->diff)
+        return 0;
+    struct ha_comparison whole = report->diff->cost;
+    whole.verdict = report->diff->verdict;
+    return hand_over_figure(report->diff->unit, whole, figure);
+}
+
+int hotasm_get_wall_figure(const hotasm_report *report, hotasm_figure *figure)
+{
+    return report->diff && ha_was_tested(&report->diff->wall) &&
+           hand_over_figure(HA_COST_SECONDS, report->diff->wall, figure);
+}
+
+int hotasm_get_cpu_figure(const hotasm_report *report, hotasm_figure *figure)
+{
+    return report->diff && ha_was_tested(&report->diff->cpu) &&
+           hand_over_figure(HA_COST_SECONDS, report->diff->cpu, figure);
+}
+
+int hotasm_get_benchmark(const hotasm_report *report, size_t index, hotasm_benchmark *benchmark,
+                         hotasm_figure *figure)
+{
+    if (!report->diff || index >= report->diff->benchmarks.count)
+        return 0;
+    const struct ha_benchmark *own = &report->diff->benchmarks.items[index];
+    hand_over_figure(HA_COST_SECONDS, own->cost, figure);
+    return HA_HAND_OVER(benchmark, own->name, own->diff ? &report->benchmarks[index] : NULL);
 }
 
 int hotasm_get_pair(const hotasm_report *report, size_t index, hotasm_pair *pair)
@@ -39,7 +64,7 @@ int hotasm_get_pair(const hotasm_report *report, size_t index, hotasm_pair *pair
 int hotasm_get_pair_figure(const hotasm_report *report, size_t index, hotasm_figure *figure)
 {
     const struct ha_pair *own = pair_at(report, index);
-    return own && hand_over_figure(report->diff, &own->cost, figure);
+    return own && hand_over_figure(report->diff->unit, own->cost, figure);
 }
 
 static ha_error *load(const struct ha_diff *diff, const struct ha_pair *pair,

@@ -11,6 +11,7 @@ struct hotasm_report {
     const ha_options *options;
     struct ha_show *show;
     struct ha_diff *diff;
+    struct hotasm_report *benchmarks; /* one for each of the diff's; they own nothing */
     struct ha_trace trace;
 };
 

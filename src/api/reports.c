@@ -7,6 +7,7 @@ static void report_deinit(hotasm_report *report)
 {
     ha_show_destroy(report->show);
     ha_diff_destroy(report->diff);
+    free(report->benchmarks);
     ha_trace_deinit(&report->trace);
 }
 
@@ -39,12 +40,22 @@ hotasm_error *hotasm_top(const hotasm_options *options, const hotasm_subject *su
     return create(made, error, report);
 }
 
+static ha_error *make_diff(hotasm_report *made, const ha_subject *base, const ha_subject *changed)
+{
+    TRY(ha_diff_create(made->options, base, changed, &made->diff));
+    NEED(made->benchmarks = calloc(made->diff->benchmarks.count + 1, sizeof *made->benchmarks));
+    for (size_t i = 0; i < made->diff->benchmarks.count; i++)
+        made->benchmarks[i] =
+            (hotasm_report){made->options, .diff = made->diff->benchmarks.items[i].diff};
+    return NULL;
+}
+
 hotasm_error *hotasm_diff(const hotasm_options *options, const hotasm_subject *base,
                           const hotasm_subject *changed, hotasm_report **report)
 {
     TRY(ha_check_diff_format(options->format));
     hotasm_report made = {options};
-    ha_error *error = ha_diff_create(options, base, changed, &made.diff);
+    ha_error *error = make_diff(&made, base, changed);
     return create(made, error, report);
 }
 
@@ -89,6 +100,18 @@ hotasm_error *hotasm_report_save(hotasm_report *report, const char *path)
 const char *hotasm_report_gate(const hotasm_report *report)
 {
     return report->diff ? report->diff->gate : NULL;
+}
+
+const char *hotasm_report_undecided(const hotasm_report *report)
+{
+    return report->diff ? report->diff->undecided : NULL;
+}
+
+const hotasm_subject *hotasm_report_subject(const hotasm_report *report, hotasm_side side)
+{
+    if (report->diff)
+        return report->diff->sides[side == HOTASM_NEW].subject;
+    return report->show ? report->show->report.subject : NULL;
 }
 
 void hotasm_report_destroy(hotasm_report *report)

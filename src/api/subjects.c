@@ -39,7 +39,8 @@ ha_error *hotasm_record(const ha_options *options, const char *const *argv, ha_s
     HA_AUTO_FREE struct ha_buffer line = {0};
     for (const char *const *argument = argv; *argument; argument++)
         ha_putf(&line, "%s%s", argument == argv ? "" : " ", *argument);
-    struct ha_record_job job = {.name = ha_buffer_text(&line), .argv = argv};
+    struct ha_record_job job = {
+        .name = ha_buffer_text(&line), .argv = argv, .reads_scores = options->score != NULL};
     NEED(!line.failed);
     ha_error *error = ha_record_subject(options, &job, subject);
     if (status)
@@ -50,6 +51,8 @@ ha_error *hotasm_record(const ha_options *options, const char *const *argv, ha_s
 ha_error *hotasm_record_process(const ha_options *options, int pid, ha_subject **subject)
 {
     char name[32];
+    if (options->score)
+        return ha_fail("--score reads a command's output, which a running process does not give");
     snprintf(name, sizeof name, "process %d", pid);
     return ha_record_subject(options, &(struct ha_record_job){.name = name, .pid = (uint32_t)pid},
                              subject);

@@ -12,6 +12,8 @@
 #define HA_MAX_STACK_DEPTH 4096u
 #define HA_MAX_EVENTS 256u
 #define HA_MAX_RUNS 4096u
+#define HA_MAX_PHASES 65000u /* and scores, in one run */
+#define HA_MAX_SCORE_SECONDS 1e12
 #define HA_MAX_INPUT_FILES 100000u
 #define HA_MAX_WARNINGS 100u
 #define HA_MAX_THREADS 64u

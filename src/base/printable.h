@@ -23,3 +23,21 @@ static inline bool ha_is_plain_line(ha_str text)
     }
     return !text.size && c >= ' ';
 }
+
+/* Removes what follows an escape character: a colour, a cursor movement, a link or a title. */
+static inline void ha_skip_escape(ha_str *line)
+{
+    size_t end = 1;
+    char kind = line->size ? line->data[0] : 0;
+    if (kind == '[') {
+        while (end < line->size && line->data[end] >= ' ' && line->data[end] < '@')
+            end++;
+        end++;
+    } else if (kind == ']') {
+        while (end < line->size && line->data[end] != '\a' && line->data[end] != '\033')
+            end++;
+    } else if (kind == '(' || kind == ')') {
+        end++;
+    }
+    *line = ha_str_from(*line, end);
+}

@@ -19,6 +19,12 @@
 #define ha_vec_push(vec, ...) \
     (ha_vec_reserve(vec, (vec)->count + 1) && ((vec)->items[(vec)->count++] = (__VA_ARGS__), true))
 
+/* Adds the elements of another vector of the same kind. */
+#define ha_vec_append(vec, other)                                                                  \
+    (!(other)->count ||                                                                            \
+     (ha_vec_reserve(vec, (vec)->count + (other)->count) &&                                        \
+      (memcpy((vec)->items + (vec)->count, (other)->items, (other)->count * sizeof *(vec)->items), \
+       (vec)->count += (other)->count)))
 #define ha_vec_last(vec) ((vec)->items[(vec)->count - 1])
 #define ha_vec_sort(vec, compare) ha_sort((vec)->items, (vec)->count, sizeof *(vec)->items, compare)
 #define ha_vec_free(vec) (free((vec)->items), (void)memset((vec), 0, sizeof *(vec)))

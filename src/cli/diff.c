@@ -83,11 +83,14 @@ const struct command diff_command = {
 const struct command compare_command = {
     .name = "compare",
     .usage = "[OPTION...] 'COMMAND A' 'COMMAND B'",
-    .summary = "record two commands in alternation, then diff them",
+    .summary = "record two commands in turns, then diff them",
     .description =
-        "Records two shell commands in alternation, says whether the change in time is real, and\n"
-        "shows the instructions that changed with what each cost before and after.\n",
+        "Records two shell commands in turns until it is clear whether the time changed, and "
+        "shows\n"
+        "the instructions that changed with what each cost before and after. Where a command\n"
+        "prints benchmarks' scores, each gets a verdict, and costs are per operation.\n",
     .examples = "  hotasm compare ./old ./new\n"
+                "  hotasm compare 'old/x.test -test.bench=.' 'new/x.test -test.bench=.'\n"
                 "  hotasm compare --runs 10 --warmup 1 'dotnet old/app.dll' 'dotnet new/app.dll'\n"
                 "  hotasm compare ./old ./new --fail-on slower=3% -o comment.md\n",
     .groups = "record repeat " GROUPS,

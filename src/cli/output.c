@@ -167,11 +167,13 @@ int deliver(const struct invocation *invocation, hotasm_error *error, hotasm_rep
         return STATUS_FAILED;
     clear_progress();
     int status = succeeded(write_report(invocation, *report)) ? STATUS_DONE : STATUS_FAILED;
-    const char *gate = hotasm_report_gate(*report);
-    if (gate && status == STATUS_DONE) {
+    const char *gate = hotasm_report_gate(*report), *undecided = hotasm_report_undecided(*report);
+    if (undecided)
+        say("%s", undecided);
+    if (gate)
         say("%s", gate);
-        status = STATUS_GATE;
-    }
+    if (status == STATUS_DONE)
+        status = gate ? STATUS_GATE : undecided ? STATUS_FAILED : STATUS_DONE;
     hotasm_report_destroy(*report);
     return status;
 }

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "diff/state.h"
 
+#include "model/narrow.h"
 #include "model/select.h"
 
 #include <math.h>
@@ -76,7 +77,7 @@ static ha_error *add_pair(struct ha_diff_state *state, const struct ha_unit *bas
 {
     const ha_text_list *patterns = &state->diff.options->patterns;
     const struct ha_unit *units[] = {base, changed};
-    struct ha_pair pair = {0};
+    struct ha_pair pair = {.owner = &state->diff};
     bool wanted = !patterns->count;
     for (int side = 0; side < HA_SIDES; side++) {
         if (!units[side])
@@ -107,9 +108,6 @@ static ha_error *make_pairs(struct ha_diff_state *state)
         if (!unit->partner)
             TRY(add_pair(state, NULL, unit));
     }
-    const ha_text_list *patterns = &state->diff.options->patterns;
-    if (patterns->count && !state->all.count)
-        return ha_fail_no_match(state->diff.sides[HA_NEW].subject, patterns->items[0]);
     return NULL;
 }
 
@@ -148,25 +146,13 @@ static ha_error *check_code_is_readable(const struct ha_diff_state *state)
     return NULL;
 }
 
-static ha_error *open_sides(struct ha_diff_state *state)
+/* The stages that a benchmark's own diff has too. */
+static ha_error *compare_sides(struct ha_diff_state *state)
 {
-    const ha_options *options = state->diff.options;
-    for (int side = 0; side < HA_SIDES; side++) {
-        const ha_subject *subject = state->diff.sides[side].subject;
-        if (ha_wants_every_name(options))
-            TRY(ha_subject_load_deferred(subject));
-        ha_warnings_add(&state->warnings, &subject->warnings);
-        TRY(ha_lister_create(&state->listing_options, subject, &state->sides[side].lister));
-    }
-    state->warnings.listener = options->on_warning;
-    state->warnings.context = options->warning_context;
-    return ha_match_sides(state);
-}
-
-static ha_error *run_stages(struct ha_diff_state *state)
-{
-    TRY(open_sides(state));
-    TRY(ha_choose_measure(state));
+    for (int side = 0; side < HA_SIDES; side++)
+        TRY(ha_lister_create(&state->listing_options, state->diff.sides[side].subject,
+                             &state->sides[side].lister));
+    TRY(ha_weigh_runs(state));
     for (int side = 0; side < HA_SIDES; side++)
         TRY(ha_gather_units(state, side));
     TRY(check_code_is_readable(state));
@@ -177,20 +163,103 @@ static ha_error *run_stages(struct ha_diff_state *state)
     TRY(ha_rank_pairs(state));
     ha_vec_each (pair, &state->all)
         add_to_totals(&state->diff.totals, pair);
+    return NULL;
+}
+
+static struct ha_diff_state *create_state(const ha_options *options)
+{
+    struct ha_diff_state *state = calloc(1, sizeof *state);
+    if (state) {
+        state->listing_options = *options;
+        state->diff = (struct ha_diff){.options = options,
+                                       .wall = HA_NO_COMPARISON,
+                                       .cpu = HA_NO_COMPARISON,
+                                       .warnings = &state->warnings,
+                                       .threads = ha_thread_count(options->threads)};
+    }
+    return state;
+}
+
+/* Gives `own` the parts of the whole's sides that the benchmark ran in, and its measure. */
+static ha_error *narrow_to(const struct ha_diff_state *whole, struct ha_benchmark_figure *figure,
+                           struct ha_diff_state *own, bool *has_samples)
+{
+    own->listing_options = whole->listing_options;
+    own->timing = (struct ha_timing){
+        .benchmarks = figure, .benchmark_count = 1, .shared_count = whole->timing.shared_count};
+    own->diff.unit = whole->diff.unit;
+    own->diff.lead = HA_LEAD_COST;
+    own->diff.verdict = figure->figure.comparison.verdict;
+    own->diff.harness = whole->diff.harness;
+    own->diff.warnings = whole->diff.warnings;
+    *has_samples = true;
+    for (int side = 0; side < HA_SIDES; side++) {
+        const struct ha_diff_side *about = &whole->diff.sides[side];
+        TRY(ha_narrow_to_benchmark(about->subject, figure->number[side], &own->sides[side].part));
+        own->diff.sides[side] =
+            (struct ha_diff_side){own->sides[side].part, about->name, about->job, about->event};
+        own->sides[side].is_sampled = true;
+        *has_samples &= ha_side_event(&own->diff.sides[side])->total.samples > 0;
+    }
+    return NULL;
+}
+
+static ha_error *compare_benchmark(struct ha_diff_state *whole, struct ha_benchmark *benchmark)
+{
+    struct ha_benchmark_figure *figure = whole->timing.benchmarks;
+    while (figure->name != benchmark->name)
+        figure++;
+    struct ha_diff_state *own = create_state(whole->diff.options);
+    NEED(own);
+    bool has_samples;
+    ha_error *error = narrow_to(whole, figure, own, &has_samples);
+    /* --base-function may name one that this benchmark does not run. */
+    if (!error && has_samples && !(error = compare_sides(own)))
+        benchmark->diff = &own->diff;
+    else
+        ha_diff_destroy(&own->diff);
+    return ha_warn_instead(NULL, error);
+}
+
+static ha_error *open_sides(struct ha_diff_state *state, const ha_subject *const *subjects)
+{
+    const ha_options *options = state->diff.options;
+    for (int side = 0; side < HA_SIDES; side++) {
+        const ha_subject *subject = subjects[side];
+        if (ha_wants_every_name(options))
+            TRY(ha_subject_load_deferred(subject));
+        TRY(ha_narrow(subject, options, &state->sides[side].part));
+        state->diff.sides[side] = (struct ha_diff_side){
+            state->sides[side].part ? state->sides[side].part : subject, subject->name};
+        ha_warnings_add(&state->warnings, &subject->warnings);
+    }
+    state->warnings.listener = options->on_warning;
+    state->warnings.context = options->warning_context;
+    return ha_match_sides(state);
+}
+
+static ha_error *run_stages(struct ha_diff_state *state, const ha_subject *const *subjects)
+{
+    struct ha_diff *diff = &state->diff;
+    TRY(open_sides(state, subjects));
+    TRY(ha_time_runs(state));
+    TRY(ha_choose_measure(state));
+    TRY(compare_sides(state));
+    if (diff->options->patterns.count && !state->all.count)
+        return ha_fail_no_match(diff->sides[HA_NEW].subject, diff->options->patterns.items[0]);
+    TRY(ha_reach_verdict(state));
+    for (size_t i = 0; diff->is_per_operation && i < state->timing.shared_count; i++)
+        TRY(compare_benchmark(state, &diff->benchmarks.items[i]));
+    TRY(ha_list_benchmarks_pairs(state));
     return ha_check_gates(state);
 }
 
 ha_error *ha_diff_create(const ha_options *options, const ha_subject *base,
                          const ha_subject *changed, struct ha_diff **diff)
 {
-    struct ha_diff_state *state = calloc(1, sizeof *state);
+    struct ha_diff_state *state = create_state(options);
     NEED(state);
-    state->listing_options = *options;
-    state->diff = (struct ha_diff){.options = options,
-                                   .sides = {{base, base->name}, {changed, changed->name}},
-                                   .warnings = &state->warnings,
-                                   .threads = ha_thread_count(options->threads)};
-    ha_error *error = run_stages(state);
+    ha_error *error = run_stages(state, (const ha_subject *[]){base, changed});
     if (error)
         ha_diff_destroy(&state->diff);
     else
@@ -203,10 +272,14 @@ void ha_diff_destroy(struct ha_diff *diff)
     struct ha_diff_state *state = (struct ha_diff_state *)diff;
     if (!state)
         return;
+    ha_vec_each (benchmark, &diff->benchmarks)
+        ha_diff_destroy(benchmark->diff);
+    ha_vec_free(&diff->benchmarks);
     for (int side = 0; side < HA_SIDES; side++) {
         ha_vec_free(&state->sides[side].units);
         ha_map_deinit(&state->sides[side].unit_of_function);
         ha_lister_destroy(state->sides[side].lister);
+        ha_subject_destroy(state->sides[side].part);
     }
     ha_links_deinit(&state->links);
     ha_vec_free(&state->all);
@@ -221,7 +294,7 @@ ha_error *ha_diff_load(const struct ha_diff *diff, struct ha_load load, const st
                        struct ha_pair_code *code)
 {
     load.warnings = NULL; /* examining the pair gave them already */
-    TRY(ha_load_pair((const struct ha_diff_state *)diff, load, pair, code));
+    TRY(ha_load_pair((const struct ha_diff_state *)pair->owner, load, pair, code));
     code->status = pair->status;
     return NULL;
 }

@@ -27,15 +27,18 @@ static ha_error *load_unit(struct ha_lister *lister, struct ha_load load,
     return NULL;
 }
 
-static double scale_within(const struct ha_diff *diff, int side, const struct ha_unit *unit)
+/* From the period of a row to its cost, such that the rows add up to the function. */
+static double scale_within(const struct ha_diff *diff, const struct ha_pair *pair, int side,
+                           const struct ha_unit *unit)
 {
     const struct ha_diff_side *about = &diff->sides[side];
-    if (diff->unit != HA_COST_FUNCTION_SHARE || about->event == HA_NONE)
-        return about->scale;
+    if (about->event == HA_NONE)
+        return 0;
     if (about->subject->events.items[about->event].precision == HA_PERCENT_OF_FUNCTION)
         return 1.0 / HA_PERCENT_UNIT / unit->copy_count;
     uint64_t period = unit->function->self[about->event].period;
-    return period ? 100 / (double)period : 0;
+    double cost = diff->unit == HA_COST_FUNCTION_SHARE ? 100 : pair->cost.cost[side];
+    return period ? cost / (double)period : 0;
 }
 
 static bool is_linker_stub(const struct ha_pair *pair)
@@ -63,7 +66,7 @@ ha_error *ha_load_pair(const struct ha_diff_state *state, struct ha_load load,
             continue;
         TRY(load_unit(state->sides[side].lister, load, unit, &result->code[side]));
         views[side] = ha_image_view(unit->function->image, unit->function->symbol);
-        request.scale[side] = scale_within(diff, side, unit);
+        request.scale[side] = scale_within(diff, pair, side, unit);
         request.size[side] = unit->function->symbol->has_size ? unit->function->symbol->size : 0;
     }
     return ha_compare_code(&request, load.arena, result);

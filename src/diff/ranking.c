@@ -51,24 +51,6 @@ static bool has_new_name(const struct ha_pair *pair)
            ha_stem_key(a->name, false) != ha_stem_key(b->name, false);
 }
 
-static bool differs(const struct ha_diff_state *state, const struct ha_pair *pair)
-{
-    const struct ha_diff *diff = &state->diff;
-    if (ha_status_differs(pair->status) || ha_verdict_differs(pair->cost.verdict))
-        return true;
-    if (pair->status == HA_STATUS_NOT_SAMPLED)
-        return !pair->function[HA_BASE] || !pair->function[HA_NEW];
-    if ((pair->status == HA_STATUS_EQUIVALENT && diff->options->strict) ||
-        (pair->status != HA_STATUS_UNEXAMINED && has_new_name(pair)))
-        return true;
-    if (diff->unit == HA_COST_NONE)
-        return pair->status != HA_STATUS_UNEXAMINED && metric_change(pair) > 0;
-    /* Percentages allow no test, so any shift counts. */
-    return isnan(pair->cost.low) && diff->unit >= HA_COST_SHARE &&
-           fmax(pair->tally.cost_shift, fabs(pair->cost.cost[HA_NEW] - pair->cost.cost[HA_BASE])) >=
-               least_shift;
-}
-
 /* In percent of its side's cost, on the side where that is more; NAN without weights. */
 static double heat_of(const struct ha_diff_state *state, const struct ha_pair *pair)
 {
@@ -77,9 +59,31 @@ static double heat_of(const struct ha_diff_state *state, const struct ha_pair *p
         const struct ha_unit *unit = ha_unit_of(state, pair, side);
         bool unsampled =
             state->diff.unit != HA_COST_FUNCTION_SHARE && state->sides[side].is_sampled;
-        heat = fmax(heat, unit ? 100 * unit->share : unsampled ? 0 : NAN);
+        bool is_measured = !state->diff.is_per_operation || pair->cost.samples[side];
+        heat = fmax(heat, unit && is_measured ? 100 * unit->share : unsampled ? 0 : NAN);
     }
     return heat;
+}
+
+static bool differs(const struct ha_diff_state *state, const struct ha_pair *pair)
+{
+    const struct ha_diff *diff = &state->diff;
+    if (ha_status_differs(pair->status) || ha_verdict_differs(pair->cost.verdict))
+        return true;
+    /* A few samples that one side happens to lack are no finding. */
+    if (pair->status == HA_STATUS_NOT_SAMPLED)
+        return (!pair->function[HA_BASE] || !pair->function[HA_NEW]) &&
+               (ha_is_narrowed(diff->options) ||
+                !(heat_of(state, pair) < diff->options->min_percent));
+    if ((pair->status == HA_STATUS_EQUIVALENT && diff->options->strict) ||
+        (pair->status != HA_STATUS_UNEXAMINED && has_new_name(pair)))
+        return true;
+    if (diff->unit == HA_COST_NONE)
+        return pair->status != HA_STATUS_UNEXAMINED && metric_change(pair) > 0;
+    /* Percentages allow no test, so any shift counts. */
+    return !ha_was_tested(&pair->cost) && diff->unit >= HA_COST_SHARE && !ha_costs_are_moot(diff) &&
+           fmax(pair->tally.cost_shift, fabs(pair->cost.cost[HA_NEW] - pair->cost.cost[HA_BASE])) >=
+               least_shift;
 }
 
 static bool passes_cut_off(const struct ha_diff_state *state, const struct ha_pair *pair)
@@ -197,6 +201,42 @@ static ha_error *add_up_listed(struct ha_diff_state *state, int side)
     return NULL;
 }
 
+/* What the pairs of `list` leave of the whole. `with_context` counts its context as listed. */
+static struct ha_pair remainder_of(const struct ha_diff_state *state, const ha_pair_list *list,
+                                   bool with_context)
+{
+    const struct ha_diff *diff = &state->diff;
+    struct ha_pair rest = {.name = "others",
+                           .status = HA_STATUS_UNEXAMINED,
+                           .cost = HA_NO_COMPARISON,
+                           .metric = {NAN, NAN},
+                           .is_context = true,
+                           .owner = diff,
+                           .stands_for = (uint32_t)state->all.count};
+    ha_vec_each (pair, list)
+        rest.stands_for -= with_context || !pair->is_context;
+    for (int side = 0; side < HA_SIDES && ha_diff_ranks_by_cost(diff); side++) {
+        double all = 0, listed = 0;
+        ha_vec_each (pair, &state->all)
+            all += pair->cost.cost[side];
+        ha_vec_each (pair, list)
+            listed += with_context || !pair->is_context ? pair->cost.cost[side] : 0;
+        double left = fmax(all, diff->cost.cost[side]) - listed;
+        rest.cost.cost[side] = left < 1e-9 * listed ? 0 : left;
+    }
+    return rest;
+}
+
+static ha_error *add_remainder(struct ha_diff_state *state)
+{
+    struct ha_diff *diff = &state->diff;
+    struct ha_pair rest = remainder_of(state, &diff->pairs, true);
+    diff->others = remainder_of(state, &diff->unfolded, false);
+    if (diff->pairs.count && (rest.cost.cost[HA_BASE] > 0 || rest.cost.cost[HA_NEW] > 0))
+        NEED(ha_vec_push(&diff->pairs, rest));
+    return NULL;
+}
+
 ha_error *ha_rank_pairs(struct ha_diff_state *state)
 {
     TRY(examine_and_rank(state));
@@ -205,5 +245,6 @@ ha_error *ha_rank_pairs(struct ha_diff_state *state)
     TRY(list_pairs(state, true, &diff->unfolded, &diff->unfolded_left_out));
     for (int side = 0; side < HA_SIDES; side++)
         TRY(add_up_listed(state, side));
-    return mark_ambiguous(&state->diff);
+    TRY(mark_ambiguous(&state->diff));
+    return add_remainder(state);
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/lister.h"
 #include "diff/names.h"
+#include "timing/figures.h"
 
 struct ha_fingerprint;
 
@@ -24,7 +25,10 @@ struct ha_side_state {
     struct ha_map unit_of_function;
     bool is_sampled;    /* it holds only the functions that ran */
     uint32_t *run_slot; /* by the subject's run: its place among those that count, or HA_NONE */
-    double *run_totals; /* by that place: the period of the whole run */
+    double *run_totals; /* by that place: the cost of the whole run */
+    /* From a period to the diff's unit: by the subject's run, or per operation by its phase. */
+    double *run_weights, *phase_weights;
+    ha_subject *part; /* what the diff sees of the caller's subject; NULL for all of it */
 };
 
 struct ha_diff_state {
@@ -32,6 +36,8 @@ struct ha_diff_state {
     ha_options listing_options; /* the caller's, with a syntax that both sides can be read in */
     struct ha_warnings warnings;
     struct ha_side_state sides[HA_SIDES];
+    struct ha_timing timing; /* in a benchmark's diff, that one alone */
+    struct ha_run_choice runs;
     struct ha_links links;
     ha_pair_list all; /* every pair that the patterns choose */
     struct ha_arena arena;
@@ -42,23 +48,49 @@ struct ha_diff_state {
 /* Chooses each side's job, and a syntax for both; fails if the sides cannot be compared. */
 HA_CHECKED ha_error *ha_match_sides(struct ha_diff_state *state);
 
-/* Finds the event on both sides, the unit of costs and the runs. */
+/* Judges the clocks and the benchmarks' scores. */
+HA_CHECKED ha_error *ha_time_runs(struct ha_diff_state *state);
+/* Finds the event on both sides and the unit of costs. */
 HA_CHECKED ha_error *ha_choose_measure(struct ha_diff_state *state);
+/* Finds the runs that count, and what a sample stands for in each. */
+HA_CHECKED ha_error *ha_weigh_runs(struct ha_diff_state *state);
 HA_CHECKED ha_error *ha_gather_units(struct ha_diff_state *state, int side);
 /* Sets partners and links. */
 HA_CHECKED ha_error *ha_pair_units(struct ha_diff_state *state);
 /* Sets the costs and verdicts of `all` and of the whole. */
 HA_CHECKED ha_error *ha_weigh_pairs(struct ha_diff_state *state);
+/* Lists the benchmarks, and settles the verdict. */
+HA_CHECKED ha_error *ha_reach_verdict(struct ha_diff_state *state);
 /* Reads the code of those pairs that are still unexamined, and sets their status and tally. */
 HA_CHECKED ha_error *ha_examine_pairs(struct ha_diff_state *state, struct ha_pair *pairs,
                                       size_t count);
 /* Examines as many pairs as it must, sorts `all`, and chooses those that the diff lists. */
 HA_CHECKED ha_error *ha_rank_pairs(struct ha_diff_state *state);
+/* Makes the table that of the benchmarks that changed, once they have their diffs. */
+HA_CHECKED ha_error *ha_list_benchmarks_pairs(struct ha_diff_state *state);
 HA_CHECKED ha_error *ha_check_gates(struct ha_diff_state *state);
 
 /* Reads and compares the code of one pair. */
 HA_CHECKED ha_error *ha_load_pair(const struct ha_diff_state *state, struct ha_load load,
                                   const struct ha_pair *pair, struct ha_pair_code *code);
+
+/* Whether only some functions or threads were asked for, so that no clock tells their cost. */
+static inline bool ha_is_partial(const ha_options *options)
+{
+    return ha_is_narrowed(options) || options->thread_patterns.count;
+}
+
+/* What a unit of the hit's period costs; 0 if it does not count. */
+static inline double ha_hit_weight(const struct ha_diff_state *state, int side,
+                                   const struct ha_hit *hit)
+{
+    const struct ha_side_state *own = &state->sides[side];
+    if (hit->event != state->diff.sides[side].event || own->run_slot[hit->run] == HA_NONE)
+        return 0;
+    if (!own->phase_weights)
+        return own->run_weights[hit->run];
+    return hit->origin.phase == HA_NONE ? 0 : own->phase_weights[hit->origin.phase];
+}
 
 /* The event that is compared, or NULL. */
 static inline const struct ha_event *ha_side_event(const struct ha_diff_side *side)

@@ -1,26 +1,37 @@
 #include "live/compare.h"
 
+#include "harness/evidence.h"
 #include "input/capture/capture.h"
 #include "input/capture/save.h"
 #include "input/loader.h"
 #include "live/record.h"
+#include "model/select.h"
+#include "sampler/clock.h"
 #include "sampler/folder.h"
+#include "timing/stopping.h"
 
 #include <errno.h>
 #include <poll.h>
 
-enum { BASE, NEW, SIDES };
 enum { STATUS_NOT_FOUND = 127 };
+/* Without --runs: however long they take, however short they are, and where no clock decides. */
+enum { FEWEST_RUNS = 3, MOST_RUNS = 500, USUAL_RUNS = 5 };
+/* Reading more than this from a command would show in its time. */
+enum { MOST_IDLE_OUTPUT = 1 << 20 };
 
-static const char *const SIDE_NAMES[SIDES] = {"base", "new"};
+static const char *const SIDE_NAMES[HA_SIDES] = {"base", "new"};
 
 struct comparison {
     const ha_options *options;
     ha_options silent; /* the same, but warnings are told only once, and progress is ours */
-    const char *commands[SIDES];
+    const char *commands[HA_SIDES];
     const char *folder;
     char *private_folder;
-    ha_text_list captures[SIDES];
+    ha_text_list captures[HA_SIDES];
+    ha_subject *timed[HA_SIDES]; /* they have only the runs and their scores */
+    bool is_unread[HA_SIDES];    /* it prints much, and no scores */
+    bool has_harness;
+    uint64_t series, began;
     struct ha_warnings warnings;
     struct ha_arena arena;
     bool interrupted;
@@ -29,8 +40,10 @@ struct comparison {
 static void comparison_deinit(struct comparison *comparison)
 {
     ha_private_folder_remove(&comparison->private_folder);
-    ha_vec_free(&comparison->captures[BASE]);
-    ha_vec_free(&comparison->captures[NEW]);
+    for (int side = 0; side < HA_SIDES; side++) {
+        ha_vec_free(&comparison->captures[side]);
+        ha_subject_destroy(comparison->timed[side]);
+    }
     ha_warnings_deinit(&comparison->warnings);
     ha_arena_deinit(&comparison->arena);
 }
@@ -85,38 +98,123 @@ static bool stop_was_requested(const ha_options *options)
     return poll(&(struct pollfd){options->stop_fd, POLLIN, 0}, 1, 0) > 0;
 }
 
-static ha_error *run_once(struct comparison *comparison, int side, bool counts)
+static ha_error *note_times(struct comparison *comparison, int side, const ha_subject *subject)
+{
+    ha_subject *timed = comparison->timed[side];
+    const ha_text_list *patterns = &comparison->options->benchmark_patterns;
+    struct ha_score own;
+    comparison->has_harness = comparison->has_harness || ha_harness_of(subject);
+    TRY(ha_subject_add_run(timed, subject->runs.items[0], &own.run));
+    ha_vec_each (score, &subject->scores) {
+        const char *name = subject->benchmarks.items[score->benchmark];
+        bool is_wanted = !patterns->count;
+        ha_vec_each (pattern, patterns)
+            is_wanted |= ha_text_matches(name, *pattern);
+        own.seconds = score->seconds;
+        TRY(ha_subject_add_benchmark(timed, name, &own.benchmark));
+        NEED(!is_wanted || ha_vec_push(&timed->scores, own));
+    }
+    return NULL;
+}
+
+static void destroy_subject(ha_subject **subject)
+{
+    ha_subject_destroy(*subject);
+}
+
+/* A warm-up has the round HA_NONE. */
+static ha_error *run_once(struct comparison *comparison, int side, uint32_t round)
 {
     const char *command = comparison->commands[side];
-    struct ha_record_job job = {
-        .name = command, .argv = (const char *[]){"/bin/sh", "-c", command, NULL}, .quiet = true};
+    struct ha_record_job job = {.name = command,
+                                .argv = (const char *[]){"/bin/sh", "-c", command, NULL},
+                                .quiet = true,
+                                .reads_scores = !comparison->is_unread[side],
+                                .series = comparison->series,
+                                .round = round,
+                                .is_open_ended = !comparison->options->runs};
     if ((comparison->interrupted = stop_was_requested(comparison->options)))
         return NULL;
-    ha_subject *subject;
+    HA_SCOPED(destroy_subject) ha_subject *subject = NULL;
     TRY(ha_record_subject(&comparison->silent, &job, &subject));
-    comparison->interrupted = job.interrupted;
-    ha_error *error = job.interrupted ? NULL : check_status(comparison, command, job.status);
-    if (!error && counts && !job.interrupted)
-        error = save_run(comparison, side, subject);
-    ha_subject_destroy(subject);
-    return error;
+    if ((comparison->interrupted = job.interrupted))
+        return NULL;
+    TRY(check_status(comparison, command, job.status));
+    if (job.printed > MOST_IDLE_OUTPUT && !subject->scores.count &&
+        !comparison->captures[side].count) {
+        comparison->is_unread[side] = true;
+        return round == HA_NONE ? NULL : run_once(comparison, side, round);
+    }
+    if (round == HA_NONE)
+        return NULL;
+    TRY(note_times(comparison, side, subject));
+    return save_run(comparison, side, subject);
+}
+
+/* The Thue-Morse order, AB BA BA AB and so on, gives neither side the better part of any drift. */
+static ha_error *run_pair(struct comparison *comparison, uint32_t round)
+{
+    int first = round == HA_NONE ? HA_BASE : __builtin_parity(round);
+    TRY(run_once(comparison, first, round));
+    return comparison->interrupted ? NULL : run_once(comparison, !first, round);
+}
+
+static double seconds_spent(const struct comparison *comparison)
+{
+    return (double)(ha_now() - comparison->began) / HA_SECOND;
+}
+
+static ha_error *has_enough(const struct comparison *comparison, uint32_t rounds, bool *is_enough)
+{
+    const ha_options *options = comparison->options;
+    bool is_late = seconds_spent(comparison) >= options->max_time;
+    *is_enough = options->runs ? rounds == options->runs
+                               : rounds == MOST_RUNS || (is_late && rounds >= FEWEST_RUNS);
+    if (*is_enough || options->runs)
+        return NULL;
+    HA_AUTO_ARENA struct ha_arena arena = {0};
+    struct ha_timing timing;
+    TRY(ha_time_sides((const ha_subject *const *)comparison->timed, &arena, &timing));
+    bool has_figures = timing.shared_count ||
+                       (!comparison->has_harness && (ha_was_tested(&timing.wall.comparison) ||
+                                                     ha_was_tested(&timing.cpu.comparison)));
+    *is_enough =
+        has_figures ? ha_timing_is_settled(&timing, options->fail_on_slower) : rounds >= USUAL_RUNS;
+    return NULL;
+}
+
+static ha_error *tell_progress(const struct comparison *comparison, uint32_t rounds)
+{
+    const ha_options *options = comparison->options;
+    enum { STEPS = 100 };
+    if (options->runs)
+        return ha_progress(options, "recording", rounds, options->runs);
+    double part = fmin(seconds_spent(comparison) / options->max_time, 1);
+    return ha_progress(options, "recording", (uint64_t)(part * (STEPS - 1)), STEPS);
 }
 
 static ha_error *run_all(struct comparison *comparison)
 {
     const ha_options *options = comparison->options;
-    uint64_t warmups = (uint64_t)SIDES * options->warmup;
-    uint64_t total = warmups + (uint64_t)SIDES * options->runs;
-    for (uint64_t i = 0; i < total && !comparison->interrupted; i++) {
-        TRY(ha_progress(options, "recording", i, total));
-        TRY(run_once(comparison, (int)(i % SIDES), i >= warmups));
+    for (unsigned i = 0; i < options->warmup && !comparison->interrupted; i++) {
+        TRY(ha_progress(options, "warming up", i, options->warmup + 1));
+        TRY(run_pair(comparison, HA_NONE));
     }
-    TRY(ha_progress(options, "recording", total, total));
-    size_t complete = comparison->captures[NEW].count;
-    if (!complete)
+    comparison->began = ha_now();
+    uint32_t rounds = 0;
+    for (bool is_enough = false; !is_enough && !comparison->interrupted;) {
+        TRY(tell_progress(comparison, rounds));
+        TRY(run_pair(comparison, rounds));
+        rounds += !comparison->interrupted;
+        TRY(has_enough(comparison, rounds, &is_enough));
+    }
+    TRY(ha_progress(options, "recording", 1, 1));
+    if (!rounds)
         return ha_fail("stopped before both commands had run once");
     if (comparison->interrupted)
-        ha_warn(&comparison->warnings, "stopped after %zu of %u runs", complete, options->runs);
+        ha_warn(&comparison->warnings, "stopped after %u run%s of each", rounds,
+                rounds == 1 ? "" : "s");
+    comparison->captures[HA_BASE].count = comparison->captures[HA_NEW].count = rounds;
     return NULL;
 }
 
@@ -147,13 +245,16 @@ ha_error *ha_record_sides(const ha_options *options, const char *base_command,
         .commands = {base_command, new_command},
         .warnings = {.listener = options->on_warning, .context = options->warning_context},
     };
+    for (int side = 0; side < HA_SIDES; side++)
+        NEED(comparison.timed[side] = ha_subject_create());
+    comparison.series = ha_new_series();
     comparison.silent.on_progress = NULL;
     comparison.silent.on_warning = warn_once;
     comparison.silent.warning_context = &comparison.warnings;
     TRY(choose_folder(&comparison));
     TRY(run_all(&comparison));
-    TRY(load_side(&comparison, BASE, base));
-    ha_error *error = load_side(&comparison, NEW, changed);
+    TRY(load_side(&comparison, HA_BASE, base));
+    ha_error *error = load_side(&comparison, HA_NEW, changed);
     if (error)
         ha_subject_destroy(HA_TAKE(*base));
     return error;

@@ -1,6 +1,6 @@
 /*
- * Records two commands in alternation. Each run is saved as a capture before the next begins, so a
- * command may rebuild or replace the binaries of earlier runs.
+ * Records two commands in pairs of runs. Each run is saved as a capture before the next begins, so
+ * a command may rebuild or replace the binaries of earlier runs.
  */
 #pragma once
 

@@ -1,9 +1,11 @@
 /* Joins the recorder, the runtimes' switches and the readers of live processes. */
 #include "live/record.h"
 
+#include "harness/scores.h"
 #include "input/perf/load.h"
 #include "live/held_binaries.h"
 #include "live/live.h"
+#include "sampler/clock.h"
 #include "sampler/folder.h"
 #include "sampler/recorder.h"
 
@@ -20,7 +22,7 @@ struct recording_parts {
 
 static void parts_deinit(struct recording_parts *parts)
 {
-    ha_blob_deinit(&parts->recording.data);
+    ha_recording_deinit(&parts->recording);
     ha_binary_watch_deinit(&parts->binaries);
     ha_live_deinit(&parts->live);
     ha_environment_deinit(&parts->environment);
@@ -54,6 +56,7 @@ static ha_error *sample(struct recording_parts *parts, const struct ha_record_jo
         .argv = job->argv,
         .environment = parts->environment.entries.items,
         .quiet = job->quiet,
+        .reads_output = job->reads_scores,
         .pid = job->pid,
         .observers = observers,
         .observer_count = HA_COUNT(observers),
@@ -62,12 +65,40 @@ static ha_error *sample(struct recording_parts *parts, const struct ha_record_jo
     return ha_record(&request, &parts->recording);
 }
 
+uint64_t ha_new_series(void)
+{
+    return ha_hash_mix(ha_hash_mix(ha_now(), (uint64_t)time(NULL)), (uint64_t)getpid()) >> 1 | 1;
+}
+
+static ha_error *describe_run(struct recording_parts *parts, const struct ha_record_job *job,
+                              struct ha_own_run *own)
+{
+    const struct ha_recording *recording = &parts->recording;
+    const char *score = parts->loader.options->score;
+    *own = (struct ha_own_run){.run = {.command = job->name,
+                                       .sampler = recording->sampler,
+                                       .duration = recording->duration,
+                                       .cpu_time = recording->counted.cpu_time,
+                                       .is_whole = recording->is_whole,
+                                       .series = job->series ? job->series : ha_new_series(),
+                                       .round = job->round,
+                                       .is_open_ended = job->is_open_ended},
+                               .clocks = {recording->counted.cpu_time, recording->user_time,
+                                          recording->counted.on_counter},
+                               .begin = recording->begin};
+    if (!job->reads_scores)
+        return NULL;
+    return ha_read_scores(&recording->transcript, ha_compare_text(score, "auto") ? score : NULL,
+                          recording->begin, parts->loader.subject, &own->run.harness);
+}
+
 static ha_error *load(struct recording_parts *parts, const struct ha_record_job *job)
 {
     TRY(ha_live_finish(&parts->live, &parts->loader));
     TRY(ha_binary_watch_finish(&parts->binaries, &parts->loader));
-    struct ha_run run = {NULL, job->name, parts->recording.sampler, parts->recording.duration};
-    return ha_error_prefix(ha_load_own_samples(&parts->loader, &parts->recording.data, run), "%s",
+    struct ha_own_run own;
+    TRY(describe_run(parts, job, &own));
+    return ha_error_prefix(ha_load_own_samples(&parts->loader, &parts->recording.data, &own), "%s",
                            job->name);
 }
 
@@ -82,6 +113,7 @@ ha_error *ha_record_subject(const ha_options *options, struct ha_record_job *job
     TRY(sample(&parts, job));
     job->status = parts.recording.status;
     job->interrupted = parts.recording.interrupted;
+    job->printed = parts.recording.transcript.text.size + parts.recording.transcript.dropped;
     TRY(load(&parts, job));
     return ha_loader_finish(&parts.loader, subject);
 }

@@ -8,12 +8,21 @@ struct ha_record_job {
     const char *name;        /* of the subject: the command as one line, or the process */
     const char *const *argv; /* NULL to attach to `pid` */
     uint32_t pid;
-    bool quiet; /* the command gets /dev/null as its standard input and output */
+    bool quiet; /* the command has no standard input, and its standard output is not shown */
+    bool reads_scores;
+    /* As a run has them; a recording without a series is one of its own. */
+    uint64_t series;
+    uint32_t round;
+    bool is_open_ended;
 
     int status;       /* as hotasm_record() gives it */
     bool interrupted; /* by the options' stop_fd */
+    uint64_t printed; /* bytes, if scores were read */
 };
 
-/* Fills in the job's last two fields. */
+/* Fills in the job's last three fields. */
 HA_CHECKED ha_error *ha_record_subject(const ha_options *options, struct ha_record_job *job,
                                        ha_subject **subject);
+
+/* A number for a series that no other has. */
+uint64_t ha_new_series(void);

@@ -32,6 +32,8 @@ struct ha_event {
     uint64_t lost;
     struct ha_cost total;        /* for percentages: what the listing's header states, or zero */
     struct ha_cost unattributed; /* the part of the total that is in no known function */
+    /* Over all runs; 0 if it does not measure time. Made by ha_subject_finish(). */
+    double seconds_per_period;
 };
 
 static inline void ha_cost_add(struct ha_cost *sum, struct ha_cost more)
@@ -43,4 +45,10 @@ static inline void ha_cost_add(struct ha_cost *sum, struct ha_cost more)
 static inline bool ha_event_has_counts(const struct ha_event *event)
 {
     return event->precision == HA_EXACT || event->precision == HA_ESTIMATED;
+}
+
+/* Whether its costs can be told as times, as those of cycles can where a clock ran beside them. */
+static inline bool ha_event_tells_time(const struct ha_event *event)
+{
+    return event->seconds_per_period > 0;
 }

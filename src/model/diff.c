@@ -33,8 +33,18 @@ const char *ha_cost_unit_name(enum ha_cost_unit unit)
     return names[unit];
 }
 
-double ha_delta(const double *figures)
+const struct ha_comparison *ha_diff_lead(const struct ha_diff *diff)
 {
-    return (isnan(figures[HA_NEW]) ? 0 : figures[HA_NEW]) -
-           (isnan(figures[HA_BASE]) ? 0 : figures[HA_BASE]);
+    switch (diff->lead) {
+    case HA_LEAD_COST:
+        return &diff->cost;
+    case HA_LEAD_WALL:
+        return &diff->wall;
+    case HA_LEAD_CPU:
+        return &diff->cpu;
+    case HA_LEAD_BENCHMARKS:
+        return &diff->benchmarks.items[0].cost;
+    default:
+        return NULL;
+    }
 }

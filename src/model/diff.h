@@ -1,10 +1,9 @@
 /* What changed between two subjects, and what it cost. Arrays of two are indexed by side. */
 #pragma once
 
+#include "model/comparison.h"
 #include "model/options.h"
 #include "model/subject.h"
-
-enum { HA_BASE, HA_NEW, HA_SIDES };
 
 enum ha_status {
     HA_STATUS_IDENTICAL,
@@ -33,8 +32,6 @@ enum ha_change {
     HA_CHANGE_COUNT
 };
 
-enum ha_verdict { HA_VERDICT_UNKNOWN, HA_VERDICT_NO_CHANGE, HA_VERDICT_SLOWER, HA_VERDICT_FASTER };
-
 /* What every cost in a diff is counted in. */
 enum ha_cost_unit {
     HA_COST_NONE,           /* no costs: functions rank by the diff's metric */
@@ -42,16 +39,6 @@ enum ha_cost_unit {
     HA_COST_EVENTS,         /* per run */
     HA_COST_SHARE,          /* percent of the side's total */
     HA_COST_FUNCTION_SHARE, /* percent of its function; whole functions have no cost */
-};
-
-/* Two costs, and whether they really differ. What is not known is NAN. */
-struct ha_comparison {
-    enum ha_verdict verdict;
-    double cost[HA_SIDES];        /* the mean over runs */
-    double low, high;             /* the interval of new less base */
-    double ratio_low, ratio_high; /* the interval of new over base */
-    uint64_t samples[HA_SIDES];   /* over all runs */
-    const double *runs[HA_SIDES]; /* the cost in each of the side's runs, or NULL */
 };
 
 /* How the code of a pair differs. */
@@ -78,7 +65,17 @@ struct ha_pair {
     bool is_ambiguous;       /* a listed pair from another object or job has the same name */
     bool is_context; /* hot, and listed for that alone: neither its code nor its cost differs */
     struct ha_row_counts tally;
+    const struct ha_diff *owner; /* the diff itself, or that of one of its benchmarks */
+    const char *benchmark;       /* in a table of several benchmarks' pairs; else NULL */
+    bool is_repeat;              /* its code is shown under an earlier benchmark */
+    uint32_t stands_for; /* without functions: how many pairs the table leaves out before it */
 };
+
+/* Whether it is no pair, but the row that makes a table add up. */
+static inline bool ha_is_remainder(const struct ha_pair *pair)
+{
+    return !pair->function[HA_BASE] && !pair->function[HA_NEW];
+}
 
 /* Bits of a row's marks. Bit N, below these, stands for the tokens whose `operand` is N. */
 #define HA_MARK_COMMENT (1u << 14)
@@ -180,13 +177,28 @@ struct ha_diff_side {
 
 typedef HA_VEC(struct ha_pair) ha_pair_list;
 
+struct ha_benchmark {
+    const char *name;
+    struct ha_comparison cost; /* the harness's own, in seconds per operation */
+    struct ha_diff *diff; /* of its measured phases; NULL unless both sides have samples there */
+};
+
+/* Whose verdict is that of the diff. */
+enum ha_lead { HA_LEAD_NONE, HA_LEAD_COST, HA_LEAD_WALL, HA_LEAD_CPU, HA_LEAD_BENCHMARKS };
+
 struct ha_diff {
     const ha_options *options;
+    enum ha_verdict verdict;
+    enum ha_lead lead;
     struct ha_diff_side sides[HA_SIDES];
     enum ha_cost_unit unit;
-    struct ha_comparison cost; /* of the whole, or of the functions that were asked for */
-    bool sampling_error_only;  /* a side has one run, so the variation between runs is unknown */
-    struct ha_comparison wall_clock; /* of whole runs, in seconds */
+    bool is_per_operation; /* costs are those of one operation of each benchmark, not of a run */
+    struct ha_comparison
+        cost; /* of the whole, or of the functions or threads that were asked for */
+    struct ha_comparison wall, cpu;         /* of whole runs, in seconds; untested for a harness */
+    HA_VEC(struct ha_benchmark) benchmarks; /* the largest change first */
+    const char
+        *harness; /* it sets how long a run takes, so costs per run get no verdict; or NULL */
     enum ha_metric metric; /* the options' one; instructions where no function has a size */
     struct ha_totals totals;
     /* Those of the table: by change in cost, then in the metric; context last. */
@@ -195,7 +207,9 @@ struct ha_diff {
     /* The same list with the changes that only the default cut-off folds away, for programs. */
     ha_pair_list unfolded;
     uint32_t unfolded_left_out;
-    const char *gate; /* why one tripped, or NULL */
+    struct ha_pair others; /* the remainder of that list, its context included */
+    const char *gate;      /* why one tripped, or NULL */
+    const char *undecided; /* why the inputs cannot decide one, and the remedy; or NULL */
     struct ha_warnings *warnings;
     unsigned threads;
 };
@@ -206,13 +220,19 @@ const char *ha_change_name(enum ha_change change);
 const char *ha_verdict_name(enum ha_verdict verdict);
 const char *ha_cost_unit_name(enum ha_cost_unit unit); /* NULL for HA_COST_NONE */
 
-/* New less base, where a side that lacks the figure counts as 0. */
-double ha_delta(const double *figures);
-
 /* Whether the user narrowed the diff to some functions. */
 static inline bool ha_is_narrowed(const ha_options *options)
 {
     return options->patterns.count || options->base_function || options->new_function;
+}
+
+/* The figure that the verdict is about; of benchmarks, the first's. NULL without a verdict. */
+const struct ha_comparison *ha_diff_lead(const struct ha_diff *diff);
+
+/* Whether its costs are those of whole runs of a harness, which tell nothing about speed. */
+static inline bool ha_costs_are_moot(const struct ha_diff *diff)
+{
+    return diff->harness && !diff->is_per_operation;
 }
 
 /* Whether whole functions have costs; else they rank by the metric. */
@@ -244,11 +264,6 @@ static inline bool ha_change_is_noise(enum ha_change change)
 static inline bool ha_status_differs(enum ha_status status)
 {
     return status >= HA_STATUS_RENAMED && status <= HA_STATUS_REMOVED;
-}
-
-static inline bool ha_verdict_differs(enum ha_verdict verdict)
-{
-    return verdict == HA_VERDICT_SLOWER || verdict == HA_VERDICT_FASTER;
 }
 
 static inline bool ha_token_is_marked(const struct ha_token *token, unsigned marks)

@@ -37,7 +37,10 @@ struct hotasm_options {
     bool stacks;
     double delay, duration; /* in seconds; 0 for none */
     enum ha_sampler sampler;
-    unsigned runs, warmup;
+    const char *score; /* a regular expression, "auto", or NULL */
+    unsigned runs;     /* 0 to go on until the verdict is clear */
+    unsigned warmup;
+    double max_time; /* in seconds */
     bool ignore_failure;
     const char *keep; /* the folder where compare keeps its captures, or NULL */
 
@@ -51,7 +54,7 @@ struct hotasm_options {
     unsigned threads; /* 0 for one per processor */
 
     /* Choosing */
-    ha_text_list patterns;
+    ha_text_list patterns, benchmark_patterns, thread_patterns;
     bool has_min_percent;
     double min_percent;
     unsigned top; /* 0 for no limit */
@@ -77,7 +80,7 @@ struct hotasm_options {
     enum ha_metric metric;
     const char *base_function, *new_function;
     const char *base_job, *new_job;
-    struct ha_gate fail_on_changed, fail_on_larger, fail_on_slower;
+    struct ha_gate fail_on_changed, fail_on_larger, fail_on_slower, fail_on_unknown;
 
     /* Listeners; any may be NULL. They are called on the thread that called the library. */
     void (*on_warning)(void *context, const char *message);
@@ -94,7 +97,7 @@ struct hotasm_options {
 typedef struct hotasm_options ha_options;
 
 #define HA_OPTIONS_INIT \
-    ((ha_options){.frequency = 4999, .runs = 5, .min_percent = 2, .context = 3, .stop_fd = -1})
+    ((ha_options){.frequency = 4999, .max_time = 30, .min_percent = 2, .context = 3, .stop_fd = -1})
 
 /* Whether functions far below any cut-off may be shown, so that all need their names. */
 static inline bool ha_wants_every_name(const ha_options *options)

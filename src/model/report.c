@@ -25,7 +25,7 @@ double ha_share(const ha_subject *subject, uint32_t event, struct ha_cost cost)
 double ha_seconds(const ha_subject *subject, uint32_t event, struct ha_cost cost)
 {
     const struct ha_event *about = &subject->events.items[event];
-    return about->is_time && ha_event_has_counts(about) ? (double)cost.period / 1e9 : NAN;
+    return ha_event_tells_time(about) ? (double)cost.period * about->seconds_per_period : NAN;
 }
 
 double ha_percent(const struct ha_report *report, const struct ha_function *function,

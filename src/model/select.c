@@ -7,7 +7,7 @@
 
 enum { SUGGESTIONS = 3, COMPARED_CHARACTERS = 200, LONGEST_STRIPPED = 1024 };
 
-static bool text_matches(const char *text, const char *pattern)
+bool ha_text_matches(const char *text, const char *pattern)
 {
     return strcasestr(text, pattern) ||
            (strpbrk(pattern, "*?[") && fnmatch(pattern, text, FNM_CASEFOLD) == 0);
@@ -34,8 +34,8 @@ static bool strip_generic_arguments(ha_str name, char bare[LONGEST_STRIPPED + 1]
 static bool title_matches(const char *title, const char *pattern)
 {
     char bare[LONGEST_STRIPPED + 1];
-    return text_matches(title, pattern) ||
-           (strip_generic_arguments(ha_str_of(title), bare) && text_matches(bare, pattern));
+    return ha_text_matches(title, pattern) ||
+           (strip_generic_arguments(ha_str_of(title), bare) && ha_text_matches(bare, pattern));
 }
 
 /* A table that had to fit a terminal prints "start…end". */
@@ -51,13 +51,13 @@ bool ha_function_matches(const struct ha_function *function, const char *pattern
 {
     const struct ha_symbol *symbol = function->symbol;
     if (title_matches(function->title, pattern) || shortened_matches(function->title, pattern) ||
-        (symbol->tier && text_matches(function->name, pattern)) ||
-        (symbol->signature && text_matches(symbol->signature, pattern)))
+        (symbol->tier && ha_text_matches(function->name, pattern)) ||
+        (symbol->signature && ha_text_matches(symbol->signature, pattern)))
         return true;
     if (symbol->name != function->name && strcasecmp(symbol->name, pattern) == 0)
         return true;
     for (const char *const *alias = symbol->aliases; alias && *alias; alias++) {
-        if (text_matches(*alias, pattern))
+        if (ha_text_matches(*alias, pattern))
             return true;
     }
     return false;
@@ -141,6 +141,32 @@ ha_str ha_event_bare_name(const char *name)
     return without_modifiers(first.size && !ha_str_has(first, "=") ? first : outside);
 }
 
+/* What follows the name of a core's PMU in "cpu_core/cycles/P"; else nothing. */
+static ha_str after_core_pmu(const char *name)
+{
+    ha_str rest = ha_str_of(name), pmu = ha_str_cut(&rest, '/');
+    bool is_core =
+        ha_str_starts(pmu, "cpu_") || ha_str_starts(pmu, "armv") || ha_str_starts(pmu, "apple_");
+    return is_core ? rest : (ha_str){0};
+}
+
+ha_error *ha_unify_core_events(struct ha_event *events, size_t count, struct ha_arena *arena)
+{
+    for (size_t i = 0; i < count; i++) {
+        ha_str shared = after_core_pmu(events[i].name), modifiers = shared;
+        ha_str terms = ha_str_cut(&modifiers, '/');
+        const char *name = NULL;
+        for (size_t other = i + 1; shared.size && other < count; other++) {
+            if (!ha_str_same(after_core_pmu(events[other].name), shared))
+                continue;
+            NEED(name = ha_arena_printf(arena, "%.*s%s%.*s", HA_STR_ARGS(terms),
+                                        modifiers.size ? ":" : "", HA_STR_ARGS(modifiers)));
+            events[i].name = events[other].name = name;
+        }
+    }
+    return NULL;
+}
+
 static ha_error *fail_no_event(const ha_subject *subject, const char *name)
 {
     HA_AUTO_FREE struct ha_buffer known = {0};
@@ -160,7 +186,6 @@ ha_error *ha_find_event(const ha_subject *subject, const char *name, uint32_t *e
             *event = i;
             return NULL;
         }
-        /* A hybrid processor has one event of a name for each kind of core. */
         if (name && ha_str_same(ha_event_bare_name(events[i].name), ha_event_bare_name(name)) &&
             (*event == HA_NONE || events[i].total.samples > events[*event].total.samples))
             *event = i;

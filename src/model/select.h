@@ -4,6 +4,9 @@
 #include "model/options.h"
 #include "model/subject.h"
 
+/* By substring or glob, in any letter case. */
+bool ha_text_matches(const char *text, const char *pattern);
+
 /*
  * By substring or glob, in any letter case, on the title, the raw name, the signature and the
  * aliases, also with generic arguments left out. Every printed name matches as typed.
@@ -15,6 +18,12 @@ HA_FAILURE ha_error *ha_fail_no_match(const ha_subject *subject, const char *pat
 
 /* "cycles" for "cpu_core/cycles:ppp/". */
 ha_str ha_event_bare_name(const char *name);
+/*
+ * A hybrid processor has an event for each kind of core, such as "cpu_atom/cycles/P" and
+ * "cpu_core/cycles/P". Gives those one name, "cycles:P", so that a subject adds them up.
+ */
+HA_CHECKED ha_error *ha_unify_core_events(struct ha_event *events, size_t count,
+                                          struct ha_arena *arena);
 /* For NULL, the first event that has samples, or HA_NONE if there is none. */
 HA_CHECKED ha_error *ha_find_event(const ha_subject *subject, const char *name, uint32_t *event);
 

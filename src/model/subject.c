@@ -1,5 +1,7 @@
 #include "model/subject.h"
 
+#include <math.h>
+
 #include "base/limits.h"
 #include "model/call_tree.h"
 #include "model/function.h"
@@ -19,11 +21,18 @@ void ha_subject_destroy(ha_subject *subject)
     }
     ha_vec_free(&subject->events);
     ha_vec_free(&subject->runs);
+    ha_vec_free(&subject->scales);
+    ha_vec_free(&subject->threads);
+    ha_vec_free(&subject->benchmarks);
+    ha_vec_free(&subject->scores);
+    ha_vec_free(&subject->phases);
+    ha_text_map_deinit(&subject->benchmark_of_name);
     ha_vec_free(&subject->functions);
     ha_vec_free(&subject->frames);
     ha_vec_free(&subject->stacks);
     ha_vec_free(&subject->deferred);
-    ha_image_list_deinit(&subject->images);
+    if (!subject->whole)
+        ha_image_list_deinit(&subject->images);
     ha_warnings_deinit(&subject->warnings);
     ha_arena_deinit(&subject->arena);
     ha_map_deinit(&subject->function_of_symbol);
@@ -76,7 +85,7 @@ ha_error *ha_subject_add_run(ha_subject *subject, struct ha_run run, uint16_t *i
 {
     if (subject->runs.count == HA_MAX_RUNS)
         return ha_fail("more than the limit of %u profiles", HA_MAX_RUNS);
-    const char **texts[] = {&run.name, &run.command, &run.sampler};
+    const char **texts[] = {&run.name, &run.command, &run.sampler, &run.harness};
     for (size_t i = 0; i < HA_COUNT(texts); i++)
         NEED(!*texts[i] || (*texts[i] = ha_arena_text(&subject->arena, *texts[i])));
     *index = (uint16_t)subject->runs.count;
@@ -84,9 +93,44 @@ ha_error *ha_subject_add_run(ha_subject *subject, struct ha_run run, uint16_t *i
     return NULL;
 }
 
+ha_error *ha_subject_add_thread(ha_subject *subject, struct ha_thread thread)
+{
+    NEED(thread.name = ha_arena_text(&subject->arena, thread.name));
+    NEED(ha_vec_push(&subject->threads, thread));
+    return NULL;
+}
+
+ha_error *ha_subject_add_benchmark(ha_subject *subject, const char *name, uint32_t *index)
+{
+    if ((*index = ha_text_map_get(&subject->benchmark_of_name, ha_str_of(name))) != HA_NONE)
+        return NULL;
+    NEED(name = ha_arena_text(&subject->arena, name));
+    uint32_t *place = ha_text_map_place(&subject->benchmark_of_name, ha_str_of(name));
+    NEED(place && ha_vec_push(&subject->benchmarks, name));
+    *index = *place = (uint32_t)subject->benchmarks.count - 1;
+    return NULL;
+}
+
+struct ha_scale ha_subject_scale(const ha_subject *subject, uint32_t run, uint32_t event)
+{
+    const struct ha_scale *all = subject->scales.items;
+    size_t count = subject->scales.count;
+    for (size_t at = HA_FIRST_WHERE(i, count, all[i].run >= run); at < count && all[at].run == run;
+         at++) {
+        if (all[at].event == event)
+            return all[at];
+    }
+    return (struct ha_scale){(uint16_t)run, (uint16_t)event, 1,
+                             subject->events.items[event].is_time ? 1e-9 : 0};
+}
+
 struct ha_function *ha_subject_find(const ha_subject *subject, const struct ha_symbol *symbol)
 {
-    uint32_t index = ha_map_get(&subject->function_of_symbol, (uintptr_t)symbol, 0);
+    /* The whole knows which symbols of several runs are one function. */
+    const struct ha_function *same =
+        subject->whole ? ha_subject_find(subject->whole, symbol) : NULL;
+    uint32_t index =
+        ha_map_get(&subject->function_of_symbol, (uintptr_t)(same ? same->symbol : symbol), 0);
     return index == HA_NONE ? NULL : subject->functions.items[index];
 }
 
@@ -113,6 +157,31 @@ static void subtract(struct ha_cost *from, struct ha_cost part)
     from->period -= HA_MIN(from->period, part.period);
 }
 
+/* An event tells time only if it does in every run that has samples of it. */
+static ha_error *average_scales(ha_subject *subject)
+{
+    size_t events = subject->events.count, runs = subject->runs.count;
+    HA_AUTO_FREE double *periods = calloc(events * runs + 1, sizeof *periods);
+    NEED(periods);
+    for (size_t i = 0; subject->scales.count && i < subject->functions.count; i++) {
+        ha_vec_each (hit, &subject->functions.items[i]->hits)
+            periods[hit->event * runs + hit->run] += (double)hit->cost.period;
+    }
+    for (uint32_t index = 0; index < events; index++) {
+        struct ha_event *event = &subject->events.items[index];
+        double period = 0, seconds = 0;
+        for (uint32_t run = 0; run < runs; run++) {
+            double own = periods[index * runs + run],
+                   scale = ha_subject_scale(subject, run, index).seconds;
+            period += own;
+            seconds += own > 0 && scale == 0 ? NAN : own * scale;
+        }
+        bool is_clock = event->is_time && ha_event_has_counts(event);
+        event->seconds_per_period = seconds > 0 ? seconds / period : is_clock ? 1e-9 : 0;
+    }
+    return NULL;
+}
+
 ha_error *ha_subject_finish(ha_subject *subject)
 {
     ha_vec_each (event, &subject->events)
@@ -126,6 +195,7 @@ ha_error *ha_subject_finish(ha_subject *subject)
                 subtract(&subject->events.items[hit->event].unattributed, hit->cost);
         }
     }
+    TRY(average_scales(subject));
     return subject->stacks.count ? ha_call_tree_add_up(subject) : NULL;
 }
 

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "model/image.h"
+#include "model/run.h"
 
 /* Samples at one place in a function, for one event in one run. */
 struct ha_hit {
     uint32_t offset; /* a row instead, if the function has `hits_by_row` */
     uint16_t event, run;
     struct ha_cost cost;
+    struct ha_origin origin;
 };
 
 /* Calls made from somewhere in a range of a function's bytes. */
@@ -47,17 +49,10 @@ struct ha_stack {
     uint32_t frame;
     uint16_t event, run;
     struct ha_cost cost;
+    struct ha_origin origin;
 };
 
 struct hotasm_subject;
-
-/* One profile among the inputs. */
-struct ha_run {
-    const char *name;    /* of its file, or NULL */
-    const char *command; /* or NULL */
-    const char *sampler; /* "perf", "ptrace", or NULL if it was not recorded by hotasm */
-    uint64_t duration;   /* wall-clock nanoseconds; 0 if unknown */
-};
 
 /* A part of loading that is slow and seldom needed. It may add functions and move hits to them. */
 struct ha_deferred {
@@ -71,13 +66,23 @@ struct hotasm_subject {
     bool is_both_sides; /* it is the one input that holds both sides of a diff */
     HA_VEC(struct ha_event) events;
     HA_VEC(struct ha_run) runs;
+    HA_VEC(struct ha_scale) scales; /* in order of run; an event without one is taken as it is */
+    HA_VEC(struct ha_thread) threads;
+    HA_VEC(const char *) benchmarks; /* their names */
+    HA_VEC(struct ha_score) scores;
+    HA_VEC(struct ha_phase) phases;
     HA_VEC(struct ha_function *) functions; /* in input order */
     HA_VEC(struct ha_frame) frames;
     HA_VEC(struct ha_stack) stacks;
     ha_image_list images; /* owned */
     HA_VEC(struct ha_deferred) deferred;
+    /* Of a part that model/narrow.h made; else NULL. The whole owns the images. */
+    const struct hotasm_subject *whole;
+    const char *per_operation_of; /* the benchmark whose operation its times are for */
+
     struct ha_warnings warnings;
     struct ha_arena arena;
+    struct ha_text_map benchmark_of_name;
     struct ha_map function_of_symbol;
     struct ha_map function_of_identity; /* see model/identity.h */
 };
@@ -94,6 +99,12 @@ HA_CHECKED ha_error *ha_subject_add_event(ha_subject *subject, const struct ha_e
                                           uint16_t *index);
 /* The texts are copied. */
 HA_CHECKED ha_error *ha_subject_add_run(ha_subject *subject, struct ha_run run, uint16_t *index);
+HA_CHECKED ha_error *ha_subject_add_thread(ha_subject *subject, struct ha_thread thread);
+/* Finds the benchmark of that name, or adds it. */
+HA_CHECKED ha_error *ha_subject_add_benchmark(ha_subject *subject, const char *name,
+                                              uint32_t *index);
+struct ha_scale ha_subject_scale(const ha_subject *subject, uint32_t run, uint32_t event);
+
 /* The function of `symbol`, made on first use. The image must be one of the subject's. */
 HA_CHECKED ha_error *ha_subject_function(ha_subject *subject, const struct ha_image *image,
                                          const struct ha_symbol *symbol,

@@ -1,6 +1,7 @@
 #include "report/show.h"
 
 #include "analysis/callees.h"
+#include "model/narrow.h"
 #include "model/select.h"
 #include "report/choose.h"
 
@@ -55,7 +56,10 @@ static void warn_of_few_samples(struct ha_show *show)
     unsigned long long samples = event->total.samples;
     if (!ha_event_has_counts(event) || samples >= FEW_SAMPLES)
         return;
-    if (samples == 0)
+    if (samples == 0 && subject->whole)
+        ha_warn(&show->warnings, "no samples are of those threads or benchmarks; a harness that "
+                                 "prints its scores all at once does not tell which are whose");
+    else if (samples == 0)
         ha_warn(&show->warnings, "no samples: the program used too little processor time to be "
                                  "sampled; run it for longer, or raise -F");
     else
@@ -85,6 +89,9 @@ static ha_error *fill(struct ha_show *show)
     show->warnings.context = options->warning_context;
     if (ha_wants_every_name(options))
         TRY(ha_subject_load_deferred(report->subject));
+    TRY(ha_narrow(report->subject, options, &show->part));
+    if (show->part)
+        report->subject = show->part;
     struct ha_selection *selection = &show->selection;
     TRY(ha_selection_init(selection, options, report->subject));
     report->lister = selection->lister;
@@ -126,6 +133,7 @@ void ha_show_destroy(struct ha_show *show)
         ha_vec_free(&problem->functions);
     ha_vec_free(&show->report.problems);
     ha_selection_deinit(&show->selection);
+    ha_subject_destroy(show->part);
     ha_warnings_deinit(&show->warnings);
     free(show);
 }

@@ -7,6 +7,7 @@
 /* A report, and what it owns. */
 struct ha_show {
     struct ha_report report;
+    ha_subject *part; /* what the report sees of the caller's subject; NULL for all of it */
     struct ha_selection selection;
     struct ha_warnings warnings;
 };

@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -24,6 +25,7 @@ static _Noreturn void be_witness(pid_t parent)
 {
     prctl(PR_SET_NAME, "signal-witness");
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    closefrom(0);
     sigset_t awaited;
     sigemptyset(&awaited);
     sigaddset(&awaited, SIGINT);
@@ -45,13 +47,12 @@ static void drop_signal_handlers(void)
     }
 }
 
-static void silence(void)
+static void set_files(const int *files)
 {
-    int null = open("/dev/null", O_RDWR);
-    dup2(null, STDIN_FILENO);
-    dup2(null, STDOUT_FILENO);
-    if (null > STDOUT_FILENO)
-        close(null);
+    for (int fd = 0; fd < HA_STANDARD_FILES; fd++) {
+        if (files[fd] != HA_OUR_FILE)
+            dup2(files[fd] == HA_NULL_FILE ? open("/dev/null", O_RDWR | O_CLOEXEC) : files[fd], fd);
+    }
 }
 
 static _Noreturn void be_command(int channel, const char *const *argv,
@@ -70,7 +71,7 @@ static _Noreturn void be_command(int channel, const char *const *argv,
 
 /* Gives 0 or an errno value. All signals are blocked, so that no child runs our handlers. */
 static int fork_children(struct ha_command *command, const char *const *argv,
-                         const char *const *environment, bool quiet, const sigset_t *mask)
+                         const char *const *environment, const int *files, const sigset_t *mask)
 {
     pid_t self = getpid(), witness = fork();
     if (witness == 0)
@@ -82,8 +83,7 @@ static int fork_children(struct ha_command *command, const char *const *argv,
     pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
-        if (quiet)
-            silence();
+        set_files(files);
         be_command(ends[1], argv, environment, mask);
     }
     int number = pid < 0 ? errno : 0;
@@ -94,13 +94,13 @@ static int fork_children(struct ha_command *command, const char *const *argv,
 }
 
 ha_error *ha_command_prepare(struct ha_command *command, const char *const *argv,
-                             const char *const *environment, bool quiet)
+                             const char *const *environment, const int *files)
 {
     command->name = argv[0];
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int number = fork_children(command, argv, environment, quiet, &before);
+    int number = fork_children(command, argv, environment, files, &before);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return number ? ha_fail_errno(number, "cannot start %s", command->name) : NULL;
 }
@@ -212,22 +212,30 @@ void ha_command_end(struct ha_command *command, int signal, ha_id_list *family,
 }
 
 /* False if the child's status was discarded. */
-static bool reap(int *pid, int *status)
+static bool reap(int *pid, int *status, struct rusage *usage)
 {
     pid_t reaped;
     do
-        reaped = TEMP_FAILURE_RETRY(waitpid(*pid, status, 0));
+        reaped = TEMP_FAILURE_RETRY(wait4(*pid, status, 0, usage));
     while (reaped > 0 && WIFSTOPPED(*status));
     *pid = 0;
     return reaped > 0;
 }
 
+static uint64_t nanoseconds_of(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * HA_SECOND + (uint64_t)time.tv_usec * HA_MICROSECOND;
+}
+
 int ha_command_wait(struct ha_command *command, struct ha_warnings *warnings)
 {
     int status = 0;
-    if (!reap(&command->pid, &status))
+    struct rusage usage = {0};
+    if (!reap(&command->pid, &status, &usage))
         ha_warn(warnings, "the exit status of %s is unknown, since SIGCHLD is ignored",
                 command->name);
+    command->user_time = nanoseconds_of(usage.ru_utime);
+    command->cpu_time = command->user_time + nanoseconds_of(usage.ru_stime);
     return WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
@@ -236,7 +244,7 @@ static void kill_child(int *pid)
     int status;
     if (*pid) {
         kill(*pid, SIGKILL);
-        reap(pid, &status);
+        reap(pid, &status, NULL);
     }
 }
 

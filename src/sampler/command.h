@@ -9,13 +9,17 @@ struct ha_command {
     int pid;     /* 0 if there is none to wait for */
     int witness; /* a process that shows whether a signal went to the whole process group, or 0 */
     int channel; /* to the child, until it runs the command */
+    /* Once it has been waited for: nanoseconds, with the descendants that it waited for. */
+    uint64_t cpu_time, user_time;
 };
 
 #define HA_COMMAND_INIT ((struct ha_command){.channel = -1})
 
-/* Makes a child that waits. A `quiet` one has /dev/null as its standard input and output. */
+enum { HA_OUR_FILE = -1, HA_NULL_FILE = -2, HA_STANDARD_FILES = 3 };
+
+/* Makes a child that waits. Each of its standard `files` is a descriptor or one of the above. */
 HA_CHECKED ha_error *ha_command_prepare(struct ha_command *command, const char *const *argv,
-                                        const char *const *environment, bool quiet);
+                                        const char *const *environment, const int *files);
 /* Lets the child run the command, and fails if it cannot. */
 HA_CHECKED ha_error *ha_command_release(struct ha_command *command);
 bool ha_command_has_ended(const struct ha_command *command);

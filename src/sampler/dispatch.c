@@ -79,7 +79,7 @@ ha_error *ha_dispatcher_update(struct ha_dispatcher *dispatcher, struct ha_strea
             TRY(tell_sample(dispatcher, notice));
         else if (notice->kind == HA_NOTICE_MAPPING)
             TRY(tell_mapping(dispatcher, notice));
-        else if (notice->kind != HA_NOTICE_LOST)
+        else if (notice->kind <= HA_NOTICE_FORK || notice->kind == HA_NOTICE_EXIT)
             TRY(tell_task(dispatcher, notice));
     }
     TELL(dispatcher, tick, ha_now());

@@ -115,11 +115,22 @@ static void put_mapping(struct ha_buffer *out, const struct ha_notice *mapping)
     put_text(out, mapping->text);
 }
 
-static void put_exec(struct ha_buffer *out, const struct ha_notice *exec)
+static void put_name(struct ha_buffer *out, const struct ha_notice *name)
 {
-    begin_record(out, PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC);
-    put_thread(out, exec);
-    put_text(out, exec->text);
+    begin_record(out, PERF_RECORD_COMM,
+                 name->kind == HA_NOTICE_EXEC ? PERF_RECORD_MISC_COMM_EXEC : 0);
+    put_thread(out, name);
+    put_text(out, name->text);
+}
+
+static void put_throttle(struct ha_buffer *out, const struct ha_notice *throttle)
+{
+    begin_record(
+        out, throttle->kind == HA_NOTICE_THROTTLE ? PERF_RECORD_THROTTLE : PERF_RECORD_UNTHROTTLE,
+        0);
+    put_u64(out, throttle->time);
+    put_u64(out, id_of(throttle->event));
+    put_u64(out, throttle->address);
 }
 
 static void put_task(struct ha_buffer *out, const struct ha_notice *task)
@@ -128,15 +139,17 @@ static void put_task(struct ha_buffer *out, const struct ha_notice *task)
     put_u32(out, task->pid);
     put_u32(out, task->parent);
     put_u32(out, task->tid);
-    put_u32(out, task->parent);
+    put_u32(out, task->parent_tid ? task->parent_tid : task->parent);
     put_u64(out, task->time);
 }
 
 void ha_encode_notice(struct ha_buffer *out, const struct ha_notice *notice, bool stacks)
 {
     static void (*const writers[])(struct ha_buffer *, const struct ha_notice *) = {
-        [HA_NOTICE_LOST] = put_lost, [HA_NOTICE_MAPPING] = put_mapping, [HA_NOTICE_EXEC] = put_exec,
-        [HA_NOTICE_FORK] = put_task, [HA_NOTICE_EXIT] = put_task,
+        [HA_NOTICE_LOST] = put_lost,         [HA_NOTICE_MAPPING] = put_mapping,
+        [HA_NOTICE_EXEC] = put_name,         [HA_NOTICE_NAME] = put_name,
+        [HA_NOTICE_THROTTLE] = put_throttle, [HA_NOTICE_UNTHROTTLE] = put_throttle,
+        [HA_NOTICE_FORK] = put_task,         [HA_NOTICE_EXIT] = put_task,
     };
     size_t start = out->size;
     if (notice->kind == HA_NOTICE_SAMPLE) {

@@ -12,6 +12,7 @@ struct ha_event_spec {
     struct perf_event_attr attr; /* what it counts, where, and any period or rate of its own */
     bool chose_levels;           /* the user said whether the kernel is sampled */
     bool most_precise;           /* precise_ip may be lowered until the processor accepts it */
+    bool is_partial;             /* some processors lack it */
 };
 
 typedef HA_VEC(struct ha_event_spec) ha_event_specs;

@@ -9,9 +9,12 @@
 enum ha_notice_kind {
     HA_NOTICE_EXEC,
     HA_NOTICE_FORK, /* of a process or a thread */
+    HA_NOTICE_NAME, /* of a thread */
     HA_NOTICE_MAPPING,
     HA_NOTICE_SAMPLE,
     HA_NOTICE_LOST,
+    HA_NOTICE_THROTTLE, /* the kernel has stopped a counter that interrupts too often */
+    HA_NOTICE_UNTHROTTLE,
     HA_NOTICE_EXIT, /* of a thread */
 };
 
@@ -32,9 +35,9 @@ union ha_file_identity {
 struct ha_notice {
     enum ha_notice_kind kind;
     uint32_t pid, tid;
-    uint32_t parent; /* of a fork: the process that made it */
+    uint32_t parent, parent_tid; /* of a fork: the process and the thread that made it */
     uint64_t time;
-    uint64_t address; /* of a sample or a mapping */
+    uint64_t address; /* of a sample or a mapping; or the id of a throttled counter */
     uint64_t size, file_offset;
     uint64_t amount; /* a sample's period, or how many samples were lost */
     uint16_t event;
@@ -42,7 +45,7 @@ struct ha_notice {
     bool has_build_id;
     uint32_t chain_count;
     const uint64_t *chain; /* innermost first, with perf's marks of the kernel's and user's parts */
-    const char *text;      /* a mapping's path, or the name of a new program */
+    const char *text;      /* a mapping's path, or the name of a program or a thread */
     union ha_file_identity file;
 };
 

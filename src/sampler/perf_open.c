@@ -1,22 +1,17 @@
 /* Finds the form of each event that this kernel, processor and user are good for. */
 #include "sampler/perf_open.h"
 
+#include "sampler/counters.h"
 #include "sampler/encode.h"
+#include "sampler/probe.h"
 #include "sampler/procfs.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
 #include <time.h>
 
-/* PERF_FORMAT_LOST, which the headers of kernels before 6.0 lack. */
-enum { READ_LOST = 1 << 4 };
-
-int ha_perf_open(const struct perf_event_attr *attr, uint32_t tid, int cpu)
-{
-    /* The kernel may write to it. */
-    struct perf_event_attr copy = *attr;
-    return (int)syscall(SYS_perf_event_open, &copy, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-}
+/* What an older kernel or a simpler processor may refuse, the least missed first. */
+enum { WITHOUT_GUEST_FILTER = 1, WITHOUT_LOSS_COUNT = 2, WITHOUT_BUILD_IDS = 4, WAYS_TO_ASK = 8 };
 
 static void limit_frequency(struct perf_event_attr *attr, struct ha_warnings *warnings)
 {
@@ -29,10 +24,24 @@ static void limit_frequency(struct perf_event_attr *attr, struct ha_warnings *wa
             (long long)limit);
 }
 
+/* A precise sample has its address from the counter, but its other registers from later. */
+static void keep_registers_together(struct ha_event_spec *event, struct ha_warnings *warnings)
+{
+    if (event->attr.precise_ip && !event->most_precise)
+        ha_warn(warnings,
+                "event '%s' is sampled without its precision, which would make stacks wrong; leave "
+                "out -g to keep it",
+                event->name);
+    event->attr.precise_ip = 0;
+}
+
 /* The first event also brings the notices of mappings, programs and threads. */
-static void complete(struct perf_event_attr *attr, const struct ha_sampler_target *target,
+static void complete(struct ha_event_spec *event, const struct ha_sampler_target *target,
                      bool is_first)
 {
+    struct perf_event_attr *attr = &event->attr;
+    if (target->options->stacks)
+        keep_registers_together(event, target->warnings);
     attr->size = sizeof *attr;
     if (!attr->sample_period) {
         attr->freq = true;
@@ -41,7 +50,8 @@ static void complete(struct perf_event_attr *attr, const struct ha_sampler_targe
     limit_frequency(attr, target->warnings);
     attr->sample_type = ha_sample_type(target->options->stacks);
     attr->exclude_callchain_kernel = attr->exclude_kernel;
-    attr->read_format = READ_LOST;
+    attr->read_format =
+        PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | HA_READ_LOST;
     attr->inherit = attr->disabled = attr->sample_id_all = attr->use_clockid = true;
     attr->clockid = CLOCK_MONOTONIC;
     attr->enable_on_exec = target->is_waiting;
@@ -54,34 +64,32 @@ static bool is_denial(int number)
     return number == EACCES || number == EPERM;
 }
 
-/* Gives up the next thing that an older kernel or a simpler processor may lack. */
-static bool ask_for_less(struct perf_event_attr *attr)
+static struct perf_event_attr ask_for_less(struct perf_event_attr attr, unsigned without)
 {
-    if (attr->read_format)
-        attr->read_format = 0;
-    else if (attr->build_id)
-        attr->build_id = false;
-    else if (attr->exclude_guest)
-        attr->exclude_guest = false;
-    else
-        return false;
-    return true;
+    attr.exclude_guest &= !(without & WITHOUT_GUEST_FILTER);
+    attr.read_format &= without & WITHOUT_LOSS_COUNT ? ~(uint64_t)HA_READ_LOST : UINT64_MAX;
+    attr.build_id &= !(without & WITHOUT_BUILD_IDS);
+    return attr;
 }
 
 /* Gives 0 and leaves the event as it was accepted, or gives an errno value. */
 static int try_precision(struct ha_event_spec *event, uint32_t tid)
 {
-    for (struct perf_event_attr attr = event->attr;;) {
+    struct perf_event_attr wanted = event->attr;
+    for (unsigned without = 0;;) {
+        struct perf_event_attr attr = ask_for_less(wanted, without);
         HA_AUTO_CLOSE int fd = ha_perf_open(&attr, tid, -1);
         if (fd >= 0) {
             event->attr = attr;
             return 0;
         }
         int number = errno;
-        if (is_denial(number) && !event->chose_levels && !attr.exclude_kernel)
-            attr.exclude_kernel = attr.exclude_callchain_kernel = attr.exclude_hv = true;
-        else if ((number != EINVAL && number != EOPNOTSUPP) || !ask_for_less(&attr))
+        if (is_denial(number) && !event->chose_levels && !wanted.exclude_kernel) {
+            wanted.exclude_kernel = wanted.exclude_callchain_kernel = wanted.exclude_hv = true;
+            without = 0;
+        } else if ((number != EINVAL && number != EOPNOTSUPP) || ++without == WAYS_TO_ASK) {
             return number;
+        }
     }
 }
 
@@ -107,31 +115,48 @@ static ha_error *find_live_thread(uint32_t pid, uint32_t *tid)
     return NULL;
 }
 
+/* A counter may fire only with less precision, or not at all. */
+static bool find_working_form(struct ha_event_spec *event, uint32_t tid, const ha_core_list *cores)
+{
+    for (struct ha_event_spec tried = *event; negotiate(&tried, tid) == 0;) {
+        if (ha_counter_fires(tried.attr, cores)) {
+            *event = tried;
+            return true;
+        }
+        if (!tried.attr.precise_ip)
+            break;
+        tried = *event;
+        tried.attr.precise_ip = 0;
+    }
+    return false;
+}
+
 static ha_error *choose_default(const struct ha_sampler_target *target, uint32_t tid,
-                                struct ha_arena *arena, ha_event_specs *events)
+                                const ha_core_list *cores, struct ha_arena *arena,
+                                ha_event_specs *events)
 {
     TRY(ha_parse_events("cycles/name=cycles/P,cpu-clock", arena, events));
     ha_vec_each (event, events)
-        complete(&event->attr, target, true);
+        complete(event, target, true);
     events->count = 1;
-    if (negotiate(events->items, tid) == 0)
+    if (find_working_form(events->items, tid, cores))
         return NULL;
     events->items[0] = events->items[1];
     int number = negotiate(events->items, tid);
     return number ? ha_perf_refusal(number, events->items, target) : NULL;
 }
 
-ha_error *ha_perf_choose_events(const struct ha_sampler_target *target, struct ha_arena *arena,
-                                ha_event_specs *events)
+ha_error *ha_perf_choose_events(const struct ha_sampler_target *target, const ha_core_list *cores,
+                                struct ha_arena *arena, ha_event_specs *events)
 {
     uint32_t tid;
     TRY(find_live_thread(target->pid, &tid));
     ha_vec_each (list, &target->options->events)
         TRY(ha_parse_events(*list, arena, events));
     if (!events->count)
-        return choose_default(target, tid, arena, events);
+        return choose_default(target, tid, cores, arena, events);
     ha_vec_each (event, events) {
-        complete(&event->attr, target, event == events->items);
+        complete(event, target, event == events->items);
         int number = negotiate(event, tid);
         if (number)
             return ha_perf_refusal(number, event, target);

@@ -134,6 +134,7 @@ static void read_task(struct ha_cursor *body, uint32_t type, struct ha_notice *t
     task->pid = ha_read_u32(body);
     task->parent = ha_read_u32(body);
     task->tid = ha_read_u32(body);
+    task->parent_tid = ha_read_u32(body);
 }
 
 /* False for a record that is of no use. */
@@ -149,10 +150,17 @@ static bool read_other(struct ha_cursor *body, struct perf_event_header header,
         read_mapping(body, header.misc, notice);
         return true;
     case PERF_RECORD_COMM:
-        notice->kind = HA_NOTICE_EXEC;
+        notice->kind = header.misc & PERF_RECORD_MISC_COMM_EXEC ? HA_NOTICE_EXEC : HA_NOTICE_NAME;
         read_thread(body, notice);
         notice->text = ha_read_text(body).data;
-        return header.misc & PERF_RECORD_MISC_COMM_EXEC;
+        return true;
+    case PERF_RECORD_THROTTLE:
+    case PERF_RECORD_UNTHROTTLE:
+        notice->kind =
+            header.type == PERF_RECORD_THROTTLE ? HA_NOTICE_THROTTLE : HA_NOTICE_UNTHROTTLE;
+        ha_skip(body, 2 * sizeof(uint64_t));
+        notice->address = ha_read_u64(body);
+        return true;
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
         read_task(body, header.type, notice);

@@ -1,5 +1,6 @@
 /* Samples with perf_event_open. A thread of its own empties the rings before they overflow. */
 #include "sampler/clock.h"
+#include "sampler/counters.h"
 #include "sampler/perf_open.h"
 #include "sampler/perf_ring.h"
 #include "sampler/procfs.h"
@@ -14,23 +15,18 @@
 /* A ring whose own thread has ended cannot be polled, but other threads still write to it. */
 enum { DRAIN_MILLISECONDS = 25 };
 
-struct opened_event {
-    int fd;
-    uint16_t event;
-    uint64_t lost; /* samples that were told as lost */
-};
-
 struct perf_sampler {
     struct ha_arena arena;
     ha_event_specs events;
-    ha_id_list cpus, threads;
-    ha_id_list efficiency_cpus; /* of a processor with two kinds of core */
-    HA_VEC(struct opened_event) opened;
+    ha_core_list cpus;
+    ha_id_list threads;
+    struct ha_counters counters;
+    struct ha_counted *counted;
     struct ha_ring *rings; /* one for each of `cpus` */
     struct pollfd *polled; /* the rings, and then `quit_fd` */
     size_t ring_size;
     int quit_fd;
-    bool is_delayed; /* what is lost now does not count */
+    bool is_delayed; /* what is counted now does not count */
     bool has_thread;
     pthread_t thread;
     pthread_mutex_t lock; /* of the rings and the reader */
@@ -45,27 +41,13 @@ static void drain(struct perf_sampler *sampler)
     pthread_mutex_unlock(&sampler->lock);
 }
 
-/* The kernel's own count, unlike its records, is complete and tells the events apart. */
-static void tell_losses(struct perf_sampler *sampler, uint64_t time)
-{
-    ha_vec_each (opened, &sampler->opened) {
-        uint64_t values[2];
-        if (read(opened->fd, values, sizeof values) != sizeof values || values[1] == opened->lost)
-            continue;
-        struct ha_notice loss = {HA_NOTICE_LOST, .time = time, .amount = values[1] - opened->lost,
-                                 .event = opened->event};
-        ha_stream_add(sampler->reader.stream, &loss);
-        opened->lost = values[1];
-    }
-}
-
 static void flush(void *self)
 {
     struct perf_sampler *sampler = self;
     drain(sampler);
     if (sampler->is_delayed && ha_now() >= sampler->reader.stream->begin) {
         sampler->is_delayed = false;
-        tell_losses(sampler, 0);
+        ha_counters_read(&sampler->counters, 0, sampler->reader.stream, sampler->counted);
     }
 }
 
@@ -92,14 +74,7 @@ static void *keep_rings_empty(void *self)
 
 static ha_error *list_cpus(struct perf_sampler *sampler)
 {
-    struct ha_small_file file;
-    TRY(ha_parse_id_list(ha_read_small_file(&file, HA_PMU_FOLDER "/cpu_atom/cpus"),
-                         &sampler->efficiency_cpus));
-    TRY(ha_parse_id_list(ha_read_small_file(&file, "/sys/devices/system/cpu/online"),
-                         &sampler->cpus));
-    if (!sampler->cpus.count)
-        for (long cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF); cpu++)
-            NEED(ha_vec_push(&sampler->cpus, (uint32_t)cpu));
+    TRY(ha_list_cores(&sampler->cpus));
     NEED(sampler->rings = ha_arena_new(&sampler->arena, struct ha_ring, sampler->cpus.count));
     NEED(sampler->polled = ha_arena_new(&sampler->arena, struct pollfd, sampler->cpus.count + 1));
     for (size_t i = 0; i < sampler->cpus.count; i++)
@@ -107,24 +82,11 @@ static ha_error *list_cpus(struct perf_sampler *sampler)
     return NULL;
 }
 
-/* A generic event counts only on performance cores, unless it names the other kind's PMU. */
-static struct perf_event_attr attr_for_cpu(const struct perf_sampler *sampler,
-                                           struct perf_event_attr attr, uint32_t cpu)
-{
-    bool generic = attr.type == PERF_TYPE_HARDWARE || attr.type == PERF_TYPE_HW_CACHE;
-    uint32_t type;
-    ha_vec_each (other, &sampler->efficiency_cpus)
-        if (*other == cpu && generic && !(attr.config >> 32) &&
-            ha_pmu_type(ha_str_of("cpu_atom"), &type))
-            attr.config |= (uint64_t)type << 32;
-    return attr;
-}
-
 /* Takes `fd`, and makes it write to the ring, which the first event of a processor brings. */
 static ha_error *connect_event(struct perf_sampler *sampler, int fd, uint32_t event,
                                struct ha_ring *ring)
 {
-    if (!ha_vec_push(&sampler->opened, (struct opened_event){fd, (uint16_t)event})) {
+    if (!ha_vec_push(&sampler->counters.sampling, (struct ha_counter){fd, (uint16_t)event})) {
         close(fd);
         return ha_fail_memory();
     }
@@ -143,22 +105,23 @@ static ha_error *connect_event(struct perf_sampler *sampler, int fd, uint32_t ev
 static ha_error *open_event(struct perf_sampler *sampler, const struct ha_sampler_target *target,
                             uint32_t event)
 {
-    const struct ha_event_spec *spec = &sampler->events.items[event];
-    size_t opened_before = sampler->opened.count;
+    struct ha_event_spec *spec = &sampler->events.items[event];
+    size_t opened_before = sampler->counters.sampling.count;
     int number = ESRCH;
     for (size_t i = 0; i < sampler->cpus.count; i++) {
-        uint32_t cpu = sampler->cpus.items[i];
-        struct perf_event_attr attr = attr_for_cpu(sampler, spec->attr, cpu);
         ha_vec_each (tid, &sampler->threads) {
-            int fd = ha_perf_open(&attr, *tid, (int)cpu);
+            int fd = ha_perf_open_on(spec->attr, *tid, sampler->cpus.items[i]);
             number = errno;
             if (fd >= 0)
                 TRY(connect_event(sampler, fd, event, &sampler->rings[i]));
-            else if (number != ESRCH && number != ENOENT && number != ENODEV)
+            else if (number == ENOENT || number == ENODEV)
+                spec->is_partial = true;
+            else if (number != ESRCH)
                 return ha_perf_refusal(number, spec, target);
         }
     }
-    return sampler->opened.count > opened_before ? NULL : ha_perf_refusal(number, spec, target);
+    return sampler->counters.sampling.count > opened_before ? NULL
+                                                            : ha_perf_refusal(number, spec, target);
 }
 
 static void allow_open_files(size_t count)
@@ -173,8 +136,8 @@ static void allow_open_files(size_t count)
 
 static ha_error *open_events(struct perf_sampler *sampler, const struct ha_sampler_target *target)
 {
-    TRY(ha_perf_choose_events(target, &sampler->arena, &sampler->events));
     TRY(list_cpus(sampler));
+    TRY(ha_perf_choose_events(target, &sampler->cpus, &sampler->arena, &sampler->events));
     sampler->ring_size = ha_ring_size(target->options->stacks, sampler->cpus.count);
     ha_vec_each (event, &sampler->events)
         sampler->reader.has_stack_copies =
@@ -184,9 +147,11 @@ static ha_error *open_events(struct perf_sampler *sampler, const struct ha_sampl
         NEED(ha_vec_push(&sampler->threads, target->pid));
     else
         TRY(ha_list_threads(target->pid, &sampler->threads));
-    allow_open_files(sampler->events.count * sampler->cpus.count * sampler->threads.count);
+    allow_open_files((sampler->events.count * sampler->cpus.count + 1) * sampler->threads.count);
     for (uint32_t event = 0; event < sampler->events.count; event++)
         TRY(open_event(sampler, target, event));
+    ha_vec_each (tid, &sampler->threads)
+        TRY(ha_counters_add_clock(&sampler->counters, *tid, target->is_waiting));
     return NULL;
 }
 
@@ -196,14 +161,16 @@ static ha_error *catch_up(struct perf_sampler *sampler, const struct ha_sampler_
     uint32_t pid = target->pid;
     uint64_t time = ha_now();
     ha_survey_program(pid, time, target->stream);
-    ha_vec_each (tid, &sampler->threads)
-        if (*tid != pid)
-            ha_stream_add(
-                target->stream,
-                &(struct ha_notice){
-                    .kind = HA_NOTICE_FORK, .pid = pid, .tid = *tid, .parent = pid, .time = time});
-    ha_vec_each (opened, &sampler->opened)
-        ioctl(opened->fd, PERF_EVENT_IOC_ENABLE, 0);
+    ha_vec_each (tid, &sampler->threads) {
+        if (*tid == pid)
+            continue;
+        ha_stream_add(
+            target->stream,
+            &(struct ha_notice){
+                .kind = HA_NOTICE_FORK, .pid = pid, .tid = *tid, .parent = pid, .time = time});
+        ha_survey_name(pid, *tid, &(uint64_t){0}, target->stream);
+    }
+    ha_counters_switch(&sampler->counters, PERF_EVENT_IOC_ENABLE);
     HA_SCOPED(ha_survey_deinit) struct ha_survey survey;
     ha_survey_init(&survey, pid);
     return ha_survey_mappings(&survey, time + 1, target->stream);
@@ -215,12 +182,13 @@ static ha_error *start(const struct ha_sampler_target *target, void **self)
     NEED(sampler);
     pthread_mutex_init(&sampler->lock, NULL);
     sampler->reader.stream = target->stream;
+    sampler->counted = target->counted;
     sampler->quit_fd = eventfd(0, EFD_CLOEXEC);
     if (sampler->quit_fd < 0)
         return ha_fail_errno(errno, "cannot start the sampler");
     TRY(open_events(sampler, target));
     sampler->is_delayed = target->options->delay > 0;
-    sampler->reader.losses_are_counted = sampler->events.items[0].attr.read_format;
+    sampler->reader.losses_are_counted = sampler->events.items[0].attr.read_format & HA_READ_LOST;
     TRY(ha_start_sampler_thread(&sampler->thread, keep_rings_empty, sampler));
     sampler->has_thread = true;
     ha_vec_each (event, &sampler->events)
@@ -231,13 +199,26 @@ static ha_error *start(const struct ha_sampler_target *target, void **self)
     return NULL;
 }
 
+/* Only hardware has too few counters, and an event that some cores lack is not waiting for one. */
+static void find_multiplexing(const struct perf_sampler *sampler, struct ha_counted *counted)
+{
+    for (size_t i = 0; i < sampler->events.count; i++) {
+        const struct ha_event_spec *event = &sampler->events.items[i];
+        bool may_wait = event->attr.type != PERF_TYPE_SOFTWARE &&
+                        event->attr.type != PERF_TYPE_TRACEPOINT && !event->is_partial &&
+                        counted->cpu_time;
+        counted->on_counter[i] =
+            may_wait ? HA_MIN(counted->on_counter[i] / (double)counted->cpu_time, 1) : 0;
+    }
+}
+
 static void stop(struct perf_sampler *sampler)
 {
-    ha_vec_each (opened, &sampler->opened)
-        ioctl(opened->fd, PERF_EVENT_IOC_DISABLE, 0);
+    ha_counters_switch(&sampler->counters, PERF_EVENT_IOC_DISABLE);
     eventfd_write(sampler->quit_fd, 1);
     pthread_join(sampler->thread, NULL);
-    tell_losses(sampler, ha_now());
+    ha_counters_read(&sampler->counters, ha_now(), sampler->reader.stream, sampler->counted);
+    find_multiplexing(sampler, sampler->counted);
 }
 
 static void destroy(void *self)
@@ -249,14 +230,11 @@ static void destroy(void *self)
         stop(sampler);
     for (size_t i = 0; sampler->rings && i < sampler->cpus.count; i++)
         ha_ring_unmap(&sampler->rings[i]);
-    ha_vec_each (opened, &sampler->opened)
-        close(opened->fd);
+    ha_counters_deinit(&sampler->counters);
     ha_close_at(&sampler->quit_fd);
     pthread_mutex_destroy(&sampler->lock);
     ha_map_deinit(&sampler->reader.event_of_id);
     ha_unwinder_deinit(&sampler->reader.unwinder);
-    ha_vec_free(&sampler->opened);
-    ha_vec_free(&sampler->efficiency_cpus);
     ha_vec_free(&sampler->threads);
     ha_vec_free(&sampler->cpus);
     ha_vec_free(&sampler->events);

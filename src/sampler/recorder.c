@@ -5,6 +5,7 @@
 #include "sampler/command.h"
 #include "sampler/dispatch.h"
 #include "sampler/sampler.h"
+#include "sampler/watcher.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -19,11 +20,12 @@ struct recorder {
     uint32_t pid;
     int pid_fd; /* readable once the process has ended; -1 where the kernel has no such thing */
     struct ha_command command;
+    struct ha_watcher watcher;
     struct ha_stream stream;
     struct ha_dispatcher dispatcher;
     const struct ha_sampler_kind *kind;
     void *sampler;
-    uint64_t begin, deadline;
+    uint64_t begin, deadline, end;
     int signal; /* that came with a request to stop, or 0 */
 };
 
@@ -37,6 +39,7 @@ static void recorder_deinit(struct recorder *recorder)
 {
     stop_sampler(recorder);
     ha_command_deinit(&recorder->command);
+    ha_watcher_deinit(&recorder->watcher);
     ha_dispatcher_deinit(&recorder->dispatcher);
     ha_stream_deinit(&recorder->stream);
     ha_close_at(&recorder->pid_fd);
@@ -45,8 +48,9 @@ static void recorder_deinit(struct recorder *recorder)
 static ha_error *start_kind(struct recorder *recorder, const struct ha_sampler_kind *kind)
 {
     const struct ha_recording_request *request = recorder->request;
-    struct ha_sampler_target target = {recorder->pid, request->argv != NULL, request->options,
-                                       &recorder->stream, request->warnings};
+    struct ha_sampler_target target = {recorder->pid,     request->argv != NULL,
+                                       request->options,  &recorder->stream,
+                                       request->warnings, &recorder->recording->counted};
     stop_sampler(recorder);
     recorder->kind = kind;
     recorder->recording->sampler = kind->name;
@@ -88,12 +92,25 @@ static void set_times(struct recorder *recorder)
     ha_stream_begin_at(&recorder->stream, recorder->begin);
 }
 
+static ha_error *prepare_command(struct recorder *recorder)
+{
+    const struct ha_recording_request *request = recorder->request;
+    int unread = request->quiet ? HA_NULL_FILE : HA_OUR_FILE;
+    HA_AUTO_CLOSE int output = unread;
+    HA_AUTO_CLOSE int errors = HA_OUR_FILE;
+    if (request->reads_output) {
+        TRY(ha_watcher_add_pipe(&recorder->watcher, 0, !request->quiet, &output));
+        TRY(ha_watcher_add_pipe(&recorder->watcher, 1, true, &errors));
+    }
+    return ha_command_prepare(&recorder->command, request->argv, request->environment,
+                              (const int[]){unread, output, errors});
+}
+
 static ha_error *start(struct recorder *recorder)
 {
     const struct ha_recording_request *request = recorder->request;
     if (request->argv) {
-        TRY(ha_command_prepare(&recorder->command, request->argv, request->environment,
-                               request->quiet));
+        TRY(prepare_command(recorder));
         recorder->pid = (uint32_t)recorder->command.pid;
     } else {
         recorder->pid = ha_thread_status(request->pid, "Tgid:");
@@ -103,6 +120,8 @@ static ha_error *start(struct recorder *recorder)
     recorder->pid_fd = (int)syscall(SYS_pidfd_open, recorder->pid, 0);
     ha_stream_begin_at(&recorder->stream, UINT64_MAX);
     TRY(start_sampler(recorder));
+    if (request->argv)
+        TRY(ha_watcher_start(&recorder->watcher, recorder->pid_fd));
     set_times(recorder);
     return request->argv ? ha_command_release(&recorder->command) : NULL;
 }
@@ -142,16 +161,27 @@ static ha_error *watch(struct recorder *recorder)
 
 static ha_error *finish_sampling(struct recorder *recorder)
 {
-    uint64_t end = ha_now();
+    recorder->end = ha_now();
     stop_sampler(recorder);
     /* The signal that has ended the process may have reached us just after. */
     if (!recorder->recording->interrupted)
         wait_for_tick(recorder, 0);
-    if (end > recorder->begin)
-        recorder->recording->duration = end - recorder->begin;
-    else
-        ha_warn(recorder->request->warnings, "the recording ended before --delay was over");
     return ha_dispatcher_update(&recorder->dispatcher, &recorder->stream);
+}
+
+/*
+ * The usage that waiting tells leaves out the time that a virtual machine was not running, so it
+ * varies less than the sampler's clock. But it lacks the processes that nobody waited for.
+ */
+static void take_usage(struct recorder *recorder)
+{
+    struct ha_recording *recording = recorder->recording;
+    uint64_t used = recorder->command.cpu_time;
+    if (!recording->is_whole || recorder->request->options->delay > 0 ||
+        recording->counted.cpu_time > used + used / 4 + 5 * HA_MILLISECOND)
+        return;
+    recording->counted.cpu_time = used;
+    recording->user_time = recorder->command.user_time;
 }
 
 static ha_error *finish_command(struct recorder *recorder)
@@ -165,7 +195,30 @@ static ha_error *finish_command(struct recorder *recorder)
     }
     int status = ha_command_wait(&recorder->command, warnings);
     recorder->recording->status = cut_short && !recorder->signal ? 0 : status;
+    recorder->recording->is_whole = !cut_short && !recorder->recording->interrupted;
+    take_usage(recorder);
+    ha_watcher_stop(&recorder->watcher);
+    recorder->recording->transcript = recorder->watcher.transcript;
+    recorder->watcher.transcript = (struct ha_transcript){0};
+    NEED(!recorder->recording->transcript.text.failed);
     return NULL;
+}
+
+static void set_duration(struct recorder *recorder)
+{
+    uint64_t end =
+        recorder->watcher.end ? HA_MIN(recorder->watcher.end, recorder->end) : recorder->end;
+    recorder->recording->begin = recorder->begin;
+    if (end > recorder->begin)
+        recorder->recording->duration = end - recorder->begin;
+    else
+        ha_warn(recorder->request->warnings, "the recording ended before --delay was over");
+}
+
+void ha_recording_deinit(struct ha_recording *recording)
+{
+    ha_blob_deinit(&recording->data);
+    ha_transcript_deinit(&recording->transcript);
 }
 
 ha_error *ha_record(const struct ha_recording_request *request, struct ha_recording *recording)
@@ -177,6 +230,7 @@ ha_error *ha_record(const struct ha_recording_request *request, struct ha_record
         .recording = recording,
         .pid_fd = -1,
         .command = HA_COMMAND_INIT,
+        .watcher = HA_WATCHER_INIT,
         .dispatcher = {request->observers, request->observer_count},
     };
     ha_stream_init(&recorder.stream, request->options->stacks);
@@ -191,5 +245,6 @@ ha_error *ha_record(const struct ha_recording_request *request, struct ha_record
         ha_error_destroy(later);
         return error;
     }
+    set_duration(&recorder);
     return later ? later : ha_stream_finish(&recorder.stream, &recording->data);
 }

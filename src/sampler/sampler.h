@@ -1,9 +1,17 @@
 /* The ways of sampling a process, with its threads and the children that it makes. */
 #pragma once
 
+#include "base/limits.h"
 #include "base/warnings.h"
 #include "model/options.h"
 #include "sampler/stream.h"
+
+/* What the kernel counted while samples were taken. */
+struct ha_counted {
+    uint64_t cpu_time; /* in nanoseconds; 0 if unknown */
+    double
+        on_counter[HA_MAX_EVENTS]; /* the part of that time that each event had a counter, or 0 */
+};
 
 struct ha_sampler_target {
     uint32_t pid;
@@ -11,6 +19,7 @@ struct ha_sampler_target {
     const ha_options *options;
     struct ha_stream *stream;
     struct ha_warnings *warnings; /* for use while starting */
+    struct ha_counted *counted;   /* to fill in when it stops */
 };
 
 struct ha_sampler_kind {

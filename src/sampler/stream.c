@@ -71,7 +71,7 @@ static ha_error *queue(struct ha_batch *batch, struct ha_notice notice)
 
 void ha_stream_add(struct ha_stream *stream, const struct ha_notice *notice)
 {
-    bool is_cost = notice->kind == HA_NOTICE_SAMPLE || notice->kind == HA_NOTICE_LOST;
+    bool is_cost = notice->kind >= HA_NOTICE_SAMPLE && notice->kind <= HA_NOTICE_UNTHROTTLE;
     pthread_mutex_lock(&stream->lock);
     if (!is_cost || notice->time >= stream->begin) {
         ha_encode_notice(&stream->record, notice, stream->stacks);

@@ -1,6 +1,7 @@
 /* Describes a running process from /proc. */
 #include "sampler/survey.h"
 
+#include "sampler/clock.h"
 #include "sampler/procfs.h"
 
 #include <elfutils/libdwelf.h>
@@ -81,4 +82,17 @@ void ha_survey_program(uint32_t pid, uint64_t time, struct ha_stream *stream)
     ha_stream_add(stream,
                   &(struct ha_notice){
                       .kind = HA_NOTICE_EXEC, .pid = pid, .tid = pid, .time = time, .text = name});
+}
+
+void ha_survey_name(uint32_t pid, uint32_t tid, uint64_t *told, struct ha_stream *stream)
+{
+    struct ha_small_file file;
+    ha_str name = ha_read_small_file(&file, "/proc/%u/task/%u/comm", pid, tid);
+    if (!name.size || ha_hash_str(name) == *told)
+        return;
+    *told = ha_hash_str(name);
+    ha_stream_add(
+        stream,
+        &(struct ha_notice){
+            .kind = HA_NOTICE_NAME, .pid = pid, .tid = tid, .time = ha_now(), .text = name.data});
 }

@@ -20,3 +20,6 @@ HA_CHECKED ha_error *ha_survey_mappings(struct ha_survey *survey, uint64_t time,
                                         struct ha_stream *stream);
 /* Tells that the process runs its present program from `time` on. */
 void ha_survey_program(uint32_t pid, uint64_t time, struct ha_stream *stream);
+
+/* Tells the thread's name, unless its hash is `*told`, which it then sets. */
+void ha_survey_name(uint32_t pid, uint32_t tid, uint64_t *told, struct ha_stream *stream);

@@ -144,6 +144,9 @@ ha_error *ha_tracees_sample(struct ha_tracees *tracees, struct ha_tracee *thread
         return NULL;
     if (needs_survey(first->survey, position.pc))
         TRY(ha_tracees_survey(tracees, thread->pid));
+    /* Threads mostly get their names as they start. */
+    if (__builtin_popcount(++thread->samples) == 1)
+        ha_survey_name(thread->pid, thread->tid, &thread->name, tracees->stream);
     struct ha_notice sample = notice_of(thread, HA_NOTICE_SAMPLE);
     sample.address = position.pc;
     sample.amount = spent;

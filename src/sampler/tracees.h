@@ -6,8 +6,10 @@
 
 struct ha_tracee {
     uint32_t tid, pid;
-    uint64_t owed;            /* of `cpu_time`: what no sample stands for yet */
-    uint64_t cpu_time;        /* nanoseconds that it had run for at its last sample */
+    uint64_t owed;     /* of `cpu_time`: what no sample stands for yet */
+    uint64_t cpu_time; /* nanoseconds that it had run for at its last sample */
+    uint64_t name;     /* the hash of the one that was last told */
+    unsigned samples;
     unsigned watch_ticks;     /* for which it is still looked at on every one */
     bool interrupted;         /* it was asked to stop for a sample */
     struct ha_survey *survey; /* of its process; only a first thread has one, made on first use */

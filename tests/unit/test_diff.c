@@ -1,5 +1,4 @@
-/* The diff's judgement of chosen cases, its names and its statistics. */
-#include "diff/verdict/statistics.h"
+/* The diff's judgement of chosen cases, and its names. */
 #include "diff_support.h"
 
 #include <math.h>
@@ -141,63 +140,6 @@ static void compiler_made_parts_of_names_are_left_out(void **state)
     assert_true(ha_stem_key("f.part.0", false) == ha_stem_key("f", false));
 }
 
-static void critical_values_agree_with_the_tables(void **state)
-{
-    assert_float_equal(ha_critical_t(0.05, 1), 12.706, 0.001);
-    assert_float_equal(ha_critical_t(0.05, 8), 2.306, 0.001);
-    assert_float_equal(ha_critical_t(0.01, 4), 4.604, 0.001);
-    assert_float_equal(ha_critical_t(0.001, 1000), 3.300, 0.001);
-}
-
-static double random_normal(uint64_t *seed)
-{
-    double sum = -6;
-    for (int i = 0; i < 12; i++)
-        sum += (double)random_below(seed, 1 << 20) / (1 << 20);
-    return sum;
-}
-
-/* In how many of 1,000 comparisons of runs that vary by `noise` there is a verdict of a change. */
-static unsigned count_verdicts(uint32_t base_runs, uint32_t new_runs, double ratio, double noise)
-{
-    uint64_t seed = 7;
-    unsigned count = 0;
-    for (int trial = 0; trial < 1000; trial++) {
-        double runs[HA_SIDES][8];
-        struct ha_test test = {{base_runs, new_runs}, {0.3, 0.3}, .is_sampled = true, .risk = 0.01};
-        struct ha_comparison cost = {.runs = {runs[HA_BASE], runs[HA_NEW]}};
-        for (int side = 0; side < HA_SIDES; side++) {
-            for (uint32_t i = 0; i < test.run_count[side]; i++) {
-                runs[side][i] =
-                    round(2000 * (side ? ratio : 1) * (1 + noise * random_normal(&seed)));
-                cost.samples[side] += (uint64_t)runs[side][i];
-            }
-        }
-        ha_compare_costs(&test, &cost);
-        count += ha_verdict_differs(cost.verdict);
-        assert_true((cost.low > 0) == (cost.ratio_low > 1));
-        assert_true(cost.verdict != HA_VERDICT_SLOWER || cost.low > 0);
-    }
-    return count;
-}
-
-static void verdicts_follow_the_variation_between_runs(void **state)
-{
-    assert_in_range(count_verdicts(5, 5, 1, 0.15), 0, 20);
-    assert_in_range(count_verdicts(3, 8, 1, 0.15), 0, 25);
-    assert_in_range(count_verdicts(1, 5, 1, 0.15), 0, 20);
-    assert_in_range(count_verdicts(1, 1, 1, 0.02), 0, 5);
-    assert_in_range(count_verdicts(5, 5, 1.25, 0.05), 950, 1000);
-    assert_in_range(count_verdicts(1, 1, 1.5, 0.02), 990, 1000);
-}
-
-static void few_samples_give_no_verdict(void **state)
-{
-    struct ha_comparison cost = {.runs = {(double[]){1, 1}, (double[]){4, 4}}, .samples = {2, 8}};
-    ha_compare_costs(&(struct ha_test){{2, 2}, .is_sampled = true, .risk = 0.01}, &cost);
-    assert_int_equal(cost.verdict, HA_VERDICT_UNKNOWN);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -206,9 +148,6 @@ int main(void)
         cmocka_unit_test(order_and_padding_are_understood),
         cmocka_unit_test(long_repetitive_code_still_shows_few_rows),
         cmocka_unit_test(compiler_made_parts_of_names_are_left_out),
-        cmocka_unit_test(critical_values_agree_with_the_tables),
-        cmocka_unit_test(verdicts_follow_the_variation_between_runs),
-        cmocka_unit_test(few_samples_give_no_verdict),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

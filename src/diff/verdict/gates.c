@@ -1,130 +1,44 @@
-/* The --fail-on gates. They look at every pair that was asked for, listed or not. */
-#include "diff/state.h"
+/* Runs the gates that the options ask for. */
+#include "diff/verdict/gate.h"
 
-#include <math.h>
-
-static void put_percent(struct ha_buffer *out, double percent)
+static void add_reason(struct ha_buffer *all, const char *gate, struct ha_buffer *reason)
 {
-    if (isfinite(percent)) {
-        ha_put(out, " by ");
-        ha_put_fixed(out, percent, 1);
-        ha_put_char(out, '%');
+    if (reason->size) {
+        ha_put(all, all->size ? "; " : "");
+        if (gate)
+            ha_putf(all, "--fail-on %s cannot be decided: ", gate);
+        ha_put_str(all, ha_buffer_str(reason));
     }
+    all->failed |= reason->failed;
+    reason->size = 0;
 }
 
-static void check_changed(const struct ha_diff_state *state, double threshold,
-                          struct ha_buffer *why)
+static ha_error *keep(struct ha_diff_state *state, const struct ha_buffer *reasons,
+                      const char **text)
 {
-    size_t count = 0;
-    const struct ha_pair *first = NULL;
-    ha_vec_each (pair, &state->all) {
-        if (ha_status_differs(pair->status) && count++ == 0)
-            first = pair;
-    }
-    if (count == 1)
-        ha_putf(why, "the code of %s changed", first->name);
-    else if (first)
-        ha_putf(why, "the code of %s and %zu more changed", first->name, count - 1);
-}
-
-static bool grew_by(double base, double growth, double threshold)
-{
-    return growth > 1e-6 && 100 * growth > threshold * base;
-}
-
-/* Padding and the length of an address vary by themselves, so they are no growth. */
-static void check_larger(const struct ha_diff_state *state, double threshold, struct ha_buffer *why)
-{
-    const struct ha_pair *worst = NULL;
-    double base = 0, growth = 0;
-    ha_vec_each (pair, &state->all) {
-        if (pair->status == HA_STATUS_NOT_SAMPLED || isnan(pair->metric[0] + pair->metric[1]))
-            continue;
-        base += pair->metric[HA_BASE];
-        double change = pair->status == HA_STATUS_EQUIVALENT ? 0 : ha_delta(pair->metric);
-        growth += change;
-        if (pair->function[HA_BASE] && grew_by(pair->metric[HA_BASE], change, threshold) &&
-            (!worst || change > ha_delta(worst->metric)))
-            worst = pair;
-    }
-    if (grew_by(base, growth, threshold)) {
-        ha_put(why, "the code grew");
-        put_percent(why, 100 * growth / base);
-    } else if (worst) {
-        ha_putf(why, "%s grew", worst->name);
-        put_percent(why, 100 * ha_delta(worst->metric) / worst->metric[HA_BASE]);
-    }
-}
-
-static bool is_slower_by(const struct ha_comparison *comparison, double threshold)
-{
-    return comparison->verdict == HA_VERDICT_SLOWER &&
-           100 * ha_delta(comparison->cost) > threshold * comparison->cost[HA_BASE];
-}
-
-/*
- * The noise of other functions can hide in the whole what is plain in one. But time that only went
- * from one function to another, as inlining makes it, is no loss.
- */
-static const struct ha_pair *find_slower_function(const struct ha_diff_state *state,
-                                                  double threshold)
-{
-    const struct ha_diff *diff = &state->diff;
-    const struct ha_pair *worst = NULL;
-    double loss = 0, sure_loss = 0;
-    ha_vec_each (pair, &state->all) {
-        double change = ha_delta(pair->cost.cost);
-        if (!ha_verdict_differs(pair->cost.verdict))
-            continue;
-        loss += change;
-        sure_loss += pair->cost.low;
-        if (is_slower_by(&pair->cost, diff->unit == HA_COST_SHARE ? threshold : 0) &&
-            (!worst || change > ha_delta(worst->cost.cost)))
-            worst = pair;
-    }
-    if (diff->unit == HA_COST_SHARE)
-        return worst;
-    loss = fmin(loss, ha_delta(diff->cost.cost));
-    return sure_loss > 0 && 100 * loss > threshold * diff->cost.cost[HA_BASE] ? worst : NULL;
-}
-
-static void check_slower(const struct ha_diff_state *state, double threshold, struct ha_buffer *why)
-{
-    const struct ha_diff *diff = &state->diff;
-    const struct ha_pair *function = find_slower_function(state, threshold);
-    bool whole = is_slower_by(&diff->cost, threshold);
-    if (whole || function) {
-        const double *cost = whole ? diff->cost.cost : function->cost.cost;
-        ha_putf(why, "%s is slower", whole ? "new" : function->name);
-        put_percent(why, 100 * ha_delta(cost) / cost[HA_BASE]);
-    } else if (diff->cost.verdict == HA_VERDICT_UNKNOWN && !diff->totals.slower &&
-               !diff->totals.faster) {
-        ha_warn(diff->warnings, "--fail-on slower cannot trip: %s",
-                isnan(diff->cost.low)
-                    ? "it needs counted samples on both sides"
-                    : "there is too little to tell; add runs or make them longer");
-    }
+    NEED(!reasons->failed);
+    NEED(!reasons->size || (*text = ha_arena_str(&state->arena, ha_buffer_str(reasons))));
+    return NULL;
 }
 
 ha_error *ha_check_gates(struct ha_diff_state *state)
 {
     const ha_options *options = state->diff.options;
     const struct {
+        const char *name;
         struct ha_gate gate;
-        void (*check)(const struct ha_diff_state *state, double threshold, struct ha_buffer *why);
-    } gates[] = {{options->fail_on_slower, check_slower},
-                 {options->fail_on_larger, check_larger},
-                 {options->fail_on_changed, check_changed}};
-    HA_AUTO_FREE struct ha_buffer reasons = {0}, why = {0};
+        ha_gate_check *check;
+    } gates[] = {{"slower", options->fail_on_slower, ha_check_slower},
+                 {"unknown", options->fail_on_unknown, ha_check_unknown},
+                 {"larger", options->fail_on_larger, ha_check_larger},
+                 {"changed", options->fail_on_changed, ha_check_changed}};
+    HA_AUTO_FREE struct ha_buffer tripped = {0}, undecided = {0}, why = {0}, why_not = {0};
     for (size_t i = 0; i < HA_COUNT(gates); i++) {
-        why.size = 0;
         if (gates[i].gate.on)
-            gates[i].check(state, gates[i].gate.percent, &why);
-        ha_put(&reasons, reasons.size && why.size ? "; " : "");
-        ha_put_str(&reasons, ha_buffer_str(&why));
+            gates[i].check(state, gates[i].gate.percent, (struct ha_gate_result){&why, &why_not});
+        add_reason(&tripped, NULL, &why);
+        add_reason(&undecided, gates[i].name, &why_not);
     }
-    NEED(!why.failed && !reasons.failed);
-    NEED(!reasons.size ||
-         (state->diff.gate = ha_arena_str(&state->arena, ha_buffer_str(&reasons))));
-    return NULL;
+    TRY(keep(state, &tripped, &state->diff.gate));
+    return keep(state, &undecided, &state->diff.undecided);
 }

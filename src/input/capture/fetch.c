@@ -67,7 +67,7 @@ static ha_error *check_header(const struct ha_blob *blob)
         return ha_fail("this SQLite database is not a hotasm capture");
     if (version > HA_CAPTURE_VERSION)
         return ha_fail("this capture has format version %u, from a later hotasm; this one reads "
-                       "version %d, so upgrade it",
+                       "up to version %d, so upgrade it",
                        (unsigned)version, HA_CAPTURE_VERSION);
     if (version == 0)
         return ha_fail("the capture is damaged: it has no format version");
@@ -173,7 +173,7 @@ static ha_error *read_value(struct fetch *fetch, sqlite3_value *value,
     char *field = record + column->offset;
     int type = sqlite3_value_type(value);
     if (type == SQLITE_NULL) {
-        *valid = column->optional;
+        *valid = column->optional || column->since > fetch->tables->version;
         memset(field, column->type == HA_COLUMN_INDEX ? 0xff : 0, column->size);
         return NULL;
     }
@@ -196,9 +196,9 @@ static ha_error *read_value(struct fetch *fetch, sqlite3_value *value,
 static bool is_in_group_order(const struct ha_table *table, const struct ha_table_column *column,
                               const char *record)
 {
-    uint32_t owner, previous;
-    memcpy(&owner, record + column->offset, sizeof owner);
-    memcpy(&previous, record - table->record_size + column->offset, sizeof previous);
+    uint32_t owner = 0, previous = 0;
+    memcpy(&owner, record + column->offset, column->size);
+    memcpy(&previous, record - table->record_size + column->offset, column->size);
     return previous <= owner;
 }
 
@@ -207,9 +207,12 @@ static ha_error *read_record(struct fetch *fetch, enum ha_table_id id)
 {
     const struct ha_table *table = ha_capture_table(id);
     struct ha_records *records = &fetch->tables->of[id];
-    if (fetch->bytes_left <= table->column_count || records->count == HA_NONE - 1)
+    size_t values = 0;
+    for (size_t i = 0; i < table->column_count; i++)
+        values += table->columns[i].since <= fetch->tables->version;
+    if (fetch->bytes_left <= values || records->count == HA_NONE - 1)
         return ha_capture_damaged(id, "it holds more than the file can");
-    fetch->bytes_left -= table->column_count;
+    fetch->bytes_left -= values;
     if (table->has_id && sqlite3_column_int64(fetch->query, 0) != (sqlite3_int64)records->count)
         return ha_capture_damaged(id, "its ids do not count up from 0");
     NEED(records->count < records->capacity ||
@@ -233,11 +236,14 @@ static ha_error *read_record(struct fetch *fetch, enum ha_table_id id)
 static ha_error *read_table(struct fetch *fetch, enum ha_table_id id)
 {
     const struct ha_table *table = ha_capture_table(id);
+    if (table->since > fetch->tables->version)
+        return NULL;
     TRY(check_columns_are_stored(fetch, id));
     HA_AUTO_FREE struct ha_buffer sql = {0};
     ha_put(&sql, "SELECT rowid");
     for (size_t i = 0; i < table->column_count; i++)
-        ha_putf(&sql, ", %s", table->columns[i].name);
+        ha_putf(&sql, ", %s",
+                table->columns[i].since > fetch->tables->version ? "NULL" : table->columns[i].name);
     ha_putf(&sql, " FROM main.%s NOT INDEXED", table->name);
     TRY(start_query(fetch, &sql));
     int status;
@@ -250,6 +256,7 @@ ha_error *ha_capture_fetch(const struct ha_blob *blob, struct ha_arena *arena,
                            struct ha_capture_tables *tables)
 {
     TRY(check_header(blob));
+    tables->version = (unsigned)header_field(blob, VERSION_AT, 4);
     HA_SCOPED(fetch_deinit)
     struct fetch fetch = {.arena = arena, .tables = tables, .bytes_left = blob->size};
     TRY(open_database(&fetch, blob));

@@ -9,6 +9,7 @@ struct ha_records {
 };
 
 struct ha_capture_tables {
+    unsigned version;
     struct ha_records of[HA_TABLE_COUNT];
 };
 

@@ -4,12 +4,13 @@
 #include "base/limits.h"
 #include "input/capture/capture.h"
 #include "model/identity.h"
+#include "model/select.h"
 
 /* How the capture's numbers become the subject's. */
 struct numbering {
     uint16_t events[HA_MAX_EVENTS];
     uint16_t first_run;
-    uint32_t first_frame;
+    uint32_t first_frame, first_thread, first_phase;
 };
 
 static void reader_deinit(struct ha_capture_reader *reader)
@@ -41,6 +42,28 @@ static ha_error *check_totals(const struct ha_capture_tables *tables)
     ha_vec_each (stack, HA_RECORDS(tables, STACKS, ha_stack)) {
         if (!take_from(&for_stacks[stack->event], stack->cost))
             return ha_capture_damaged(HA_TABLE_STACKS, "they add up to more than their event");
+    }
+    return NULL;
+}
+
+static bool is_plausible(double figure)
+{
+    return figure >= 0 && figure <= HA_MAX_SCORE_SECONDS;
+}
+
+static ha_error *check_figures(const struct ha_capture_tables *tables)
+{
+    ha_vec_each (scale, HA_RECORDS(tables, SCALES, ha_scale)) {
+        if (!is_plausible(scale->events) || !is_plausible(scale->seconds))
+            return ha_capture_damaged(HA_TABLE_SCALES, "one is negative or too large");
+    }
+    ha_vec_each (score, HA_RECORDS(tables, SCORES, ha_score)) {
+        if (!is_plausible(score->seconds))
+            return ha_capture_damaged(HA_TABLE_SCORES, "one is negative or too large");
+    }
+    ha_vec_each (phase, HA_RECORDS(tables, PHASES, ha_phase)) {
+        if (phase->end <= phase->begin)
+            return ha_capture_damaged(HA_TABLE_PHASES, "one ends before it begins");
     }
     return NULL;
 }
@@ -108,13 +131,57 @@ static ha_error *add_heading(struct ha_capture_reader *reader, struct numbering 
     uint16_t *event = numbering->events, run;
     numbering->first_run = (uint16_t)subject->runs.count;
     numbering->first_frame = (uint32_t)subject->frames.count;
+    numbering->first_thread = (uint32_t)subject->threads.count;
+    numbering->first_phase = (uint32_t)subject->phases.count;
+    const struct ha_records *events = &reader->tables.of[HA_TABLE_EVENTS];
+    TRY(ha_unify_core_events(events->items, events->count, &subject->arena));
     ha_vec_each (warning, HA_RECORDS(&reader->tables, WARNINGS, ha_text_record))
         ha_warn(&subject->warnings, "%s", warning->text);
     ha_vec_each (record, HA_RECORDS(&reader->tables, EVENTS, ha_event))
         TRY(ha_subject_add_event(subject, record, event++));
-    ha_vec_each (record, HA_RECORDS(&reader->tables, RUNS, ha_run))
+    ha_vec_each (record, HA_RECORDS(&reader->tables, RUNS, ha_run)) {
+        /* Format 1 tells only whether hotasm started the command. */
+        if (reader->tables.version == 1)
+            record->is_whole = record->sampler && record->command &&
+                               !ha_str_starts(ha_str_of(record->command), "process ");
         TRY(ha_subject_add_run(subject, *record, &run));
+    }
     return NULL;
+}
+
+static ha_error *add_benchmark(struct ha_capture_reader *reader, uint32_t *benchmark)
+{
+    const struct ha_text_record *names = reader->tables.of[HA_TABLE_BENCHMARKS].items;
+    return ha_subject_add_benchmark(reader->subject, names[*benchmark].text, benchmark);
+}
+
+static ha_error *add_facts_of_runs(struct ha_capture_reader *reader,
+                                   const struct numbering *numbering)
+{
+    ha_subject *subject = reader->subject;
+    ha_vec_each (scale, HA_RECORDS(&reader->tables, SCALES, ha_scale)) {
+        scale->run += numbering->first_run;
+        scale->event = numbering->events[scale->event];
+        NEED(ha_vec_push(&subject->scales, *scale));
+    }
+    NEED(ha_vec_append(&subject->threads, HA_RECORDS(&reader->tables, THREADS, ha_thread)));
+    ha_vec_each (score, HA_RECORDS(&reader->tables, SCORES, ha_score)) {
+        score->run += numbering->first_run;
+        TRY(add_benchmark(reader, &score->benchmark));
+        NEED(ha_vec_push(&subject->scores, *score));
+    }
+    ha_vec_each (phase, HA_RECORDS(&reader->tables, PHASES, ha_phase)) {
+        phase->run += numbering->first_run;
+        TRY(add_benchmark(reader, &phase->benchmark));
+        NEED(ha_vec_push(&subject->phases, *phase));
+    }
+    return NULL;
+}
+
+static void renumber_origin(struct ha_origin *origin, const struct numbering *numbering)
+{
+    origin->thread += origin->thread == HA_NONE ? 0 : numbering->first_thread;
+    origin->phase += origin->phase == HA_NONE ? 0 : numbering->first_phase;
 }
 
 static ha_error *add_functions(struct ha_capture_reader *reader)
@@ -141,6 +208,7 @@ static ha_error *add_costs(struct ha_capture_reader *reader, const struct number
     ha_vec_each (record, HA_RECORDS(&reader->tables, HITS, ha_hit_record)) {
         record->hit.event = numbering->events[record->hit.event];
         record->hit.run += numbering->first_run;
+        renumber_origin(&record->hit.origin, numbering);
         NEED(ha_vec_push(&functions[record->function].function->hits, record->hit));
     }
     ha_vec_each (call, HA_RECORDS(&reader->tables, CALLS, ha_call_record)) {
@@ -157,6 +225,7 @@ static ha_error *add_costs(struct ha_capture_reader *reader, const struct number
         stack->frame += numbering->first_frame;
         stack->event = numbering->events[stack->event];
         stack->run += numbering->first_run;
+        renumber_origin(&stack->origin, numbering);
         NEED(ha_vec_push(&subject->stacks, *stack));
     }
     return NULL;
@@ -173,12 +242,14 @@ ha_error *ha_load_capture(struct ha_loader *loader, struct ha_blob *blob)
     if (!reader.tables.of[HA_TABLE_FUNCTIONS].count && !reader.tables.of[HA_TABLE_EVENTS].count)
         return ha_fail("the capture holds neither code nor samples");
     TRY(check_totals(&reader.tables));
+    TRY(check_figures(&reader.tables));
     TRY(check_depths(&reader.tables));
     if (!subject->arch)
         subject->arch = ((const struct ha_subject_record *)heading->items)->arch;
     TRY(add_code(&reader));
     struct numbering numbering;
     TRY(add_heading(&reader, &numbering));
+    TRY(add_facts_of_runs(&reader, &numbering));
     TRY(add_functions(&reader));
     return add_costs(&reader, &numbering);
 }

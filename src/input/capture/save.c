@@ -106,10 +106,8 @@ static ha_error *add_callees(struct saving *saving)
 
 static bool keeps_source(const struct saving *saving, const struct ha_image *image)
 {
-    ha_str path = ha_str_of(image->path ? image->path : "");
-    bool of_system = ha_str_starts(path, "/usr/") || ha_str_starts(path, "/lib");
-    return saving->options->source || !saving->subject->events.count || !of_system ||
-           !image->blob.data ||
+    return saving->options->source || !saving->subject->events.count ||
+           !ha_image_is_of_system(image) || !image->blob.data ||
            ha_map_get(&saving->samples_of_image, (uintptr_t)image, 0) == SAMPLES_FOR_SYSTEM_SOURCE;
 }
 

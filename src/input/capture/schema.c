@@ -29,12 +29,20 @@
     UP_TO("use", field.use, HA_USE_VALUE), \
         MAYBE_NUMBER("refers_to", field.address, field.has_address), REFERENT(field.to)
 
+#define ORIGIN(field)                                                                   \
+    COLUMN("thread", INDEX, field.thread, .table = HA_TABLE_THREADS, .optional = true,  \
+           .since = 2),                                                                 \
+        COLUMN("phase", INDEX, field.phase, .table = HA_TABLE_PHASES, .optional = true, \
+               .since = 2)
+#define OF_RUN COLUMN("run", INDEX, run, .table = HA_TABLE_RUNS, .grouped = true)
+
 #define RECORD struct ha_subject_record
 static const struct ha_table_column subject[] = {ARCH("arch", arch)};
 #undef RECORD
 
 #define RECORD struct ha_text_record
 static const struct ha_table_column warnings[] = {TEXT("message", text)};
+static const struct ha_table_column benchmarks[] = {TEXT("name", text)};
 static const struct ha_table_column aliases[] = {OWNER(function, FUNCTIONS), TEXT("name", text)};
 static const struct ha_table_column source_warnings[] = {OWNER(function, FUNCTIONS),
                                                          TEXT("message", text)};
@@ -58,6 +66,43 @@ static const struct ha_table_column runs[] = {
     MAYBE_TEXT("command", command),
     MAYBE_TEXT("sampler", sampler),
     NUMBER("duration", duration),
+    COLUMN("cpu_time", NUMBER, cpu_time, .since = 2),
+    COLUMN("whole", NUMBER, is_whole, .most = 1, .since = 2),
+    COLUMN("harness", TEXT, harness, .most = HA_MAX_NAME_BYTES, .optional = true, .since = 2),
+    COLUMN("series", NUMBER, series, .since = 2),
+    COLUMN("round", NUMBER, round, .since = 2),
+    COLUMN("open_ended", NUMBER, is_open_ended, .most = 1, .since = 2),
+};
+#undef RECORD
+
+#define RECORD struct ha_scale
+static const struct ha_table_column scales[] = {
+    OF_RUN,
+    INDEX("event", event, EVENTS),
+    COLUMN("events", REAL, events),
+    COLUMN("seconds", REAL, seconds),
+};
+#undef RECORD
+
+#define RECORD struct ha_thread
+static const struct ha_table_column threads[] = {TEXT("name", name), NUMBER("tid", tid)};
+#undef RECORD
+
+#define RECORD struct ha_score
+static const struct ha_table_column scores[] = {
+    OF_RUN,
+    INDEX("benchmark", benchmark, BENCHMARKS),
+    COLUMN("seconds", REAL, seconds),
+};
+#undef RECORD
+
+#define RECORD struct ha_phase
+static const struct ha_table_column phases[] = {
+    OF_RUN,
+    INDEX("benchmark", benchmark, BENCHMARKS),
+    FLAG("measured", is_measured),
+    NUMBER("begins", begin),
+    NUMBER("ends", end),
 };
 #undef RECORD
 
@@ -133,6 +178,7 @@ static const struct ha_table_column hits[] = {
     INDEX("event", hit.event, EVENTS),
     INDEX("run", hit.run, RUNS),
     COST(hit.cost),
+    ORIGIN(hit.origin),
 };
 #undef RECORD
 
@@ -157,6 +203,7 @@ static const struct ha_table_column stacks[] = {
     INDEX("event", event, EVENTS),
     INDEX("run", run, RUNS),
     COST(cost),
+    ORIGIN(origin),
 };
 #undef RECORD
 
@@ -256,6 +303,11 @@ const struct ha_table *ha_capture_table(enum ha_table_id id)
         [HA_TABLE_WARNINGS] = TABLE(warnings, ha_text_record),
         [HA_TABLE_EVENTS] = TABLE(events, ha_event, .has_id = true),
         [HA_TABLE_RUNS] = TABLE(runs, ha_run, .has_id = true),
+        [HA_TABLE_SCALES] = TABLE(scales, ha_scale, .since = 2),
+        [HA_TABLE_THREADS] = TABLE(threads, ha_thread, .has_id = true, .since = 2),
+        [HA_TABLE_BENCHMARKS] = TABLE(benchmarks, ha_text_record, .has_id = true, .since = 2),
+        [HA_TABLE_SCORES] = TABLE(scores, ha_score, .since = 2),
+        [HA_TABLE_PHASES] = TABLE(phases, ha_phase, .has_id = true, .since = 2),
         [HA_TABLE_IMAGES] = TABLE(images, ha_image_record, .has_id = true),
         [HA_TABLE_SEGMENTS] = TABLE(segments, ha_segment_record),
         [HA_TABLE_FUNCTIONS] = TABLE(functions, ha_function_record, .has_id = true),

@@ -7,7 +7,7 @@
 #include "model/subject.h"
 
 #define HA_CAPTURE_APPLICATION_ID 0x686f7461 /* "hota" */
-#define HA_CAPTURE_VERSION 1
+#define HA_CAPTURE_VERSION 2
 
 /* A table refers only to itself and to earlier ones. */
 enum ha_table_id {
@@ -15,6 +15,11 @@ enum ha_table_id {
     HA_TABLE_WARNINGS,
     HA_TABLE_EVENTS,
     HA_TABLE_RUNS,
+    HA_TABLE_SCALES,
+    HA_TABLE_THREADS,
+    HA_TABLE_BENCHMARKS,
+    HA_TABLE_SCORES,
+    HA_TABLE_PHASES,
     HA_TABLE_IMAGES,
     HA_TABLE_SEGMENTS,
     HA_TABLE_FUNCTIONS,
@@ -55,6 +60,7 @@ struct ha_table_column {
     uint16_t known_at;      /* for an optional number: where the bool is that says it is there */
     enum ha_table_id table; /* that an index points into */
     bool grouped;           /* an index that never falls from one record to the next */
+    unsigned since;         /* the version that added it; in earlier ones it is zero, or NULL */
 };
 
 struct ha_table {
@@ -62,12 +68,13 @@ struct ha_table {
     size_t record_size;
     const struct ha_table_column *columns;
     size_t column_count;
-    bool has_id; /* a first column that counts the records from 0 */
+    bool has_id;    /* a first column that counts the records from 0 */
+    unsigned since; /* the version that added it; in earlier ones it is empty */
 };
 
 const struct ha_table *ha_capture_table(enum ha_table_id id);
 
-/* Events, runs, frames, stacks and lines are stored as the model has them. */
+/* The other tables hold the model's own structures. */
 
 struct ha_subject_record {
     enum ha_arch arch;
@@ -101,7 +108,7 @@ struct ha_function_record {
     struct ha_metrics metrics;
 };
 
-/* An alias, or a warning; the subject's warnings have no function. */
+/* An alias, a warning or a benchmark's name. Only some belong to a function. */
 struct ha_text_record {
     uint32_t function;
     const char *text;

@@ -1,4 +1,5 @@
 /* A subject as the records of a capture. */
+#include "harness/evidence.h"
 #include "input/capture/capture.h"
 #include "input/capture/store.h"
 
@@ -14,6 +15,29 @@ struct ha_capture_writer {
 #define ADD(writer, table, ...) \
     ha_capture_store_add(&(writer)->store, HA_TABLE_##table, __VA_ARGS__)
 
+/* The capture keeps too few of a binary's names to show later which harness it holds. */
+static ha_error *add_runs(struct ha_capture_writer *writer)
+{
+    const ha_subject *subject = writer->subject;
+    const char *harness = ha_harness_of(subject);
+    ha_vec_each (run, &subject->runs) {
+        struct ha_run record = *run;
+        record.harness = run->harness ? run->harness : harness;
+        TRY(ADD(writer, RUNS, &record));
+    }
+    ha_vec_each (scale, &subject->scales)
+        TRY(ADD(writer, SCALES, scale));
+    ha_vec_each (thread, &subject->threads)
+        TRY(ADD(writer, THREADS, thread));
+    ha_vec_each (name, &subject->benchmarks)
+        TRY(ADD(writer, BENCHMARKS, &(struct ha_text_record){.text = *name}));
+    ha_vec_each (score, &subject->scores)
+        TRY(ADD(writer, SCORES, score));
+    ha_vec_each (phase, &subject->phases)
+        TRY(ADD(writer, PHASES, phase));
+    return NULL;
+}
+
 static ha_error *add_heading(struct ha_capture_writer *writer)
 {
     const ha_subject *subject = writer->subject;
@@ -23,9 +47,7 @@ static ha_error *add_heading(struct ha_capture_writer *writer)
         TRY(ADD(writer, WARNINGS, &(struct ha_text_record){.text = *message}));
     ha_vec_each (event, &subject->events)
         TRY(ADD(writer, EVENTS, event));
-    ha_vec_each (run, &subject->runs)
-        TRY(ADD(writer, RUNS, run));
-    return NULL;
+    return add_runs(writer);
 }
 
 ha_error *ha_capture_writer_create(const ha_subject *subject, struct ha_capture_writer **writer)
@@ -141,6 +163,10 @@ static int compare_hits(const void *left, const void *right)
     const struct ha_hit *a = left, *b = right;
     if (a->offset != b->offset)
         return HA_ORDER(a->offset, b->offset);
+    if (a->origin.thread != b->origin.thread)
+        return HA_ORDER(a->origin.thread, b->origin.thread);
+    if (a->origin.phase != b->origin.phase)
+        return HA_ORDER(a->origin.phase, b->origin.phase);
     return a->event != b->event ? HA_ORDER(a->event, b->event) : HA_ORDER(a->run, b->run);
 }
 

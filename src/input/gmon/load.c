@@ -119,7 +119,8 @@ static ha_error *add_blocks(const struct ha_gmon *gmon, struct ha_gmon_target ta
         NEED(ha_vec_push(&function->hits, (struct ha_hit){(uint32_t)(address - symbol->address),
                                                           target.event,
                                                           target.run,
-                                                          {block.count, block.count}}));
+                                                          {block.count, block.count},
+                                                          HA_NO_ORIGIN}));
     }
     return NULL;
 }
@@ -151,7 +152,8 @@ static ha_error *add_totals(const struct ha_gmon *gmon, const struct ha_gmon_tar
     ha_error *error = placeholder_of(target->subject, &function);
     if (!function)
         return error;
-    NEED(ha_vec_push(&function->hits, (struct ha_hit){0, target->event, target->run, total}));
+    NEED(ha_vec_push(&function->hits,
+                     (struct ha_hit){0, target->event, target->run, total, HA_NO_ORIGIN}));
     function->has_calls |= gmon->arcs.count != 0;
     ha_vec_each (arc, &gmon->arcs)
         function->calls += arc->count;

@@ -45,8 +45,8 @@ static ha_error *add_costs(ha_subject *subject, const struct ha_image *image,
     ha_vec_each (listed, &listing->costs) {
         function = ha_subject_find(subject, &image->symbols.items[listed->symbol]);
         function->hits_by_row = true;
-        NEED(ha_vec_push(&function->hits,
-                         (struct ha_hit){listed->row, events[listed->event], run, listed->cost}));
+        NEED(ha_vec_push(&function->hits, (struct ha_hit){listed->row, events[listed->event], run,
+                                                          listed->cost, HA_NO_ORIGIN}));
     }
     return NULL;
 }

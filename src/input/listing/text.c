@@ -6,6 +6,7 @@
 
 #include "base/cursor.h"
 #include "base/limits.h"
+#include "base/printable.h"
 #include "input/listing/scan.h"
 
 enum { ESCAPE = 0x1b, SNIFFED_BYTES = 1024 };
@@ -45,24 +46,6 @@ static ha_error *convert(ha_str contents, const char *encoding, struct ha_buffer
     return is_invalid ? ha_fail("it is marked as %s, but is not valid as that", encoding) : NULL;
 }
 
-/* Removes what follows an escape character: a colour, a cursor movement, a link or a title. */
-static void skip_escape(ha_str *line)
-{
-    size_t end = 1;
-    char kind = ha_first(*line);
-    if (kind == '[') {
-        while (end < line->size && line->data[end] >= ' ' && line->data[end] < '@')
-            end++;
-        end++;
-    } else if (kind == ']') {
-        while (end < line->size && line->data[end] != '\a' && line->data[end] != ESCAPE)
-            end++;
-    } else if (kind == '(' || kind == ')') {
-        end++;
-    }
-    *line = ha_str_from(*line, end);
-}
-
 static bool is_odd_space(uint32_t c)
 {
     return c == 0xa0 || (c >= 0x2000 && c <= 0x200a) || c == 0x202f || c == 0x205f || c == 0x3000;
@@ -83,7 +66,7 @@ static size_t copy_visible(ha_str line, char *out)
         uint32_t c;
         ha_str_character(&line, &c);
         if (c == ESCAPE) {
-            skip_escape(&line);
+            ha_skip_escape(&line);
         } else if (is_odd_space(c)) {
             out[size++] = ' ';
         } else if (!is_invisible(c)) {

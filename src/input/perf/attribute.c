@@ -4,6 +4,7 @@
 #include "input/perf/targets.h"
 #include "input/perf/unnamed_kernel.h"
 #include "model/identity.h"
+#include "model/select.h"
 #include "runtime/runtimes.h"
 
 enum { NODES_PER_TASK = 1 << 14 };
@@ -14,7 +15,10 @@ struct attribution {
     struct ha_tally *tally;
     struct ha_target *targets;
     uint16_t run;
-    uint16_t events[HA_MAX_EVENTS]; /* the subject's index of each of the profile's */
+    uint16_t events[HA_MAX_EVENTS];       /* the subject's index of each of the profile's */
+    struct ha_cost totals[HA_MAX_EVENTS]; /* by the profile's */
+    uint32_t *threads; /* the subject's index of each group, plus one; 0 until it has samples */
+    uint32_t first_phase;
 };
 
 static uint64_t place_in_image(const struct ha_target *target, uint64_t offset)
@@ -121,6 +125,19 @@ static ha_error *find_function(struct attribution *work, const struct ha_tally_n
     return NULL;
 }
 
+static ha_error *find_origin(struct attribution *work, const struct ha_tally_node *node,
+                             struct ha_origin *origin)
+{
+    if (!work->threads[node->thread]) {
+        TRY(ha_subject_add_thread(work->subject,
+                                  work->profile->threads.groups.items[node->thread]));
+        work->threads[node->thread] = (uint32_t)work->subject->threads.count;
+    }
+    origin->thread = work->threads[node->thread] - 1;
+    origin->phase = node->phase ? work->first_phase + node->phase - 1 : HA_NONE;
+    return NULL;
+}
+
 /* With stacks, each node becomes a frame, from `first_frame` on; else that is HA_NONE. */
 static ha_error *add_node(struct attribution *work, const struct ha_tally_node *node,
                           uint32_t first_frame)
@@ -135,30 +152,40 @@ static ha_error *add_node(struct attribution *work, const struct ha_tally_node *
         TRY(ha_unnamed_kernel_add(
             unnamed, node->offset,
             (struct ha_unnamed_place){
-                function, node->cost.samples ? (uint32_t)function->hits.count : HA_NONE,
+                function, node->samples ? (uint32_t)function->hits.count : HA_NONE,
                 first_frame == HA_NONE ? HA_NONE : (uint32_t)subject->frames.count}));
-    uint16_t event = work->events[node->event];
-    if (node->cost.samples) {
-        NEED(ha_vec_push(&function->hits, (struct ha_hit){offset, event, work->run, node->cost}));
-        ha_cost_add(&subject->events.items[event].total, node->cost);
+    struct ha_hit hit = {
+        offset, work->events[node->event], work->run, {node->samples, node->period}};
+    if (node->samples) {
+        TRY(find_origin(work, node, &hit.origin));
+        NEED(ha_vec_push(&function->hits, hit));
+        ha_cost_add(&subject->events.items[hit.event].total, hit.cost);
+        ha_cost_add(&work->totals[node->event], hit.cost);
     }
     if (first_frame == HA_NONE)
         return NULL;
     uint32_t frame = (uint32_t)subject->frames.count;
     uint32_t parent = node->parent == HA_NONE ? HA_NONE : first_frame + node->parent;
     NEED(ha_vec_push(&subject->frames, (struct ha_frame){parent, index, offset}));
-    if (node->cost.samples)
-        NEED(ha_vec_push(&subject->stacks, (struct ha_stack){frame, event, work->run, node->cost}));
+    if (node->samples)
+        NEED(ha_vec_push(&subject->stacks,
+                         (struct ha_stack){frame, hit.event, hit.run, hit.cost, hit.origin}));
     return NULL;
 }
 
 static ha_error *add_events(struct attribution *work, bool *has_stacks)
 {
-    for (size_t i = 0; i < work->profile->events.count; i++) {
+    size_t count = work->profile->events.count;
+    struct ha_event described[HA_MAX_EVENTS];
+    bool is_wanted[HA_MAX_EVENTS];
+    for (size_t i = 0; i < count; i++)
+        is_wanted[i] = ha_perf_event_describe(&work->profile->events.items[i], &described[i]);
+    TRY(ha_unify_core_events(described, count, &work->subject->arena));
+    for (size_t i = 0; i < count; i++) {
         const struct ha_perf_event *event = &work->profile->events.items[i];
-        struct ha_event described;
-        if (ha_perf_event_describe(event, &described))
-            TRY(ha_subject_add_event(work->subject, &described, &work->events[i]));
+        work->events[i] = UINT16_MAX;
+        if (is_wanted[i])
+            TRY(ha_subject_add_event(work->subject, &described[i], &work->events[i]));
         *has_stacks |= event->has_stacks && event->samples;
         if (event->needs_unwinding && event->samples)
             ha_warn(&work->subject->warnings,
@@ -169,11 +196,55 @@ static ha_error *add_events(struct attribution *work, bool *has_stacks)
     return NULL;
 }
 
+static struct ha_event_sums sums_of(const struct attribution *work, uint16_t index,
+                                    struct ha_clocks clocks)
+{
+    struct ha_event_sums sums = {.on_counter = 1};
+    for (size_t i = 0; i < work->profile->events.count; i++) {
+        const struct ha_perf_event *event = &work->profile->events.items[i];
+        if (work->events[i] != index)
+            continue;
+        sums.event = event;
+        sums.samples += (double)work->totals[i].samples;
+        sums.period += (double)work->totals[i].period;
+        sums.lost += (double)ha_perf_event_lost(event);
+        sums.throttled += (double)event->throttled;
+        if (clocks.on_counter && clocks.on_counter[i] > 0)
+            sums.on_counter = clocks.on_counter[i];
+    }
+    return sums;
+}
+
+static ha_error *add_scales(const struct attribution *work, struct ha_clocks clocks)
+{
+    ha_subject *subject = work->subject;
+    for (size_t event = 0; event < subject->events.count; event++) {
+        struct ha_event_sums sums = sums_of(work, (uint16_t)event, clocks);
+        if (sums.period == 0)
+            continue;
+        struct ha_scale scale = ha_scale_of(&sums, clocks, work->profile->name, &subject->warnings);
+        scale.run = work->run;
+        scale.event = (uint16_t)event;
+        NEED(ha_vec_push(&subject->scales, scale));
+    }
+    return NULL;
+}
+
 ha_error *ha_attribute(struct ha_loader *loader, const struct ha_perf_data *profile,
-                       struct ha_tally *tally, struct ha_target *targets, uint16_t run)
+                       struct ha_tally *tally, struct ha_target *targets, uint16_t run,
+                       struct ha_clocks clocks)
 {
     ha_subject *subject = loader->subject;
-    struct attribution work = {subject, profile, tally, targets, run};
+    HA_AUTO_FREE uint32_t *threads = calloc(profile->threads.groups.count, sizeof *threads);
+    NEED(threads);
+    struct attribution work = {subject,
+                               profile,
+                               tally,
+                               targets,
+                               run,
+                               .threads = threads,
+                               .first_phase =
+                                   (uint32_t)(subject->phases.count - profile->phase_count)};
     bool has_stacks = false;
     TRY(add_events(&work, &has_stacks));
     size_t count = tally->nodes.count;
@@ -185,5 +256,5 @@ ha_error *ha_attribute(struct ha_loader *loader, const struct ha_perf_data *prof
              ha_vec_reserve(&subject->frames, first_frame + count));
     ha_vec_each (node, &tally->nodes)
         TRY(add_node(&work, node, first_frame));
-    return NULL;
+    return add_scales(&work, clocks);
 }

@@ -31,6 +31,13 @@ struct remembered {
     bool is_file;
 };
 
+/* The thread and the phase of the last sample, which the next one mostly shares. */
+struct last_origin {
+    uint32_t tid;
+    uint64_t first_time, last_time;
+    uint16_t thread, phase;
+};
+
 /* Consecutive chunks, counted by one thread. */
 struct share {
     const struct ha_perf_data *profile;
@@ -40,6 +47,7 @@ struct share {
     const struct ha_sampled_process *process;
     uint64_t time;
     bool may_have_jit;
+    struct last_origin origin;
     struct place frames[HA_MAX_STACK_DEPTH]; /* innermost first */
     /* The callers of the last stack, outermost first; the next one mostly starts the same. */
     struct caller path[HA_MAX_STACK_DEPTH];
@@ -228,6 +236,20 @@ static inline void enter_process(struct share *share, uint32_t pid)
         process && (process->jit[0] || process->parent) && ha_processes_have_jit(processes);
 }
 
+static void find_origin(struct share *share, uint32_t tid)
+{
+    struct last_origin *origin = &share->origin;
+    const struct ha_phase *phases = share->profile->phases;
+    size_t count = share->profile->phase_count;
+    origin->tid = tid;
+    origin->thread = (uint16_t)ha_threads_group(&share->profile->threads, tid, share->time,
+                                                &origin->first_time, &origin->last_time);
+    size_t at = HA_FIRST_WHERE(i, count, phases[i].end > share->time);
+    origin->phase = at < count && phases[at].begin <= share->time ? (uint16_t)(at + 1) : 0;
+    if (count)
+        origin->first_time = origin->last_time = share->time;
+}
+
 static ha_error *add_batch(struct share *share)
 {
     uint32_t indexes[HA_TALLY_BATCH];
@@ -248,8 +270,13 @@ add_sample(struct share *share, unsigned mode, const struct ha_perf_sample *samp
         size_t depth = locate_callers(share, mode, stack_of(event, sample->rest));
         TRY(add_callers(share, depth, sample->event, &caller));
     }
-    share->batch[share->batch_size++] = (struct ha_tally_node){
-        place.offset, caller, place.object, sample->event, {1, sample->period}};
+    const struct last_origin *origin = &share->origin;
+    if (origin->tid != sample->tid || share->time < origin->first_time ||
+        share->time > origin->last_time)
+        find_origin(share, sample->tid);
+    share->batch[share->batch_size++] =
+        (struct ha_tally_node){place.offset,  caller, place.object,  sample->event, origin->thread,
+                               origin->phase, 1,      sample->period};
     return share->batch_size == HA_TALLY_BATCH ? add_batch(share) : NULL;
 }
 
@@ -279,9 +306,7 @@ static ha_error *add_group(struct share *share, struct ha_perf_record record,
 {
     const struct ha_perf_event *events = share->profile->events.items,
                                *leader = &events[sample.event];
-    uint32_t thread = 0;
-    if (leader->inherited && leader->layout.pid != HA_PERF_ABSENT)
-        thread = (uint32_t)ha_perf_field(record.body, leader->layout.pid + 4, 4, 0);
+    uint32_t thread = leader->inherited ? sample.tid : 0;
     struct ha_cursor values = sample.rest;
     uint64_t count = ha_read_u64(&values);
     ha_skip(&values, ha_perf_field_bytes(leader->read_format, FORMAT_TIMES));
@@ -324,6 +349,7 @@ static ha_error *count_share(void *context, unsigned worker, size_t index)
     struct counting *counting = context;
     struct share *share = &counting->shares[index];
     share->profile = counting->profile;
+    share->origin.first_time = UINT64_MAX;
     share->jit_clock = ha_perf_has_jit_clock(share->profile);
     size_t chunks = share->profile->chunks.count;
     size_t end = chunks * (index + 1) / counting->share_count;

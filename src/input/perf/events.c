@@ -34,6 +34,7 @@ static struct ha_perf_layout lay_out(uint64_t fields)
     uint8_t identifier = place_field(&layout.size, fields & PERF_SAMPLE_IDENTIFIER);
     layout.address = place_field(&layout.size, fields & PERF_SAMPLE_IP);
     layout.pid = place_field(&layout.size, fields & PERF_SAMPLE_TID);
+    layout.tid = layout.pid == HA_PERF_ABSENT ? HA_PERF_ABSENT : layout.pid + 4;
     layout.time = place_field(&layout.size, fields & PERF_SAMPLE_TIME);
     layout.size += ha_perf_field_bytes(fields, PERF_SAMPLE_ADDR);
     uint8_t id = place_field(&layout.size, fields & PERF_SAMPLE_ID);
@@ -117,9 +118,31 @@ static const char *name_from_attribute(struct ha_arena *arena, const struct ha_p
     return ha_arena_printf(arena, "event-%u-0x%" PRIx64 "%s", event->type, event->config, modifier);
 }
 
+static int by_counter(const void *left, const void *right)
+{
+    const struct ha_perf_throttle *a = left, *b = right;
+    if (a->counter != b->counter)
+        return HA_ORDER(a->counter, b->counter);
+    return a->time != b->time ? HA_ORDER(a->time, b->time) : HA_ORDER(a->stops, b->stops);
+}
+
+/* The next tick frees a counter. A longer stop means that its thread was not running. */
+static void add_up_throttling(struct ha_perf_data *profile)
+{
+    const uint64_t longest_tick = 10000000;
+    ha_vec_sort(&profile->throttles, by_counter);
+    for (size_t i = 1; i < profile->throttles.count; i++) {
+        const struct ha_perf_throttle *stop = &profile->throttles.items[i - 1], *next = stop + 1;
+        if (stop->stops && !next->stops && stop->counter == next->counter)
+            profile->events.items[stop->event].throttled +=
+                HA_MIN(next->time - stop->time, longest_tick);
+    }
+}
+
 ha_error *ha_perf_finish_events(struct ha_perf_data *profile)
 {
     struct ha_perf_event *events = profile->events.items;
+    add_up_throttling(profile);
     ha_vec_each (event, &profile->events)
         NEED(event->name || (event->name = name_from_attribute(&profile->arena, event)));
     for (size_t i = profile->events.count; i-- > 0;) {
@@ -145,7 +168,7 @@ bool ha_perf_event_describe(const struct ha_perf_event *event, struct ha_event *
         .has_period = has_period,
         .has_lost = true,
         .frequency = event->by_frequency ? event->interval : 0,
-        .lost = HA_MAX(event->overflowed, event->overflowed_by_end) + event->dropped,
+        .lost = ha_perf_event_lost(event),
     };
     return event->samples || !software || event->config != PERF_COUNT_SW_DUMMY;
 }

@@ -119,11 +119,6 @@ static ha_error *judge_scan(const struct ha_perf_scan *scan, struct ha_warnings 
     if (scan->unreadable_samples)
         ha_warn(warnings, "%s: %" PRIu64 " samples are damaged or of no known event, and left out",
                 profile->name, scan->unreadable_samples);
-    if (scan->throttles)
-        ha_warn(warnings,
-                "%s: the kernel throttled the sampling, so totals are too low; use a "
-                "lower rate (-F)",
-                profile->name);
     return NULL;
 }
 
@@ -148,6 +143,7 @@ ha_error *ha_perf_data_open(struct ha_perf_data *profile, const struct ha_blob *
             profile->timed = false;
     }
     TRY(ha_perf_finish_events(profile));
+    TRY(ha_threads_finish(&profile->threads, profile->timed));
     return ha_processes_finish(&profile->processes, profile->timed);
 }
 
@@ -160,5 +156,7 @@ void ha_perf_data_deinit(struct ha_perf_data *profile)
     ha_vec_free(&profile->chunks);
     ha_map_deinit(&profile->event_of_id);
     ha_processes_deinit(&profile->processes);
+    ha_threads_deinit(&profile->threads);
+    ha_vec_free(&profile->throttles);
     ha_arena_deinit(&profile->arena);
 }

@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "base/warnings.h"
 #include "input/perf/processes.h"
+#include "input/perf/threads.h"
 #include "model/cost.h"
 #include "model/options.h"
 
@@ -15,7 +16,7 @@ enum { HA_PERF_ABSENT = UINT8_MAX };
 
 /* Where the fields are in the part of a sample that has a fixed size, or HA_PERF_ABSENT. */
 struct ha_perf_layout {
-    uint8_t id, address, pid, time, period, size;
+    uint8_t id, address, pid, tid, time, period, size;
 };
 
 /* One perf_event_attr, and what the records tell about it. */
@@ -38,6 +39,14 @@ struct ha_perf_event {
     uint64_t overflowed;        /* records that found the buffer full */
     uint64_t overflowed_by_end; /* the same, as perf asked the kernel when it finished */
     uint64_t dropped;           /* samples that the processor could not deliver */
+    uint64_t throttled;         /* nanoseconds for which the kernel had stopped it */
+};
+
+/* The kernel stopped a counter that interrupted too often, or let it go on. */
+struct ha_perf_throttle {
+    uint64_t counter, time;
+    uint32_t event;
+    bool stops;
 };
 
 /* Whole records. */
@@ -55,6 +64,11 @@ struct ha_perf_data {
     HA_VEC(struct ha_perf_event) events;
     struct ha_map event_of_id;
     struct ha_processes processes;
+    struct ha_threads threads;
+    HA_VEC(struct ha_perf_throttle) throttles;
+    /* Of a recording with a harness, in order and by the samples' clock; not owned. */
+    const struct ha_phase *phases;
+    size_t phase_count;
     HA_VEC(struct ha_perf_chunk) chunks;
     bool timed;                     /* records have times; else their positions stand for times */
     uint64_t first_time, last_time; /* of the samples */
@@ -71,3 +85,8 @@ void ha_perf_data_deinit(struct ha_perf_data *profile);
 
 /* False for an event that only carries other records. The total is left zero. */
 bool ha_perf_event_describe(const struct ha_perf_event *event, struct ha_event *described);
+
+static inline uint64_t ha_perf_event_lost(const struct ha_perf_event *event)
+{
+    return HA_MAX(event->overflowed, event->overflowed_by_end) + event->dropped;
+}

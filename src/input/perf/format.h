@@ -27,7 +27,7 @@ struct ha_perf_record {
 };
 
 struct ha_perf_sample {
-    uint32_t event, pid; /* the pid is HA_NONE if samples do not have one */
+    uint32_t event, pid, tid; /* the last two are HA_NONE if samples do not have them */
     uint64_t address, time, period;
     struct ha_cursor rest; /* what follows the period */
 };
@@ -98,6 +98,7 @@ ha_perf_read_sample(const struct ha_perf_data *profile, struct ha_cursor body,
     struct ha_cursor head = ha_read_part(&body, event->layout.size);
     sample->address = ha_perf_field(head, event->layout.address, 8, 0);
     sample->pid = (uint32_t)ha_perf_field(head, event->layout.pid, 4, HA_NONE);
+    sample->tid = (uint32_t)ha_perf_field(head, event->layout.tid, 4, HA_NONE);
     sample->time = ha_perf_field(head, event->layout.time, 8, 0);
     sample->period = ha_perf_field(head, event->layout.period, 8, event->usual_period);
     sample->rest = body;
@@ -114,7 +115,7 @@ HA_CHECKED ha_error *ha_perf_add_event(struct ha_perf_data *profile, struct ha_c
                                        struct ha_cursor ids);
 /* Does nothing for an index that is no event's. */
 HA_CHECKED ha_error *ha_perf_name_event(struct ha_perf_data *profile, uint32_t event, ha_str name);
-/* Names the events that the profile did not, and makes all names differ. */
+/* Names the events that the profile did not, makes all names differ, and adds up throttling. */
 HA_CHECKED ha_error *ha_perf_finish_events(struct ha_perf_data *profile);
 
 /* features.c: sections after a file's records, which are records themselves in a pipe. */
@@ -138,7 +139,7 @@ struct ha_perf_scan {
     struct ha_perf_data *profile;
     const ha_options *options;
     uint64_t position, expected; /* bytes of records so far, and in all */
-    uint64_t unreadable_samples, throttles;
+    uint64_t unreadable_samples;
     bool cut_off, damaged;
 };
 

@@ -15,6 +15,7 @@ struct load {
     struct ha_tally tally;
     struct ha_target *targets; /* per object */
     HA_VEC(uint32_t) used;     /* objects */
+    HA_VEC(struct ha_phase) phases;
 };
 
 static void load_deinit(struct load *load)
@@ -25,6 +26,7 @@ static void load_deinit(struct load *load)
     }
     free(load->targets);
     ha_vec_free(&load->used);
+    ha_vec_free(&load->phases);
     ha_tally_deinit(&load->tally);
     ha_perf_data_deinit(&load->profile);
 }
@@ -33,8 +35,8 @@ static bool kernel_is_worth_naming(const struct load *load)
 {
     uint64_t all = 0, in_kernel = 0;
     ha_vec_each (node, &load->tally.nodes) {
-        all += node->cost.samples;
-        in_kernel += node->object == HA_OBJECT_KERNEL ? node->cost.samples : 0;
+        all += node->samples;
+        in_kernel += node->object == HA_OBJECT_KERNEL ? node->samples : 0;
     }
     return in_kernel >= KERNEL_SAMPLES_ALWAYS_NAMED ||
            (in_kernel >= KERNEL_SAMPLES_TO_NAME && in_kernel * 100 >= all * KERNEL_PERCENT_TO_NAME);
@@ -140,9 +142,30 @@ static ha_error *prepare_search(struct load *load, const struct ha_blob *blob, b
     return NULL;
 }
 
+static ha_error *set_phases(struct load *load, uint64_t begin)
+{
+    NEED(ha_vec_append(&load->phases, &load->loader->subject->phases));
+    ha_vec_each (phase, &load->phases) {
+        phase->begin += begin;
+        phase->end += begin;
+    }
+    load->profile.phases = load->phases.items;
+    load->profile.phase_count = load->phases.count;
+    return NULL;
+}
+
+static struct ha_run run_of(const struct ha_perf_data *profile)
+{
+    return (struct ha_run){
+        .name = profile->name,
+        .command = profile->command,
+        .duration = profile->last_time - profile->first_time,
+        .series = profile->last_time ? ha_hash_mix(profile->first_time, profile->last_time) : 0};
+}
+
 /* `own` describes the run if this process recorded it; else it is NULL. */
 static ha_error *load_samples(struct ha_loader *loader, const struct ha_blob *blob,
-                              const struct ha_run *own)
+                              const struct ha_own_run *own)
 {
     ha_subject *subject = loader->subject;
     HA_SCOPED(load_deinit) struct load load = {.loader = loader};
@@ -154,13 +177,14 @@ static ha_error *load_samples(struct ha_loader *loader, const struct ha_blob *bl
         subject->arch = profile->arch;
     TRY(prepare_search(&load, blob, own));
     TRY(ha_find_jit_code(subject, &load.search, profile));
+    if (own)
+        TRY(set_phases(&load, own->begin));
     TRY(ha_perf_tally(profile, loader->options, &load.tally));
     TRY(find_targets(&load));
-    struct ha_run read = {blob->name, profile->command, NULL,
-                          profile->last_time - profile->first_time};
     uint16_t run;
-    TRY(ha_subject_add_run(subject, own ? *own : read, &run));
-    return ha_attribute(loader, profile, &load.tally, load.targets, run);
+    TRY(ha_subject_add_run(subject, own ? own->run : run_of(profile), &run));
+    return ha_attribute(loader, profile, &load.tally, load.targets, run,
+                        own ? own->clocks : (struct ha_clocks){0});
 }
 
 ha_error *ha_load_perf_data(struct ha_loader *loader, struct ha_blob *blob)
@@ -168,7 +192,8 @@ ha_error *ha_load_perf_data(struct ha_loader *loader, struct ha_blob *blob)
     return load_samples(loader, blob, NULL);
 }
 
-ha_error *ha_load_own_samples(struct ha_loader *loader, struct ha_blob *blob, struct ha_run run)
+ha_error *ha_load_own_samples(struct ha_loader *loader, struct ha_blob *blob,
+                              const struct ha_own_run *own)
 {
-    return load_samples(loader, blob, &run);
+    return load_samples(loader, blob, own);
 }

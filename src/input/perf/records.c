@@ -90,6 +90,36 @@ static ha_error *read_start(struct ha_perf_data *profile, const struct ha_perf_r
     return NULL;
 }
 
+static ha_error *read_thread(struct ha_perf_data *profile, const struct ha_perf_record *record,
+                             struct ha_moment moment)
+{
+    struct ha_cursor body = record->body;
+    struct ha_thread_life life = {
+        .pid = ha_read_u32(&body), .parent_tid = HA_NONE, .moment = moment};
+    if (record->type == PERF_RECORD_FORK) {
+        ha_skip(&body, 4);
+        life.tid = ha_read_u32(&body);
+        life.parent_tid = ha_read_u32(&body);
+    } else {
+        life.tid = ha_read_u32(&body);
+        life.only_renames = !(record->misc & PERF_RECORD_MISC_COMM_EXEC);
+        NEED(life.name = ha_arena_str(&profile->arena, ha_read_field(&body, body.left)));
+    }
+    NEED(body.failed || ha_vec_push(&profile->threads.lives, life));
+    return NULL;
+}
+
+static ha_error *read_throttle(struct ha_perf_data *profile, const struct ha_perf_record *record)
+{
+    struct ha_cursor body = record->body;
+    struct ha_perf_throttle throttle = {.time = ha_read_u64(&body),
+                                        .stops = record->type == PERF_RECORD_THROTTLE};
+    throttle.event = ha_perf_event_of_id(profile, ha_read_u64(&body));
+    throttle.counter = ha_read_u64(&body);
+    NEED(body.failed || throttle.event == HA_NONE || ha_vec_push(&profile->throttles, throttle));
+    return NULL;
+}
+
 static void count_loss(struct ha_perf_data *profile, const struct ha_perf_record *record,
                        struct stamp stamp)
 {
@@ -148,8 +178,14 @@ ha_error *ha_perf_read_record(struct ha_perf_data *profile, const struct ha_perf
     case PERF_RECORD_MMAP2:
         return read_mapping(profile, record, read_stamp(profile, record->body, position).moment);
     case PERF_RECORD_COMM:
-    case PERF_RECORD_FORK:
-        return read_start(profile, record, read_stamp(profile, record->body, position).moment);
+    case PERF_RECORD_FORK: {
+        struct ha_moment moment = read_stamp(profile, record->body, position).moment;
+        TRY(read_thread(profile, record, moment));
+        return read_start(profile, record, moment);
+    }
+    case PERF_RECORD_THROTTLE:
+    case PERF_RECORD_UNTHROTTLE:
+        return read_throttle(profile, record);
     case PERF_RECORD_LOST:
     case PERF_RECORD_LOST_SAMPLES:
         count_loss(profile, record, read_stamp(profile, record->body, position));

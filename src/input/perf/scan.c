@@ -76,7 +76,6 @@ static ha_error *scan_chunk(struct ha_perf_scan *scan, struct ha_cursor *records
             continue;
         }
         struct ha_perf_record record = next;
-        scan->throttles += record.type == PERF_RECORD_THROTTLE;
         if (unpacking && (record.type == HA_PERF_COMPRESSED || record.type == HA_PERF_COMPRESSED2))
             TRY(unpack(unpacking, &record));
         else

@@ -98,7 +98,7 @@ ha_error *ha_find_stand_ins(const struct ha_search *search, const struct ha_perf
     HA_AUTO_FREE HA_VEC(struct spot) spots = {0};
     for (size_t i = 0; listings.count && i < tally->nodes.count; i++) {
         const struct ha_tally_node *node = &tally->nodes.items[i];
-        if (node->cost.samples && objects[node->object].kind == HA_OBJECT_FILE &&
+        if (node->samples && objects[node->object].kind == HA_OBJECT_FILE &&
             !targets[node->object].found.image)
             NEED(ha_vec_push(&spots, (struct spot){node->object, node->offset}));
     }

@@ -20,13 +20,14 @@ void ha_tally_deinit(struct ha_tally *tally)
 static inline size_t first_slot(const struct ha_tally *tally, const struct ha_tally_node *node)
 {
     uint64_t rest = (uint64_t)node->parent << 32 | (uint32_t)node->event << 24 | node->object;
-    return ha_hash_mix(rest, node->offset) & (tally->slot_count - 1);
+    uint64_t origin = (uint64_t)node->thread << 48 | (uint64_t)node->phase << 36;
+    return ha_hash_mix(rest, node->offset ^ origin) & (tally->slot_count - 1);
 }
 
 static inline bool is_same(const struct ha_tally_node *a, const struct ha_tally_node *b)
 {
     return a->offset == b->offset && a->parent == b->parent && a->object == b->object &&
-           a->event == b->event;
+           a->event == b->event && a->thread == b->thread && a->phase == b->phase;
 }
 
 static bool grow(struct ha_tally *tally)
@@ -61,7 +62,8 @@ static inline uint32_t add_from(struct ha_tally *tally, const struct ha_tally_no
     for (uint32_t used; (used = tally->slots[at]) != HA_NONE;
          at = (at + 1) & (tally->slot_count - 1)) {
         if (is_same(&tally->nodes.items[used], node)) {
-            ha_cost_add(&tally->nodes.items[used].cost, node->cost);
+            tally->nodes.items[used].samples += node->samples;
+            tally->nodes.items[used].period += node->period;
             return used;
         }
     }

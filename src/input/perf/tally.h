@@ -9,7 +9,10 @@ struct ha_tally_node {
     uint64_t offset; /* in the object: see input/perf/count.h */
     uint32_t parent; /* or HA_NONE */
     uint32_t object : 24, event : 8;
-    struct ha_cost cost; /* of the samples that end here */
+    /* Of the samples that end here. A caller has none, and is shared by all threads and phases. */
+    uint16_t thread, phase; /* the thread's group; the phase from 1, or 0 */
+    uint32_t samples;
+    uint64_t period;
 };
 
 /* Nodes are in order of first use, so a parent comes before its children. Zero is empty. */

@@ -3,6 +3,7 @@
 
 #include "input/loader.h"
 #include "input/perf/count.h"
+#include "input/perf/scale.h"
 #include "input/search/binary.h"
 
 /* The code of one object of the profile. */
@@ -38,4 +39,5 @@ HA_CHECKED ha_error *ha_add_surroundings(ha_subject *subject, const struct ha_se
 
 /* attribute.c: adds the tally, whose offsets it overwrites, to the subject's functions. */
 HA_CHECKED ha_error *ha_attribute(struct ha_loader *loader, const struct ha_perf_data *profile,
-                                  struct ha_tally *tally, struct ha_target *targets, uint16_t run);
+                                  struct ha_tally *tally, struct ha_target *targets, uint16_t run,
+                                  struct ha_clocks clocks);

@@ -31,8 +31,8 @@ static ha_error *move_place(ha_subject *subject, const struct ha_image *image, u
     }
     if (place.hit != HA_NONE) {
         struct ha_hit *old = &place.placeholder->hits.items[place.hit];
-        NEED(
-            ha_vec_push(&function->hits, (struct ha_hit){offset, old->event, old->run, old->cost}));
+        NEED(ha_vec_push(&function->hits,
+                         (struct ha_hit){offset, old->event, old->run, old->cost, old->origin}));
         old->cost = (struct ha_cost){0};
     }
     return NULL;

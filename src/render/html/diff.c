@@ -170,7 +170,7 @@ static void put_plot(struct ha_html *html, const struct ha_diff *diff,
     ha_json_open(html->out, "runs", '[');
     for (int side = 0; side < HA_SIDES; side++) {
         ha_json_open(html->out, NULL, '[');
-        for (uint32_t run = 0; run < diff->sides[side].run_count; run++)
+        for (uint32_t run = 0; run < cost->run_count[side]; run++)
             put_plotted(html, diff, cost->runs[side][run]);
         ha_json_close(html->out, ']');
     }
@@ -280,22 +280,48 @@ static ha_error *put_flame(struct ha_html *html, const struct ha_diff *diff)
     return ha_html_flame(html, &flame, HA_SIDES, put_frame_cost, diff);
 }
 
+static void put_benchmarks(struct ha_html *html, const struct ha_diff *diff)
+{
+    ha_json_open(html->out, "benchmarks", '[');
+    ha_vec_each (benchmark, &diff->benchmarks) {
+        ha_json_open(html->out, NULL, '{');
+        ha_html_text(html, "name", benchmark->name);
+        ha_json_int(html->out, "direction", ha_verdict_direction(benchmark->cost.verdict));
+        ha_json_open(html->out, "cells", '[');
+        for (int side = 0; side < HA_SIDES; side++) {
+            ha_put_benchmark_cost(&html->scratch, benchmark, side);
+            ha_html_made(html, NULL);
+        }
+        ha_put_benchmark_change(&html->scratch, benchmark);
+        ha_html_made(html, NULL);
+        ha_put(html->out, "]}");
+    }
+    ha_json_close(html->out, ']');
+}
+
 static ha_error *write_frame(const struct ha_diff *diff, const struct ha_sink *sink)
 {
     HA_AUTO_FREE struct ha_buffer out = {0};
     HA_AUTO_HTML struct ha_html html = {&out};
-    enum ha_verdict verdict = diff->cost.verdict;
+    /* The plot of runs and the flame graph are of what the verdict is about. */
+    const struct ha_diff *first = diff->benchmarks.count && diff->benchmarks.items[0].diff
+                                      ? diff->benchmarks.items[0].diff
+                                      : diff;
     ha_html_begin(&html, "diff", diff->options);
     ha_putf(&html.scratch, "%s → %s", diff->sides[HA_BASE].name, diff->sides[HA_NEW].name);
     ha_html_made(&html, "title");
     ha_put_verdict(&html.scratch, diff);
     ha_html_made(&html, "headline");
-    ha_json_int(&out, "direction", (verdict == HA_VERDICT_SLOWER) - (verdict == HA_VERDICT_FASTER));
+    ha_json_int(&out, "direction", ha_verdict_direction(diff->verdict));
+    put_benchmarks(&html, diff);
     ha_put_diff_notes(&html.scratch, diff);
     ha_html_made_lines(&html, "notes");
     ha_put_left_out(&html.scratch, diff);
     ha_html_made_lines(&html, "remainder");
-    put_plot(&html, diff, &diff->cost);
+    if (diff->lead > HA_LEAD_COST)
+        put_plot(&html, &(struct ha_diff){.unit = HA_COST_SECONDS}, ha_diff_lead(diff));
+    else if (!ha_costs_are_moot(diff))
+        put_plot(&html, diff, &diff->cost);
     ha_json_open(&out, "sides", '[');
     for (int side = 0; side < HA_SIDES; side++)
         put_side(&html, &diff->sides[side]);
@@ -305,7 +331,7 @@ static ha_error *write_frame(const struct ha_diff *diff, const struct ha_sink *s
     ha_vec_each (pair, &diff->pairs)
         put_item(&html, diff, pair);
     ha_json_close(&out, ']');
-    TRY(put_flame(&html, diff));
+    TRY(put_flame(&html, first));
     ha_html_close_data(&html);
     return ha_sink_flush(sink, &out);
 }

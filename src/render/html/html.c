@@ -46,7 +46,7 @@ static void put_event_cost(struct ha_html *html, const struct in_function *in, u
     ha_json_open(html->out, NULL, '[');
     ha_json_uint(html->out, NULL, cost.samples);
     ha_json_uint(html->out, NULL, cost.period);
-    if (about->is_time)
+    if (ha_event_tells_time(about))
         ha_put_cost(&html->scratch, about, cost);
     ha_html_made(html, NULL);
     for (enum ha_basis basis = HA_BASIS_FUNCTION; basis <= HA_BASIS_TOTAL; basis++) {

@@ -29,26 +29,36 @@ static void put_bounds(struct ha_buffer *out, const char *key, double value, dou
     ha_json_close(out, '}');
 }
 
-static void put_comparison(struct ha_buffer *out, const struct ha_diff *diff,
-                           const struct ha_comparison *comparison)
+static void put_judged(struct ha_buffer *out, enum ha_verdict verdict,
+                       const struct ha_comparison *comparison)
 {
     const double *cost = comparison->cost;
-    ha_json_text(out, "verdict", ha_verdict_name(comparison->verdict));
+    ha_json_text(out, "verdict", ha_verdict_name(verdict));
     put_figures(out, "cost", cost);
-    if (isnan(comparison->low))
+    if (!ha_was_tested(comparison))
         return;
     put_bounds(out, "interval", ha_delta(cost), comparison->low, comparison->high);
     put_bounds(out, "ratio", cost[HA_NEW] / cost[HA_BASE], comparison->ratio_low,
                comparison->ratio_high);
     put_figures(out, "runs",
-                (double[]){diff->sides[HA_BASE].run_count, diff->sides[HA_NEW].run_count});
+                (double[]){comparison->run_count[HA_BASE], comparison->run_count[HA_NEW]});
     ha_json_open(out, "per_run", '{');
     for (int side = 0; side < HA_SIDES; side++) {
         ha_json_open(out, side_keys[side], '[');
-        for (uint32_t run = 0; run < diff->sides[side].run_count; run++)
+        for (uint32_t run = 0; run < comparison->run_count[side]; run++)
             ha_json_number(out, NULL, comparison->runs[side][run]);
         ha_json_close(out, ']');
     }
+    ha_json_close(out, '}');
+}
+
+static void put_clock(struct ha_buffer *out, const char *key,
+                      const struct ha_comparison *comparison)
+{
+    if (!ha_was_tested(comparison))
+        return;
+    ha_json_open(out, key, '{');
+    put_judged(out, comparison->verdict, comparison);
     ha_json_close(out, '}');
 }
 
@@ -182,7 +192,7 @@ static ha_error *put_pair(const struct ha_diff *diff, const struct ha_pair *pair
     ha_put_pair_code(&scratch, diff, pair);
     ha_json_made(out, "description", &scratch);
     ha_json_text(out, "problem", pair->problem);
-    put_comparison(out, diff, &pair->cost);
+    put_judged(out, pair->cost.verdict, &pair->cost);
     put_figures(out, "metric", pair->metric);
     for (int side = 0; side < HA_SIDES; side++) {
         if (!pair->function[side])
@@ -231,26 +241,64 @@ static void put_side(struct ha_buffer *out, const struct ha_diff *diff, int side
     ha_json_close(out, '}');
 }
 
+/* `diff` may be NULL. */
+static ha_error *put_functions(struct ha_buffer *out, const struct ha_diff *diff,
+                               const struct ha_sink *sink)
+{
+    ha_json_open(out, "functions", '[');
+    if (diff) {
+        TRY(ha_sink_flush(sink, out));
+        TRY(ha_stream_pairs(diff, &diff->unfolded, put_pair, sink));
+    }
+    ha_json_close(out, ']');
+    if (diff && ha_diff_ranks_by_cost(diff)) {
+        ha_json_open(out, "others", '{');
+        ha_json_uint(out, "count", diff->others.stands_for);
+        put_figures(out, "cost", diff->others.cost.cost);
+        ha_json_close(out, '}');
+    }
+    return NULL;
+}
+
+static ha_error *put_benchmarks(struct ha_buffer *out, const struct ha_diff *diff,
+                                const struct ha_sink *sink)
+{
+    if (!diff->benchmarks.count)
+        return NULL;
+    ha_json_open(out, "benchmarks", '[');
+    ha_vec_each (benchmark, &diff->benchmarks) {
+        ha_json_open_line(out, '{');
+        ha_json_text(out, "name", benchmark->name);
+        put_judged(out, benchmark->cost.verdict, &benchmark->cost);
+        TRY(put_functions(out, benchmark->diff, sink));
+        ha_json_close(out, '}');
+    }
+    ha_json_close(out, ']');
+    return NULL;
+}
+
 ha_error *ha_write_diff_json(const struct ha_diff *diff, const struct ha_sink *sink)
 {
     HA_AUTO_FREE struct ha_buffer out = {0}, scratch = {0};
     ha_json_open(&out, NULL, '{');
     ha_json_uint(&out, "schema", 1);
     ha_json_text(&out, "kind", "diff");
-    put_comparison(&out, diff, &diff->cost);
+    put_judged(&out, diff->verdict, &diff->cost);
     ha_put_verdict(&scratch, diff);
     ha_json_made(&out, "summary", &scratch);
     ha_json_text(&out, "unit", ha_cost_unit_name(diff->unit));
-    if (diff->sampling_error_only)
+    if (diff->is_per_operation)
+        ha_json_bool(&out, "per_operation", true);
+    if (diff->lead && ha_is_of_single_runs(ha_diff_lead(diff)))
         ha_json_bool(&out, "sampling_error_only", true);
+    ha_json_text(&out, "harness", diff->harness);
+    put_clock(&out, "wall", &diff->wall);
+    put_clock(&out, "cpu", &diff->cpu);
     for (int side = 0; side < HA_SIDES; side++)
         put_side(&out, diff, side);
     put_totals(&out, diff);
-    ha_json_open(&out, "functions", '[');
-    NEED(!scratch.failed);
-    TRY(ha_sink_flush(sink, &out));
-    TRY(ha_stream_pairs(diff, &diff->unfolded, put_pair, sink));
-    ha_json_close(&out, ']');
+    TRY(put_benchmarks(&out, diff, sink));
+    TRY(put_functions(&out, diff, sink));
     ha_json_warnings(&out, diff->warnings);
     ha_put(&out, "}\n");
     return ha_sink_flush(sink, &out);

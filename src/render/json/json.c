@@ -1,4 +1,5 @@
 /* A report as JSON. */
+#include "model/scores.h"
 #include "render/json/code.h"
 #include "render/stream.h"
 #include "render/writers.h"
@@ -76,11 +77,30 @@ static const struct ha_entry *first_written(const struct ha_report *report)
     return NULL;
 }
 
+static void put_benchmarks(struct ha_buffer *out, const ha_subject *subject)
+{
+    if (!subject->scores.count)
+        return;
+    ha_json_open(out, "benchmarks", '[');
+    for (uint32_t i = 0; i < subject->benchmarks.count; i++) {
+        double seconds = ha_mean_score(subject, i);
+        if (isnan(seconds))
+            continue;
+        ha_json_open(out, NULL, '{');
+        ha_json_text(out, "name", subject->benchmarks.items[i]);
+        ha_json_number(out, "seconds", seconds);
+        ha_json_close(out, '}');
+    }
+    ha_json_close(out, ']');
+    ha_json_text(out, "per_operation_of", subject->per_operation_of);
+}
+
 ha_error *ha_write_json(const struct ha_report *report, const struct ha_sink *sink)
 {
     HA_AUTO_FREE struct ha_buffer out = {0};
     ha_put(&out, "{\"schema\":1,\"kind\":\"report\"");
     ha_json_events(&out, "events", report->subject);
+    put_benchmarks(&out, report->subject);
     ha_json_open(&out, "functions", '[');
     TRY(ha_sink_flush(sink, &out));
     TRY(ha_stream_entries(report, false, put_entry, first_written(report), sink));

@@ -15,6 +15,31 @@ static void shown_deinit(struct shown *shown)
     ha_vec_free(&shown->pairs);
 }
 
+/* The head is never shortened, so a comment's has only the first few. */
+static void put_benchmarks(struct ha_buffer *out, const struct ha_diff *diff)
+{
+    size_t start = out->size,
+           room = diff->options->max_chars ? diff->options->max_chars / 4 : SIZE_MAX, shown = 0;
+    ha_put(out, "| Base | New | Change | Benchmark |\n|--:|--:|:--|:--|\n");
+    for (; shown < diff->benchmarks.count && out->size - start < room; shown++) {
+        const struct ha_benchmark *benchmark = &diff->benchmarks.items[shown];
+        for (int side = 0; side < HA_SIDES; side++) {
+            ha_put(out, "| ");
+            ha_put_benchmark_cost(out, benchmark, side);
+            ha_put_char(out, ' ');
+        }
+        const char *emphasis = benchmark->cost.verdict == HA_VERDICT_SLOWER ? "**" : "";
+        ha_putf(out, "| %s", emphasis);
+        ha_put_benchmark_change(out, benchmark);
+        ha_putf(out, "%s | ", emphasis);
+        ha_markdown_code(out, ha_str_of(benchmark->name), true);
+        ha_put(out, " |\n");
+    }
+    if (shown < diff->benchmarks.count)
+        ha_putf(out, "| | | | %zu more |\n", diff->benchmarks.count - shown);
+    ha_put_char(out, '\n');
+}
+
 static void put_head(struct ha_buffer *out, const struct ha_diff *diff, struct ha_buffer *scratch)
 {
     ha_put(out, "### ");
@@ -22,6 +47,8 @@ static void put_head(struct ha_buffer *out, const struct ha_diff *diff, struct h
     ha_markdown_made_paragraph(out, scratch);
     ha_put_diff_notes(scratch, diff);
     ha_markdown_made_list(out, scratch);
+    if (diff->benchmarks.count)
+        put_benchmarks(out, diff);
 }
 
 static void put_table_row(struct ha_buffer *out, const struct ha_diff *diff,
@@ -40,7 +67,8 @@ static void put_table_row(struct ha_buffer *out, const struct ha_diff *diff,
     ha_markdown_made(out, scratch, true);
     ha_put(out, " | ");
     ha_put_pair_name(scratch, diff, pair);
-    ha_markdown_code(out, ha_buffer_str(scratch), true);
+    (ha_is_remainder(pair) ? ha_markdown_prose : ha_markdown_code)(out, ha_buffer_str(scratch),
+                                                                   true);
     scratch->size = 0;
     ha_put(out, " |\n");
 }

@@ -61,7 +61,7 @@ static void put_event(struct listing *listing, uint32_t index)
         ha_put(line, "percent of total");
         return;
     }
-    if (event->is_time) {
+    if (ha_event_tells_time(event)) {
         ha_put_cost(line, event, cost);
         ha_put(line, ", ");
     }

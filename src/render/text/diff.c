@@ -122,6 +122,51 @@ static ha_error *put_table(const struct ha_diff *diff, struct ha_terminal *termi
     return put_groups(&table, sink);
 }
 
+/* With no benchmark, the heading. */
+static void make_benchmark_cell(struct ha_buffer *cell, const struct ha_benchmark *benchmark,
+                                int column)
+{
+    static const char *const headings[] = {"Base", "New", "Change"};
+    if (!benchmark)
+        ha_put(cell, headings[column]);
+    else if (column == CHANGE)
+        ha_put_benchmark_change(cell, benchmark);
+    else
+        ha_put_benchmark_cost(cell, benchmark, column);
+}
+
+static void put_benchmarks(const struct ha_diff *diff, struct ha_terminal *terminal)
+{
+    struct ha_buffer *cell = &terminal->scratch;
+    size_t widths[CODE] = {0};
+    for (size_t row = 0; row <= diff->benchmarks.count; row++) {
+        for (int column = 0; column < CODE; column++, cell->size = 0) {
+            make_benchmark_cell(cell, row ? &diff->benchmarks.items[row - 1] : NULL, column);
+            widths[column] = HA_MAX(widths[column], ha_term_width(terminal, ha_buffer_str(cell)));
+        }
+    }
+    ha_term_newline(terminal);
+    for (size_t row = 0; row <= diff->benchmarks.count; row++) {
+        const struct ha_benchmark *benchmark = row ? &diff->benchmarks.items[row - 1] : NULL;
+        size_t start = 2;
+        for (int column = 0; column < CODE; start += widths[column++] + GAP) {
+            ha_term_tab(terminal, start, 0);
+            ha_term_style(terminal,
+                          !benchmark ? HA_STYLE_DIM
+                                     : style_of(column == CHANGE
+                                                    ? ha_verdict_direction(benchmark->cost.verdict)
+                                                    : 0));
+            make_benchmark_cell(cell, benchmark, column);
+            ha_term_made_right(terminal, column < CHANGE ? widths[column] : 0);
+        }
+        ha_term_tab(terminal, start, 2);
+        ha_term_style(terminal, benchmark ? HA_STYLE_PLAIN : HA_STYLE_DIM);
+        ha_put(cell, benchmark ? benchmark->name : "Benchmark");
+        ha_term_made_within(terminal, terminal->width - HA_MIN(terminal->width, terminal->column));
+        ha_term_newline(terminal);
+    }
+}
+
 /* Writes and empties `lines`. Only the wording ends lines: a name's newline just makes one more. */
 static void put_notes(struct ha_terminal *terminal, struct ha_buffer *lines, size_t indent)
 {
@@ -150,6 +195,8 @@ static ha_error *put_summary(const struct ha_diff *diff, struct ha_buffer *out,
     lines.size = 0;
     ha_put_diff_notes(&lines, diff);
     put_notes(&terminal, &lines, 0);
+    if (diff->benchmarks.count)
+        put_benchmarks(diff, &terminal);
     if (diff->pairs.count)
         TRY(put_table(diff, &terminal, sink));
     ha_put_left_out(&lines, diff);

@@ -48,7 +48,7 @@ static size_t percent_width(const struct listing *listing, uint32_t column, uint
 static bool has_time(const struct listing *listing, uint32_t column, uint32_t event)
 {
     const struct ha_event *about = &listing->report->subject->events.items[event];
-    return column == 0 && about->is_time && ha_event_has_counts(about);
+    return column == 0 && ha_event_tells_time(about);
 }
 
 static void put_cost(struct listing *listing, uint32_t column, uint32_t event, struct ha_cost cost)

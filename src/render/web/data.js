@@ -61,6 +61,7 @@
  * @property {string} headline
  * @property {string} notes In lines.
  * @property {string} remainder Tells of the functions that are not in the page.
+ * @property {{name: string, direction: number, cells: string[]}[]} [benchmarks]
  * @property {Side[]} sides
  * @property {string[]} headings Of the items' cells.
  * @property {Item[]} items

@@ -173,12 +173,22 @@ function showPlace(switched) {
         refill(part('stage'), element('p', 'empty', 'There is no function to show.'));
 }
 
+function benchmarkTable() {
+    const benchmarks = page.benchmarks || [];
+    const headings = ['Base', 'New', 'Change', 'Benchmark'];
+    return benchmarks.length > 0 && element('table', 'benchmarks',
+        element('tr', '', ...headings.map(heading => element('th', '', heading))),
+        ...benchmarks.map(({name, direction, cells: [base, changed, change]}) => element('tr', '',
+            element('td', '', base || ''), element('td', '', changed || ''),
+            element('td', '', trend(direction), change), element('td', '', name))));
+}
+
 function showSummary() {
     document.title = `${page.title} · hotasm`;
     refill(part('summary'),
         element('h1', '', trend(page.direction), isDiff ? page.headline : page.title),
         !isDiff && element('span', 'muted', page.headline));
-    refill(part('notes'), ...paragraphs(page.notes), warnings.length > 0 &&
+    refill(part('notes'), ...paragraphs(page.notes), benchmarkTable(), warnings.length > 0 &&
         element('details', {class: 'warnings', open: warnings.length < 3 && 'open'},
             element('summary', '', counted(warnings.length, 'warning')),
             ...warnings.map(warning => element('p', '', warning))));

@@ -46,7 +46,8 @@ static void put_unpaired_shares(struct ha_buffer *out, const struct ha_diff *dif
     double shares[HA_SIDES] = {0};
     ha_vec_each (pair, &diff->pairs) {
         for (int side = 0; side < HA_SIDES; side++)
-            shares[side] += pair->function[!side] ? 0 : fmax(pair->cost.cost[side], 0);
+            shares[side] +=
+                pair->function[!side] || ha_is_remainder(pair) ? 0 : fmax(pair->cost.cost[side], 0);
     }
     if (diff->unit != HA_COST_SHARE || fmax(shares[HA_BASE], shares[HA_NEW]) < NOTABLE_PERCENT)
         return;
@@ -60,40 +61,6 @@ static void put_unpaired_shares(struct ha_buffer *out, const struct ha_diff *dif
     ha_put(out, " is in functions that the other side does not list");
 }
 
-static void put_runs(struct ha_buffer *out, const struct ha_diff *diff)
-{
-    uint32_t base = diff->sides[HA_BASE].run_count, changed = diff->sides[HA_NEW].run_count;
-    if (base != changed)
-        ha_putf(out, "%u and ", base);
-    ha_put_counted(out, changed, "run");
-    ha_put(out, base == changed ? " each" : "");
-}
-
-static void put_ratio(struct ha_buffer *out, double ratio)
-{
-    ha_put_fixed(out, ratio, ratio < 9.995 ? 2 : ratio < 99.95);
-}
-
-/* " (1.51 to 1.66; 5 runs each)"; `inverse` gives base over new. */
-static void put_interval(struct ha_buffer *out, const struct ha_diff *diff, bool inverse)
-{
-    const struct ha_comparison *cost = &diff->cost;
-    double low = inverse ? 1 / cost->ratio_high : cost->ratio_low;
-    double high = inverse ? 1 / cost->ratio_low : cost->ratio_high;
-    ha_put(out, " (");
-    if (low > 0 && isfinite(low)) {
-        ha_put(out, isfinite(high) ? "" : "at least ");
-        put_ratio(out, low);
-        if (isfinite(high)) {
-            ha_put(out, " to ");
-            put_ratio(out, high);
-        }
-        ha_put(out, "; ");
-    }
-    put_runs(out, diff);
-    ha_put_char(out, ')');
-}
-
 static void put_share_verdict(struct ha_buffer *out, const struct ha_diff *diff)
 {
     const struct ha_totals *totals = &diff->totals;
@@ -104,35 +71,21 @@ static void put_share_verdict(struct ha_buffer *out, const struct ha_diff *diff)
     } else {
         ha_put(out, "no function's share changed measurably");
     }
-    ha_put(out, " (");
-    put_runs(out, diff);
-    ha_put_char(out, ')');
+    ha_put_runs_of(out, &diff->cost);
 }
 
 void ha_put_verdict(struct ha_buffer *out, const struct ha_diff *diff)
 {
-    const struct ha_comparison *cost = &diff->cost;
-    bool faster = cost->verdict == HA_VERDICT_FASTER;
-    double ratio = cost->cost[!faster] / cost->cost[faster];
-    if (isnan(cost->low)) {
+    if (!diff->lead) {
+        ha_put(out, diff->harness ? "no verdict on time; " : "");
         put_code_verdict(out, diff);
         put_unpaired_shares(out, diff);
-        return;
-    }
-    if (diff->unit == HA_COST_SHARE && !ha_is_narrowed(diff->options)) {
+    } else if (diff->unit == HA_COST_SHARE && diff->lead == HA_LEAD_COST &&
+               !ha_is_narrowed(diff->options)) {
         put_share_verdict(out, diff);
-        return;
+    } else {
+        ha_put_time_verdict(out, diff);
     }
-    bool differs = ha_verdict_differs(cost->verdict);
-    ha_put(out, differs                                 ? "new is "
-                : cost->verdict == HA_VERDICT_NO_CHANGE ? "no measurable change: new takes "
-                                                        : "too little to tell: new takes ");
-    if (isfinite(ratio)) {
-        put_ratio(out, ratio);
-        ha_put(out, "× ");
-    }
-    ha_put(out, !differs ? isfinite(ratio) ? "as long" : "longer" : faster ? "faster" : "slower");
-    put_interval(out, diff, faster);
 }
 
 /* The one that is compared, or else the only one; NULL if there are none or several. */
@@ -148,6 +101,28 @@ static const char *job_of(const struct ha_diff_side *side)
     return only;
 }
 
+static void put_event_of_side(struct ha_buffer *out, const struct ha_diff *diff, int side)
+{
+    const ha_subject *subject = diff->sides[side].subject;
+    const struct ha_event *event = &subject->events.items[diff->sides[side].event];
+    ha_putf(out, " · %s", event->name);
+    if (ha_is_narrowed(diff->options) || (diff->unit < HA_COST_SHARE && !diff->is_per_operation)) {
+        ha_put(out, isnan(diff->cost.cost[side]) ? "" : " · ");
+        ha_put_diff_cost(out, diff, diff->cost.cost[side]);
+    }
+    if (ha_event_has_counts(event) && diff->unit != HA_COST_FUNCTION_SHARE) {
+        ha_put(out, " · ");
+        ha_put_counted(out, diff->cost.samples[side], "sample");
+    }
+    if (event->lost) {
+        ha_put(out, " · ");
+        ha_put_count(out, event->lost);
+        ha_put(out, " lost");
+    }
+    if (!ha_event_has_counts(event) && subject->runs.count == 1 && subject->runs.items[0].command)
+        ha_putf(out, " · %s", subject->runs.items[0].command);
+}
+
 static void put_sides(struct ha_buffer *out, const struct ha_diff *diff)
 {
     const struct ha_diff_side *sides = diff->sides;
@@ -161,21 +136,12 @@ static void put_sides(struct ha_buffer *out, const struct ha_diff *diff)
             ha_compare_text(subject->runs.items[0].name, subject->name) == 0)
             ha_putf(out, " and %zu more", subject->runs.count - 1);
         ha_putf(out, "%s%s", job && !one_input ? " · " : "", job && !one_input ? job : "");
-        if (sides[side].event != HA_NONE) {
-            const struct ha_event *event = &sides[side].subject->events.items[sides[side].event];
-            ha_putf(out, " · %s", event->name);
-            if (diff->unit < HA_COST_SHARE || ha_is_narrowed(diff->options)) {
-                ha_put(out, isnan(diff->cost.cost[side]) ? "" : " · ");
-                ha_put_diff_cost(out, diff, diff->cost.cost[side]);
-            }
-            if (ha_event_has_counts(event) && diff->unit != HA_COST_FUNCTION_SHARE) {
-                ha_put(out, " · ");
-                ha_put_counted(out, diff->cost.samples[side], "sample");
-            }
-            if (!ha_event_has_counts(event) && subject->runs.count == 1 &&
-                subject->runs.items[0].command)
-                ha_putf(out, " · %s", subject->runs.items[0].command);
+        if (ha_was_tested(&diff->wall)) {
+            ha_put(out, " · wall ");
+            ha_put_seconds(out, diff->wall.cost[side]);
         }
+        if (sides[side].event != HA_NONE)
+            put_event_of_side(out, diff, side);
         ha_put_char(out, '\n');
     }
 }
@@ -220,26 +186,42 @@ static void put_counts(struct ha_buffer *out, const struct ha_diff *diff)
     ha_put(out, " unchanged\n");
 }
 
+static void put_harness_caveats(struct ha_buffer *out, const struct ha_diff *diff)
+{
+    if (diff->is_per_operation)
+        ha_put(out, "Costs are per operation.\n");
+    else if (diff->lead)
+        ha_put(out, "The scores were printed all at once, so the functions' costs are those of "
+                    "whole runs. Flush the output after each, or run one benchmark at a time.\n");
+    else if (diff->benchmarks.count)
+        ha_put(out, "No benchmark has a score on both sides. Use `hotasm compare`, or record both "
+                    "with --score auto.\n");
+    else
+        ha_putf(out,
+                "A run of %s takes as long whatever the speed. For its scores, use `hotasm "
+                "compare`, or record with --score auto or --score REGEX.\n",
+                diff->harness);
+}
+
 static void put_cost_caveats(struct ha_buffer *out, const struct ha_diff *diff)
 {
-    const struct ha_comparison *wall = &diff->wall_clock;
-    if (isnan(diff->cost.low)) {
+    const struct ha_comparison *lead = ha_diff_lead(diff);
+    if (diff->harness)
+        put_harness_caveats(out, diff);
+    if (!lead) {
         if (diff->unit >= HA_COST_SHARE)
             ha_putf(out, "Costs are shares of %s, which say nothing about time.\n",
                     diff->unit == HA_COST_SHARE ? "each side's total" : "each function");
         return;
     }
-    if (diff->sampling_error_only)
-        ha_put(out, "With one run a side only sampling error is known, not how much runs vary.\n");
+    if (ha_is_of_single_runs(lead))
+        ha_put(out,
+               "One run a side does not show how much runs vary; they are taken to vary by 10%.\n");
     if (HA_MAX(diff->cost.samples[HA_BASE], diff->cost.samples[HA_NEW]) < FEW_SAMPLES)
         ha_put(out, "There are few samples; run for longer, or raise -F.\n");
-    if (ha_verdict_differs(wall->verdict) && wall->verdict != diff->cost.verdict) {
-        ha_put(out, "Wall-clock time, which includes waiting, went from ");
-        ha_put_seconds(out, wall->cost[HA_BASE]);
-        ha_put(out, " to ");
-        ha_put_seconds(out, wall->cost[HA_NEW]);
-        ha_put(out, ".\n");
-    }
+    if (diff->lead == HA_LEAD_CPU ||
+        (diff->lead == HA_LEAD_COST && diff->unit == HA_COST_SECONDS && !diff->is_per_operation))
+        ha_put(out, "This is processor time; time spent waiting is not in it.\n");
 }
 
 void ha_put_diff_notes(struct ha_buffer *out, const struct ha_diff *diff)

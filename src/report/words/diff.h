@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/words/diff_figures.h"
+#include "report/words/verdict.h"
 
 /* The whole diff */
 

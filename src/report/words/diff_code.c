@@ -11,13 +11,13 @@ static const double least_loop_share = 0.02;
 
 bool ha_pair_has_section(const struct ha_diff *diff, const struct ha_pair *pair)
 {
-    if (!pair->has_code || pair->is_context)
+    if (!pair->has_code || pair->is_context || pair->is_repeat)
         return false;
     if (!pair->function[HA_BASE] || !pair->function[HA_NEW])
         return diff->options->all || ha_is_narrowed(diff->options);
     return ha_status_differs(pair->status) || ha_verdict_differs(pair->cost.verdict) ||
            (pair->status == HA_STATUS_EQUIVALENT && diff->options->strict) ||
-           (isnan(pair->cost.low) && pair->tally.cost_shift > 0);
+           (!ha_was_tested(&pair->cost) && pair->tally.cost_shift > 0);
 }
 
 static void put_renamings(struct ha_buffer *out, const struct ha_pair_code *code)

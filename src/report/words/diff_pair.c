@@ -9,7 +9,7 @@ enum { CACHE_LINE = 64 };
 void ha_put_pair_value(struct ha_buffer *out, const struct ha_diff *diff,
                        const struct ha_pair *pair, int side)
 {
-    if (!pair->function[side])
+    if (!pair->function[side] && !ha_is_remainder(pair))
         return;
     if (ha_diff_ranks_by_cost(diff))
         ha_put_diff_cost(out, diff, pair->cost.cost[side]);
@@ -24,14 +24,14 @@ void ha_put_pair_change(struct ha_buffer *out, const struct ha_diff *diff,
     const double *values = ha_diff_ranks_by_cost(diff) ? cost->cost : pair->metric;
     double change = values[HA_NEW] - values[HA_BASE];
     if (cost->verdict == HA_VERDICT_NO_CHANGE) {
-        ha_put(out, "no change");
-    } else if (cost->verdict == HA_VERDICT_UNKNOWN && !isnan(cost->low)) {
+        ha_put_no_change(out, cost);
+    } else if (cost->verdict == HA_VERDICT_UNKNOWN && ha_was_tested(cost)) {
         ha_put(out, "unclear");
-    } else if (isnan(change) || change == 0) {
+    } else if (isnan(change) || change == 0 || ha_costs_are_moot(diff) || ha_is_remainder(pair)) {
         return;
     } else if (ha_diff_ranks_by_cost(diff)) {
         ha_put_diff_cost(out, diff, ha_put_sign(out, change));
-        ha_put(out, isnan(cost->low) ? "" : " ± ");
+        ha_put(out, ha_was_tested(cost) ? " ± " : "");
         ha_put_diff_cost(out, diff, cost->high - change);
     } else {
         ha_put_metric(out, diff, ha_put_sign(out, change));
@@ -115,6 +115,8 @@ static void put_status(struct ha_buffer *out, const struct ha_pair *pair)
 
 void ha_put_pair_code(struct ha_buffer *out, const struct ha_diff *diff, const struct ha_pair *pair)
 {
+    if (ha_is_remainder(pair))
+        return;
     put_status(out, pair);
     double growth = pair->metric[HA_NEW] - pair->metric[HA_BASE];
     if (!ha_diff_ranks_by_cost(diff) || diff->metric != HA_METRIC_SIZE || !(fabs(growth) > 0))
@@ -126,7 +128,13 @@ void ha_put_pair_code(struct ha_buffer *out, const struct ha_diff *diff, const s
 void ha_put_pair_name(struct ha_buffer *out, const struct ha_diff *diff, const struct ha_pair *pair)
 {
     const struct ha_function *base = pair->function[HA_BASE], *changed = pair->function[HA_NEW];
-    if (base && changed && strcmp(base->name, changed->name) != 0) {
+    if (pair->benchmark)
+        ha_putf(out, "%s · ", pair->benchmark);
+    if (ha_is_remainder(pair) && pair->stands_for) {
+        ha_put_counted(out, pair->stands_for, "other");
+    } else if (ha_is_remainder(pair)) {
+        ha_put(out, "not in any sample");
+    } else if (base && changed && strcmp(base->name, changed->name) != 0) {
         ha_putf(out, "%s → %s", base->title, changed->title);
     } else if (base && changed && base->symbol->tier && changed->symbol->tier &&
                strcmp(base->title, changed->title) != 0) {
@@ -144,8 +152,7 @@ void ha_put_pair_name(struct ha_buffer *out, const struct ha_diff *diff, const s
 int ha_pair_direction(const struct ha_diff *diff, const struct ha_pair *pair)
 {
     if (ha_diff_ranks_by_cost(diff))
-        return (pair->cost.verdict == HA_VERDICT_SLOWER) -
-               (pair->cost.verdict == HA_VERDICT_FASTER);
+        return ha_verdict_direction(pair->cost.verdict);
     return HA_ORDER(pair->metric[HA_NEW], pair->metric[HA_BASE]);
 }
 
@@ -156,6 +163,7 @@ void ha_put_pair_facts(struct ha_buffer *out, const struct ha_diff *diff,
     if (!isnan(pair->cost.cost[HA_BASE]) || !isnan(pair->cost.cost[HA_NEW])) {
         ha_put(out, " · ");
         ha_put_diff_costs(out, diff, pair->cost.cost);
+        ha_put(out, diff->is_per_operation ? " per operation" : "");
     }
     if (isnan(metric[HA_BASE]) || isnan(metric[HA_NEW]))
         return;

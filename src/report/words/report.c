@@ -1,5 +1,6 @@
 #include "report/words/report.h"
 
+#include "model/scores.h"
 #include "report/words/units.h"
 
 #include <math.h>
@@ -30,11 +31,16 @@ static void put_event_summary(struct ha_buffer *out, const ha_subject *subject, 
     }
     if (event->total.period && (event->is_time || event->has_period)) {
         ha_put(out, separator);
-        if (event->is_time)
-            ha_put_seconds(out, (double)event->total.period / 1e9);
+        bool is_time = event->is_time || ha_event_tells_time(event);
+        if (is_time)
+            ha_put_seconds(out,
+                           (double)event->total.period *
+                               (ha_event_tells_time(event) ? event->seconds_per_period : 1e-9));
         else
             ha_put_quantity(out, (double)event->total.period);
-        ha_put(out, event->is_time ? "" : " events");
+        ha_put(out, is_time ? "" : " events");
+        if (ha_event_tells_time(event) && subject->per_operation_of)
+            ha_putf(out, " per operation of %s", subject->per_operation_of);
     }
     if (event->precision == HA_ESTIMATED)
         ha_putf(out, "%sinstructions' costs are estimates", separator);
@@ -72,6 +78,14 @@ void ha_put_other_events(struct ha_buffer *out, const struct ha_report *report)
             put_event_summary(out, subject, event);
             ha_put_char(out, '\n');
         }
+    }
+    for (uint32_t i = 0; !subject->per_operation_of && i < subject->benchmarks.count; i++) {
+        double seconds = ha_mean_score(subject, i);
+        if (isnan(seconds))
+            continue;
+        ha_putf(out, "%s%s", subject->benchmarks.items[i], separator);
+        ha_put_seconds(out, seconds);
+        ha_put(out, " per operation\n");
     }
 }
 
@@ -177,7 +191,7 @@ static void put_callee_cost(struct ha_buffer *out, const struct ha_report *repor
     if (!callees->cost || report->event == HA_NONE)
         return;
     ha_put(out, calls ? ", " : "");
-    if (report->subject->events.items[report->event].is_time)
+    if (ha_event_tells_time(&report->subject->events.items[report->event]))
         ha_put_seconds(out, ha_seconds(report->subject, report->event, cost));
     else
         put_percent_and_time(out, report, ha_share(report->subject, report->event, cost), cost, "");

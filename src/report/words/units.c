@@ -21,13 +21,16 @@ void ha_put_counted(struct ha_buffer *out, uint64_t count, const char *noun)
         ha_put_char(out, 's');
 }
 
-/* Divides by 1,000 for each unit after the first. The first unit has no fractions. */
+/* Divides by 1,000 for each unit after the first. A whole number of the first has no decimals. */
 static void put_scaled(struct ha_buffer *out, double value, const char *const *units, size_t count)
 {
     size_t unit = 0;
     for (; fabs(value) >= 999.5 && unit + 1 < count; unit++)
         value /= 1000;
-    ha_put_fixed(out, value, unit == 0 ? 0 : (fabs(value) < 99.95) + (fabs(value) < 9.995));
+    ha_put_fixed(out, value,
+                 unit == 0 && fabs(value - round(value)) < 1e-9
+                     ? 0
+                     : (fabs(value) < 99.95) + (fabs(value) < 9.995));
     ha_put(out, units[unit]);
 }
 
@@ -50,8 +53,8 @@ void ha_put_cost(struct ha_buffer *out, const struct ha_event *event, struct ha_
 {
     if (!ha_event_has_counts(event))
         return;
-    if (event->is_time)
-        ha_put_seconds(out, (double)cost.period / 1e9);
+    if (ha_event_tells_time(event))
+        ha_put_seconds(out, (double)cost.period * event->seconds_per_period);
     else if (event->has_period)
         ha_put_quantity(out, (double)cost.period);
     else
@@ -66,7 +69,7 @@ void ha_put_percent(struct ha_buffer *out, const struct ha_event *event, double 
 
 const char *ha_cost_heading(const struct ha_event *event)
 {
-    if (event->is_time)
+    if (ha_event_tells_time(event))
         return "Time";
     return event->has_period ? "Events" : "Samples";
 }

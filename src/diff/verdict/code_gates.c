@@ -1,0 +1,51 @@
+/* The gates on code. They look at every pair that was asked for, listed or not. */
+#include "diff/verdict/gate.h"
+
+void ha_check_changed(const struct ha_diff_state *state, double threshold,
+                      struct ha_gate_result result)
+{
+    struct ha_buffer *why = result.tripped;
+    size_t count = 0;
+    const struct ha_pair *first = NULL;
+    ha_vec_each (pair, &state->all) {
+        if (ha_status_differs(pair->status) && count++ == 0)
+            first = pair;
+    }
+    if (count == 1)
+        ha_putf(why, "the code of %s changed", first->name);
+    else if (first)
+        ha_putf(why, "the code of %s and %zu more changed", first->name, count - 1);
+}
+
+static bool grew_by(double base, double growth, double threshold)
+{
+    return growth > 1e-6 && 100 * growth > threshold * base;
+}
+
+/* Padding and the length of an address vary by themselves, so they are no growth. */
+void ha_check_larger(const struct ha_diff_state *state, double threshold,
+                     struct ha_gate_result result)
+{
+    struct ha_buffer *why = result.tripped;
+    const struct ha_pair *worst = NULL;
+    double base = 0, growth = 0;
+    ha_vec_each (pair, &state->all) {
+        if (pair->status == HA_STATUS_NOT_SAMPLED || isnan(pair->metric[0] + pair->metric[1]))
+            continue;
+        base += pair->metric[HA_BASE];
+        double change = pair->status == HA_STATUS_EQUIVALENT ? 0 : ha_delta(pair->metric);
+        growth += change;
+        if (pair->function[HA_BASE] && grew_by(pair->metric[HA_BASE], change, threshold) &&
+            (!worst || change > ha_delta(worst->metric)))
+            worst = pair;
+    }
+    if (!state->diff.totals.has_metric) {
+        ha_put(result.undecided, "no function has a size on both sides; compare the binaries");
+    } else if (grew_by(base, growth, threshold)) {
+        ha_put(why, "the code grew");
+        ha_put_by_percent(why, 100 * growth / base);
+    } else if (worst) {
+        ha_putf(why, "%s grew", worst->name);
+        ha_put_by_percent(why, 100 * ha_delta(worst->metric) / worst->metric[HA_BASE]);
+    }
+}
