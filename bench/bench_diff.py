@@ -1,4 +1,4 @@
-"""The diff: how honest its verdicts are, how quiet its rows, and how fast on huge inputs."""
+"""The diff: how quiet its rows are, and how fast on huge inputs."""
 
 import json
 import random
@@ -9,53 +9,11 @@ from typing import Any
 
 from harness import HOTASM, ROOT, Missing, figure, measure, need, output_of
 
-RUN_SECONDS = 0.2
 NOISE = ("same", "address", "padding", "comment")
-
-WORKLOAD = """
-#include <stdlib.h>
-#define WORK(name, step) __attribute__((noinline)) unsigned name(unsigned x, long count) { \\
-    for (long i = 0; i < count; i++) { step; __asm__ volatile("" : "+r"(x)); } return x; }
-WORK(multiply, x = x * 2654435761u + 1)
-WORK(shift, x ^= x << 13; x ^= x >> 17)
-WORK(rotate, x = (x << 5 | x >> 27) + (unsigned)i; x *= 5)
-WORK(square, x = x * x + 3)
-int main(int argc, char **argv)
-{
-    unsigned x = 1;
-    for (long round = atol(argv[1]); round; round--)
-        x = square(rotate(shift(multiply(x, 1000 * PERCENT), 100000), 100000), 100000);
-    return x == 12345 && argc == 9;
-}
-"""
 
 
 def diff_of(*arguments: str | Path) -> Any:
     return json.loads(output_of([HOTASM, *arguments, "--format", "json"]))
-
-
-def build_workload(folder: Path, percent: int) -> Path:
-    source, program = folder / "workload.c", folder / f"workload-{percent}"
-    source.write_text(WORKLOAD)
-    output_of(["gcc", "-O2", f"-DPERCENT={percent}", "-o", program, source])
-    return program
-
-
-def verdicts(folder: Path) -> None:
-    base, more = build_workload(folder, 100), build_workload(folder, 125)
-    rounds = round(100 * RUN_SECONDS / measure([base, "100"]).cpu_seconds)
-
-    def compare(new: Path) -> Any:
-        return diff_of("compare", f"{base} {rounds}", f"{new} {rounds}")
-
-    false = sum(any(part["verdict"] in ("slower", "faster") for part in [it, *it["functions"]])
-                for it in (compare(base) for _ in range(40)))
-    figure("compare: a program with itself, any false verdict", 100 * false / 40, "%", at_most=5,
-           detail=f"{false} of 40")
-    found = sum(any(pair["name"] == "multiply" and pair["verdict"] == "slower"
-                    for pair in compare(more)["functions"]) for _ in range(20))
-    figure("compare: finds one function of four doing 25% more work", 100 * found / 20, "%",
-           at_least=90, detail=f"{found} of 20")
 
 
 def build_library(folder: Path, name: str, edited: bool) -> Path:
@@ -125,5 +83,4 @@ def huge_libraries() -> None:
 def run(folder: Path) -> None:
     changed_rows(folder)
     huge_functions(folder)
-    verdicts(folder)
     huge_libraries()

@@ -141,8 +141,9 @@ static ha_str without_repetition(ha_str text)
 /* The label ends where counts and other figures, which differ in each run, may start. */
 static ha_str label_of(ha_str text)
 {
-    static const char *const ends[] = {": ", "\t", "  ", ", ", " x "};
+    static const char *const ends[] = {": ", "\t", "  ", ", "};
     text = without_stamp(text);
+    text.size -= ha_str_ends(text, " x") ? 2 : 0;
     for (size_t i = 0; i < HA_COUNT(ends); i++)
         text.size = ha_str_find(text, ends[i]);
     text = without_repetition(without_separators(text));

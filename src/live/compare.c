@@ -211,9 +211,10 @@ static ha_error *run_all(struct comparison *comparison)
     TRY(ha_progress(options, "recording", 1, 1));
     if (!rounds)
         return ha_fail("stopped before both commands had run once");
-    if (comparison->interrupted)
-        ha_warn(&comparison->warnings, "stopped after %u run%s of each", rounds,
-                rounds == 1 ? "" : "s");
+    if (comparison->interrupted && options->runs)
+        ha_warn(&comparison->warnings, "stopped after %u of %u runs", rounds, options->runs);
+    else if (comparison->interrupted)
+        ha_warn(&comparison->warnings, "stopped before the verdict was clear");
     comparison->captures[HA_BASE].count = comparison->captures[HA_NEW].count = rounds;
     return NULL;
 }

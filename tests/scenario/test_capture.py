@@ -151,7 +151,7 @@ def test_a_capture_can_be_queried_and_added_to(saved, tmp_path):
     capture = shutil.copy(saved / "samples", tmp_path)
     wanted = report("top", "--all", capture)
     with contextlib.closing(sqlite3.connect(capture)) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (1,)
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
         assert database.execute("PRAGMA foreign_key_check").fetchall() == []
         costs = database.execute("SELECT title, samples FROM costs WHERE event = 'cpu-clock'")
         assert counts(wanted).items() <= dict(costs).items()

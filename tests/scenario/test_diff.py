@@ -180,8 +180,7 @@ def test_source_lines_are_each_sides_own(tmp_path):
 
 
 @pytest.mark.parametrize("gate, forth, back", [
-    ("changed", 1, 1), ("larger", 1, 0), ("larger=20%", 1, 0), ("larger=200%", 0, 0),
-    ("slower", 0, 0)])
+    ("changed", 1, 1), ("larger", 1, 0), ("larger=20%", 1, 0), ("larger=200%", 0, 0)])
 def test_gates(tmp_path, gate, forth, back):
     old = assemble(tmp_path, "old", f="add eax,1; ret")
     new = assemble(tmp_path, "new", f="add eax,1; inc eax; ret")

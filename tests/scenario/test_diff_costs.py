@@ -90,8 +90,8 @@ def test_the_same_runs_are_no_change(captures):
     assert result["functions"] == []
 
 
-def test_one_run_a_side_knows_only_sampling_error(captures):
-    assert "only sampling error" in hotasm("diff", captures / "old0", captures / "new0").stdout
+def test_one_run_a_side_says_what_it_assumes(captures):
+    assert "vary by 10%" in hotasm("diff", captures / "old0", captures / "new0").stdout
 
 
 def test_sampling_rates_are_scaled(captures):
@@ -99,7 +99,7 @@ def test_sampling_rates_are_scaled(captures):
     assert 0.45 < result["ratio"]["value"] < 2.2
 
 
-def test_shares_serve_fixed_time_benchmarks(captures):
+def test_shares_can_be_compared(captures):
     result = report("diff", "--per", "share", *runs(captures))
     assert result["unit"] == "percent" and function(result, "steady")["verdict"] == "faster"
 

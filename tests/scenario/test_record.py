@@ -271,7 +271,7 @@ def test_compare_alternates_and_keeps_the_runs(tmp_path):
     done = hotasm("compare", "--runs", 2, "--warmup", 1, "--keep", "kept", "--format", "json",
                   "echo noise; echo a >> log", "echo b >> log", cwd=tmp_path)
     assert json.loads(done.stdout)["kind"] == "diff"
-    assert (tmp_path / "log").read_text().split() == ["a", "b"] * 3
+    assert (tmp_path / "log").read_text().split() == [*"ab", *"abba"]
     hotasm("compare", "--runs", 1, "--keep", "kept", "true", "true", cwd=tmp_path)
     assert sorted(path.stem for path in (tmp_path / "kept").iterdir()) \
         == [f"{side}-{run}" for side in ("base", "new") for run in (1, 2, 3)]
@@ -300,4 +300,4 @@ def test_an_interrupted_compare_reports_the_runs_that_it_has(tmp_path):
             pass
         process.send_signal(signal.SIGINT)
         output, _ = process.communicate(timeout=60)
-    assert "stopped after 1 of 5 runs" in json.loads(output)["warnings"]
+    assert "stopped before the verdict was clear" in json.loads(output)["warnings"]

@@ -80,6 +80,18 @@ static enum ha_cost_unit choose_unit(const struct ha_diff *diff, enum ha_per per
     return HA_COST_SHARE;
 }
 
+static void warn_of_losses(const struct ha_diff *diff, const struct ha_diff_side *side)
+{
+    const struct ha_event *event = ha_side_event(side);
+    double percent =
+        event ? 100 * (double)event->lost / (double)(event->lost + event->total.samples) : 0;
+    if (percent >= 1)
+        ha_warn(diff->warnings,
+                "%s: %.0f%% of the samples were lost, so the others stand for more; use a lower "
+                "rate (-F)",
+                side->name, percent);
+}
+
 ha_error *ha_choose_measure(struct ha_diff_state *state)
 {
     struct ha_diff *diff = &state->diff;
@@ -89,7 +101,9 @@ ha_error *ha_choose_measure(struct ha_diff_state *state)
         ha_warn(diff->warnings,
                 "--per share has no effect, since the benchmarks' scores are known");
     diff->unit = choose_unit(diff, has_scores ? HA_PER_RUN : diff->options->per);
-    for (int side = 0; side < HA_SIDES; side++)
+    for (int side = 0; side < HA_SIDES; side++) {
         state->sides[side].is_sampled = diff->sides[side].subject->events.count > 0;
+        warn_of_losses(diff, &diff->sides[side]);
+    }
     return NULL;
 }

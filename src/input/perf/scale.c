@@ -3,7 +3,7 @@
 #include <linux/perf_event.h>
 #include <math.h>
 
-/* Of all samples; fewer than this go missing without a word. */
+/* Of an event's time; less than this goes unsampled without a word. */
 static const double notable_loss = 0.01;
 
 static bool is_clock(const struct ha_perf_event *event)
@@ -50,10 +50,6 @@ static void warn_of_missing(const struct ha_event_sums *sums, double throttled, 
                             struct ha_warnings *warnings)
 {
     const char *event = sums->event->name;
-    if (sums->lost > notable_loss * (sums->samples + sums->lost))
-        ha_warn(warnings,
-                "%s: samples of %s were lost, so the others stand for more; use a lower rate (-F)",
-                name, event);
     if (throttled > notable_loss)
         ha_warn(warnings,
                 "%s: the kernel throttled the sampling of %s, so its totals are estimates; use a "

@@ -19,6 +19,6 @@ struct ha_event_sums {
     double on_counter;
 };
 
-/* Leaves the scale's run and event zero. Warns of samples that are missing. */
+/* Leaves the scale's run and event zero. Warns of throttling and multiplexing. */
 struct ha_scale ha_scale_of(const struct ha_event_sums *sums, struct ha_clocks clocks,
                             const char *name, struct ha_warnings *warnings);
