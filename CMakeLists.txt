@@ -45,13 +45,15 @@ include(cmake/Dependencies.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
-list(REMOVE_ITEM library_sources ${command_sources})
+file(GLOB helper_sources CONFIGURE_DEPENDS src/runtime/v8/helper/*.c)
+list(REMOVE_ITEM library_sources ${command_sources} ${helper_sources})
 
 add_library(hotasm_objects OBJECT ${library_sources})
 target_include_directories(hotasm_objects PUBLIC include src)
 target_compile_definitions(hotasm_objects PRIVATE HOTASM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hotasm_objects PUBLIC hotasm_dependencies)
 include(cmake/Web.cmake)
+include(cmake/Helpers.cmake)
 
 # The command and the tests link this, so that they run from the build folder as they are.
 add_library(hotasm_static STATIC)

@@ -125,7 +125,7 @@ void ha_output_deinit(struct ha_output *output)
 const char *ha_temporary_folder(void)
 {
     const char *folder = secure_getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
+    return folder && access(folder, W_OK | X_OK) == 0 ? folder : "/tmp";
 }
 
 ha_error *ha_open_scratch_file(int *fd)

@@ -35,7 +35,7 @@ void ha_output_deinit(struct ha_output *output);
 
 /* Gives 0 or an errno value. */
 int ha_write_all(int fd, const void *data, size_t size);
-/* $TMPDIR, or /tmp. */
+/* $TMPDIR if files can be made there, else /tmp. */
 const char *ha_temporary_folder(void);
 /* An empty file without a name, which goes away when it is closed. */
 HA_CHECKED ha_error *ha_open_scratch_file(int *fd);

@@ -42,30 +42,15 @@ ha_error *ha_leftovers_add_folder(struct ha_program *program, ha_str folder)
     return NULL;
 }
 
-static ha_error *add_working_folder(struct ha_program *program, uint32_t pid)
-{
-    char link[32], folder[PATH_MAX];
-    snprintf(link, sizeof link, "/proc/%u/cwd", pid);
-    ssize_t size = readlink(link, folder, sizeof folder);
-    return size > 0 ? ha_leftovers_add_folder(program, (ha_str){folder, (size_t)size}) : NULL;
-}
-
 ha_error *ha_leftovers_begin(struct ha_program *program)
 {
-    if (!program->live->setup.environment || program->folders.count)
+    if (!program->live->setup.environment)
         return NULL;
     struct stat ours, theirs;
     program->has_own_tmp = stat("/tmp", &ours) == 0 &&
                            fstatat(program->process.root_fd, "tmp", &theirs, 0) == 0 &&
                            (ours.st_dev != theirs.st_dev || ours.st_ino != theirs.st_ino);
-    TRY(add_working_folder(program, (uint32_t)getpid()));
     return program->settings ? NULL : read_settings(program);
-}
-
-ha_error *ha_leftovers_update(struct ha_program *program)
-{
-    bool may_write = program->live->setup.environment && program->runtimes.count;
-    return may_write ? add_working_folder(program, program->pid) : NULL;
 }
 
 static bool is_asked_for(const struct ha_program *program, const char *word)
@@ -114,7 +99,7 @@ static void remove_leftover(const struct ha_program *program, const struct ha_le
 
 static void remove_leftovers(const struct ha_program *program, const struct ha_runtime *runtime)
 {
-    for (const struct ha_switch *each = runtime->switches; each->variable; each++)
+    for (const struct ha_switch *each = runtime->switches; each && each->variable; each++)
         if (ha_environment_sets(program->live->setup.environment, each))
             for (const struct ha_leftover *leftover = each->leftovers; leftover->pattern;
                  leftover++)

@@ -7,6 +7,4 @@
 HA_CHECKED ha_error *ha_leftovers_begin(struct ha_program *program);
 /* Notes a folder that the program writes to. */
 HA_CHECKED ha_error *ha_leftovers_add_folder(struct ha_program *program, ha_str folder);
-/* Notes the working folder, where a runtime's threads may start files at any time. */
-HA_CHECKED ha_error *ha_leftovers_update(struct ha_program *program);
 void ha_leftovers_remove(const struct ha_program *program);

@@ -9,6 +9,8 @@
 
 #include <time.h>
 
+enum { SAMPLES_WORTH_ADVICE = 100 };
+
 ha_error *ha_live_init(struct ha_live *live, const ha_options *options, struct ha_live_setup setup,
                        struct ha_warnings *warnings)
 {
@@ -111,6 +113,7 @@ static ha_error *on_sample(void *self, const struct ha_observed_sample *sample)
     struct ha_program *program = ha_program_of(self, sample->pid);
     if (!program)
         return NULL;
+    program->samples++;
     TRY(ha_naming_sample(program, sample));
     return ha_copies_sample(program, sample);
 }
@@ -120,10 +123,8 @@ static ha_error *on_tick(void *self, uint64_t time)
     struct ha_live *live = self;
     TRY(ha_naming_tick(live, time));
     ha_vec_each (program, &live->programs) {
-        if ((*program)->has_ended)
-            continue;
-        TRY(ha_leftovers_update(*program));
-        TRY(ha_copies_update(*program));
+        if (!(*program)->has_ended)
+            TRY(ha_copies_update(*program));
     }
     return NULL;
 }
@@ -135,7 +136,9 @@ struct ha_observer ha_live_observer(struct ha_live *live)
                                 .tick = on_tick};
 }
 
-/* A command's process that made no code worth sampling needs no advice. */
+/*
+ * A command's process that made no code worth sampling needs no advice, unless stacks lack names.
+ */
 static void advise(const struct ha_program *program)
 {
     const struct ha_live *live = program->live;
@@ -144,7 +147,11 @@ static void advise(const struct ha_program *program)
                                                      : !live->setup.environment;
     ha_vec_each (hosted, &program->runtimes) {
         const struct ha_runtime *runtime = hosted->runtime;
-        if (lacks_names && (live->options->stacks || !runtime->only_in_stacks))
+        bool is_due = runtime->only_in_stacks
+                          ? live->options->stacks && program->samples >= SAMPLES_WORTH_ADVICE &&
+                                !(image && image->symbols.count)
+                          : lacks_names;
+        if (is_due)
             ha_warn(live->warnings, "process %u runs %s, which has not named its code; %s",
                     program->pid, runtime->name, runtime->advice);
     }

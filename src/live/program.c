@@ -61,7 +61,7 @@ void ha_program_destroy(struct ha_program *program)
     ha_program_close_files(program);
     naming_deinit(&program->naming);
     ha_snapshots_deinit(&program->copies.snapshots);
-    ha_vec_free(&program->copies.found);
+    ha_found_code_deinit(&program->copies.found);
     ha_vec_free(&program->folders);
     ha_process_deinit(&program->process);
     free(program);
@@ -84,7 +84,7 @@ ha_error *ha_program_host(struct ha_program *program, const struct ha_runtime *r
     NEED(ha_vec_push(&program->runtimes, (struct ha_hosted_runtime){runtime}));
     if (runtime->attach)
         NEED(ha_vec_last(&program->runtimes).reader =
-                 runtime->attach(ha_program_memory(program), program->live->warnings));
+                 runtime->attach(ha_process_memory(&program->process), program->live->warnings));
     return NULL;
 }
 
@@ -100,47 +100,4 @@ ha_error *ha_program_need_image(struct ha_program *program, const char *path)
     program->image->arch = ha_arch_host();
     images->items[images->count++] = program->image;
     return NULL;
-}
-
-bool ha_program_read(const struct ha_program *program, uint64_t address, void *bytes, size_t size)
-{
-    const struct ha_mapping *mapping = ha_process_mapping_at(&program->process, address);
-    if (!mapping || !mapping->readable)
-        return false;
-    ha_str path = ha_str_of(mapping->path);
-    if (ha_str_skip(&path, "/dev/") && !ha_str_starts(path, "zero") && !ha_str_starts(path, "shm/"))
-        return false;
-    return ha_process_read(&program->process, address, bytes, size);
-}
-
-static bool read_listed(void *program, uint64_t address, void *bytes, size_t size)
-{
-    return ha_program_read(program, address, bytes, size);
-}
-
-static bool mapping_from(void *self, uint64_t address, struct ha_mapping *mapping)
-{
-    const struct ha_program *program = self;
-    const struct ha_mapping *found = ha_process_mapping_from(&program->process, address);
-    if (found)
-        *mapping = *found;
-    return found;
-}
-
-static bool read_unlisted(void *self, uint64_t address, void *bytes, size_t size)
-{
-    const struct ha_program *program = self;
-    return ha_process_read(&program->process, address, bytes, size);
-}
-
-static int open_file(void *self, const char *path)
-{
-    const struct ha_program *program = self;
-    return ha_process_open(&program->process, path);
-}
-
-struct ha_memory ha_program_memory(struct ha_program *program)
-{
-    return (struct ha_memory){program,      ha_arch_host(), read_listed,
-                              mapping_from, read_unlisted,  open_file};
 }

@@ -5,6 +5,7 @@
 
 #include "input/jit/jit.h"
 #include "isa/decoder.h"
+#include "live/copies/found_code.h"
 #include "live/copies/snapshots.h"
 #include "runtime/environment.h"
 #include "sampler/process.h"
@@ -60,8 +61,8 @@ struct ha_copies {
     bool is_on; /* the program has anonymous code, or a dump */
     bool has_dump;
     struct ha_snapshots snapshots;
-    size_t sightings_asked;         /* of its runtimes */
-    HA_VEC(struct ha_symbol) found; /* what they answered */
+    size_t sightings_asked;     /* of its runtimes */
+    struct ha_found_code found; /* what they answered */
 };
 
 /* One program may host several runtimes, as Python that loads a JVM does. */
@@ -75,6 +76,7 @@ struct ha_program {
     struct ha_live *live;
     uint32_t pid;
     bool is_open, has_ended;
+    uint64_t samples;
     struct ha_process process; /* see ha_program_open() */
     HA_VEC(struct ha_hosted_runtime) runtimes;
     struct ha_image *image; /* NULL until it has code; the programs of one pid share theirs */
@@ -139,7 +141,3 @@ HA_CHECKED ha_error *ha_program_host(struct ha_program *program, const struct ha
 /* Gives the program an image, if its pid has none. */
 HA_CHECKED ha_error *ha_program_need_image(struct ha_program *program, const char *path);
 void ha_program_close_files(struct ha_program *program);
-
-/* Reads memory that is mapped readable and is not a device's. */
-bool ha_program_read(const struct ha_program *program, uint64_t address, void *bytes, size_t size);
-struct ha_memory ha_program_memory(struct ha_program *program);

@@ -3,7 +3,9 @@
 
 #include "harness/scores.h"
 #include "input/perf/load.h"
+#include "live/command_text.h"
 #include "live/held_binaries.h"
+#include "live/helpers.h"
 #include "live/live.h"
 #include "sampler/clock.h"
 #include "sampler/folder.h"
@@ -30,15 +32,17 @@ static void parts_deinit(struct recording_parts *parts)
     ha_loader_deinit(&parts->loader);
 }
 
-static ha_error *set_switches(struct recording_parts *parts)
+static ha_error *set_switches(struct recording_parts *parts, const char *const *argv)
 {
     TRY(ha_warn_instead(&parts->loader.subject->warnings,
                         ha_private_folder_create(&parts->folder)));
-    unsigned conditions = (parts->loader.options->stacks ? HA_WITH_STACKS : 0) |
-                          (parts->folder ? HA_WITH_FOLDER : 0) |
-                          (access(".", W_OK) == 0 ? HA_IN_WRITABLE_PLACE : 0);
-    return ha_environment_init(&parts->environment, (const char *const *)environ, conditions,
-                               parts->folder);
+    HA_AUTO_FREE char *helpers = ha_find_helpers();
+    HA_AUTO_FREE struct ha_buffer text = {0};
+    ha_put_command_text(&text, argv);
+    NEED(!text.failed);
+    struct ha_launch launch = {parts->loader.options->stacks, parts->folder, helpers,
+                               ha_buffer_str(&text)};
+    return ha_environment_init(&parts->environment, (const char *const *)environ, &launch);
 }
 
 static ha_error *sample(struct recording_parts *parts, const struct ha_record_job *job)
@@ -109,7 +113,7 @@ ha_error *ha_record_subject(const ha_options *options, struct ha_record_job *job
     *subject = NULL;
     TRY(ha_loader_init(&parts.loader, options, job->name));
     if (job->argv)
-        TRY(set_switches(&parts));
+        TRY(set_switches(&parts, job->argv));
     TRY(sample(&parts, job));
     job->status = parts.recording.status;
     job->interrupted = parts.recording.interrupted;

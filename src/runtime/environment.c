@@ -1,6 +1,8 @@
 /* Sets the runtimes' switches without overriding the user's. */
 #include "runtime/environment.h"
 
+#include <ctype.h>
+
 #include "runtime/runtimes.h"
 
 /* Takes "NAME=" off the entry, if it is of that variable. */
@@ -35,27 +37,62 @@ static bool user_has_decided(const char *const *original, const struct ha_switch
     for (const char *const *name = candidate->unless; *name; name++)
         if (is_set(original, *name))
             return true;
-    return !candidate->is_list && is_set(original, candidate->variable);
+    return !candidate->separator && is_set(original, candidate->variable);
 }
 
 static ha_error *set_switch(struct ha_environment *environment, const struct ha_switch *chosen,
-                            const char *folder)
+                            const struct ha_launch *launch)
 {
     size_t index = find_entry(environment->entries.items, chosen->variable);
     const char *old = environment->entries.items[index];
     const char *rest = old ? strchr(old, '=') + 1 : "";
+    const char *folder = chosen->conditions & HA_WITH_FOLDER    ? launch->folder
+                         : chosen->conditions & HA_WITH_HELPERS ? launch->helpers
+                                                                : "";
     if (!old)
         NEED(ha_vec_push(&environment->entries, NULL));
     const char *entry =
-        ha_arena_printf(&environment->arena, "%s=%s%s%s%s", chosen->variable, chosen->value,
-                        chosen->conditions & HA_WITH_FOLDER ? folder : "", *rest ? " " : "", rest);
+        ha_arena_printf(&environment->arena, "%s=%s%s%.*s%s", chosen->variable, folder,
+                        chosen->value, *rest != 0, &chosen->separator, rest);
     NEED(entry && ha_vec_push(&environment->switches, chosen));
     environment->entries.items[index] = entry;
     return NULL;
 }
 
+/* Digits may follow, as in the name of one version. */
+static bool has_word(ha_str text, const char *word)
+{
+    for (size_t at = 0; (at += ha_str_find(ha_str_from(text, at), word)) < text.size; at++) {
+        size_t end = at + strlen(word);
+        if (!(at && isalnum((uint8_t)text.data[at - 1])) &&
+            !(end < text.size && isalpha((uint8_t)text.data[end])))
+            return true;
+    }
+    return false;
+}
+
+static bool may_start(const struct ha_runtime *runtime, ha_str text)
+{
+    for (const char *const *word = runtime->commands; *word; word++)
+        if (has_word(text, *word))
+            return true;
+    return !runtime->commands[0];
+}
+
+static ha_error *set_switches(struct ha_environment *environment, const struct ha_switch *switches,
+                              const struct ha_launch *launch)
+{
+    unsigned conditions = (launch->stacks ? HA_WITH_STACKS : 0) |
+                          (launch->folder ? HA_WITH_FOLDER : 0) |
+                          (launch->helpers ? HA_WITH_HELPERS : 0);
+    for (const struct ha_switch *each = switches; each->variable; each++)
+        if (!(each->conditions & ~conditions) && !user_has_decided(environment->original, each))
+            TRY(set_switch(environment, each, launch));
+    return NULL;
+}
+
 ha_error *ha_environment_init(struct ha_environment *environment, const char *const *original,
-                              unsigned conditions, const char *folder)
+                              const struct ha_launch *launch)
 {
     static const char *const empty[] = {NULL};
     *environment = (struct ha_environment){.original = original ? original : empty};
@@ -63,9 +100,8 @@ ha_error *ha_environment_init(struct ha_environment *environment, const char *co
         NEED(ha_vec_push(&environment->entries, *entry));
     NEED(ha_vec_push(&environment->entries, NULL));
     for (const struct ha_runtime *const *runtime = ha_runtimes; *runtime; runtime++)
-        for (const struct ha_switch *each = (*runtime)->switches; each->variable; each++)
-            if (!(each->conditions & ~conditions) && !user_has_decided(environment->original, each))
-                TRY(set_switch(environment, each, folder));
+        if ((*runtime)->switches && may_start(*runtime, launch->text))
+            TRY(set_switches(environment, (*runtime)->switches, launch));
     return NULL;
 }
 
@@ -94,9 +130,9 @@ void ha_put_users_part(struct ha_buffer *out, const struct ha_environment *envir
         if (!skip_name(&value, (*each)->variable))
             continue;
         size_t at = ha_str_find(value, (*each)->value);
-        if (!(*each)->is_list && ha_str_is(value, (*each)->value))
+        if (!(*each)->separator && ha_str_is(value, (*each)->value))
             out->size = start;
-        else if ((*each)->is_list && at < value.size)
+        else if ((*each)->separator && at < value.size)
             memset(out->data + out->size - value.size + at, ' ', strlen((*each)->value));
     }
 }

@@ -11,10 +11,17 @@ struct ha_environment {
     struct ha_arena arena;
 };
 
-/* `conditions` are those that hold. `original` must outlive the environment. */
+/* What decides which switches are set. A folder that there is not is NULL. */
+struct ha_launch {
+    bool stacks;
+    const char *folder, *helpers;
+    ha_str text; /* of the command and its scripts */
+};
+
+/* `original` must outlive the environment. */
 HA_CHECKED ha_error *ha_environment_init(struct ha_environment *environment,
-                                         const char *const *original, unsigned conditions,
-                                         const char *folder);
+                                         const char *const *original,
+                                         const struct ha_launch *launch);
 void ha_environment_deinit(struct ha_environment *environment);
 
 bool ha_environment_sets(const struct ha_environment *environment, const struct ha_switch *wanted);

@@ -1,14 +1,15 @@
 /* All that is particular to a runtime that makes code as it runs. Each folder here defines one. */
 #pragma once
 
+#include "model/frame_rule.h"
 #include "model/image.h"
 #include "runtime/memory.h"
 
 /* What a switch depends on. A switch that depends on nothing is always set. */
 enum ha_condition {
     HA_WITH_STACKS = 1 << 0,
-    HA_WITH_FOLDER = 1 << 1,      /* there is a private folder; its path ends the value */
-    HA_IN_WRITABLE_PLACE = 1 << 2 /* files can be made in the working folder */
+    HA_WITH_FOLDER = 1 << 1,  /* there is a private folder; its path starts the value */
+    HA_WITH_HELPERS = 1 << 2, /* hotasm's helpers are installed; their folder starts the value */
 };
 
 /* A file that a switch makes the runtime leave behind. */
@@ -26,9 +27,11 @@ struct ha_switch {
     const char *variable;
     const char *value;
     unsigned conditions;
-    /* A list of options gets the value before the user's own, which therefore win. Any other
-       variable is left alone if it is set, or if one of `unless` is. */
-    bool is_list;
+    /*
+     * With this, the variable is a list, and gets the value before the user's own, which therefore
+     * win. Any other variable is left alone if it is set, or if one of `unless` is.
+     */
+    char separator;
     const char *unless[4];
     struct ha_leftover leftovers[6];
 };
@@ -37,6 +40,7 @@ struct ha_switch {
 struct ha_name_parts {
     struct ha_buffer name;
     ha_str tier, object;
+    bool hides_text; /* the whole text holds the program's data, and is not kept */
 };
 
 /* The copies that a recording took of one function's memory, in the order of its samples. */
@@ -47,16 +51,20 @@ struct ha_code_history {
                  size_t size);
 };
 
-/* Only `name`, `files` and `switches` are required. */
+/* Only `name` and `files` are required. */
 struct ha_runtime {
     const char *name;
 
     /* Starting it */
     const char *files[5];             /* globs for the names of files that only it maps */
     const struct ha_switch *switches; /* ends with one that has no variable */
-    bool only_in_stacks;              /* its generated code does no work itself */
-    const char *advice;               /* how to get names for a process that will be attached to */
-    const char *manual_switch;        /* the same in a few words, for users of perf */
+    /*
+     * If there are any, the switches are set only for a command whose text has one of these words.
+     */
+    const char *commands[8];
+    bool only_in_stacks;       /* its generated code does no work itself */
+    const char *advice;        /* how to get names for a process that will be attached to */
+    const char *manual_switch; /* the same in a few words, for users of perf */
 
     /* Its files */
     const char *assemblies[3];    /* endings of mapped files whose code only the runtime can name */
@@ -104,11 +112,17 @@ struct ha_runtime {
     ha_error *(*name_address)(void *reader, uint64_t address, enum ha_use use,
                               struct ha_arena *arena, struct ha_referent *referent, uint64_t *code);
     /*
-     * For code that no dump describes: if `address` is in a piece that has not been told of yet,
-     * sets the symbol's address, size and name, the latter as a perf map would have it.
+     * For code that no dump describes: sets the symbol's address and size to those of the piece
+     * that holds `address`, if any. The first time, it also sets the name, as a perf map would have
+     * it.
      */
     ha_error *(*find_code)(void *reader, uint64_t address, struct ha_arena *arena,
                            struct ha_symbol *symbol);
+    /*
+     * For code that keeps no frame pointer: how to unwind from `pc`, which is a return address
+     * unless `is_innermost`. Leaves the rule as it is if the runtime does not know.
+     */
+    void (*frame_at)(void *reader, uint64_t pc, bool is_innermost, struct ha_frame_rule *rule);
     /* Completes a symbol whose bytes were copied from memory. The process may be gone. */
     ha_error *(*describe_code)(void *reader, const struct ha_code_history *history,
                                struct ha_arena *arena, struct ha_symbol *symbol);

@@ -72,7 +72,7 @@ ha_error *ha_name_jit_symbol(struct ha_arena *arena, ha_str text, struct ha_symb
                                   : ha_arena_printf(arena, "sub_%" PRIx64, symbol->address));
 
     HA_SCOPED(parts_deinit) struct ha_name_parts parts = {0};
-    if ((symbol->runtime = parse_name(text, &parts)))
+    if ((symbol->runtime = parse_name(text, &parts)) && !parts.hides_text)
         symbol->signature = symbol->name;
     NEED(!parts.name.failed);
     TRY(copy_part(arena, ha_buffer_str(&parts.name), &symbol->name));

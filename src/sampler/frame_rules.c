@@ -5,7 +5,11 @@
 #include <elfutils/libdw.h>
 #include <sys/stat.h>
 
-enum { DWARF_RBP = 6, DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16 };
+#ifdef __aarch64__
+enum { MACHINE = EM_AARCH64, DWARF_FRAME = 29, DWARF_STACK = 31, DWARF_RETURN_ADDRESS = 30 };
+#else
+enum { MACHINE = EM_X86_64, DWARF_FRAME = 6, DWARF_STACK = 7, DWARF_RETURN_ADDRESS = 16 };
+#endif
 
 struct ha_frame_file {
     Elf *elf;
@@ -29,7 +33,7 @@ static struct ha_frame_file open_file(int fd)
     elf_version(EV_CURRENT);
     struct ha_frame_file file = {elf_begin(fd, ELF_C_READ_MMAP, NULL)};
     const Elf64_Ehdr *header = elf64_getehdr(file.elf);
-    if (header && header->e_machine == EM_X86_64)
+    if (header && header->e_machine == MACHINE)
         file.cfi = dwarf_getcfi_elf(file.elf);
     elf_cntl(file.elf, ELF_C_FDDONE);
     return file;
@@ -70,6 +74,14 @@ static bool linked_address(Elf *elf, uint64_t file_offset, uint64_t *address)
     return false;
 }
 
+/* Where a register is saved, from the frame's end; 0 if it is not, or in some other way. */
+static int32_t place_of(const Dwarf_Op *steps, size_t count)
+{
+    bool is_plain =
+        count == 2 && steps[0].atom == DW_OP_call_frame_cfa && steps[1].atom == DW_OP_plus_uconst;
+    return is_plain ? (int32_t)steps[1].number : 0;
+}
+
 static struct ha_frame_rule reduce(Dwarf_Frame *frame)
 {
     struct ha_frame_rule rule = {HA_RULE_UNKNOWN};
@@ -79,15 +91,16 @@ static struct ha_frame_rule reduce(Dwarf_Frame *frame)
         return rule;
     if (count == 0 && steps)
         return (struct ha_frame_rule){HA_RULE_OUTERMOST};
-    if (dwarf_frame_register(frame, DWARF_RBP, room, &steps, &count))
+    rule.saved_return = place_of(steps, count);
+    if ((count && !rule.saved_return) ||
+        dwarf_frame_register(frame, DWARF_FRAME, room, &steps, &count))
         return rule;
-    if (count == 2 && steps[0].atom == DW_OP_call_frame_cfa && steps[1].atom == DW_OP_plus_uconst)
-        rule.saved_frame = (int32_t)steps[1].number;
+    rule.saved_frame = place_of(steps, count);
     if (dwarf_frame_cfa(frame, &steps, &count) || count != 1 || steps->atom != DW_OP_bregx)
         return rule;
     rule.offset = (int32_t)steps->number2;
-    if (steps->number == DWARF_RSP || steps->number == DWARF_RBP)
-        rule.kind = steps->number == DWARF_RSP ? HA_RULE_FROM_STACK : HA_RULE_FROM_FRAME;
+    if (steps->number == DWARF_STACK || steps->number == DWARF_FRAME)
+        rule.kind = steps->number == DWARF_STACK ? HA_RULE_FROM_STACK : HA_RULE_FROM_FRAME;
     return rule;
 }
 

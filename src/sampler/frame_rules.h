@@ -1,15 +1,9 @@
-/* How to find a function's caller, from the .eh_frame of mapped x86-64 files. */
+/* How to find a function's caller, from the .eh_frame of mapped files of this machine's kind. */
 #pragma once
 
 #include "base/map.h"
+#include "model/frame_rule.h"
 #include "sampler/process.h"
-
-/* The caller's stack pointer is a register plus `offset`; the return address lies below it. */
-struct ha_frame_rule {
-    enum { HA_RULE_UNKNOWN, HA_RULE_FROM_STACK, HA_RULE_FROM_FRAME, HA_RULE_OUTERMOST } kind;
-    int32_t offset;
-    int32_t saved_frame; /* where the caller's frame pointer is, from there; 0 if it is unchanged */
-};
 
 /* Zero is empty. For one thread at a time. */
 struct ha_frame_rules {

@@ -9,7 +9,7 @@
 /* An ordinary user may have the smallest size on each processor, whatever `ulimit -l` says. */
 enum { SMALLEST_RING = 512 << 10, LARGEST_RING = 4 << 20, ALL_RINGS = 128 << 20 };
 /* A ring holds the samples of at least this part of a second. */
-enum { RING_FILLS_PER_SECOND = 20, LARGEST_STACK_COPY = 16 << 10 };
+enum { RING_FILLS_PER_SECOND = 20, SMALLEST_STACK_COPY = 8 << 10, LARGEST_STACK_COPY = 16 << 10 };
 /* The thread, time and id that end every record but a sample. */
 enum { TRAILER_BYTES = 24 };
 
@@ -25,16 +25,21 @@ size_t ha_ring_size(bool stacks, size_t cpu_count)
     return size;
 }
 
-bool ha_ring_ask_for_stack(struct perf_event_attr *attr, size_t ring_size)
+void ha_ring_ask_for_stack(struct perf_event_attr *attr, size_t ring_size)
 {
-#ifdef __x86_64__
     size_t room = attr->freq ? ring_size * RING_FILLS_PER_SECOND / attr->sample_freq
                              : ring_size / (LARGEST_RING / LARGEST_STACK_COPY);
     attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    attr->sample_stack_user =
+        (uint32_t)HA_MIN(HA_MAX(room, SMALLEST_STACK_COPY), LARGEST_STACK_COPY) & ~7u;
+    attr->watermark = true;
+    attr->wakeup_watermark = (uint32_t)ring_size / 4;
+#ifdef __aarch64__
+    attr->sample_regs_user = 1 << PERF_REG_ARM64_X29 | 1 << PERF_REG_ARM64_LR |
+                             1ull << PERF_REG_ARM64_SP | 1ull << PERF_REG_ARM64_PC;
+#else
     attr->sample_regs_user = 1 << PERF_REG_X86_BP | 1 << PERF_REG_X86_SP | 1 << PERF_REG_X86_IP;
-    attr->sample_stack_user = (uint32_t)HA_MIN(room, LARGEST_STACK_COPY) & ~7u;
 #endif
-    return attr->sample_type & PERF_SAMPLE_STACK_USER;
 }
 
 ha_error *ha_ring_map(struct ha_ring *ring, int fd, size_t size)
@@ -81,11 +86,15 @@ static ha_error *unwind(struct ha_cursor *body, struct ha_ring_reader *reader,
                                      .chain = sample->chain + kept,
                                      .chain_count = sample->chain_count - kept};
     source.position.frame = ha_read_u64(body);
+#ifdef __aarch64__
+    source.position.link = ha_read_u64(body);
+#endif
     source.position.stack = ha_read_u64(body);
     source.position.pc = ha_read_u64(body);
     source.copy = ha_read_part(body, ha_read_u64(body));
-    if (source.copy.left)
-        source.copy = ha_cursor_at(source.copy, 0, ha_read_u64(body));
+    uint64_t room = source.copy.left, filled = room ? ha_read_u64(body) : 0;
+    source.copy = ha_cursor_at(source.copy, 0, filled);
+    source.is_partial = room && filled == room;
     size_t found;
     TRY(ha_unwind(&reader->unwinder, sample->pid, &source, reader->chain + kept, &found));
     sample->chain = memcpy(reader->chain, sample->chain, kept * sizeof *sample->chain);
@@ -107,8 +116,7 @@ static void read_sample(struct ha_cursor *body, uint16_t misc, struct ha_ring_re
         sample->chain_count = (uint32_t)ha_read_u64(body);
         sample->chain = (const void *)ha_read_bytes(body, sample->chain_count * sizeof(uint64_t));
     }
-    ha_error *error =
-        reader->has_stack_copies && sample->chain ? unwind(body, reader, sample) : NULL;
+    ha_error *error = sample->chain ? unwind(body, reader, sample) : NULL;
     if (error)
         ha_stream_fail(reader->stream, error);
 }
@@ -177,9 +185,10 @@ static bool read_other(struct ha_cursor *body, struct perf_event_header header,
     }
 }
 
-static void read_record(struct perf_event_header header, struct ha_ring_reader *reader)
+static void read_record(struct perf_event_header header, const void *bytes,
+                        struct ha_ring_reader *reader)
 {
-    struct ha_cursor body = ha_cursor_of(reader->record, header.size - sizeof header);
+    struct ha_cursor body = ha_cursor_of(bytes, header.size - sizeof header);
     struct ha_notice notice = {0};
     if (header.type == PERF_RECORD_SAMPLE)
         read_sample(&body, header.misc, reader, &notice);
@@ -187,18 +196,23 @@ static void read_record(struct perf_event_header header, struct ha_ring_reader *
         return;
     if (body.failed)
         return;
+    if (notice.kind == HA_NOTICE_FORK || notice.kind == HA_NOTICE_EXIT)
+        reader->live_threads += notice.kind == HA_NOTICE_FORK ? 1 : -1;
     ha_unwinder_notice(&reader->unwinder, &notice);
     ha_stream_add(reader->stream, &notice);
 }
 
-static void copy_out(const struct perf_event_mmap_page *page, uint64_t position, void *to,
-                     size_t size)
+/* The bytes where they are, or if they wrap around, joined in `room`. */
+static const void *bytes_at(const struct perf_event_mmap_page *page, uint64_t position, size_t size,
+                            void *room)
 {
     const char *data = (const char *)page + page->data_offset;
-    size_t start = position & (page->data_size - 1);
-    size_t before_wrap = HA_MIN(size, page->data_size - start);
-    memcpy(to, data + start, before_wrap);
-    memcpy((char *)to + before_wrap, data, size - before_wrap);
+    size_t start = position & (page->data_size - 1), before_wrap = page->data_size - start;
+    if (size <= before_wrap)
+        return data + start;
+    memcpy(room, data + start, before_wrap);
+    memcpy((char *)room + before_wrap, data, size - before_wrap);
+    return room;
 }
 
 void ha_ring_drain(struct ha_ring *ring, struct ha_ring_reader *reader)
@@ -209,12 +223,14 @@ void ha_ring_drain(struct ha_ring *ring, struct ha_ring_reader *reader)
     uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
     for (uint64_t tail = page->data_tail; tail < head;) {
         struct perf_event_header header;
-        copy_out(page, tail, &header, sizeof header);
+        memcpy(&header, bytes_at(page, tail, sizeof header, reader->record), sizeof header);
         if (header.size < sizeof header)
             break;
-        copy_out(page, tail + sizeof header, reader->record, header.size - sizeof header);
+        read_record(
+            header,
+            bytes_at(page, tail + sizeof header, header.size - sizeof header, reader->record),
+            reader);
         tail += header.size;
         __atomic_store_n(&page->data_tail, tail, __ATOMIC_RELEASE);
-        read_record(header, reader);
     }
 }

@@ -13,7 +13,9 @@
 #include <sys/resource.h>
 
 /* A ring whose own thread has ended cannot be polled, but other threads still write to it. */
-enum { DRAIN_MILLISECONDS = 25 };
+enum { DRAIN_MILLISECONDS = 5 };
+/* A warning comes if more than one stack in this many is cut. */
+enum { NOTABLE_PART = 20 };
 
 struct perf_sampler {
     struct ha_arena arena;
@@ -22,6 +24,7 @@ struct perf_sampler {
     ha_id_list threads;
     struct ha_counters counters;
     struct ha_counted *counted;
+    struct ha_warnings *warnings;
     struct ha_ring *rings; /* one for each of `cpus` */
     struct pollfd *polled; /* the rings, and then `quit_fd` */
     size_t ring_size;
@@ -139,10 +142,9 @@ static ha_error *open_events(struct perf_sampler *sampler, const struct ha_sampl
     TRY(list_cpus(sampler));
     TRY(ha_perf_choose_events(target, &sampler->cpus, &sampler->arena, &sampler->events));
     sampler->ring_size = ha_ring_size(target->options->stacks, sampler->cpus.count);
-    ha_vec_each (event, &sampler->events)
-        sampler->reader.has_stack_copies =
-            target->options->stacks &&
-            ha_ring_ask_for_stack(&event->attr, sampler->ring_size / sampler->events.count);
+    for (size_t i = 0; target->options->stacks && i < sampler->events.count; i++)
+        ha_ring_ask_for_stack(&sampler->events.items[i].attr,
+                              sampler->ring_size / sampler->events.count);
     if (target->is_waiting)
         NEED(ha_vec_push(&sampler->threads, target->pid));
     else
@@ -183,6 +185,7 @@ static ha_error *start(const struct ha_sampler_target *target, void **self)
     pthread_mutex_init(&sampler->lock, NULL);
     sampler->reader.stream = target->stream;
     sampler->counted = target->counted;
+    sampler->warnings = target->warnings;
     sampler->quit_fd = eventfd(0, EFD_CLOEXEC);
     if (sampler->quit_fd < 0)
         return ha_fail_errno(errno, "cannot start the sampler");
@@ -219,6 +222,12 @@ static void stop(struct perf_sampler *sampler)
     pthread_join(sampler->thread, NULL);
     ha_counters_read(&sampler->counters, ha_now(), sampler->reader.stream, sampler->counted);
     find_multiplexing(sampler, sampler->counted);
+    const struct ha_unwinder *unwinder = &sampler->reader.unwinder;
+    if (unwinder->cut_walks > unwinder->walks / NOTABLE_PART)
+        ha_warn(sampler->warnings,
+                "many stacks are cut short at %u KiB, so their outer callers are missing; build "
+                "with -fno-omit-frame-pointer, or use --sampler ptrace, which reads them whole",
+                sampler->events.items[0].attr.sample_stack_user >> 10);
 }
 
 static void destroy(void *self)

@@ -207,3 +207,44 @@ int ha_process_open(const struct ha_process *process, const char *path)
     snprintf(again, sizeof again, "/proc/self/fd/%d", place);
     return open(again, O_RDONLY | O_CLOEXEC);
 }
+
+bool ha_process_read_mapped(const struct ha_process *process, uint64_t address, void *bytes,
+                            size_t size)
+{
+    const struct ha_mapping *mapping = ha_process_mapping_at(process, address);
+    if (!mapping || !mapping->readable)
+        return false;
+    ha_str path = ha_str_of(mapping->path);
+    if (ha_str_skip(&path, "/dev/") && !ha_str_starts(path, "zero") && !ha_str_starts(path, "shm/"))
+        return false;
+    return ha_process_read(process, address, bytes, size);
+}
+
+static bool read_listed(void *process, uint64_t address, void *bytes, size_t size)
+{
+    return ha_process_read_mapped(process, address, bytes, size);
+}
+
+static bool mapping_from(void *process, uint64_t address, struct ha_mapping *mapping)
+{
+    const struct ha_mapping *found = ha_process_mapping_from(process, address);
+    if (found)
+        *mapping = *found;
+    return found;
+}
+
+static bool read_unlisted(void *process, uint64_t address, void *bytes, size_t size)
+{
+    return ha_process_read(process, address, bytes, size);
+}
+
+static int open_file(void *process, const char *path)
+{
+    return ha_process_open(process, path);
+}
+
+struct ha_memory ha_process_memory(struct ha_process *process)
+{
+    return (struct ha_memory){process,      ha_arch_host(), read_listed,
+                              mapping_from, read_unlisted,  open_file};
+}

@@ -32,6 +32,9 @@ void ha_process_close_memory(struct ha_process *process);
 
 /* All `size` bytes or false. Always false once the process has ended or run another program. */
 bool ha_process_read(const struct ha_process *process, uint64_t address, void *bytes, size_t size);
+/* The same, but only of what the last refresh found readable, and never of a device. */
+bool ha_process_read_mapped(const struct ha_process *process, uint64_t address, void *bytes,
+                            size_t size);
 /* Reads the mappings again, which ends the life of the old ones; if that fails they are kept. */
 HA_CHECKED ha_error *ha_process_refresh(struct ha_process *process);
 /* The mapping that held `address` at the last refresh, or NULL. */
@@ -52,3 +55,5 @@ bool ha_process_find_open_file(const struct ha_process *process, const char *nam
                                char path[PATH_MAX]);
 /* Opens a regular file for reading, by the absolute path that the process knows; else -1. */
 int ha_process_open(const struct ha_process *process, const char *path);
+
+struct ha_memory ha_process_memory(struct ha_process *process);

@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 ha_error *ha_start_sampler_thread(pthread_t *thread, void *(*run)(void *), void *self)
@@ -31,6 +32,7 @@ void ha_be_punctual(void)
         uint64_t turn, deadline, period;
     } schedule = {0};
     prctl(PR_SET_TIMERSLACK, HA_MICROSECOND);
+    setpriority(PRIO_PROCESS, (id_t)gettid(), PRIO_MIN); /* few may */
     if (syscall(SYS_sched_getattr, 0, &schedule, sizeof schedule, 0) ||
         schedule.policy != SCHED_OTHER)
         return;

@@ -18,7 +18,7 @@ struct ha_sampler_target {
     bool is_waiting; /* it is a child of ours that has yet to start the command */
     const ha_options *options;
     struct ha_stream *stream;
-    struct ha_warnings *warnings; /* for use while starting */
+    struct ha_warnings *warnings; /* for use while starting and stopping */
     struct ha_counted *counted;   /* to fill in when it stops */
 };
 
@@ -36,5 +36,5 @@ extern const struct ha_sampler_kind ha_perf_sampler, ha_ptrace_sampler;
 
 /* Starts a thread that leaves the signals of the process to its other threads. */
 HA_CHECKED ha_error *ha_start_sampler_thread(pthread_t *thread, void *(*run)(void *), void *self);
-/* Asks the kernel to wake the calling thread on time, even on a processor that is busy. */
+/* Asks the kernel to run the calling thread on time, even beside many that are busy. */
 void ha_be_punctual(void);

@@ -18,8 +18,10 @@ static void forget_survey(struct ha_tracee *thread)
 
 void ha_tracees_deinit(struct ha_tracees *tracees)
 {
-    ha_vec_each (thread, &tracees->threads)
+    ha_vec_each (thread, &tracees->threads) {
         forget_survey(thread);
+        ha_vec_free(&thread->last_chain);
+    }
     ha_vec_free(&tracees->threads);
     ha_map_deinit(&tracees->index_of_tid);
     ha_unwinder_deinit(&tracees->unwinder);
@@ -32,13 +34,21 @@ struct ha_tracee *ha_tracees_find(const struct ha_tracees *tracees, uint32_t tid
     return found ? &tracees->threads.items[index] : NULL;
 }
 
-/* 0 where the kernel does not tell. */
-static uint64_t read_cpu_time(const struct ha_tracee *thread)
+/* 0 where the kernel does not tell. Also notes the thread's turns. */
+static uint64_t read_cpu_time(struct ha_tracee *thread)
 {
     struct ha_small_file file;
     ha_str text = ha_read_small_file(&file, "/proc/%u/task/%u/schedstat", thread->pid, thread->tid);
+    ha_str turns = ha_str_from(text, ha_str_find_last(text, " ") + 1);
     uint64_t time;
+    ha_str_number(&turns, 10, &thread->turns);
     return ha_str_number(&text, 10, &time) ? time : 0;
+}
+
+bool ha_tracee_has_run(struct ha_tracee *thread)
+{
+    uint64_t turns = thread->turns;
+    return !read_cpu_time(thread) || thread->turns != turns;
 }
 
 static struct ha_notice notice_of(const struct ha_tracee *thread, enum ha_notice_kind kind)
@@ -77,6 +87,7 @@ void ha_tracees_remove(struct ha_tracees *tracees, uint32_t tid)
     ha_stream_add(tracees->stream, &end);
     ha_unwinder_notice(&tracees->unwinder, &end);
     forget_survey(thread);
+    ha_vec_free(&thread->last_chain);
     *thread = tracees->threads.items[--tracees->threads.count];
     uint32_t *index = ha_map_place(&tracees->index_of_tid, thread->tid, 0);
     if (index)
@@ -103,6 +114,7 @@ ha_error *ha_tracees_exec(struct ha_tracees *tracees, uint32_t pid)
     struct ha_tracee *first = ha_tracees_find(tracees, pid);
     if (first) {
         forget_survey(first);
+        first->last_chain.count = first->samples = 0;
         first->cpu_time = read_cpu_time(first);
     }
     ha_unwinder_notice(&tracees->unwinder, &(struct ha_notice){HA_NOTICE_EXEC, pid});
@@ -119,7 +131,7 @@ static uint64_t take_cpu_time(struct ha_tracee *thread, uint64_t period)
     uint64_t total = read_cpu_time(thread);
     if (!total)
         return period;
-    if (total < thread->cpu_time + period / 2)
+    if (total < thread->cpu_time + (thread->samples ? period / 2 : period / 8))
         return 0;
     thread->owed += total - thread->cpu_time;
     thread->cpu_time = total;
@@ -135,29 +147,55 @@ static bool needs_survey(const struct ha_survey *survey, uint64_t pc)
     return !mapping || !mapping->executable || ha_now() - survey->time > SURVEY_TIME;
 }
 
+static void tell_sample(struct ha_tracees *tracees, const struct ha_tracee *thread, uint64_t time)
+{
+    struct ha_notice sample = notice_of(thread, HA_NOTICE_SAMPLE);
+    sample.address = thread->last_chain.items[1];
+    sample.amount = time;
+    if (tracees->stream->stacks) {
+        sample.chain = thread->last_chain.items;
+        sample.chain_count = (uint32_t)thread->last_chain.count;
+    }
+    ha_stream_add(tracees->stream, &sample);
+}
+
+void ha_tracees_settle(struct ha_tracees *tracees, struct ha_tracee *thread)
+{
+    uint64_t total = HA_MAX(read_cpu_time(thread), thread->cpu_time);
+    uint64_t left = thread->owed + total - thread->cpu_time;
+    thread->owed = 0;
+    thread->cpu_time = total;
+    if (!thread->last_chain.count)
+        tracees->unplaced += left;
+    else if (left)
+        tell_sample(tracees, thread, left);
+}
+
 ha_error *ha_tracees_sample(struct ha_tracees *tracees, struct ha_tracee *thread,
                             struct ha_thread_position position)
 {
-    uint64_t spent = take_cpu_time(thread, tracees->period);
     const struct ha_tracee *first = ha_tracees_find(tracees, thread->pid);
-    if (!spent || !first)
+    uint64_t spent = first ? take_cpu_time(thread, tracees->period) : 0;
+    if (!spent)
         return NULL;
     if (needs_survey(first->survey, position.pc))
         TRY(ha_tracees_survey(tracees, thread->pid));
+    /* A young thread that was caught in time stands for those that were not. */
+    if (!thread->samples && !thread->guard.in_call) {
+        spent += tracees->unplaced;
+        tracees->unplaced = 0;
+    }
     /* Threads mostly get their names as they start. */
     if (__builtin_popcount(++thread->samples) == 1)
         ha_survey_name(thread->pid, thread->tid, &thread->name, tracees->stream);
-    struct ha_notice sample = notice_of(thread, HA_NOTICE_SAMPLE);
-    sample.address = position.pc;
-    sample.amount = spent;
+
     uint64_t chain[2 + HA_MAX_CALLERS] = {(uint64_t)PERF_CONTEXT_USER, position.pc};
-    if (tracees->stream->stacks) {
-        size_t count;
+    size_t count = 0;
+    if (tracees->stream->stacks)
         TRY(ha_unwind(&tracees->unwinder, thread->pid,
                       &(struct ha_stack_source){position, .is_stopped = true}, chain + 2, &count));
-        sample.chain = chain;
-        sample.chain_count = 2 + (uint32_t)count;
-    }
-    ha_stream_add(tracees->stream, &sample);
+    NEED(ha_vec_reserve(&thread->last_chain, 2 + count));
+    memcpy(thread->last_chain.items, chain, (thread->last_chain.count = 2 + count) * sizeof *chain);
+    tell_sample(tracees, thread, spent);
     return NULL;
 }

@@ -1,4 +1,4 @@
-/* Finds the callers of a sample: by .eh_frame where x86-64 code has it, else by frame pointers. */
+/* Finds the callers of a sample: by .eh_frame or what a runtime knows, else by frame pointers. */
 #pragma once
 
 #include "base/cursor.h"
@@ -9,6 +9,7 @@
 
 struct ha_thread_position {
     uint64_t pc, stack, frame;
+    uint64_t link; /* the link register, where there is one; else 0 */
     unsigned word_size;
 };
 
@@ -17,6 +18,7 @@ struct ha_stack_source {
     struct ha_thread_position position;
     bool is_stopped;       /* so its memory can be read as it is */
     struct ha_cursor copy; /* otherwise: what was at the stack pointer */
+    bool is_partial;       /* the stack goes on past the copy */
     /* Otherwise: the return addresses that the kernel found by following frame pointers. */
     const uint64_t *chain;
     size_t chain_count;
@@ -25,7 +27,8 @@ struct ha_stack_source {
 /* Zero is empty. For one thread at a time. */
 struct ha_unwinder {
     struct ha_frame_rules rules;
-    HA_VEC(struct ha_unwound_process) processes;
+    uint64_t walks, cut_walks; /* all, and those that ended with the copy */
+    HA_VEC(struct ha_unwound_process *) processes;
     struct ha_map process_of_pid;
 };
 

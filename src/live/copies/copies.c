@@ -29,28 +29,16 @@ ha_error *ha_copies_sample(struct ha_program *program, const struct ha_observed_
     return ha_snapshots_note(&copies->snapshots, sample->address, sample->time, false);
 }
 
-static ha_error *find_code(struct ha_program *program, const struct ha_sighting *sighting)
-{
-    ha_vec_each (hosted, &program->runtimes) {
-        struct ha_symbol symbol = {.problem = "its code could not be copied while it ran",
-                                   .born = sighting->first,
-                                   .arch = ha_arch_host(),
-                                   .has_address = true,
-                                   .has_size = true};
-        if (hosted->runtime->find_code)
-            TRY(hosted->runtime->find_code(hosted->reader, sighting->address, &program->live->arena,
-                                           &symbol));
-        NEED(!symbol.name || ha_vec_push(&program->copies.found, symbol));
-    }
-    return NULL;
-}
-
 ha_error *ha_copies_update(struct ha_program *program)
 {
     struct ha_copies *copies = &program->copies;
-    TRY(ha_snapshots_update(&copies->snapshots, ha_now()));
-    while (copies->sightings_asked < copies->snapshots.sightings.count)
-        TRY(find_code(program, &copies->snapshots.sightings.items[copies->sightings_asked++]));
+    const struct ha_snapshots *snapshots = &copies->snapshots;
+    uint64_t now = ha_now();
+    TRY(ha_snapshots_update(&copies->snapshots, now));
+    while (copies->sightings_asked < snapshots->sightings.count) {
+        const struct ha_sighting *sighting = &snapshots->sightings.items[copies->sightings_asked++];
+        TRY(ha_find_sampled_code(program, sighting->address, sighting->first, now));
+    }
     return NULL;
 }
 
@@ -65,14 +53,14 @@ static bool is_vacant(const struct ha_image *image, const struct ha_symbol *symb
 /* Those whose place the perf map, if there is one, leaves empty. */
 static ha_error *add_found_symbols(struct ha_image *image, const struct ha_copies *copies)
 {
-    ha_vec_each (found, &copies->found) {
-        struct ha_symbol symbol = *found;
-        if (!is_vacant(image, found))
+    ha_vec_each (found, &copies->found.functions) {
+        struct ha_symbol symbol = found->symbol;
+        if (!is_vacant(image, &symbol))
             continue;
-        TRY(ha_name_jit_symbol(&image->arena, ha_str_of(found->name), &symbol));
+        TRY(ha_name_jit_symbol(&image->arena, ha_str_of(found->symbol.name), &symbol));
         NEED(ha_vec_push(&image->symbols, symbol));
     }
-    return copies->found.count ? ha_image_index(image) : NULL;
+    return copies->found.functions.count ? ha_image_index(image) : NULL;
 }
 
 struct history {

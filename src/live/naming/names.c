@@ -165,7 +165,7 @@ static ha_error *name_function(struct ha_program *program, struct ha_naming_task
         return NULL;
     uint8_t *now = ha_arena_new(arena, uint8_t, symbol->size);
     NEED(now);
-    bool readable = ha_program_read(program, symbol->address, now, symbol->size);
+    bool readable = ha_process_read_mapped(&program->process, symbol->address, now, symbol->size);
     struct ha_live_viewer viewer = {.program = program, .time = task->time};
     viewer.replaced =
         ha_image_symbol_at(image, symbol->address, HA_LATEST) != symbol ||

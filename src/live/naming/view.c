@@ -14,7 +14,7 @@ static bool read_constants(const struct ha_view *view, uint64_t address, void *b
     const struct ha_process *process = &viewer->program->process;
     return viewer->current && holds_constants(process, address) &&
            holds_constants(process, address + size - 1) &&
-           ha_program_read(viewer->program, address, bytes, size);
+           ha_process_read_mapped(process, address, bytes, size);
 }
 
 static bool name_jit_code(const struct ha_live_viewer *viewer, uint64_t address, bool or_inside,
@@ -47,7 +47,7 @@ static ha_error *name_mapped(const struct ha_live_viewer *viewer, uint64_t addre
 /* A stub that has a name keeps it; a nameless one stands for where it leads. */
 static uint64_t follow_stubs(const struct ha_live_viewer *viewer, uint64_t code)
 {
-    struct ha_memory memory = ha_program_memory(viewer->program);
+    struct ha_memory memory = ha_process_memory(&viewer->program->process);
     struct ha_referent unused;
     for (int hop = 0; hop < HA_MAX_STUB_HOPS; hop++) {
         const struct ha_mapping *mapping = ha_process_mapping_at(&viewer->program->process, code);
@@ -62,7 +62,7 @@ static uint64_t follow_stubs(const struct ha_live_viewer *viewer, uint64_t code)
 static uint64_t follow_call(const struct ha_live_viewer *viewer, uint64_t address, enum ha_use use,
                             uint64_t code)
 {
-    struct ha_memory memory = ha_program_memory(viewer->program);
+    struct ha_memory memory = ha_process_memory(&viewer->program->process);
     if (!code && use == HA_USE_CELL && !ha_memory_word(&memory, address, &code))
         return 0;
     if (!code && use == HA_USE_BRANCH)

@@ -20,6 +20,8 @@ static const struct {
     {HA_JVM_ENTRY_OFFSET, "nmethod", "_verified_entry_offset"},
     {HA_JVM_LEVEL, "nmethod", "_comp_level"},
     {HA_JVM_ENTRY_BYTECODE, "nmethod", "_entry_bci"},
+    {HA_JVM_FRAME_WORDS, "CodeBlob", "_frame_size"},
+    {HA_JVM_FRAME_COMPLETE, "CodeBlob", "_frame_complete_offset"},
     {HA_JVM_HEAPS, "CodeCache", "_heaps"},
     {HA_JVM_ARRAY_LENGTH, "GrowableArrayBase", "_len"},
     {HA_JVM_ARRAY_LENGTH, "GenericGrowableArray", "_len"},

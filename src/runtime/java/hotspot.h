@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "model/frame_rule.h"
 #include "runtime/memory.h"
 
 enum ha_hotspot_field {
@@ -14,6 +15,9 @@ enum ha_hotspot_field {
     HA_JVM_ENTRY_OFFSET,
     HA_JVM_LEVEL,
     HA_JVM_ENTRY_BYTECODE,
+    HA_JVM_FRAME_WORDS,
+    HA_JVM_FRAME_COMPLETE, /* the offset in the code from which the frame has that size */
+
     /* The rest lead from an address to its header, and from there to a name. */
     HA_JVM_HEAPS,
     HA_JVM_ARRAY_LENGTH,
@@ -89,3 +93,7 @@ bool ha_hotspot_find_blob(const struct ha_memory *memory, const struct ha_hotspo
 bool ha_hotspot_put_name(struct ha_buffer *out, const struct ha_memory *memory,
                          const struct ha_hotspot_layout *layout,
                          const struct ha_hotspot_blob *blob);
+
+/* frames.c, as a runtime's frame_at. */
+void ha_hotspot_frame_at(const struct ha_memory *memory, const struct ha_hotspot_layout *layout,
+                         uint64_t pc, bool is_innermost, struct ha_frame_rule *rule);

@@ -15,3 +15,5 @@ HA_CHECKED ha_error *ha_java_find_code(void *reader, uint64_t address, struct ha
                                        struct ha_symbol *symbol);
 HA_CHECKED ha_error *ha_java_describe_code(void *reader, const struct ha_code_history *history,
                                            struct ha_arena *arena, struct ha_symbol *symbol);
+
+void ha_java_frame_at(void *reader, uint64_t pc, bool is_innermost, struct ha_frame_rule *rule);

@@ -1,5 +1,5 @@
 /*
- * Makes up for Java's perf map, which may never come and does not tell a method's versions apart.
+ * Reads Java's code from the running JVM, since every switch for a perf map shows in its output.
  */
 #include "runtime/java/hotspot.h"
 #include "runtime/java/java.h"
@@ -70,24 +70,35 @@ void ha_java_detach(void *reader)
     free(java);
 }
 
+static const struct ha_hotspot_layout *layout_of(struct reader *java)
+{
+    if (!java->has_layout)
+        java->layout = read_layout(&java->memory);
+    java->has_layout = true;
+    return &java->layout;
+}
+
+void ha_java_frame_at(void *reader, uint64_t pc, bool is_innermost, struct ha_frame_rule *rule)
+{
+    struct reader *java = reader;
+    ha_hotspot_frame_at(&java->memory, layout_of(java), pc, is_innermost, rule);
+}
+
 ha_error *ha_java_find_code(void *reader, uint64_t address, struct ha_arena *arena,
                             struct ha_symbol *symbol)
 {
     struct reader *java = reader;
     struct ha_hotspot_blob blob;
-    if (!java->has_layout)
-        java->layout = read_layout(&java->memory);
-    java->has_layout = true;
-    if (!ha_hotspot_find_blob(&java->memory, &java->layout, address, &blob))
+    if (!ha_hotspot_find_blob(&java->memory, layout_of(java), address, &blob))
         return NULL;
     uint32_t *known = ha_map_place(&java->known_blobs, blob.start, blob.identity);
     HA_AUTO_FREE struct ha_buffer name = {0};
     NEED(known);
+    symbol->address = blob.start;
+    symbol->size = blob.end - blob.start;
     if (*known != HA_NONE || !ha_hotspot_put_name(&name, &java->memory, &java->layout, &blob))
         return NULL;
     *known = true;
-    symbol->address = blob.start;
-    symbol->size = blob.end - blob.start;
     NEED(!name.failed && (symbol->name = ha_arena_str(arena, ha_buffer_str(&name))));
     return NULL;
 }

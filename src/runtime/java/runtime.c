@@ -32,20 +32,9 @@ static bool precedes_counter(ha_str start)
            (ha_str_ends(start, "$") && ha_str_has(start, "lambda$"));
 }
 
-/* Versions before 16 do not know DumpPerfMapAtExit, and would refuse to start. */
-static const struct ha_switch switches[] = {
-    {"JAVA_TOOL_OPTIONS",
-     "-XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions "
-     "-XX:+DumpPerfMapAtExit",
-     .is_list = true, .leftovers = {{HA_PERF_MAP_PATTERN, {"+DumpPerfMapAtExit"}}}},
-    {"JAVA_TOOL_OPTIONS", "-XX:+PreserveFramePointer", HA_WITH_STACKS, .is_list = true},
-    {0},
-};
-
 const struct ha_runtime ha_runtime_java = {
     .name = "Java",
     .files = {HA_JVM_FILE},
-    .switches = switches,
     .advice = "run `jcmd PID Compiler.perfmap` before the recording ends",
     .parse_name = parse_name,
     .recognise = recognise,
@@ -54,5 +43,6 @@ const struct ha_runtime ha_runtime_java = {
     .attach = ha_java_attach,
     .detach = ha_java_detach,
     .find_code = ha_java_find_code,
+    .frame_at = ha_java_frame_at,
     .describe_code = ha_java_describe_code,
 };

@@ -16,7 +16,7 @@ static bool parse_name(ha_str text, struct ha_name_parts *parts)
 }
 
 static const struct ha_switch switches[] = {
-    {"MONO_ENV_OPTIONS", "--jitmap", .is_list = true,
+    {"MONO_ENV_OPTIONS", "--jitmap", .separator = ' ',
      .leftovers = {{HA_PERF_MAP_PATTERN, {"--jitmap"}}}},
     {"MONO_DEBUG", "disable_omit_fp", HA_WITH_STACKS},
     {0},

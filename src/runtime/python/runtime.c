@@ -12,17 +12,11 @@ static bool parse_name(ha_str text, struct ha_name_parts *parts)
     return true;
 }
 
-static const struct ha_switch switches[] = {
-    {"PYTHONPERFSUPPORT", "1", HA_WITH_STACKS, .unless = {"PYTHON_PERF_JIT_SUPPORT"},
-     .leftovers = {{HA_PERF_MAP_PATTERN, {"PYTHONPERFSUPPORT=", "-X perf", "-Xperf"}}}},
-    {0},
-};
-
 const struct ha_runtime ha_runtime_python = {
     .name = "Python",
     .files = {"python", "python3*", "libpython3*"},
-    .switches = switches,
     .only_in_stacks = true,
-    .advice = "start Python 3.12 or later with PYTHONPERFSUPPORT=1",
+    .advice = "for Python's functions in stacks, start 3.12 or later with PYTHONPERFSUPPORT=1, "
+              "which makes calls slower and deep recursion fail",
     .parse_name = parse_name,
 };

@@ -1,4 +1,5 @@
 /* The names that V8 gives its code and its scripts in dumps and maps. */
+#include "base/map.h"
 #include "base/printable.h"
 #include "runtime/v8/v8.h"
 
@@ -50,11 +51,31 @@ ha_str ha_v8_script_of(const struct ha_symbol *symbol)
     return without_line_and_column(ha_str_from(text, find_location(text) + 1));
 }
 
+/*
+ * "RegExp:a+b", or "RegExp.> src: 'a+b' flags: ''". A pattern may be made of the program's data,
+ * so a hash stands for it: enough to pair two builds, and too short to give the pattern back.
+ */
+static bool parse_pattern(ha_str text, struct ha_name_parts *parts)
+{
+    enum { HASH_DIGITS = 6 };
+    ha_str rest = text;
+    if (!ha_str_starts(text, HA_V8_PATTERN_PREFIX ":") &&
+        !ha_str_starts(text, HA_V8_PATTERN_PREFIX "."))
+        return false;
+    uint64_t hash;
+    if (!ha_str_skip(&rest, HA_V8_PATTERN_PREFIX ":#") || rest.size != HASH_DIGITS ||
+        !ha_str_number(&rest, 16, &hash) || rest.size)
+        hash = ha_hash_str(text) % (1 << 4 * HASH_DIGITS);
+    ha_putf(&parts->name, HA_V8_PATTERN_PREFIX ":#%0*x", HASH_DIGITS, (unsigned)hash);
+    parts->hides_text = true;
+    return true;
+}
+
 /* "JS:*sum /app/main.js:3:13", or "JS:wasm-function[3]-3-turbofan" */
 bool ha_v8_parse_name(ha_str text, struct ha_name_parts *parts)
 {
     if (!skip_javascript_kind(&text))
-        return false;
+        return parse_pattern(text, parts);
     for (size_t i = 0; i < HA_COUNT(tiers) && !parts->tier.size; i++) {
         if (ha_str_skip(&text, tiers[i].mark))
             parts->tier = ha_str_of(tiers[i].name);

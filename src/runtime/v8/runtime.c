@@ -1,16 +1,11 @@
 /* Node, and its engine V8. */
 #include "runtime/v8/v8.h"
 
-/*
- * V8 takes underscores for hyphens, which tells our option from the user's. It also opens a log in
- * the working folder, and writes to the program's standard output if it cannot.
- */
+/* See helper/audit.c. */
 static const struct ha_switch switches[] = {
-    {"NODE_OPTIONS", "--perf_prof", HA_IN_WRITABLE_PLACE, .is_list = true,
-     .leftovers = {{"jit-@.dump", {"--perf-prof", "--perf_prof"}},
-                   {"isolate-*-@-v8.log",
-                    {"--perf-prof", "--perf-basic-prof", "--prof", "--log-"}}}},
-    {"NODE_OPTIONS", "--interpreted-frames-native-stack", HA_WITH_STACKS, .is_list = true},
+    {"LD_AUDIT", "/v8.so", HA_WITH_HELPERS, ':'},
+    {"HOTASM_V8_FOLDER", "", HA_WITH_FOLDER},
+    {"HOTASM_V8_FLAGS", "--interpreted-frames-native-stack", HA_WITH_STACKS},
     {0},
 };
 
@@ -18,6 +13,8 @@ const struct ha_runtime ha_runtime_v8 = {
     .name = "Node",
     .files = {"node", "nodejs", "node[0-9]*", "libnode.so*"},
     .switches = switches,
+    /* The loader complains in each program that cannot load the helper, such as a 32-bit one. */
+    .commands = {"node", "nodejs", "npm", "npx", "yarn", "pnpm", "package.json"},
     .advice = "start it with NODE_OPTIONS=--perf-prof, in a folder that it can write to",
     .manual_switch = "node --perf-prof",
     .pattern_prefix = HA_V8_PATTERN_PREFIX,

@@ -1,0 +1,84 @@
+#include "live/copies/found_code.h"
+
+#include "live/program.h"
+
+void ha_found_code_deinit(struct ha_found_code *found)
+{
+    ha_vec_free(&found->functions);
+    ha_map_deinit(&found->function_of_start);
+}
+
+static ha_error *add_function(struct ha_found_code *found, struct ha_symbol symbol)
+{
+    uint32_t *index = ha_map_place(&found->function_of_start, symbol.address, 0);
+    NEED(index && ha_vec_push(&found->functions, (struct ha_found_function){symbol}));
+    *index = (uint32_t)found->functions.count - 1;
+    return NULL;
+}
+
+/* `index` is HA_NONE if no runtime has a function there. */
+static ha_error *find_function(struct ha_program *program, uint64_t address, uint64_t time,
+                               uint32_t *index)
+{
+    struct ha_found_code *found = &program->copies.found;
+    struct ha_symbol symbol = {.problem = "its code could not be copied while it ran",
+                               .born = time,
+                               .arch = ha_arch_host(),
+                               .has_address = true,
+                               .has_size = true};
+    ha_vec_each (hosted, &program->runtimes) {
+        if (hosted->runtime->find_code && !symbol.size)
+            TRY(hosted->runtime->find_code(hosted->reader, address, &program->live->arena,
+                                           &symbol));
+    }
+    if (symbol.name)
+        TRY(add_function(found, symbol));
+    *index = symbol.size ? ha_map_get(&found->function_of_start, symbol.address, 0) : HA_NONE;
+    return NULL;
+}
+
+static ha_error *find_callees(struct ha_program *program, const struct ha_decode_request *request,
+                              uint64_t time, struct ha_arena *arena)
+{
+    struct ha_code code = {0};
+    TRY(ha_warn_instead(NULL, ha_decode(program->live->decoder, request, arena, &code)));
+    for (uint32_t row = 0, index; row < code.row_count; row++) {
+        const struct ha_reference *reference = &code.rows[row].reference;
+        if (reference->use == HA_USE_BRANCH &&
+            reference->address - request->address >= request->size)
+            TRY(find_function(program, reference->address, time, &index));
+    }
+    return NULL;
+}
+
+/* A runtime links a call when it is first made, and again when the callee is recompiled. */
+static ha_error *search_calls(struct ha_program *program, struct ha_found_function *function,
+                              uint64_t time)
+{
+    HA_AUTO_ARENA struct ha_arena arena = {0};
+    const struct ha_symbol *symbol = &function->symbol;
+    uint8_t *bytes = ha_arena_new(&arena, uint8_t, symbol->size);
+    NEED(bytes);
+    if (!ha_process_read(&program->process, symbol->address, bytes, symbol->size))
+        return NULL;
+    uint64_t hash = ha_hash_str((ha_str){(const char *)bytes, symbol->size});
+    if (hash == function->searched_hash)
+        return NULL;
+    function->searched_hash = hash;
+    struct ha_decode_request request = {symbol->arch, .bytes = bytes, symbol->size,
+                                        symbol->address};
+    return find_callees(program, &request, time, &arena);
+}
+
+ha_error *ha_find_sampled_code(struct ha_program *program, uint64_t address, uint64_t time,
+                               uint64_t now)
+{
+    uint32_t index;
+    TRY(find_function(program, address, time, &index));
+    struct ha_found_function *function =
+        index == HA_NONE ? NULL : &program->copies.found.functions.items[index];
+    if (!function || function->searched_at == now)
+        return NULL;
+    function->searched_at = now;
+    return search_calls(program, function, time);
+}
