@@ -109,9 +109,17 @@ HOTASM_API hotasm_error *hotasm_record_sides(const hotasm_options *options,
                                              const char *base_command, const char *new_command,
                                              hotasm_subject **base, hotasm_subject **changed);
 
-/* Writes a self-contained capture. On failure, an earlier file at `path` stays as it was. */
+/*
+ * Writes a self-contained capture that only its owner may read. On failure, an earlier file at
+ * `path` stays as it was.
+ */
 HOTASM_API hotasm_error *hotasm_save(const hotasm_options *options, const hotasm_subject *subject,
                                      const char *path);
+/*
+ * Before `next` is saved to `path`: copies the file there, if any, to PATH.old. One failed command
+ * after another does not push out an earlier PATH.old.
+ */
+HOTASM_API hotasm_error *hotasm_back_up(const char *path, const hotasm_subject *next);
 HOTASM_API void hotasm_subject_destroy(hotasm_subject *subject);
 
 /* Reports. Their subjects must outlive them. */

@@ -39,3 +39,19 @@ ha_error *ha_add_source(struct ha_analysis *analysis)
     }
     return NULL;
 }
+
+ha_error *ha_remove_source_text(struct ha_analysis *analysis)
+{
+    const struct ha_code *code = analysis->code;
+    const struct ha_source *last = NULL;
+    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+        if (!row->source)
+            continue;
+        struct ha_source source = *row->source;
+        source.text = NULL;
+        if (!ha_source_same(&source, last))
+            NEED(last = ha_arena_copy(analysis->arena, &source, 1, sizeof source));
+        row->source = source.line ? last : NULL;
+    }
+    return NULL;
+}

@@ -33,6 +33,8 @@ HA_CHECKED ha_error *ha_regions_without_misread(struct ha_analysis *analysis,
 
 /* Gives each row the source that the view knows. */
 HA_CHECKED ha_error *ha_add_source(struct ha_analysis *analysis);
+/* Leaves the rows their files and lines. */
+HA_CHECKED ha_error *ha_remove_source_text(struct ha_analysis *analysis);
 
 /* Puts the function's hits and arcs beside the rows, and adds up blocks, loops and source lines. */
 HA_CHECKED ha_error *ha_add_costs(struct ha_code *code, const struct ha_function *function,

@@ -68,7 +68,9 @@ ha_error *ha_list_symbol(struct ha_decoder *decoder, const struct ha_listing_req
         TRY(decode(decoder, request, regions, region_count, arena, code));
         TRY(ha_analyse(&analysis));
     }
-    return request->with_source ? ha_add_source(&analysis) : NULL;
+    if (request->with_source)
+        TRY(ha_add_source(&analysis));
+    return request->options->no_source ? ha_remove_source_text(&analysis) : NULL;
 }
 
 /* NULL without memory. */

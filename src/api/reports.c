@@ -1,5 +1,6 @@
 /* The public functions that make, write and destroy reports. */
 #include "api/report.h"
+#include "model/files_read.h"
 #include "model/options.h"
 #include "render/formats.h"
 
@@ -70,9 +71,14 @@ hotasm_error *hotasm_trace(const hotasm_options *options, const void *code, size
 static ha_error *write_in(enum ha_format format, hotasm_report *report, const struct ha_sink *sink)
 {
     if (report->show)
-        return ha_write_report(format, &report->show->report, sink);
-    return report->diff ? ha_write_diff(format, report->diff, sink)
-                        : ha_write_trace(format, &report->trace, sink);
+        TRY(ha_write_report(format, &report->show->report, sink));
+    else if (report->diff)
+        TRY(ha_write_diff(format, report->diff, sink));
+    else
+        return ha_write_trace(format, &report->trace, sink);
+    TRY(ha_check_images_unchanged(hotasm_report_subject(report, HOTASM_BASE)));
+    return report->diff ? ha_check_images_unchanged(hotasm_report_subject(report, HOTASM_NEW))
+                        : NULL;
 }
 
 hotasm_error *hotasm_report_write(hotasm_report *report, hotasm_write_fn *write, void *context)
@@ -92,8 +98,12 @@ hotasm_error *hotasm_report_write_as(hotasm_report *report, const char *format,
 hotasm_error *hotasm_report_save(hotasm_report *report, const char *path)
 {
     HA_AUTO_OUTPUT struct ha_output output = HA_OUTPUT_INIT;
-    TRY(ha_output_open(&output, path));
+    TRY(ha_output_open(&output, path, HA_FOR_ANYONE));
     TRY(write_in(report->options->format, report, &output.sink));
+    if (report->show || report->diff)
+        TRY(ha_check_not_read(hotasm_report_subject(report, HOTASM_BASE), path));
+    if (report->diff)
+        TRY(ha_check_not_read(hotasm_report_subject(report, HOTASM_NEW), path));
     return ha_output_commit(&output);
 }
 

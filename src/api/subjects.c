@@ -1,6 +1,7 @@
 /* The public functions that make, save and destroy subjects. */
 #include "base/unpack.h"
 #include "hotasm.h"
+#include "input/backup.h"
 #include "input/capture/save.h"
 #include "input/open.h"
 #include "input/sides.h"
@@ -36,12 +37,7 @@ ha_error *hotasm_record(const ha_options *options, const char *const *argv, ha_s
     *subject = NULL;
     if (!argv || !argv[0])
         return ha_fail("no command to record");
-    HA_AUTO_FREE struct ha_buffer line = {0};
-    for (const char *const *argument = argv; *argument; argument++)
-        ha_putf(&line, "%s%s", argument == argv ? "" : " ", *argument);
-    struct ha_record_job job = {
-        .name = ha_buffer_text(&line), .argv = argv, .reads_scores = options->score != NULL};
-    NEED(!line.failed);
+    struct ha_record_job job = {.argv = argv, .reads_scores = options->score != NULL};
     ha_error *error = ha_record_subject(options, &job, subject);
     if (status)
         *status = job.status;
@@ -69,6 +65,11 @@ hotasm_error *hotasm_save(const hotasm_options *options, const hotasm_subject *s
                           const char *path)
 {
     return ha_save_capture(options, subject, path);
+}
+
+hotasm_error *hotasm_back_up(const char *path, const hotasm_subject *next)
+{
+    return ha_back_up(path, next);
 }
 
 void hotasm_subject_destroy(hotasm_subject *subject)

@@ -1,13 +1,11 @@
 #include "base/blob.h"
 
 #include "base/limits.h"
-#include "base/output.h"
+#include "base/spool.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
-
-enum { SPOOL_MEMORY_BYTES = 16 << 20 };
 
 void ha_blob_deinit(struct ha_blob *blob)
 {
@@ -26,7 +24,7 @@ ha_error *ha_blob_borrow(const void *data, size_t size, const char *name, struct
     return NULL;
 }
 
-static ha_error *map_file(int fd, size_t size, const char *name, struct ha_blob *blob)
+ha_error *ha_blob_map(int fd, size_t size, const char *name, struct ha_blob *blob)
 {
     void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (data == MAP_FAILED)
@@ -36,44 +34,6 @@ static ha_error *map_file(int fd, size_t size, const char *name, struct ha_blob 
     if (error)
         ha_blob_deinit(blob);
     return error;
-}
-
-void ha_spool_deinit(struct ha_spool *spool)
-{
-    ha_buffer_deinit(&spool->memory);
-    ha_close_at(&spool->fd);
-    *spool = HA_SPOOL_INIT;
-}
-
-static ha_error *spill(struct ha_spool *spool)
-{
-    if (spool->fd < 0)
-        TRY(ha_open_scratch_file(&spool->fd));
-    int failure = ha_write_all(spool->fd, spool->memory.data, spool->memory.size);
-    spool->memory.size = 0;
-    return failure ? ha_fail_errno(failure, "cannot write to %s", ha_temporary_folder()) : NULL;
-}
-
-ha_error *ha_spool_add(struct ha_spool *spool, const void *data, size_t size)
-{
-    ha_put_bytes(&spool->memory, data, size);
-    NEED(!spool->memory.failed);
-    spool->size += size;
-    return spool->memory.size > SPOOL_MEMORY_BYTES ? spill(spool) : NULL;
-}
-
-ha_error *ha_spool_finish(struct ha_spool *spool, const char *name, struct ha_blob *blob)
-{
-    if (spool->fd >= 0) {
-        TRY(spill(spool));
-        return map_file(spool->fd, spool->size, name, blob);
-    }
-    TRY(ha_blob_borrow(spool->memory.data, spool->memory.size, name, blob));
-    if (blob->size) {
-        blob->storage = HA_BLOB_HEAP;
-        spool->memory = (struct ha_buffer){0};
-    }
-    return NULL;
 }
 
 static ha_error *read_stream(int fd, const char *name, uint64_t limit, struct ha_blob *blob)
@@ -100,7 +60,7 @@ ha_error *ha_blob_open_fd(int fd, const char *name, struct ha_blob *blob)
     if (fstat(fd, &status))
         return ha_fail_errno(errno, "%s", name);
     if (S_ISREG(status.st_mode) && status.st_size > 0)
-        TRY(map_file(fd, (size_t)status.st_size, name, blob));
+        TRY(ha_blob_map(fd, (size_t)status.st_size, name, blob));
     else
         TRY(read_stream(fd, name,
                         S_ISREG(status.st_mode) ? HA_MAX_KERNEL_FILE_BYTES : HA_MAX_STREAM_BYTES,
@@ -135,4 +95,14 @@ ha_error *ha_blob_open_given(const char *path, struct ha_blob *blob)
     if (stat(path, &status) == 0 && (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)))
         return ha_fail("%s: is a device, not a file", path);
     return open_path(path, 0, blob);
+}
+
+ha_error *ha_check_unchanged(const char *path, const struct stat *status)
+{
+    struct stat now;
+    if (!S_ISREG(status->st_mode) || stat(path, &now) || !ha_is_same_file(&now, status) ||
+        now.st_size > status->st_size ||
+        (now.st_size == status->st_size && ha_compare_times(now.st_mtim, status->st_mtim) == 0))
+        return NULL;
+    return ha_fail("%s: changed while it was being read; try again", path);
 }

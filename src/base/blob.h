@@ -25,9 +25,27 @@ HA_CHECKED ha_error *ha_blob_open_given(const char *path, struct ha_blob *blob);
 HA_CHECKED ha_error *ha_blob_open_file(const char *path, struct ha_blob *blob);
 /* The contents of an open file or pipe, which stays the caller's. Also reads files in /proc. */
 HA_CHECKED ha_error *ha_blob_open_fd(int fd, const char *name, struct ha_blob *blob);
+/* The first `size` bytes of an open file, which must not be 0. */
+HA_CHECKED ha_error *ha_blob_map(int fd, size_t size, const char *name, struct ha_blob *blob);
 /* Bytes that stay the caller's and must outlive the blob. */
 HA_CHECKED ha_error *ha_blob_borrow(const void *data, size_t size, const char *name,
                                     struct ha_blob *blob);
+
+/*
+ * Fails if the file at `path` is the one that had this status, and has since been cut or written
+ * over, so that a mapping of it may have given a mixture. One that has only grown passes.
+ */
+HA_CHECKED ha_error *ha_check_unchanged(const char *path, const struct stat *status);
+
+static inline bool ha_is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static inline int ha_compare_times(struct timespec a, struct timespec b)
+{
+    return a.tv_sec != b.tv_sec ? HA_ORDER(a.tv_sec, b.tv_sec) : HA_ORDER(a.tv_nsec, b.tv_nsec);
+}
 
 /* Moves the contents out of `blob`, leaving it empty. */
 static inline struct ha_blob ha_blob_take(struct ha_blob *blob)
@@ -46,18 +64,3 @@ static inline ha_str ha_blob_str(const struct ha_blob *blob)
 {
     return (ha_str){(const char *)blob->data, blob->size};
 }
-
-/* Collects a stream of unknown length: in memory while it is small, then in a nameless file. */
-struct ha_spool {
-    struct ha_buffer memory;
-    int fd;
-    uint64_t size;
-};
-
-#define HA_SPOOL_INIT ((struct ha_spool){.fd = -1})
-
-void ha_spool_deinit(struct ha_spool *spool);
-HA_CHECKED ha_error *ha_spool_add(struct ha_spool *spool, const void *data, size_t size);
-/* Makes what was collected a blob. The spool still needs ha_spool_deinit(). */
-HA_CHECKED ha_error *ha_spool_finish(struct ha_spool *spool, const char *name,
-                                     struct ha_blob *blob);

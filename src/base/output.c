@@ -2,8 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
+
+#include "base/blob.h"
 
 int ha_write_all(int fd, const void *data, size_t size)
 {
@@ -42,7 +47,7 @@ static bool link_to_name(struct ha_output *output, const char *name)
 /* Not mkstemp(), whose files ignore the umask. */
 static bool create_by_name(struct ha_output *output, const char *name)
 {
-    output->fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    output->fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, output->readers);
     return output->fd >= 0;
 }
 
@@ -69,39 +74,112 @@ static ha_error *create_temporary(struct ha_output *output)
     HA_AUTO_FREE char *folder =
         strndup(output->path, (size_t)(ha_basename(output->path) - output->path));
     NEED(folder);
-    output->replaces = true;
+    output->way = HA_OUTPUT_RENAMED;
     if (access("/proc/self/fd", X_OK) == 0)
-        output->fd = open(*folder ? folder : ".", O_RDWR | O_TMPFILE | O_CLOEXEC, 0666);
+        output->fd = open(*folder ? folder : ".", O_RDWR | O_TMPFILE | O_CLOEXEC, output->readers);
     return output->fd >= 0 ? NULL : take_temporary_name(output, create_by_name);
 }
 
-ha_error *ha_output_open(struct ha_output *output, const char *path)
+int ha_own_descriptor(const char *path, const struct stat *file)
+{
+    ha_str rest = ha_str_of(path);
+    uint64_t number;
+    if ((ha_str_skip(&rest, "/dev/fd/") || ha_str_skip(&rest, "/proc/self/fd/")) &&
+        ha_str_number(&rest, 10, &number) && !rest.size && number <= INT_MAX)
+        return (int)number;
+    struct stat status;
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fstat(fd, &status) == 0 && ha_is_same_file(&status, file))
+            return fd;
+    return -1;
+}
+
+/* Also a link to a file that does not exist yet. NULL without memory. */
+static char *follow_links(const char *path)
+{
+    enum { MAX_LINKS = 40 };
+    char *found = strdup(path), target[PATH_MAX];
+    ssize_t size;
+    for (int i = 0; found && i < MAX_LINKS && (size = readlink(found, target, PATH_MAX)) > 0; i++) {
+        HA_AUTO_FREE char *link = found;
+        int folder = target[0] == '/' ? 0 : (int)(ha_basename(link) - link);
+        if (asprintf(&found, "%.*s%.*s", folder, link, (int)size, target) < 0)
+            return NULL;
+    }
+    return found;
+}
+
+static void discard_temporary(struct ha_output *output)
+{
+    ha_close_at(&output->fd);
+    if (output->temporary)
+        unlink(output->temporary);
+    free(HA_TAKE(output->temporary));
+}
+
+/* Whether a new file could be made that is like the old one in all but its contents. */
+static bool create_alike(struct ha_output *output, const struct stat *old)
+{
+    ha_error *error = create_temporary(output);
+    ha_error_destroy(error);
+    return !error && fchown(output->fd, old->st_uid, old->st_gid) == 0 &&
+           fchmod(output->fd,
+                  old->st_mode & (output->readers == HA_FOR_OWNER ? HA_FOR_OWNER : 0777)) == 0 &&
+           old->st_nlink == 1 &&
+           listxattr(output->path, NULL, 0) == flistxattr(output->fd, NULL, 0);
+}
+
+static ha_error *open_existing(struct ha_output *output, const struct stat *old)
+{
+    if (access(output->path, W_OK))
+        return ha_fail_errno(errno, "cannot write %s", output->path);
+    if (create_alike(output, old))
+        return NULL;
+    discard_temporary(output);
+    output->way = HA_OUTPUT_IN_PLACE;
+    return ha_open_scratch_file(&output->fd);
+}
+
+ha_error *ha_output_open(struct ha_output *output, const char *path, enum ha_readers readers)
 {
     struct stat status;
     bool exists = stat(path, &status) == 0;
-    bool regular = exists && S_ISREG(status.st_mode);
-    *output = HA_OUTPUT_INIT;
-    /* Through a symbolic link, the file is replaced and the link stays. */
-    output->path = regular ? realpath(path, NULL) : NULL;
-    if (!output->path)
-        NEED(output->path = strdup(path));
+    if (!*path || (!exists && errno != ENOENT))
+        return ha_fail_errno(errno, "cannot write %s", path);
+    int own = exists ? ha_own_descriptor(path, &status) : -1;
+    bool is_direct = exists && (own >= 0 || !S_ISREG(status.st_mode));
+    *output =
+        (struct ha_output){-1, is_direct ? strdup(path) : follow_links(path), .readers = readers};
+    NEED(output->path);
     output->sink = (struct ha_sink){write_output, output, output->path};
-    if (exists && !regular) {
-        output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-        return output->fd < 0 ? ha_fail_errno(errno, "cannot write %s", path) : NULL;
-    }
-    if (!*path || (exists && access(path, W_OK)))
-        return ha_fail_errno(*path ? errno : ENOENT, "cannot write %s", path);
-    TRY(create_temporary(output));
-    if (exists)
-        fchmod(output->fd, status.st_mode & 0777);
-    return NULL;
+    if (!is_direct)
+        return exists ? open_existing(output, &status) : create_temporary(output);
+    output->fd =
+        own >= 0 ? fcntl(own, F_DUPFD_CLOEXEC, 0) : open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    return output->fd < 0 ? ha_fail_errno(errno, "cannot write %s", path) : NULL;
+}
+
+/* Takes the room first, so that a full disk leaves the old contents. Gives 0 or an errno value. */
+static int copy_in_place(const struct ha_output *output)
+{
+    HA_AUTO_CLOSE int target = open(output->path, O_WRONLY | O_CLOEXEC);
+    off_t size = lseek(output->fd, 0, SEEK_END), done = 0;
+    if (target < 0 ||
+        (size && fallocate(target, FALLOC_FL_KEEP_SIZE, 0, size) && errno != EOPNOTSUPP))
+        return errno;
+    if (output->readers == HA_FOR_OWNER)
+        fchmod(target, HA_FOR_OWNER);
+    while (done < size)
+        if (sendfile(target, output->fd, &done, (size_t)(size - done)) <= 0)
+            return errno;
+    return ftruncate(target, size) || fdatasync(target) ? errno : 0;
 }
 
 ha_error *ha_output_commit(struct ha_output *output)
 {
-    if (!output->replaces)
-        return NULL;
+    int failure = output->way == HA_OUTPUT_IN_PLACE ? copy_in_place(output) : 0;
+    if (output->way != HA_OUTPUT_RENAMED)
+        return failure ? ha_fail_errno(failure, "cannot write %s", output->path) : NULL;
     if (fdatasync(output->fd))
         return ha_fail_errno(errno, "cannot write %s", output->path);
     if (!output->temporary)
@@ -114,10 +192,7 @@ ha_error *ha_output_commit(struct ha_output *output)
 
 void ha_output_deinit(struct ha_output *output)
 {
-    ha_close_at(&output->fd);
-    if (output->temporary)
-        unlink(output->temporary);
-    free(output->temporary);
+    discard_temporary(output);
     free(output->path);
     *output = HA_OUTPUT_INIT;
 }

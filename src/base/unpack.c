@@ -1,6 +1,7 @@
 #include "base/unpack.h"
 
 #include "base/limits.h"
+#include "base/spool.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

@@ -59,10 +59,11 @@ int usage_error(const struct invocation *invocation, const char *format, ...)
 /* output.c */
 /* Sets the format, colour, width and character set to suit where the report goes. */
 bool prepare_report(const struct invocation *invocation);
-/* Fails now, not after a long run, if `path` cannot be written or is one of the inputs. */
-bool check_writable(const struct invocation *invocation, const char *path);
 /* Writes and destroys the report that `error` did not prevent. Returns the exit status. */
 int deliver(const struct invocation *invocation, hotasm_error *error, hotasm_report **report);
+
+/* targets.c: fails now, not after a long run, if `path` cannot or must not be written. */
+bool check_writable(const struct invocation *invocation, const char *path);
 
 /* pager.c: standard output, through $PAGER once it outgrows a terminal. */
 hotasm_error *write_paged(hotasm_report *report);
@@ -70,9 +71,15 @@ hotasm_error *write_paged(hotasm_report *report);
 /* signals.c */
 /* Makes a closed pipe and a file size limit errors of the write, not the end of the process. */
 void survive_write_signals(void);
+/* Makes a mapped input that shrinks a message and a failure, not a crash. */
+void report_shrinking_inputs(void);
 /* Makes Ctrl-C and its kin end a recording instead of the process, until end_catching(). */
 bool catch_stop_signals(hotasm_options *options);
 void end_catching(void);
 
-/* record.c: records the invocation's command or process; `status` is the command's. */
+/* record.c */
+/* Records the invocation's command or process; `status` is the command's. */
 bool record(const struct invocation *invocation, hotasm_subject **subject, int *status);
+/* Keeps an earlier file at `path` as PATH.old. */
+bool save_recording(const struct invocation *invocation, const hotasm_subject *subject,
+                    const char *path);

@@ -67,6 +67,7 @@ int main(int count, char **arguments)
         return STATUS_FAILED;
     }
     survive_write_signals();
+    report_shrinking_inputs();
     int status = dispatch(count, arguments);
     clear_progress();
     if (fflush(stdout) != 0 && errno != EPIPE) {

@@ -2,13 +2,10 @@
 #include "cli/cli.h"
 
 #include <errno.h>
-#include <libgen.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool to_standard_output(const struct invocation *invocation)
@@ -92,60 +89,6 @@ bool prepare_report(const struct invocation *invocation)
     return set(invocation, "color", wants_color(invocation, terminal) ? "always" : "never") &&
            (locale_is_utf8() || set(invocation, "ascii", NULL)) &&
            (!terminal || fit_terminal(invocation));
-}
-
-static bool is_same_file(const char *path, const struct stat *file)
-{
-    struct stat status;
-    return path && stat(path, &status) == 0 && status.st_dev == file->st_dev &&
-           status.st_ino == file->st_ino;
-}
-
-static bool is_an_input(const struct invocation *invocation, const struct stat *file)
-{
-    /* Of a command's arguments, only the first is known to be read. */
-    size_t count = invocation->command->runs_command ? invocation->operand_count > 0
-                                                     : invocation->operand_count;
-    for (size_t i = 0; i < count; i++) {
-        if (is_same_file(invocation->operands[i], file))
-            return true;
-    }
-    return is_same_file(invocation->file, file);
-}
-
-/* 0, or why `path` cannot be written. */
-static int obstacle_to(const char *path)
-{
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    if (exists && S_ISDIR(status.st_mode))
-        return EISDIR;
-    if (exists)
-        return access(path, W_OK) ? errno : 0;
-    if (errno != ENOENT || !*path)
-        return errno;
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    return access(dirname(copy), W_OK) ? errno : 0;
-}
-
-bool check_writable(const struct invocation *invocation, const char *path)
-{
-    struct stat status;
-    if (!path)
-        return true;
-    bool is_report =
-        path == invocation->output && share_a_group(invocation->command->groups, "output");
-    if (strcmp(path, "-") == 0)
-        return is_report || !usage_error(invocation, "a capture needs a file, not '-'");
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && is_an_input(invocation, &status))
-        return !usage_error(invocation, "%s is also an input, and would be overwritten", path);
-    if (is_report && invocation->save && strcmp(path, invocation->save) == 0)
-        return !usage_error(invocation, "the report and the capture cannot both be %s", path);
-    int obstacle = obstacle_to(path);
-    if (obstacle)
-        say("cannot write %s: %s", path, strerror(obstacle));
-    return !obstacle;
 }
 
 static hotasm_error *write_report(const struct invocation *invocation, hotasm_report *report)

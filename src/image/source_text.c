@@ -88,11 +88,6 @@ static ha_error *find_lines(struct ha_source_file *file)
     return NULL;
 }
 
-static bool is_newer(struct timespec time, struct timespec than)
-{
-    return time.tv_sec != than.tv_sec ? time.tv_sec > than.tv_sec : time.tv_nsec > than.tv_nsec;
-}
-
 static ha_error *load(struct ha_source_files *files, const char *path, struct ha_source_file *file)
 {
     NEED(path = path_to_open(files, path));
@@ -104,7 +99,7 @@ static ha_error *load(struct ha_source_files *files, const char *path, struct ha
         NEED(file->warning);
         return explain_missing_folder(&files->arena, path, file);
     }
-    if (files->built.tv_sec && is_newer(file->blob.status.st_mtim, files->built)) {
+    if (files->built.tv_sec && ha_compare_times(file->blob.status.st_mtim, files->built) > 0) {
         NEED(file->warning = ha_arena_printf(
                  &files->arena,
                  "source file %s is newer than %s, so its lines may not match the code",
@@ -133,6 +128,8 @@ static ha_error *find_file(struct ha_source_files *files, const char *path,
 ha_error *ha_source_files_add_text(struct ha_source_files *files, struct ha_arena *arena,
                                    struct ha_warnings *warnings, struct ha_source *source)
 {
+    if (files->options && files->options->no_source)
+        return NULL;
     const struct ha_source_file *file = NULL;
     pthread_mutex_lock(&files->lock);
     ha_error *error = find_file(files, source->file, &file);

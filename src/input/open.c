@@ -11,6 +11,7 @@
 #include "input/listing/load.h"
 #include "input/perf/file.h"
 #include "input/perf/load.h"
+#include "model/files_read.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -73,6 +74,7 @@ static ha_error *tolerate(struct inputs *inputs, const char *folder, ha_error *e
 
 static ha_error *add_blob(struct inputs *inputs, struct ha_blob *blob, const char *folder)
 {
+    TRY(ha_note_file_read(inputs->loader.subject, &blob->status));
     if (blob->size == 0)
         return ha_fail("%s: the input is empty", blob->name);
     if (blob->cut_off)
@@ -103,6 +105,7 @@ static ha_error *add_member(struct inputs *inputs, const char *path, const char 
 {
     HA_AUTO_BLOB struct ha_blob blob = {0};
     TRY(ha_blob_open_file(path, &blob));
+    TRY(ha_note_file_read(inputs->loader.subject, &blob.status));
     TRY(ha_blob_unpack(&blob));
     return is_part_of_last(inputs, &blob) ? NULL : add_blob(inputs, &blob, folder);
 }
@@ -170,9 +173,15 @@ static ha_error *load_input(struct inputs *inputs, struct input *input)
 {
     HA_AUTO_FREE char *name = strdup(input->blob.name); /* the reader may take the blob */
     NEED(name);
+    struct stat status = input->blob.status;
     ha_error *error =
         ha_error_prefix(input->reader->load(&inputs->loader, &input->blob), "%s", name);
     ha_blob_deinit(&input->blob);
+    ha_error *change = ha_check_unchanged(name, &status);
+    if (change) {
+        ha_error_destroy(error);
+        return change;
+    }
     inputs->loaded += !error;
     inputs->loader.without_profile &= error || !input->reader->is_profile;
     return tolerate(inputs, input->folder, error);
@@ -196,6 +205,8 @@ static ha_error *load_all(struct inputs *inputs, ha_subject **subject)
 {
     struct ha_loader *loader = &inputs->loader;
     loader->without_profile = true;
+    loader->subject->is_one_capture = inputs->list.count == 1 && !inputs->skipped &&
+                                      inputs->list.items[0].reader->load == ha_load_capture;
     TRY(load_stage(inputs, false));
     loader->given_images = loader->subject->images.count;
     TRY(load_stage(inputs, true));

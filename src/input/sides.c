@@ -4,6 +4,7 @@
 #include "input/listing/load.h"
 #include "input/listing/patch.h"
 #include "input/open.h"
+#include "model/files_read.h"
 
 static void destroy_subject(ha_subject **subject)
 {
@@ -54,6 +55,7 @@ static ha_error *open_blob_sides(const ha_options *options, struct ha_blob *blob
     *is_patch = patch.is_certain || (patch.first_change && !chooses_sides(options));
     if (*is_patch) {
         TRY(open_patch_side(options, blob->name, &text, &patch, '-', base));
+        TRY(ha_note_file_read(*base, &blob->status));
         return open_patch_side(options, blob->name, &text, &patch, '+', changed);
     }
     TRY(open_copy(options, blob, base));

@@ -1,13 +1,14 @@
 #include "live/compare.h"
 
+#include "base/spool.h"
 #include "harness/evidence.h"
 #include "input/capture/capture.h"
 #include "input/capture/save.h"
 #include "input/loader.h"
 #include "live/record.h"
+#include "model/command_name.h"
 #include "model/select.h"
 #include "sampler/clock.h"
-#include "sampler/folder.h"
 #include "timing/stopping.h"
 
 #include <errno.h>
@@ -21,13 +22,18 @@ enum { MOST_IDLE_OUTPUT = 1 << 20 };
 
 static const char *const SIDE_NAMES[HA_SIDES] = {"base", "new"};
 
+struct extent {
+    uint64_t start, size;
+};
+
 struct comparison {
     const ha_options *options;
     ha_options silent; /* the same, but warnings are told only once, and progress is ours */
     const char *commands[HA_SIDES];
-    const char *folder;
-    char *private_folder;
-    ha_text_list captures[HA_SIDES];
+    const char *names[HA_SIDES]; /* for captures and reports */
+    struct ha_spool spool;       /* the runs' captures, one after another */
+    HA_VEC(struct extent) captures[HA_SIDES];
+    size_t last_kept[HA_SIDES];  /* the number in its file's name */
     ha_subject *timed[HA_SIDES]; /* they have only the runs and their scores */
     bool is_unread[HA_SIDES];    /* it prints much, and no scores */
     bool has_harness;
@@ -39,7 +45,7 @@ struct comparison {
 
 static void comparison_deinit(struct comparison *comparison)
 {
-    ha_private_folder_remove(&comparison->private_folder);
+    ha_spool_deinit(&comparison->spool);
     for (int side = 0; side < HA_SIDES; side++) {
         ha_vec_free(&comparison->captures[side]);
         ha_subject_destroy(comparison->timed[side]);
@@ -53,43 +59,56 @@ static void warn_once(void *warnings, const char *message)
     ha_warn(warnings, "%s", message);
 }
 
-static ha_error *choose_folder(struct comparison *comparison)
+static ha_error *make_folder(const char *keep)
 {
-    const char *keep = comparison->options->keep;
     struct stat status;
-    if (!keep)
-        TRY(ha_private_folder_create(&comparison->private_folder));
-    else if ((mkdir(keep, 0777) && errno != EEXIST) || stat(keep, &status) || access(keep, W_OK))
+    if ((mkdir(keep, 0777) && errno != EEXIST) || stat(keep, &status) || access(keep, W_OK))
         return ha_fail_errno(errno, "cannot keep captures in %s", keep);
-    else if (!S_ISDIR(status.st_mode))
-        return ha_fail_errno(ENOTDIR, "cannot keep captures in %s", keep);
-    comparison->folder = keep ? keep : comparison->private_folder;
-    return NULL;
+    return S_ISDIR(status.st_mode) ? NULL
+                                   : ha_fail_errno(ENOTDIR, "cannot keep captures in %s", keep);
 }
 
 /* Under the first number that is free, so that earlier captures in the folder stay. */
-static ha_error *save_run(struct comparison *comparison, int side, const ha_subject *subject)
+static ha_error *keep_capture(struct comparison *comparison, int side, struct ha_buffer *capture)
 {
-    ha_text_list *captures = &comparison->captures[side];
     const char *path;
-    size_t number = captures->count;
     do
-        NEED(path = ha_arena_printf(&comparison->arena, "%s/%s-%zu.hotasm", comparison->folder,
-                                    SIDE_NAMES[side], ++number));
+        NEED(path =
+                 ha_arena_printf(&comparison->arena, "%s/%s-%zu.hotasm", comparison->options->keep,
+                                 SIDE_NAMES[side], ++comparison->last_kept[side]));
     while (access(path, F_OK) == 0);
-    TRY(ha_save_capture(&comparison->silent, subject, path));
-    NEED(ha_vec_push(captures, path));
-    return NULL;
+    HA_AUTO_OUTPUT struct ha_output output = HA_OUTPUT_INIT;
+    TRY(ha_output_open(&output, path, HA_FOR_OWNER));
+    TRY(ha_sink_flush(&output.sink, capture));
+    return ha_output_commit(&output);
 }
 
-static ha_error *check_status(struct comparison *comparison, const char *command, int status)
+static int collect(void *buffer, const void *data, size_t size)
+{
+    ha_put_bytes(buffer, data, size);
+    return ((struct ha_buffer *)buffer)->failed ? ENOMEM : 0;
+}
+
+static ha_error *save_run(struct comparison *comparison, int side, const ha_subject *subject)
+{
+    HA_AUTO_FREE struct ha_buffer capture = {0};
+    TRY(ha_write_capture(&comparison->silent, subject,
+                         &(struct ha_sink){collect, &capture, "a capture"}));
+    struct extent extent = {comparison->spool.size, capture.size};
+    TRY(ha_spool_add(&comparison->spool, capture.data, capture.size));
+    NEED(ha_vec_push(&comparison->captures[side], extent));
+    return comparison->options->keep ? keep_capture(comparison, side, &capture) : NULL;
+}
+
+static ha_error *check_status(struct comparison *comparison, int side, int status)
 {
     if (status && !comparison->options->ignore_failure)
-        return ha_fail("'%s' failed with status %d%s", command, status,
+        return ha_fail("'%s' failed with status %d%s", comparison->commands[side], status,
                        status == STATUS_NOT_FOUND ? ": command not found"
                                                   : "; to compare anyway, add --ignore-failure");
     if (status)
-        ha_warn(&comparison->warnings, "'%s' failed with status %d", command, status);
+        ha_warn(&comparison->warnings, "'%s' failed with status %d", comparison->names[side],
+                status);
     return NULL;
 }
 
@@ -126,7 +145,7 @@ static void destroy_subject(ha_subject **subject)
 static ha_error *run_once(struct comparison *comparison, int side, uint32_t round)
 {
     const char *command = comparison->commands[side];
-    struct ha_record_job job = {.name = command,
+    struct ha_record_job job = {.name = comparison->names[side],
                                 .argv = (const char *[]){"/bin/sh", "-c", command, NULL},
                                 .quiet = true,
                                 .reads_scores = !comparison->is_unread[side],
@@ -139,7 +158,7 @@ static ha_error *run_once(struct comparison *comparison, int side, uint32_t roun
     TRY(ha_record_subject(&comparison->silent, &job, &subject));
     if ((comparison->interrupted = job.interrupted))
         return NULL;
-    TRY(check_status(comparison, command, job.status));
+    TRY(check_status(comparison, side, job.status));
     if (job.printed > MOST_IDLE_OUTPUT && !subject->scores.count &&
         !comparison->captures[side].count) {
         comparison->is_unread[side] = true;
@@ -219,14 +238,16 @@ static ha_error *run_all(struct comparison *comparison)
     return NULL;
 }
 
-static ha_error *load_side(struct comparison *comparison, int side, ha_subject **subject)
+static ha_error *load_side(struct comparison *comparison, const struct ha_blob *captures, int side,
+                           ha_subject **subject)
 {
     HA_AUTO_LOADER struct ha_loader loader = {0};
-    TRY(ha_loader_init(&loader, &comparison->silent, comparison->commands[side]));
-    ha_vec_each (path, &comparison->captures[side]) {
+    TRY(ha_loader_init(&loader, &comparison->silent, comparison->names[side]));
+    ha_vec_each (extent, &comparison->captures[side]) {
         HA_AUTO_BLOB struct ha_blob capture = {0};
-        TRY(ha_blob_open_file(*path, &capture));
-        TRY(ha_error_prefix(ha_load_capture(&loader, &capture), "%s", *path));
+        TRY(ha_blob_borrow(captures->data + extent->start, extent->size, SIDE_NAMES[side],
+                           &capture));
+        TRY(ha_load_capture(&loader, &capture));
     }
     ha_warnings_add(&loader.subject->warnings, &comparison->warnings);
     TRY(ha_loader_finish(&loader, subject));
@@ -244,18 +265,27 @@ ha_error *ha_record_sides(const ha_options *options, const char *base_command,
         .options = options,
         .silent = *options,
         .commands = {base_command, new_command},
+        .spool = HA_SPOOL_INIT,
         .warnings = {.listener = options->on_warning, .context = options->warning_context},
     };
-    for (int side = 0; side < HA_SIDES; side++)
+    for (int side = 0; side < HA_SIDES; side++) {
+        const char *own = comparison.commands[side], *other = comparison.commands[!side];
+        NEED(comparison.names[side] =
+                 options->with_arguments ? own
+                                         : ha_name_compared_command(&comparison.arena, own, other));
         NEED(comparison.timed[side] = ha_subject_create());
+    }
     comparison.series = ha_new_series();
     comparison.silent.on_progress = NULL;
     comparison.silent.on_warning = warn_once;
     comparison.silent.warning_context = &comparison.warnings;
-    TRY(choose_folder(&comparison));
+    if (options->keep)
+        TRY(make_folder(options->keep));
     TRY(run_all(&comparison));
-    TRY(load_side(&comparison, HA_BASE, base));
-    ha_error *error = load_side(&comparison, HA_NEW, changed);
+    HA_AUTO_BLOB struct ha_blob captures = {0};
+    TRY(ha_spool_finish(&comparison.spool, "the captures", &captures));
+    TRY(load_side(&comparison, &captures, HA_BASE, base));
+    ha_error *error = load_side(&comparison, &captures, HA_NEW, changed);
     if (error)
         ha_subject_destroy(HA_TAKE(*base));
     return error;

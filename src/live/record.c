@@ -1,12 +1,14 @@
 /* Joins the recorder, the runtimes' switches and the readers of live processes. */
 #include "live/record.h"
 
+#include "harness/evidence.h"
 #include "harness/scores.h"
 #include "input/perf/load.h"
 #include "live/command_text.h"
 #include "live/held_binaries.h"
 #include "live/helpers.h"
 #include "live/live.h"
+#include "model/command_name.h"
 #include "sampler/clock.h"
 #include "sampler/folder.h"
 #include "sampler/recorder.h"
@@ -15,6 +17,8 @@
 
 struct recording_parts {
     struct ha_loader loader;
+    struct ha_arena arena;
+    const char *name, *command; /* what reports call it, and its whole line */
     char *folder;
     struct ha_environment environment;
     struct ha_live live;
@@ -30,6 +34,19 @@ static void parts_deinit(struct recording_parts *parts)
     ha_environment_deinit(&parts->environment);
     ha_private_folder_remove(&parts->folder);
     ha_loader_deinit(&parts->loader);
+    ha_arena_deinit(&parts->arena);
+}
+
+static ha_error *find_names(struct recording_parts *parts, const struct ha_record_job *job,
+                            bool with_arguments)
+{
+    HA_AUTO_FREE ha_word_list words = {0};
+    for (const char *const *argument = job->argv; argument && *argument; argument++)
+        NEED(ha_vec_push(&words, ha_str_of(*argument)));
+    NEED(parts->command = ha_name_command(&parts->arena, &words, true));
+    NEED(parts->name =
+             job->name ? job->name : ha_name_command(&parts->arena, &words, with_arguments));
+    return NULL;
 }
 
 static ha_error *set_switches(struct recording_parts *parts, const char *const *argv)
@@ -51,7 +68,7 @@ static ha_error *sample(struct recording_parts *parts, const struct ha_record_jo
     struct ha_warnings *warnings = &parts->loader.subject->warnings;
     struct ha_live_setup setup = {0};
     if (job->argv)
-        setup = (struct ha_live_setup){&parts->environment, parts->folder, job->name};
+        setup = (struct ha_live_setup){&parts->environment, parts->folder, parts->command};
     TRY(ha_live_init(&parts->live, options, setup, warnings));
     const struct ha_observer observers[] = {ha_binary_watch_observer(&parts->binaries),
                                             ha_live_observer(&parts->live)};
@@ -79,21 +96,25 @@ static ha_error *describe_run(struct recording_parts *parts, const struct ha_rec
 {
     const struct ha_recording *recording = &parts->recording;
     const char *score = parts->loader.options->score;
-    *own = (struct ha_own_run){.run = {.command = job->name,
+    *own = (struct ha_own_run){.run = {.command = parts->name,
                                        .sampler = recording->sampler,
                                        .duration = recording->duration,
                                        .cpu_time = recording->counted.cpu_time,
                                        .is_whole = recording->is_whole,
+                                       .status = (uint32_t)recording->status,
                                        .series = job->series ? job->series : ha_new_series(),
                                        .round = job->round,
                                        .is_open_ended = job->is_open_ended},
                                .clocks = {recording->counted.cpu_time, recording->user_time,
                                           recording->counted.on_counter},
-                               .begin = recording->begin};
-    if (!job->reads_scores)
-        return NULL;
-    return ha_read_scores(&recording->transcript, ha_compare_text(score, "auto") ? score : NULL,
-                          recording->begin, parts->loader.subject, &own->run.harness);
+                               .begin = recording->begin,
+                               .earlier = &parts->binaries.earlier};
+    if (job->reads_scores)
+        TRY(ha_read_scores(&recording->transcript, ha_compare_text(score, "auto") ? score : NULL,
+                           recording->begin, parts->loader.subject, &own->run.harness));
+    if (!own->run.harness)
+        own->run.harness = ha_harness_of_command(parts->command);
+    return NULL;
 }
 
 static ha_error *load(struct recording_parts *parts, const struct ha_record_job *job)
@@ -103,7 +124,7 @@ static ha_error *load(struct recording_parts *parts, const struct ha_record_job 
     struct ha_own_run own;
     TRY(describe_run(parts, job, &own));
     return ha_error_prefix(ha_load_own_samples(&parts->loader, &parts->recording.data, &own), "%s",
-                           job->name);
+                           parts->name);
 }
 
 ha_error *ha_record_subject(const ha_options *options, struct ha_record_job *job,
@@ -111,7 +132,8 @@ ha_error *ha_record_subject(const ha_options *options, struct ha_record_job *job
 {
     HA_SCOPED(parts_deinit) struct recording_parts parts = {0};
     *subject = NULL;
-    TRY(ha_loader_init(&parts.loader, options, job->name));
+    TRY(find_names(&parts, job, options->with_arguments));
+    TRY(ha_loader_init(&parts.loader, options, parts.name));
     if (job->argv)
         TRY(set_switches(&parts, job->argv));
     TRY(sample(&parts, job));

@@ -5,7 +5,7 @@
 #include "model/subject.h"
 
 struct ha_record_job {
-    const char *name;        /* of the subject: the command as one line, or the process */
+    const char *name;        /* of the subject; NULL to name it after `argv` */
     const char *const *argv; /* NULL to attach to `pid` */
     uint32_t pid;
     bool quiet; /* the command has no standard input, and its standard output is not shown */

@@ -141,8 +141,12 @@ static inline bool ha_copy_bytes(struct ha_cursor from, void *to, size_t size)
 }
 
 /* Whether it came with the system, and not from the user's build. */
+static inline bool ha_path_is_of_system(ha_str path)
+{
+    return ha_str_starts(path, "/usr/") || ha_str_starts(path, "/lib");
+}
+
 static inline bool ha_image_is_of_system(const struct ha_image *image)
 {
-    ha_str path = ha_str_of(image->path ? image->path : "");
-    return ha_str_starts(path, "/usr/") || ha_str_starts(path, "/lib");
+    return ha_path_is_of_system(ha_str_of(image->path ? image->path : ""));
 }

@@ -42,7 +42,8 @@ struct hotasm_options {
     unsigned warmup;
     double max_time; /* in seconds */
     bool ignore_failure;
-    const char *keep; /* the folder where compare keeps its captures, or NULL */
+    bool with_arguments; /* captures and reports have the whole command line */
+    const char *keep;    /* the folder where compare keeps its captures, or NULL */
 
     /* Reading */
     const char *symfs;
@@ -68,6 +69,7 @@ struct hotasm_options {
     bool has_syntax;
     enum ha_syntax syntax;
     bool source, addresses, bytes;
+    bool no_source; /* files and lines are given, but not their text */
     bool color, ascii;
     unsigned width;     /* of the terminal; 0 for no limit */
     unsigned max_chars; /* of Markdown; 0 for no limit */

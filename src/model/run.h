@@ -10,6 +10,7 @@ struct ha_run {
     uint64_t duration;   /* wall-clock nanoseconds; 0 if unknown */
     uint64_t cpu_time;   /* nanoseconds of all its threads, as the kernel counted; 0 if unknown */
     bool is_whole;       /* the command ended by itself, so the duration is what it took */
+    uint32_t status;     /* of the command, as a shell would report it; 0 if unknown */
     const char *harness; /* the benchmark harness that it is known to have run, or NULL */
     /* Runs of two sides that agree in both were made one after the other. 0 for no series. */
     uint64_t series;

@@ -35,6 +35,7 @@ void ha_subject_destroy(ha_subject *subject)
         ha_image_list_deinit(&subject->images);
     ha_warnings_deinit(&subject->warnings);
     ha_arena_deinit(&subject->arena);
+    ha_map_deinit(&subject->files_read);
     ha_map_deinit(&subject->function_of_symbol);
     ha_map_deinit(&subject->function_of_identity);
     free(subject);

@@ -61,9 +61,10 @@ struct ha_deferred {
 };
 
 struct hotasm_subject {
-    const char *name;   /* for headings: its first input, or its command */
-    enum ha_arch arch;  /* of the recording machine or the first image */
-    bool is_both_sides; /* it is the one input that holds both sides of a diff */
+    const char *name;    /* for headings: its first input, or its command */
+    enum ha_arch arch;   /* of the recording machine or the first image */
+    bool is_both_sides;  /* it is the one input that holds both sides of a diff */
+    bool is_one_capture; /* so saving it over that loses nothing */
     HA_VEC(struct ha_event) events;
     HA_VEC(struct ha_run) runs;
     HA_VEC(struct ha_scale) scales; /* in order of run; an event without one is taken as it is */
@@ -83,6 +84,7 @@ struct hotasm_subject {
     struct ha_warnings warnings;
     struct ha_arena arena;
     struct ha_text_map benchmark_of_name;
+    struct ha_map files_read; /* see model/files_read.h */
     struct ha_map function_of_symbol;
     struct ha_map function_of_identity; /* see model/identity.h */
 };

@@ -36,8 +36,8 @@ static ha_error *tell_sample(struct ha_dispatcher *dispatcher, const struct ha_n
 
 static ha_error *tell_mapping(struct ha_dispatcher *dispatcher, const struct ha_notice *notice)
 {
-    struct ha_observed_mapping mapping = {notice->pid, notice->address, notice->size,
-                                          notice->file_offset, notice->text};
+    struct ha_observed_mapping mapping = {notice->pid,  notice->time,        notice->address,
+                                          notice->size, notice->file_offset, notice->text};
     TELL(dispatcher, mapping, &mapping);
     return NULL;
 }

@@ -28,12 +28,13 @@ void ha_frame_rules_deinit(struct ha_frame_rules *rules)
     ha_map_deinit(&rules->rule_of_place);
 }
 
+/* The tables are read, not mapped, since the file may be written over during the recording. */
 static struct ha_frame_file open_file(int fd)
 {
     elf_version(EV_CURRENT);
-    struct ha_frame_file file = {elf_begin(fd, ELF_C_READ_MMAP, NULL)};
+    struct ha_frame_file file = {elf_begin(fd, ELF_C_READ, NULL)};
     const Elf64_Ehdr *header = elf64_getehdr(file.elf);
-    if (header && header->e_machine == MACHINE)
+    if (header && header->e_machine == MACHINE && elf64_getphdr(file.elf))
         file.cfi = dwarf_getcfi_elf(file.elf);
     elf_cntl(file.elf, ELF_C_FDDONE);
     return file;

@@ -8,6 +8,7 @@
 /* Executable memory: mapped just now, or found when attaching. */
 struct ha_observed_mapping {
     uint32_t pid;
+    uint64_t time;
     uint64_t start, size, file_offset;
     const char *path; /* as the process sees it; "//anon" for no file. Valid during the call */
 };
@@ -24,8 +25,9 @@ struct ha_observed_sample {
 /*
  * Calls come on the thread that called the library, in batches that are in order of time and end
  * with a tick. Sampling goes on meanwhile, so a slow call loses nothing, but the process may be
- * gone by then. Any function may be NULL; an error ends the recording. Process ids are those of
- * the recorder's namespace, and times are CLOCK_MONOTONIC nanoseconds.
+ * gone by then. Any function may be NULL; an error becomes a warning, and the rest of its batch is
+ * not told. Process ids are those of the recorder's namespace, and times are CLOCK_MONOTONIC
+ * nanoseconds.
  */
 struct ha_observer {
     void *self;

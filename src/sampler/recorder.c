@@ -26,7 +26,8 @@ struct recorder {
     const struct ha_sampler_kind *kind;
     void *sampler;
     uint64_t begin, deadline, end;
-    int signal; /* that came with a request to stop, or 0 */
+    int signal;        /* that came with a request to stop, or 0 */
+    ha_error *failure; /* which waits until the command has ended */
 };
 
 static void stop_sampler(struct recorder *recorder)
@@ -43,6 +44,7 @@ static void recorder_deinit(struct recorder *recorder)
     ha_dispatcher_deinit(&recorder->dispatcher);
     ha_stream_deinit(&recorder->stream);
     ha_close_at(&recorder->pid_fd);
+    ha_error_destroy(recorder->failure);
 }
 
 static ha_error *start_kind(struct recorder *recorder, const struct ha_sampler_kind *kind)
@@ -146,27 +148,40 @@ static void wait_for_tick(struct recorder *recorder, uint64_t time)
         recorder->signal = number;
 }
 
-static ha_error *watch(struct recorder *recorder)
+/* Trouble of our own never ends the command. Only a lack of memory ends the recording. */
+static void tell_observers(struct recorder *recorder)
+{
+    if (recorder->failure)
+        return;
+    ha_error *error = ha_dispatcher_update(&recorder->dispatcher, &recorder->stream);
+    recorder->failure =
+        ha_warn_instead(recorder->request->warnings,
+                        ha_error_prefix(error, "the recording may lack samples or names"));
+    if (recorder->failure)
+        stop_sampler(recorder);
+}
+
+static void watch(struct recorder *recorder)
 {
     for (uint64_t now; (now = ha_now()) < recorder->deadline;) {
         wait_for_tick(recorder, HA_MIN(TICK_TIME, recorder->deadline - now));
-        if (recorder->recording->interrupted || has_ended(recorder))
+        if (recorder->recording->interrupted || has_ended(recorder) ||
+            (recorder->failure && !recorder->command.pid))
             break;
-        if (recorder->kind->flush)
+        if (recorder->sampler && recorder->kind->flush)
             recorder->kind->flush(recorder->sampler);
-        TRY(ha_dispatcher_update(&recorder->dispatcher, &recorder->stream));
+        tell_observers(recorder);
     }
-    return NULL;
 }
 
-static ha_error *finish_sampling(struct recorder *recorder)
+static void finish_sampling(struct recorder *recorder)
 {
     recorder->end = ha_now();
     stop_sampler(recorder);
     /* The signal that has ended the process may have reached us just after. */
     if (!recorder->recording->interrupted)
         wait_for_tick(recorder, 0);
-    return ha_dispatcher_update(&recorder->dispatcher, &recorder->stream);
+    tell_observers(recorder);
 }
 
 /*
@@ -235,16 +250,11 @@ ha_error *ha_record(const struct ha_recording_request *request, struct ha_record
     };
     ha_stream_init(&recorder.stream, request->options->stacks);
     TRY(start(&recorder));
-    ha_error *error = watch(&recorder);
-    if (!error)
-        error = finish_sampling(&recorder);
-    stop_sampler(&recorder);
-    /* Even a failed recording asks the command to end, and does not just kill it. */
-    ha_error *later = request->argv ? finish_command(&recorder) : NULL;
-    if (error) {
-        ha_error_destroy(later);
-        return error;
-    }
+    watch(&recorder);
+    finish_sampling(&recorder);
+    if (request->argv)
+        TRY(finish_command(&recorder));
+    TRY(HA_TAKE(recorder.failure));
     set_duration(&recorder);
-    return later ? later : ha_stream_finish(&recorder.stream, &recording->data);
+    return ha_stream_finish(&recorder.stream, request->warnings, &recording->data);
 }

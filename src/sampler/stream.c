@@ -5,6 +5,7 @@
 
 /* While the observers are this far behind, they are not told of further samples. */
 enum { MAX_WAITING_SAMPLES = 1 << 17 };
+enum { LEAST_WORTH_KEEPING = 1 << 20 }; /* bytes of a recording that found no more room */
 
 void ha_batch_deinit(struct ha_batch *batch)
 {
@@ -25,8 +26,8 @@ static void spool_record(struct ha_stream *stream)
     struct ha_buffer *record = &stream->record;
     if (record->failed)
         keep_failure(stream, ha_fail_memory());
-    if (!stream->failure)
-        stream->failure = ha_spool_add(&stream->spool, record->data, record->size);
+    else if (!stream->overflow)
+        stream->overflow = ha_spool_add(&stream->spool, record->data, record->size);
     record->size = 0;
 }
 
@@ -44,6 +45,7 @@ void ha_stream_deinit(struct ha_stream *stream)
     ha_buffer_deinit(&stream->record);
     ha_spool_deinit(&stream->spool);
     ha_batch_deinit(&stream->waiting);
+    ha_error_destroy(stream->overflow);
     ha_error_destroy(stream->failure);
 }
 
@@ -108,8 +110,14 @@ ha_error *ha_stream_take(struct ha_stream *stream, struct ha_batch *batch)
     return failure;
 }
 
-ha_error *ha_stream_finish(struct ha_stream *stream, struct ha_blob *blob)
+ha_error *ha_stream_finish(struct ha_stream *stream, struct ha_warnings *warnings,
+                           struct ha_blob *blob)
 {
     TRY(HA_TAKE(stream->failure));
+    if (stream->overflow && stream->spool.size < LEAST_WORTH_KEEPING)
+        return HA_TAKE(stream->overflow);
+    if (stream->overflow)
+        ha_warn(warnings, "the samples cover only the first part of the run: %s",
+                ha_error_message(stream->overflow));
     return ha_spool_finish(&stream->spool, "the recording", blob);
 }

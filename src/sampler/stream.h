@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/blob.h"
+#include "base/spool.h"
+#include "base/warnings.h"
 #include "sampler/notice.h"
 
 #include <linux/perf_event.h>
@@ -23,6 +24,7 @@ struct ha_stream {
     uint64_t begin; /* samples from before this time are dropped */
     struct ha_buffer record;
     struct ha_spool spool;
+    ha_error *overflow; /* why the spool takes no more, or NULL */
     struct ha_batch waiting;
     ha_error *failure;
 };
@@ -40,5 +42,6 @@ void ha_stream_begin_at(struct ha_stream *stream, uint64_t time);
 
 /* Replaces the batch's contents by the notices that were added since the last call. */
 HA_CHECKED ha_error *ha_stream_take(struct ha_stream *stream, struct ha_batch *batch);
-/* The whole recording, in perf's pipe format. */
-HA_CHECKED ha_error *ha_stream_finish(struct ha_stream *stream, struct ha_blob *blob);
+/* The recording, in perf's pipe format; with a warning, as much of it as there was room for. */
+HA_CHECKED ha_error *ha_stream_finish(struct ha_stream *stream, struct ha_warnings *warnings,
+                                      struct ha_blob *blob);

@@ -22,7 +22,7 @@ struct ha_kept_function {
 struct ha_capture_writer;
 
 /* Starts a capture in memory. The subject must outlive the writer. */
-HA_CHECKED ha_error *ha_capture_writer_create(const ha_subject *subject,
+HA_CHECKED ha_error *ha_capture_writer_create(const ha_subject *subject, bool without_source,
                                               struct ha_capture_writer **writer);
 void ha_capture_writer_destroy(struct ha_capture_writer *writer);
 /*

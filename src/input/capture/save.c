@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "input/capture/capture.h"
+#include "model/files_read.h"
 #include "model/select.h"
 
 enum {
@@ -183,7 +184,7 @@ static void report_undecoded(const struct saving *saving, unsigned threads)
 
 static ha_error *save(struct saving *saving, const struct ha_sink *sink)
 {
-    TRY(ha_capture_writer_create(saving->subject, &saving->writer));
+    TRY(ha_capture_writer_create(saving->subject, saving->options->no_source, &saving->writer));
     TRY(add_own_functions(saving));
     if (saving->subject->events.count)
         TRY(add_callees(saving));
@@ -198,20 +199,30 @@ static ha_error *save(struct saving *saving, const struct ha_sink *sink)
         TRY(ha_progress(saving->options, "saving", saving->batch_start, total));
     }
     report_undecoded(saving, threads);
+    TRY(ha_check_images_unchanged(saving->subject));
     return ha_capture_finish(saving->writer, sink);
 }
 
-ha_error *ha_save_capture(const ha_options *options, const ha_subject *subject, const char *path)
+ha_error *ha_write_capture(const ha_options *options, const ha_subject *subject,
+                           const struct ha_sink *sink)
 {
     if (ha_wants_every_name(options))
         TRY(ha_subject_load_deferred(subject));
-    HA_AUTO_OUTPUT struct ha_output output = HA_OUTPUT_INIT;
-    TRY(ha_output_open(&output, path));
     struct saving *saving = calloc(1, sizeof *saving);
     NEED(saving);
     saving->options = options;
     saving->subject = subject;
-    ha_error *error = save(saving, &output.sink);
+    ha_error *error = save(saving, sink);
     saving_destroy(saving);
-    return error ? error : ha_output_commit(&output);
+    return error;
+}
+
+ha_error *ha_save_capture(const ha_options *options, const ha_subject *subject, const char *path)
+{
+    HA_AUTO_OUTPUT struct ha_output output = HA_OUTPUT_INIT;
+    TRY(ha_output_open(&output, path, HA_FOR_OWNER));
+    TRY(ha_write_capture(options, subject, &output.sink));
+    if (!subject->is_one_capture)
+        TRY(ha_check_not_read(subject, path));
+    return ha_output_commit(&output);
 }

@@ -1,9 +1,12 @@
 /* Saving a subject with all that showing it will ask of its binaries. */
 #pragma once
 
+#include "base/output.h"
 #include "model/options.h"
 #include "model/subject.h"
 
-/* On failure, an earlier file at `path` stays as it was. */
+HA_CHECKED ha_error *ha_write_capture(const ha_options *options, const ha_subject *subject,
+                                      const struct ha_sink *sink);
+/* For its owner alone. On failure, an earlier file at `path` stays as it was. */
 HA_CHECKED ha_error *ha_save_capture(const ha_options *options, const ha_subject *subject,
                                      const char *path);

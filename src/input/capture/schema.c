@@ -68,6 +68,7 @@ static const struct ha_table_column runs[] = {
     NUMBER("duration", duration),
     COLUMN("cpu_time", NUMBER, cpu_time, .since = 2),
     COLUMN("whole", NUMBER, is_whole, .most = 1, .since = 2),
+    COLUMN("status", NUMBER, status, .since = 2),
     COLUMN("harness", TEXT, harness, .most = HA_MAX_NAME_BYTES, .optional = true, .since = 2),
     COLUMN("series", NUMBER, series, .since = 2),
     COLUMN("round", NUMBER, round, .since = 2),

@@ -5,6 +5,7 @@
 
 struct ha_capture_writer {
     const ha_subject *subject;
+    bool without_source; /* lines have no text */
     struct ha_capture_store store;
     struct ha_map id_of_image;
     struct ha_text_map id_of_line; /* keyed by all its fields */
@@ -50,11 +51,13 @@ static ha_error *add_heading(struct ha_capture_writer *writer)
     return add_runs(writer);
 }
 
-ha_error *ha_capture_writer_create(const ha_subject *subject, struct ha_capture_writer **writer)
+ha_error *ha_capture_writer_create(const ha_subject *subject, bool without_source,
+                                   struct ha_capture_writer **writer)
 {
     struct ha_capture_writer *made = calloc(1, sizeof *made);
     NEED(made);
     made->subject = subject;
+    made->without_source = without_source;
     ha_error *error = add_heading(made);
     if (error)
         ha_capture_writer_destroy(made);
@@ -103,16 +106,19 @@ static ha_error *find_image(struct ha_capture_writer *writer, const struct ha_im
 }
 
 /* NULL has the id HA_NONE. */
-static ha_error *find_line(struct ha_capture_writer *writer, const struct ha_source *source,
+static ha_error *find_line(struct ha_capture_writer *writer, const struct ha_source *given,
                            uint32_t *id)
 {
     *id = HA_NONE;
-    if (!source)
+    if (!given || (writer->without_source && !given->line))
         return NULL;
+    struct ha_source source = *given;
+    if (writer->without_source)
+        source.text = NULL;
     struct ha_buffer *key = &writer->key;
-    const char *const texts[] = {source->file, source->text, source->inlined};
+    const char *const texts[] = {source.file, source.text, source.inlined};
     key->size = 0;
-    ha_put_bytes(key, &source->line, sizeof source->line);
+    ha_put_bytes(key, &source.line, sizeof source.line);
     for (size_t i = 0; i < HA_COUNT(texts); i++) {
         ha_put_char(key, texts[i] ? '+' : '-');
         ha_put_bytes(key, texts[i], texts[i] ? strlen(texts[i]) + 1 : 0);
@@ -124,7 +130,7 @@ static ha_error *find_line(struct ha_capture_writer *writer, const struct ha_sou
     uint32_t *known = kept.data ? ha_text_map_place(&writer->id_of_line, kept) : NULL;
     NEED(known);
     *id = *known = writer->store.counts[HA_TABLE_LINES];
-    return ADD(writer, LINES, source);
+    return ADD(writer, LINES, &source);
 }
 
 static ha_error *add_symbol(struct ha_capture_writer *writer, uint32_t id,

@@ -1,6 +1,7 @@
 /* What a perf.data file says about its machine, its command, its events and its binaries. */
 #include "base/limits.h"
 #include "input/perf/format.h"
+#include "model/command_name.h"
 
 enum feature {
     BUILD_IDS = 2,
@@ -65,19 +66,16 @@ static ha_error *read_build_ids(struct ha_perf_data *profile, struct ha_cursor s
 /* The command is what follows "--" in perf's own arguments; without one it cannot be told. */
 static ha_error *read_command(struct ha_perf_data *profile, struct ha_cursor section)
 {
-    HA_AUTO_FREE struct ha_buffer command = {0};
+    HA_AUTO_FREE ha_word_list words = {0};
     bool started = false;
     for (uint32_t left = ha_read_u32(&section); left && section.left; left--) {
         ha_str word = read_string(&section);
-        if (command.size)
-            ha_put_char(&command, ' ');
-        if (started)
-            ha_put_str(&command, word);
+        NEED(!started || ha_vec_push(&words, word));
         started |= ha_str_is(word, "--");
     }
-    NEED(!command.failed);
-    ha_str text = ha_str_slice(ha_buffer_str(&command), 0, HA_MAX_NAME_BYTES);
-    NEED(!text.size || (profile->command = ha_arena_str(&profile->arena, text)));
+    if (words.count)
+        NEED((profile->command = ha_name_command(&profile->arena, &words, true)) &&
+             (profile->program = ha_name_command(&profile->arena, &words, false)));
     return NULL;
 }
 

@@ -60,7 +60,7 @@ struct ha_perf_chunk {
 struct ha_perf_data {
     const char *name; /* for messages */
     enum ha_arch arch;
-    const char *host, *release, *command;
+    const char *host, *release, *command, *program;
     HA_VEC(struct ha_perf_event) events;
     struct ha_map event_of_id;
     struct ha_processes processes;

@@ -4,6 +4,7 @@
 #include "input/jit/jit.h"
 #include "input/perf/targets.h"
 #include "input/search/jit_files.h"
+#include "model/files_read.h"
 #include "runtime/runtimes.h"
 
 #include <errno.h>
@@ -100,7 +101,7 @@ static ha_error *try_file(struct finder *finder, const char *root, const char *f
     if (!ha_trust_found_file(path, &file->status, stat(folder, &status) ? NULL : &status, geteuid(),
                              &finder->subject->warnings))
         ha_blob_deinit(file);
-    return NULL;
+    return ha_note_file_read(finder->subject, &file->status);
 }
 
 static ha_error *find_file(struct finder *finder, const struct process *process, const char *name,

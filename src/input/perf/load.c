@@ -1,6 +1,7 @@
 #include "input/perf/load.h"
 
 #include "base/parallel.h"
+#include "harness/evidence.h"
 #include "input/perf/kernel.h"
 #include "input/perf/targets.h"
 #include "input/perf/unnamed_kernel.h"
@@ -154,11 +155,12 @@ static ha_error *set_phases(struct load *load, uint64_t begin)
     return NULL;
 }
 
-static struct ha_run run_of(const struct ha_perf_data *profile)
+static struct ha_run run_of(const struct ha_perf_data *profile, const ha_options *options)
 {
     return (struct ha_run){
         .name = profile->name,
-        .command = profile->command,
+        .command = options->with_arguments ? profile->command : profile->program,
+        .harness = ha_harness_of_command(profile->command),
         .duration = profile->last_time - profile->first_time,
         .series = profile->last_time ? ha_hash_mix(profile->first_time, profile->last_time) : 0};
 }
@@ -170,6 +172,7 @@ static ha_error *load_samples(struct ha_loader *loader, const struct ha_blob *bl
     ha_subject *subject = loader->subject;
     HA_SCOPED(load_deinit) struct load load = {.loader = loader};
     struct ha_perf_data *profile = &load.profile;
+    profile->processes.earlier = own ? own->earlier : NULL;
     TRY(ha_perf_data_open(profile, blob, loader->options, &subject->warnings));
     if (own && !profile->arch)
         profile->arch = ha_arch_host();
@@ -182,7 +185,7 @@ static ha_error *load_samples(struct ha_loader *loader, const struct ha_blob *bl
     TRY(ha_perf_tally(profile, loader->options, &load.tally));
     TRY(find_targets(&load));
     uint16_t run;
-    TRY(ha_subject_add_run(subject, own ? own->run : run_of(profile), &run));
+    TRY(ha_subject_add_run(subject, own ? own->run : run_of(profile, loader->options), &run));
     return ha_attribute(loader, profile, &load.tally, load.targets, run,
                         own ? own->clocks : (struct ha_clocks){0});
 }

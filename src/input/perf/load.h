@@ -3,6 +3,7 @@
 
 #include "input/loader.h"
 #include "input/perf/scale.h"
+#include "input/search/earlier_files.h"
 
 ha_input_reader ha_load_perf_data;
 
@@ -11,6 +12,7 @@ struct ha_own_run {
     struct ha_run run;
     struct ha_clocks clocks;
     uint64_t begin; /* by the samples' clock */
+    const struct ha_earlier_files *earlier;
 };
 /*
  * The same for a stream that this process has just recorded: the kernel is the running one, and

@@ -60,7 +60,7 @@ static ha_str without_deleted(ha_str path)
     return ha_str_ends(path, suffix) ? ha_str_slice(path, 0, path.size - strlen(suffix)) : path;
 }
 
-/* Sets the mapping's object. One is known by its path, a NUL, and its build id. */
+/* Sets the mapping's object. One is known by its path, a NUL, its build id and its version. */
 static ha_error *find_object(struct ha_processes *processes, struct ha_object object, ha_str path,
                              struct ha_recorded_mapping *mapping)
 {
@@ -68,6 +68,8 @@ static ha_error *find_object(struct ha_processes *processes, struct ha_object ob
     ha_put_str(&key, path);
     ha_put_char(&key, '\0');
     ha_put(&key, object.build_id ? object.build_id : "");
+    if (object.earlier.image || (object.earlier.is_lost && !object.build_id))
+        ha_putf(&key, " %p", (void *)object.earlier.image);
     NEED(!key.failed);
     mapping->object = ha_text_map_get(&processes->object_of_key, ha_buffer_str(&key));
     if (mapping->object != HA_NONE)
@@ -88,6 +90,8 @@ ha_error *ha_processes_map(struct ha_processes *processes, struct ha_recorded_ma
         return NULL;
     path = without_deleted(path);
     struct ha_object object = {.kind = kind_of_path(path), .build_id = build_id};
+    object.earlier =
+        ha_earlier_file_of(processes->earlier, mapping.pid, mapping.start, mapping.moment.time);
     mapping.object = HA_OBJECT_ANONYMOUS;
     if (object.kind != HA_OBJECT_ANONYMOUS)
         TRY(find_object(processes, object, path, &mapping));

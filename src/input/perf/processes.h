@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "input/perf/timeline.h"
+#include "input/search/earlier_files.h"
 #include "model/image.h"
 
 /* Objects of the first four kinds exist once, and have the kind as their index. */
@@ -27,6 +28,7 @@ struct ha_object {
     const char *build_id; /* in hex, perhaps padded with zeros; or NULL */
     uint64_t base;        /* the address of file offset 0, the first time it was mapped */
     struct ha_image *jit; /* for HA_OBJECT_JIT; not owned */
+    struct ha_earlier_file earlier;
 };
 
 enum { HA_JIT_IMAGES_PER_PROCESS = 2 }; /* a dump and a map */
@@ -56,6 +58,7 @@ struct ha_processes {
     const char *kernel_anchor;
     uint64_t kernel_anchor_address;
 
+    const struct ha_earlier_files *earlier; /* or NULL; set it before any mapping is added */
     struct ha_text_map object_of_key, build_id_of_path;
     HA_VEC(const char *) build_ids;
     struct ha_map sampled_pids;

@@ -1,5 +1,6 @@
 /* The first pass over perf's records: it unpacks them, cuts them into chunks, and skims samples. */
 #include "base/limits.h"
+#include "base/spool.h"
 #include "input/perf/format.h"
 
 #include <zstd.h>

@@ -20,7 +20,7 @@ struct ha_target {
 static inline struct ha_wanted_binary ha_wanted_of(const struct ha_object *object)
 {
     return (struct ha_wanted_binary){object->path, object->build_id, object->base,
-                                     object->kind == HA_OBJECT_VDSO};
+                                     object->kind == HA_OBJECT_VDSO, object->earlier};
 }
 
 /* jit_code.c: gives the sampled processes their JIT code, from the inputs or from files nearby. */

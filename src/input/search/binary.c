@@ -129,11 +129,6 @@ static ha_error *try_path(struct attempt *attempt, const char *format, ...)
     return error ? reject_for(attempt, error) : try_blob(attempt, &blob, path);
 }
 
-static bool is_later(struct timespec a, struct timespec b)
-{
-    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
-}
-
 /* Without a build id, nothing but the machine and the time speaks for the file that is there. */
 static ha_error *try_recorded_path(struct attempt *attempt)
 {
@@ -145,7 +140,7 @@ static ha_error *try_recorded_path(struct attempt *attempt)
     TRY(try_path(attempt, "%s", wanted->path));
     const struct ha_image *image = attempt->found->image;
     if (image && !wanted->build_id && search->folder &&
-        is_later(image->blob.status.st_mtim, search->status.st_mtim))
+        ha_compare_times(image->blob.status.st_mtim, search->status.st_mtim) > 0)
         ha_warn(&attempt->found->warnings,
                 "%s: newer than the profile, which has no build id for it; its code may not be "
                 "what was sampled",
@@ -229,6 +224,15 @@ ha_error *ha_find_binary(const struct ha_search *search, struct ha_wanted_binary
                          struct ha_found_binary *found)
 {
     HA_SCOPED(attempt_deinit) struct attempt attempt = {search, &wanted, found};
+    if (wanted.earlier.image) {
+        found->image = wanted.earlier.image;
+        return NULL;
+    }
+    if (wanted.earlier.is_lost && !wanted.build_id) {
+        NEED(found->problem = strdup("the file was replaced or removed during the recording, "
+                                     "before it could be copied"));
+        return NULL;
+    }
     TRY(try_known_images(&attempt));
     const char *given_rejection = attempt.rejection;
     TRY(try_files(&attempt));

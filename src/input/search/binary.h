@@ -1,6 +1,7 @@
 /* Finding the very binary that a profile sampled. */
 #pragma once
 
+#include "input/search/earlier_files.h"
 #include "model/options.h"
 #include "model/subject.h"
 
@@ -23,6 +24,7 @@ struct ha_wanted_binary {
     const char *build_id; /* in hex, perhaps padded with zeros; or NULL */
     uint64_t base;        /* where it was mapped */
     bool is_vdso;
+    struct ha_earlier_file earlier;
 };
 
 /* Zero is nothing yet. */
