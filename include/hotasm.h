@@ -116,10 +116,11 @@ HOTASM_API hotasm_error *hotasm_record_sides(const hotasm_options *options,
 HOTASM_API hotasm_error *hotasm_save(const hotasm_options *options, const hotasm_subject *subject,
                                      const char *path);
 /*
- * Before `next` is saved to `path`: copies the file there, if any, to PATH.old. One failed command
- * after another does not push out an earlier PATH.old.
+ * The same, and an earlier file at `path` is kept as PATH.old. One failed command after another
+ * does not push out the PATH.old from before them.
  */
-HOTASM_API hotasm_error *hotasm_back_up(const char *path, const hotasm_subject *next);
+HOTASM_API hotasm_error *hotasm_save_keeping_old(const hotasm_options *options,
+                                                 const hotasm_subject *subject, const char *path);
 HOTASM_API void hotasm_subject_destroy(hotasm_subject *subject);
 
 /* Reports. Their subjects must outlive them. */

@@ -1,7 +1,6 @@
 /* The public functions that make, save and destroy subjects. */
 #include "base/unpack.h"
 #include "hotasm.h"
-#include "input/backup.h"
 #include "input/capture/save.h"
 #include "input/open.h"
 #include "input/sides.h"
@@ -64,12 +63,13 @@ hotasm_error *hotasm_record_sides(const hotasm_options *options, const char *bas
 hotasm_error *hotasm_save(const hotasm_options *options, const hotasm_subject *subject,
                           const char *path)
 {
-    return ha_save_capture(options, subject, path);
+    return ha_save_capture(options, subject, path, false);
 }
 
-hotasm_error *hotasm_back_up(const char *path, const hotasm_subject *next)
+hotasm_error *hotasm_save_keeping_old(const hotasm_options *options, const hotasm_subject *subject,
+                                      const char *path)
 {
-    return ha_back_up(path, next);
+    return ha_save_capture(options, subject, path, true);
 }
 
 void hotasm_subject_destroy(hotasm_subject *subject)

@@ -77,9 +77,5 @@ void report_shrinking_inputs(void);
 bool catch_stop_signals(hotasm_options *options);
 void end_catching(void);
 
-/* record.c */
-/* Records the invocation's command or process; `status` is the command's. */
+/* record.c: records the invocation's command or process; `status` is the command's. */
 bool record(const struct invocation *invocation, hotasm_subject **subject, int *status);
-/* Keeps an earlier file at `path` as PATH.old. */
-bool save_recording(const struct invocation *invocation, const hotasm_subject *subject,
-                    const char *path);

@@ -29,16 +29,6 @@ bool record(const struct invocation *invocation, hotasm_subject **subject, int *
     return succeeded(hotasm_record(invocation->options, invocation->operands, subject, status));
 }
 
-bool save_recording(const struct invocation *invocation, const hotasm_subject *subject,
-                    const char *path)
-{
-    hotasm_error *error = hotasm_back_up(path, subject);
-    if (error)
-        say("warning: the earlier capture is not kept: %s", hotasm_error_message(error));
-    hotasm_error_destroy(error);
-    return succeeded(hotasm_save(invocation->options, subject, path));
-}
-
 static int run(const struct invocation *invocation)
 {
     const char *path = invocation->output ? invocation->output : default_capture;
@@ -46,7 +36,7 @@ static int run(const struct invocation *invocation)
     int status;
     if (!check_writable(invocation, path) || !record(invocation, &subject, &status))
         return STATUS_FAILED;
-    bool saved = save_recording(invocation, subject, path);
+    bool saved = succeeded(hotasm_save_keeping_old(invocation->options, subject, path));
     hotasm_subject_destroy(subject);
     if (!saved)
         return STATUS_FAILED;

@@ -7,7 +7,8 @@ static int run(const struct invocation *invocation)
     int command_status;
     if (!record(invocation, &subject, &command_status))
         return STATUS_FAILED;
-    bool saved = !invocation->save || save_recording(invocation, subject, invocation->save);
+    bool saved = !invocation->save ||
+                 succeeded(hotasm_save_keeping_old(invocation->options, subject, invocation->save));
     end_catching();
     hotasm_report *report;
     int status = deliver(invocation, hotasm_show(invocation->options, subject, &report), &report);

@@ -39,6 +39,7 @@ static const char *const CACHE_ACCESSES[][2] = {
     {"loads", "load-misses"}, {"stores", "store-misses"}, {"prefetches", "prefetch-misses"}};
 
 enum { MOST_PRECISE = 3 };
+#define MODIFIERS "ukhpPGHID"
 
 static bool find_generic_event(ha_str name, struct perf_event_attr *attr)
 {
@@ -91,7 +92,7 @@ static ha_error *apply_modifiers(ha_str modifiers, struct ha_event_spec *event)
     struct perf_event_attr *attr = &event->attr;
     for (size_t i = 0; i < modifiers.size; i++) {
         char letter = modifiers.data[i];
-        if (!strchr("ukhpPGHID", letter))
+        if (!strchr(MODIFIERS, letter))
             return ha_fail("unknown modifier '%c'; use u, k, h, p, P, G, H, I or D", letter);
         if (letter == 'p' && attr->precise_ip < MOST_PRECISE)
             attr->precise_ip++;
@@ -134,20 +135,45 @@ static ha_error *apply_term(ha_str pmu, ha_str term, struct ha_arena *arena,
         attr->config |= ha_str_is(pmu, "cpu") ? 0 : pmu_type << 32;
         return NULL;
     }
+    if (ha_str_starts(pmu, "cpu") && ha_str_has(term, ".") && ha_find_vendor_event(term, attr)) {
+        attr->type = (uint32_t)pmu_type;
+        return NULL;
+    }
     return ha_apply_pmu_term(pmu, term, value, attr);
+}
+
+/* A vendor's name may have colons of its own. Leaves the modifiers in `text`. */
+static bool take_vendor_event(ha_str *text, struct perf_event_attr *attr)
+{
+    size_t colon = ha_str_find_last(*text, ":"), end = text->size;
+    while (end > colon + 1 && strchr(MODIFIERS, text->data[end - 1]))
+        end--;
+    size_t size = end == colon + 1 ? colon : text->size;
+    ha_str name = ha_str_slice(*text, 0, size);
+    *text = ha_str_from(*text, size + 1);
+    return ha_find_vendor_event(name, attr);
+}
+
+static ha_error *unknown_event(void)
+{
+    return ha_fail("this machine has no such event; try cycles, instructions, cache-misses, "
+                   "branch-misses, cpu-clock, page-faults, rHEX or PMU/TERMS/%s",
+                   ha_knows_vendor_events() ? "" : ", or install libpfm4 for the vendor's names");
 }
 
 /* EVENT[:MODIFIERS], SYSTEM:TRACEPOINT, or EVENT or PMU followed by /TERMS/[MODIFIERS]. */
 static ha_error *parse_event(ha_str text, struct ha_arena *arena, struct ha_event_spec *event)
 {
     bool has_terms = ha_str_has(text, "/");
-    ha_str head = ha_str_cut(&text, has_terms ? '/' : ':');
+    ha_str whole = text, head = ha_str_cut(&text, has_terms ? '/' : ':');
     bool known = (has_terms && ha_pmu_type(head, &event->attr.type)) ||
                  find_event(head, &event->attr) ||
                  (!has_terms && ha_find_tracepoint(head, ha_str_cut(&text, ':'), &event->attr));
-    if (!known)
-        return ha_fail("this machine has no such event; try cycles, instructions, cache-misses, "
-                       "branch-misses, cpu-clock, page-faults, rHEX or PMU/TERMS/");
+    if (!known && !has_terms)
+        return take_vendor_event(&whole, &event->attr) ? apply_modifiers(whole, event)
+                                                       : unknown_event();
+    if (!known && !ha_find_vendor_event(head, &event->attr))
+        return unknown_event();
     if (has_terms) {
         for (ha_str terms = ha_str_cut(&text, '/'); terms.size;)
             TRY(apply_term(head, ha_str_cut(&terms, ','), arena, event));

@@ -29,6 +29,10 @@ HA_CHECKED ha_error *ha_split_term(ha_str *term, uint64_t *value);
 bool ha_pmu_type(ha_str pmu, uint32_t *type);
 /* Finds an event that one of the machine's PMUs names. */
 bool ha_find_pmu_event(ha_str name, struct perf_event_attr *attr);
+/* Finds an event of this processor's manual, such as BR_MISP_RETIRED.ALL_BRANCHES. */
+bool ha_find_vendor_event(ha_str name, struct perf_event_attr *attr);
+/* Whether libpfm4 is installed, without which there are none. */
+bool ha_knows_vendor_events(void);
 /* Finds a tracepoint such as sched:sched_switch. */
 bool ha_find_tracepoint(ha_str system, ha_str name, struct perf_event_attr *attr);
 

@@ -1,19 +1,15 @@
-/* Samples with perf_event_open. A thread of its own empties the rings before they overflow. */
+/* Samples with perf_event_open.  */
 #include "sampler/clock.h"
 #include "sampler/counters.h"
+#include "sampler/drain.h"
 #include "sampler/perf_open.h"
-#include "sampler/perf_ring.h"
 #include "sampler/procfs.h"
 #include "sampler/survey.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 
-/* A ring whose own thread has ended cannot be polled, but other threads still write to it. */
-enum { DRAIN_MILLISECONDS = 5 };
 /* A warning comes if more than one stack in this many is cut. */
 enum { NOTABLE_PART = 20 };
 
@@ -26,60 +22,25 @@ struct perf_sampler {
     struct ha_counted *counted;
     struct ha_warnings *warnings;
     struct ha_ring *rings; /* one for each of `cpus` */
-    struct pollfd *polled; /* the rings, and then `quit_fd` */
     size_t ring_size;
-    int quit_fd;
     bool is_delayed; /* what is counted now does not count */
-    bool has_thread;
-    pthread_t thread;
-    pthread_mutex_t lock; /* of the rings and the reader */
-    struct ha_ring_reader reader;
+    struct ha_drain drain;
 };
-
-static void drain(struct perf_sampler *sampler)
-{
-    pthread_mutex_lock(&sampler->lock);
-    for (size_t i = 0; i < sampler->cpus.count; i++)
-        ha_ring_drain(&sampler->rings[i], &sampler->reader);
-    pthread_mutex_unlock(&sampler->lock);
-}
 
 static void flush(void *self)
 {
     struct perf_sampler *sampler = self;
-    drain(sampler);
-    if (sampler->is_delayed && ha_now() >= sampler->reader.stream->begin) {
+    ha_drain_now(&sampler->drain);
+    if (sampler->is_delayed && ha_now() >= sampler->drain.reader.stream->begin) {
         sampler->is_delayed = false;
-        ha_counters_read(&sampler->counters, 0, sampler->reader.stream, sampler->counted);
+        ha_counters_read(&sampler->counters, 0, sampler->drain.reader.stream, sampler->counted);
     }
-}
-
-static void *keep_rings_empty(void *self)
-{
-    struct perf_sampler *sampler = self;
-    size_t count = sampler->cpus.count;
-    ha_be_punctual();
-    for (size_t i = 0; i <= count; i++)
-        sampler->polled[i] =
-            (struct pollfd){i < count ? sampler->rings[i].fd : sampler->quit_fd, POLLIN, 0};
-    for (int timeout = -1; !sampler->polled[count].revents;) {
-        poll(sampler->polled, count + 1, timeout);
-        for (size_t i = 0; i < count; i++) {
-            if (sampler->polled[i].revents & ~POLLIN) {
-                sampler->polled[i].fd = -1;
-                timeout = DRAIN_MILLISECONDS;
-            }
-        }
-        drain(sampler);
-    }
-    return NULL;
 }
 
 static ha_error *list_cpus(struct perf_sampler *sampler)
 {
     TRY(ha_list_cores(&sampler->cpus));
     NEED(sampler->rings = ha_arena_new(&sampler->arena, struct ha_ring, sampler->cpus.count));
-    NEED(sampler->polled = ha_arena_new(&sampler->arena, struct pollfd, sampler->cpus.count + 1));
     for (size_t i = 0; i < sampler->cpus.count; i++)
         sampler->rings[i].fd = -1;
     return NULL;
@@ -98,7 +59,7 @@ static ha_error *connect_event(struct perf_sampler *sampler, int fd, uint32_t ev
         (ring->page && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd)))
         return ha_fail_errno(errno, "cannot connect event '%s' to its buffer",
                              sampler->events.items[event].name);
-    uint32_t *place = ha_map_place(&sampler->reader.event_of_id, id, 0);
+    uint32_t *place = ha_map_place(&sampler->drain.reader.event_of_id, id, 0);
     NEED(place);
     *place = event;
     return ring->page ? NULL : ha_ring_map(ring, fd, sampler->ring_size);
@@ -182,18 +143,15 @@ static ha_error *start(const struct ha_sampler_target *target, void **self)
 {
     struct perf_sampler *sampler = *self = calloc(1, sizeof *sampler);
     NEED(sampler);
-    pthread_mutex_init(&sampler->lock, NULL);
-    sampler->reader.stream = target->stream;
+    ha_drain_init(&sampler->drain, target->stream);
     sampler->counted = target->counted;
     sampler->warnings = target->warnings;
-    sampler->quit_fd = eventfd(0, EFD_CLOEXEC);
-    if (sampler->quit_fd < 0)
-        return ha_fail_errno(errno, "cannot start the sampler");
     TRY(open_events(sampler, target));
     sampler->is_delayed = target->options->delay > 0;
-    sampler->reader.losses_are_counted = sampler->events.items[0].attr.read_format & HA_READ_LOST;
-    TRY(ha_start_sampler_thread(&sampler->thread, keep_rings_empty, sampler));
-    sampler->has_thread = true;
+    sampler->drain.reader.losses_are_counted =
+        sampler->events.items[0].attr.read_format & HA_READ_LOST;
+    sampler->drain.live_threads = (int)sampler->threads.count;
+    TRY(ha_drain_start(&sampler->drain, sampler->rings, sampler->cpus.count));
     ha_vec_each (event, &sampler->events)
         ha_stream_add_event(target->stream, (uint16_t)(event - sampler->events.items), event->attr,
                             event->name);
@@ -218,11 +176,10 @@ static void find_multiplexing(const struct perf_sampler *sampler, struct ha_coun
 static void stop(struct perf_sampler *sampler)
 {
     ha_counters_switch(&sampler->counters, PERF_EVENT_IOC_DISABLE);
-    eventfd_write(sampler->quit_fd, 1);
-    pthread_join(sampler->thread, NULL);
-    ha_counters_read(&sampler->counters, ha_now(), sampler->reader.stream, sampler->counted);
+    ha_drain_stop(&sampler->drain);
+    ha_counters_read(&sampler->counters, ha_now(), sampler->drain.reader.stream, sampler->counted);
     find_multiplexing(sampler, sampler->counted);
-    const struct ha_unwinder *unwinder = &sampler->reader.unwinder;
+    const struct ha_unwinder *unwinder = &sampler->drain.reader.unwinder;
     if (unwinder->cut_walks > unwinder->walks / NOTABLE_PART)
         ha_warn(sampler->warnings,
                 "many stacks are cut short at %u KiB, so their outer callers are missing; build "
@@ -235,15 +192,12 @@ static void destroy(void *self)
     struct perf_sampler *sampler = self;
     if (!sampler)
         return;
-    if (sampler->has_thread)
+    if (sampler->drain.has_thread)
         stop(sampler);
     for (size_t i = 0; sampler->rings && i < sampler->cpus.count; i++)
         ha_ring_unmap(&sampler->rings[i]);
     ha_counters_deinit(&sampler->counters);
-    ha_close_at(&sampler->quit_fd);
-    pthread_mutex_destroy(&sampler->lock);
-    ha_map_deinit(&sampler->reader.event_of_id);
-    ha_unwinder_deinit(&sampler->reader.unwinder);
+    ha_drain_deinit(&sampler->drain);
     ha_vec_free(&sampler->threads);
     ha_vec_free(&sampler->cpus);
     ha_vec_free(&sampler->events);

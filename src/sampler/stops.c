@@ -204,7 +204,7 @@ static void resume(struct ha_tracer *tracer, uint32_t tid, int event, int signal
     long delivered = event || signal == CALL_STOP ? 0 : signal;
     if (thread && thread->is_leaving && !ha_guard_is_busy(&thread->guard)) {
         ha_tracees_settle(&tracer->tracees, thread);
-        ha_tracees_remove(&tracer->tracees, tid);
+        ha_tracees_forget(&tracer->tracees, tid);
         ptrace(PTRACE_DETACH, tid, NULL, delivered);
     } else {
         bool job_is_stopped = event == PTRACE_EVENT_STOP && signal != SIGTRAP;

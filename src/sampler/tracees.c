@@ -86,6 +86,12 @@ void ha_tracees_remove(struct ha_tracees *tracees, uint32_t tid)
     struct ha_notice end = notice_of(thread, HA_NOTICE_EXIT);
     ha_stream_add(tracees->stream, &end);
     ha_unwinder_notice(&tracees->unwinder, &end);
+    ha_tracees_forget(tracees, tid);
+}
+
+void ha_tracees_forget(struct ha_tracees *tracees, uint32_t tid)
+{
+    struct ha_tracee *thread = ha_tracees_find(tracees, tid);
     forget_survey(thread);
     ha_vec_free(&thread->last_chain);
     *thread = tracees->threads.items[--tracees->threads.count];

@@ -39,6 +39,8 @@ struct ha_tracee *ha_tracees_find(const struct ha_tracees *tracees, uint32_t tid
 /* Follows a thread from now on; `is_new` tells the stream of its birth. */
 HA_CHECKED ha_error *ha_tracees_add(struct ha_tracees *tracees, uint32_t tid, bool is_new);
 void ha_tracees_remove(struct ha_tracees *tracees, uint32_t tid);
+/* The same for a thread that lives on, of which nothing is told. */
+void ha_tracees_forget(struct ha_tracees *tracees, uint32_t tid);
 
 /* Tells of the new program that the process runs. */
 HA_CHECKED ha_error *ha_tracees_exec(struct ha_tracees *tracees, uint32_t pid);

@@ -46,8 +46,9 @@ static void log_event(const struct perf_event_attr *attr, int cpu)
     const char *path = getenv("FAKE_PMU_LOG");
     FILE *log = path ? fopen(path, "ae") : NULL;
     if (log) {
-        fprintf(log, "cpu=%d precise=%d build_id=%d lost=%d stack=%u\n", cpu, (int)attr->precise_ip,
-                (int)attr->build_id, (int)(attr->read_format >> 4 & 1), attr->sample_stack_user);
+        fprintf(log, "cpu=%d precise=%d build_id=%d lost=%d stack=%u config=%llu\n", cpu,
+                (int)attr->precise_ip, (int)attr->build_id, (int)(attr->read_format >> 4 & 1),
+                attr->sample_stack_user, attr->config & UINT32_MAX);
         fclose(log);
     }
 }
@@ -62,7 +63,8 @@ long syscall(long number, ...)
         words[i] = va_arg(list, long);
     va_end(list);
     struct perf_event_attr *asked = (struct perf_event_attr *)words[0];
-    if (number != SYS_perf_event_open || !asked || asked->type != PERF_TYPE_HARDWARE)
+    if (number != SYS_perf_event_open || !asked ||
+        (asked->type != PERF_TYPE_HARDWARE && asked->type != PERF_TYPE_RAW))
         return real(number, words[0], words[1], words[2], words[3], words[4], words[5]);
     if ((errno = refusal(asked, (int)words[2])))
         return -1;

@@ -1,6 +1,7 @@
 """The paths that only hardware counters take, on a stand-in for them."""
 
 import os
+import platform
 import sqlite3
 
 import pytest
@@ -79,3 +80,17 @@ def test_an_event_that_shares_a_counter_is_scaled_up(record, tmp_path):
         [[scale]] = database.execute("SELECT events FROM scales")
         database.close()
         assert scale == pytest.approx(2 if kind == "shared" else 1, rel=0.05)
+
+
+def test_vendor_names_come_from_libpfm(record, monkeypatch):
+    if platform.machine() != "x86_64":
+        pytest.skip("names an Intel processor")
+    monkeypatch.setenv("LIBPFM_FORCE_PMU", "skl")
+    for name in ("br_misp_retired.conditional:upp", "BR_MISP_RETIRED:CONDITIONAL:upp"):
+        result, opened = record("plain", "-e", name)
+        assert result["events"][0]["name"] == name
+        assert {(each["config"] & 0xffff, each["precise"]) for each in opened} == {(0x1c5, 2)}
+
+
+def test_a_small_ring_still_takes_8_kib_of_stack(record):
+    assert min(each["stack"] for each in record("plain", "-g", "-F", 50000)[1]) == 8192

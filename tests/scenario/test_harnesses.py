@@ -63,7 +63,7 @@ def google(tmp_path_factory):
     (folder / "bench.cc").write_text(GOOGLE)
     for name, flags in (("old", []), ("new", ["-DSLOW"])):
         compile_c(folder / name, folder / "bench.cc", f"-I{PROGRAMS}", *flags, "-lbenchmark",
-                  compiler="g++")
+                  "-falign-functions=64", compiler="g++")
     hotasm("compare", "--runs", 6, "--keep", "runs", "-o", "diff.json", "--fail-on", "slower=5%",
            *(f"./{name} --benchmark_min_time=0.05" for name in ("old", "new")), cwd=folder,
            status=1)

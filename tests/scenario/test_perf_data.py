@@ -215,6 +215,17 @@ def test_stacks_name_the_call_and_drop_rubbish(program, tmp_path):
     assert folded(profile, tmp_path) == {"main;add_up", "pick;[unknown];add_up", "pick;[kernel]"}
 
 
+def test_deferred_call_chains_join_their_samples(program, tmp_path):
+    profile = program.profile(fields=USUAL | CALLCHAIN)
+    leaf, kernel, deferred = program.at("add_up"), 0xffffffff81000100, 2**64 - 640
+    profile.sample(leaf, stack=[deferred, 1])
+    profile.sample(kernel, mode=perf.KERNEL, stack=[IN_KERNEL, kernel, deferred, 2])
+    profile.sample(program.at("report"), stack=[deferred, 3])
+    profile.add(22, profile.pack("4Q", 2, 2, program.at("pick"), program.at("main", 1)))
+    profile.add(22, profile.pack("6Q", 1, 4, leaf, program.at("main", 1), deferred, 1))
+    assert folded(profile, tmp_path) == {"main;add_up", "main;pick;[kernel]", "report"}
+
+
 def test_several_profiles_are_runs_of_the_same_functions(program, top, tmp_path):
     profile = program.profile()
     profile.sample(program.at("pick"))

@@ -52,8 +52,6 @@ def test_threads_and_children_are_sampled_and_sleepers_are_not(tmp_path, work, s
 
 
 def test_stacks_need_no_frame_pointers(work, sampler):
-    if platform.machine() != "x86_64":
-        pytest.skip("only x86-64 stacks are unwound without frame pointers")
     lines = hotasm("run", *sampler, "-g", "--format", "folded", "--", work, "shares", 200).stdout
     counts = [line.rpartition(" ") for line in lines.splitlines() if ";heavy" in line]
     whole = sum(int(count) for stack, _, count in counts if ";shares;mixture;heavy" in stack)
@@ -181,8 +179,6 @@ def test_job_control_works_under_ptrace(tmp_path, work):
 
 
 def test_ptrace_does_not_cut_waits_short(work):
-    if platform.machine() != "x86_64":
-        pytest.skip("calls are restarted only on x86-64")
     hotasm("run", "--sampler", "ptrace", "--", work, "waits", 40)
 
 
@@ -231,14 +227,14 @@ def test_lost_samples_are_counted(tmp_path, work):
     if tuple(map(int, platform.release().split(".")[:1])) < (6,):
         pytest.skip("older kernels do not report the last losses")
     output = tmp_path / "report.json"
-    with recorder("run", "-e", "cpu-clock", "-g", "-o", output, "--", work, "pair", 300) as process:
+    with recorder("run", "-e", "cpu-clock", "-F", 50000, "-o", output, "--", work, "pair",
+                  600) as process:
         pid = int(process.stdout.readline())
         process.send_signal(signal.SIGSTOP)
         wait_until(lambda: "State:\tZ" in Path(f"/proc/{pid}/status").read_text())
         process.send_signal(signal.SIGCONT)
         assert process.wait(60) == 0
-    assert json.loads(output.read_text())["events"][0]["lost"] > 0 \
-        or platform.machine() != "x86_64"
+    assert json.loads(output.read_text())["events"][0]["lost"] > 0
 
 
 @pytest.mark.parametrize("arguments, words", [

@@ -87,11 +87,6 @@ def test_files_that_the_user_asked_for_stay(tmp_path, node):
     assert not (tmp_path / f"jit-{result['stdout'].strip()}.dump").exists()
 
 
-def test_node_keeps_its_output_in_a_folder_that_it_cannot_write_to(tmp_path, node):
-    if os.geteuid() == 0:
-        pytest.skip("root can write to any folder")
-    result = recorded(tmp_path, "--", *node, 20000, cwd="/")
-    assert result["stdout"].strip().isdigit() and "can write to" in result["stderr"]
 
 
 @pytest.mark.parametrize("version", dotnet_support.VERSIONS)
@@ -105,9 +100,9 @@ def test_dotnet_leaves_nothing_even_in_a_folder_of_the_users_choice(tmp_path, ve
 
 def test_the_users_settings_win(tmp_path):
     lines = recorded(tmp_path, "--", "env", cwd=tmp_path, env={
-        "NODE_OPTIONS": "--no-perf-prof", "COMPlus_PerfMapEnabled": "0"})["stdout"].splitlines()
+        "MONO_ENV_OPTIONS": "--debug", "COMPlus_PerfMapEnabled": "0"})["stdout"].splitlines()
     settings = dict(line.partition("=")[::2] for line in lines)
-    assert settings["NODE_OPTIONS"].endswith(" --no-perf-prof")
+    assert settings["MONO_ENV_OPTIONS"].endswith(" --debug")
     assert not {"DOTNET_PerfMapEnabled", "DOTNET_PerfMapJitDumpPath"} & set(settings)
 
 
@@ -137,6 +132,15 @@ def test_java_shows_code_with_named_calls(tmp_path, java):
             assert start[start.index("push rbp") + 1].startswith("sub rsp, "), version["tier"]
     assert any("RecordHot.mix" in target for target in targets(result, "RecordHot.churn"))
     assert not perf_map(result["stdout"]).exists()
+
+
+@pytest.mark.sampling
+@pytest.mark.parametrize("sampler", ["auto", "ptrace"])
+def test_java_stacks_are_whole_without_frame_pointers(java, sampler):
+    output = hotasm("run", "-g", "--sampler", sampler, "--format", "folded", "--", *java, 500).stdout
+    stacks = [line.rpartition(" ") for line in output.splitlines() if "RecordHot.mix" in line]
+    whole = sum(int(count) for stack, _, count in stacks if "JavaMain" in stack)
+    assert whole > 0.9 * sum(int(count) for _, _, count in stacks) > 0
 
 
 @pytest.mark.sampling
@@ -174,13 +178,15 @@ def test_python_functions_are_in_stacks(sampler):
     if subprocess.run([python, "-c", "import sys; sys.activate_stack_trampoline"],
                       capture_output=True).returncode:
         missing("Python 3.12 or later")
-    output = hotasm("run", "-g", "--sampler", sampler, "--format", "folded", "--", python, "-c",
-                    PYTHON_SCRIPT).stdout
+    command = ["run", "-g", "--sampler", sampler, "--format", "folded", "--", python, "-c",
+               PYTHON_SCRIPT]
+    assert "PYTHONPERFSUPPORT=1" in hotasm(*command).stderr
+    output = hotasm(*command, env={"PYTHONPERFSUPPORT": "1"}).stdout
     stacks = [line.rpartition(" ") for line in output.splitlines()[1:]]
     nested = sum(int(count) for stack, _, count in stacks
                  if "leaf" in stack.partition("outer")[2])
     assert nested > 0.4 * sum(int(count) for _, _, count in stacks)
-    assert not perf_map(output).exists()
+    perf_map(output).unlink()
 
 
 def test_luajit_gets_a_region_with_its_loop(tmp_path):

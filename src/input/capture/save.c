@@ -3,6 +3,7 @@
 #include "analysis/callees.h"
 #include "base/limits.h"
 #include "base/parallel.h"
+#include "input/backup.h"
 #include "input/capture/capture.h"
 #include "model/files_read.h"
 #include "model/select.h"
@@ -217,12 +218,18 @@ ha_error *ha_write_capture(const ha_options *options, const ha_subject *subject,
     return error;
 }
 
-ha_error *ha_save_capture(const ha_options *options, const ha_subject *subject, const char *path)
+ha_error *ha_save_capture(const ha_options *options, const ha_subject *subject, const char *path,
+                          bool keeps_old)
 {
     HA_AUTO_OUTPUT struct ha_output output = HA_OUTPUT_INIT;
     TRY(ha_output_open(&output, path, HA_FOR_OWNER));
     TRY(ha_write_capture(options, subject, &output.sink));
     if (!subject->is_one_capture)
         TRY(ha_check_not_read(subject, path));
+    HA_AUTO_WARNINGS struct ha_warnings told = {.listener = options->on_warning,
+                                                .context = options->warning_context};
+    if (keeps_old)
+        TRY(ha_warn_instead(
+            &told, ha_error_prefix(ha_back_up(path, subject), "the earlier capture is not kept")));
     return ha_output_commit(&output);
 }

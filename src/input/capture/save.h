@@ -7,6 +7,9 @@
 
 HA_CHECKED ha_error *ha_write_capture(const ha_options *options, const ha_subject *subject,
                                       const struct ha_sink *sink);
-/* For its owner alone. On failure, an earlier file at `path` stays as it was. */
+/*
+ * For its owner alone. On failure, an earlier file at `path` stays as it was; on success it
+ * becomes PATH.old if that is asked for.
+ */
 HA_CHECKED ha_error *ha_save_capture(const ha_options *options, const ha_subject *subject,
-                                     const char *path);
+                                     const char *path, bool keeps_old);

@@ -166,8 +166,15 @@ static unsigned mode_of_context(uint64_t context)
 {
     if (context == (uint64_t)PERF_CONTEXT_KERNEL)
         return PERF_RECORD_MISC_KERNEL;
-    return context == (uint64_t)PERF_CONTEXT_USER ? PERF_RECORD_MISC_USER
-                                                  : PERF_RECORD_MISC_GUEST_KERNEL;
+    bool is_user = context == (uint64_t)PERF_CONTEXT_USER || context == (uint64_t)CONTEXT_DEFERRED;
+    return is_user ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_GUEST_KERNEL;
+}
+
+/* Empty if its record was lost. */
+static struct ha_cursor deferred_chain(const struct ha_perf_data *profile, uint64_t cookie)
+{
+    uint32_t index = ha_map_get(&profile->chain_of_cookie, cookie, 0);
+    return index == HA_NONE ? (struct ha_cursor){0} : profile->deferred_chains.items[index];
 }
 
 /*
@@ -180,11 +187,14 @@ static size_t locate_callers(struct share *share, unsigned sample_mode, struct h
     uint64_t thumb_bit = ha_traits_of(share->profile->arch)->mode_bit;
     unsigned mode = sample_mode;
     size_t depth = 1;
+    bool was_deferred = false;
     for (bool first = true, interrupted = true; stack.left && depth < HA_MAX_STACK_DEPTH;) {
         uint64_t address = ha_read_u64(&stack);
-        if (address == (uint64_t)CONTEXT_DEFERRED)
-            break;
         if (address >= (uint64_t)PERF_CONTEXT_MAX) {
+            if (address == (uint64_t)CONTEXT_DEFERRED)
+                stack = was_deferred ? (struct ha_cursor){0}
+                                     : deferred_chain(share->profile, ha_read_u64(&stack));
+            was_deferred |= address == (uint64_t)CONTEXT_DEFERRED;
             mode = mode_of_context(address);
             interrupted = true;
             continue;

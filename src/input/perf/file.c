@@ -158,5 +158,7 @@ void ha_perf_data_deinit(struct ha_perf_data *profile)
     ha_processes_deinit(&profile->processes);
     ha_threads_deinit(&profile->threads);
     ha_vec_free(&profile->throttles);
+    ha_vec_free(&profile->deferred_chains);
+    ha_map_deinit(&profile->chain_of_cookie);
     ha_arena_deinit(&profile->arena);
 }

@@ -66,6 +66,9 @@ struct ha_perf_data {
     struct ha_processes processes;
     struct ha_threads threads;
     HA_VEC(struct ha_perf_throttle) throttles;
+    /* User call chains that came after their samples, in records of their own. */
+    HA_VEC(struct ha_cursor) deferred_chains;
+    struct ha_map chain_of_cookie;
     /* Of a recording with a harness, in order and by the samples' clock; not owned. */
     const struct ha_phase *phases;
     size_t phase_count;

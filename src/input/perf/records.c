@@ -2,6 +2,7 @@
 #include "input/perf/format.h"
 
 enum { LOST_BY_FILTER = 1 << 15, UPDATE_OF_NAME = 2 };
+enum { RECORD_CALLCHAIN_DEFERRED = 22 }; /* missing from older kernel headers */
 
 /* What the end of one of the kernel's records tells. */
 struct stamp {
@@ -120,6 +121,17 @@ static ha_error *read_throttle(struct ha_perf_data *profile, const struct ha_per
     return NULL;
 }
 
+static ha_error *read_deferred_chain(struct ha_perf_data *profile, struct ha_cursor body)
+{
+    uint64_t cookie = ha_read_u64(&body), depth = ha_read_u64(&body);
+    if (body.failed || depth > body.left / 8)
+        return NULL;
+    uint32_t *index = ha_map_place(&profile->chain_of_cookie, cookie, 0);
+    NEED(index && ha_vec_push(&profile->deferred_chains, ha_read_part(&body, depth * 8)));
+    *index = (uint32_t)profile->deferred_chains.count - 1;
+    return NULL;
+}
+
 static void count_loss(struct ha_perf_data *profile, const struct ha_perf_record *record,
                        struct stamp stamp)
 {
@@ -190,6 +202,8 @@ ha_error *ha_perf_read_record(struct ha_perf_data *profile, const struct ha_perf
     case PERF_RECORD_LOST_SAMPLES:
         count_loss(profile, record, read_stamp(profile, record->body, position));
         return NULL;
+    case RECORD_CALLCHAIN_DEFERRED:
+        return read_deferred_chain(profile, record->body);
     case HA_PERF_ATTR:
         return read_attribute(profile, record->body);
     case HA_PERF_EVENT_TYPE:
