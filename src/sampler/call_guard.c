@@ -49,6 +49,7 @@ void ha_guard_enter(struct ha_call_guard *guard, uint32_t tid, const struct ha_s
 {
     guard->call = *call;
     guard->in_call = true;
+    guard->is_repeating = false;
     /*
      * The thread counts as signalled until it is back in its own code, so it is sent there first.
      */
@@ -73,7 +74,9 @@ void ha_guard_leave(struct ha_call_guard *guard, uint32_t tid, int64_t result, b
     if (guard->is_masked)
         ptrace(PTRACE_SETSIGMASK, tid, sizeof guard->own_mask, &guard->own_mask);
     bool has_failed = guard->in_call && result == -EINTR && guard->risk >= HA_CALL_FAILS;
-    if (guard->is_spoiled || (has_failed && was_woken_by_tracing(tid, stop_is_pending)))
+    guard->is_repeating =
+        guard->is_spoiled || (has_failed && was_woken_by_tracing(tid, stop_is_pending));
+    if (guard->is_repeating)
         ha_ptrace_repeat_call(tid, &guard->call);
     guard->in_call = guard->is_spoiled = guard->is_masked = false;
 }

@@ -13,7 +13,9 @@ struct ha_call_guard {
     enum ha_call_risk risk;
     bool in_call;
     bool is_spoiled; /* it was made to fail, and is repeated at its end */
-    bool is_masked;  /* ignored signals are blocked until its end */
+    bool
+        is_repeating; /* it is on its way back into the call, which another stop would spoil anew */
+    bool is_masked;   /* ignored signals are blocked until its end */
     uint64_t own_mask;
     uint64_t ignored, ignored_as_of; /* the signals, and the count of changes that they are for */
 };

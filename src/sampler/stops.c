@@ -48,7 +48,7 @@ void ha_tracer_tick(struct ha_tracer *tracer)
     for (size_t i = 0; i < count; i++) {
         size_t index = (tick * BUSY_LOOKS_PER_TICK + i) % count;
         struct ha_tracee *thread = &tracer->tracees.threads.items[index];
-        if (thread->interrupted)
+        if (thread->interrupted || thread->guard.is_repeating)
             continue;
         if (!thread->is_followed || thread->guard.in_call) {
             if ((tick + index) % stride == 0 ||
@@ -185,6 +185,8 @@ static ha_error *note_stop(struct ha_tracer *tracer, uint32_t tid, int event, in
         ha_guard_catch_up(tid);
     thread->interrupted = false;
     thread->is_followed = true;
+    if (!event && signal != CALL_STOP)
+        thread->guard.is_repeating = false; /* the signal's handler may never return */
     if (event == PTRACE_EVENT_EXEC)
         return note_exec(tracer, tid);
     if (event == PTRACE_EVENT_EXIT && tracer->has_program) {

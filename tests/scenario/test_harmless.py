@@ -114,7 +114,7 @@ def test_stacks_that_are_cut_get_a_warning(tmp_path):
     __attribute__((noinline)) long down(long n) {
         volatile char room[2000];
         room[0] = 1;
-        for (long i = 0; !n && i < 100000000; i++) room[1] = 2;
+        for (long i = 0; !n && i < 1000000000; i++) room[1] = 2;
         return n ? down(n - 1) + room[0] : 0;
     }
     int main(int count, char **words) { return down(count > 1 ? 30 : 2) < 0; }"""
