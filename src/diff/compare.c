@@ -3,6 +3,7 @@
 #include "diff/align/match.h"
 #include "diff/classify/judge.h"
 #include "diff/layout/layout.h"
+#include "diff/values/renaming.h"
 
 static int compare_forms(const struct ha_form *a, const struct ha_form *b)
 {
@@ -36,10 +37,13 @@ static enum ha_status status_of_item(const struct ha_item *item)
 static enum ha_status status_of(const struct ha_judgement *judgement)
 {
     enum ha_status status = HA_STATUS_IDENTICAL;
-    ha_each_item(item, judgement->a) status = HA_MAX(status, status_of_item(item));
-    ha_each_item(item, judgement->b) status = HA_MAX(status, status_of_item(item));
+    ha_each_item (item, judgement->a)
+        status = HA_MAX(status, status_of_item(item));
+    ha_each_item (item, judgement->b)
+        status = HA_MAX(status, status_of_item(item));
     /* A jump that moves on its own changes what runs. */
-    if (judgement->flow_differs || (status == HA_STATUS_REORDERED && !judgement->reordered))
+    if (judgement->flow_differs || judgement->values_differ ||
+        (status == HA_STATUS_REORDERED && !judgement->reordered))
         return HA_STATUS_CHANGED;
     return status;
 }
@@ -149,10 +153,10 @@ ha_error *ha_compare_code(const struct ha_compare_request *request, struct ha_ar
                                      .views = request->views,
                                      .arena = arena};
     TRY(judge(&judgement, &result->status));
+    TRY(ha_list_renamings(&judgement));
     NEED(result->renamings = ha_arena_vec(arena, &judgement.renamings));
     result->renaming_count = (uint32_t)judgement.renamings.count;
-    result->tally = (struct ha_row_counts){.renamed_registers = judgement.renamed_registers,
-                                           .renamed_slots = judgement.renamed_slots};
+    result->tally = (struct ha_row_counts){.renamed_registers = judgement.renamed_registers};
     return lay_out(
         &(struct ha_layout){.request = request, .arena = arena, .forms = forms, .result = result});
 }

@@ -5,8 +5,8 @@
 const char *ha_status_name(enum ha_status status)
 {
     static const char *const names[HA_STATUS_COUNT] = {
-        "identical", "equivalent", "renamed",     "reordered",  "changed",
-        "added",     "removed",    "not-sampled", "unexamined",
+        "identical", "equivalent", "unverified", "renamed",     "reordered",
+        "changed",   "added",      "removed",    "not-sampled", "unexamined",
     };
     return names[status];
 }
@@ -31,6 +31,17 @@ const char *ha_cost_unit_name(enum ha_cost_unit unit)
     static const char *const names[] = {NULL, "seconds", "events", "percent",
                                         "percent-of-function"};
     return names[unit];
+}
+
+enum ha_sign ha_sign_of(const ha_options *options, const struct ha_diff_row *row, int side)
+{
+    if (row->change == HA_CHANGE_MOVED && row->twin != HA_NONE)
+        return HA_SIGN_MOVED;
+    if (row->change >= HA_CHANGE_OPERAND || (options->strict && row->change != HA_CHANGE_SAME))
+        return side == HA_BASE ? HA_SIGN_MINUS : HA_SIGN_PLUS;
+    if (row->unverified)
+        return HA_SIGN_UNVERIFIED;
+    return row->change == HA_CHANGE_REGISTER ? HA_SIGN_REGISTER : HA_SIGN_NONE;
 }
 
 const struct ha_comparison *ha_diff_lead(const struct ha_diff *diff)

@@ -8,13 +8,14 @@
 enum ha_status {
     HA_STATUS_IDENTICAL,
     HA_STATUS_EQUIVALENT, /* only addresses, padding or comments differ */
-    HA_STATUS_RENAMED,    /* only a consistent change of registers or stack slots */
+    HA_STATUS_UNVERIFIED, /* the same, but that it refers to the same things is not shown */
+    HA_STATUS_RENAMED,    /* only the registers or stack slots that hold its values differ */
     HA_STATUS_REORDERED,  /* the same blocks in another order */
     HA_STATUS_CHANGED,
     HA_STATUS_ADDED,
     HA_STATUS_REMOVED,
     HA_STATUS_NOT_SAMPLED, /* a side holds no code for it, so nothing is known */
-    HA_STATUS_UNEXAMINED,  /* it is not listed, so its code was never read */
+    HA_STATUS_UNEXAMINED,  /* its code is yet to be read */
     HA_STATUS_COUNT
 };
 
@@ -23,7 +24,7 @@ enum ha_change {
     HA_CHANGE_ADDRESS,  /* noise; one-sided where an address takes more steps to build */
     HA_CHANGE_PADDING,  /* noise; may be one-sided */
     HA_CHANGE_COMMENT,  /* noise */
-    HA_CHANGE_REGISTER, /* differs only by the function's consistent renaming */
+    HA_CHANGE_REGISTER, /* the same values, in other registers or stack slots */
     HA_CHANGE_OPERAND,
     HA_CHANGE_REPLACED, /* another mnemonic */
     HA_CHANGE_MOVED,    /* see struct ha_diff_row */
@@ -41,11 +42,22 @@ enum ha_cost_unit {
     HA_COST_FUNCTION_SHARE, /* percent of its function; whole functions have no cost */
 };
 
+/* How a row is drawn. */
+enum ha_sign {
+    HA_SIGN_PLUS,
+    HA_SIGN_MINUS,
+    HA_SIGN_REGISTER,
+    HA_SIGN_MOVED,
+    HA_SIGN_UNVERIFIED,
+    HA_SIGN_NONE
+};
+
 /* How the code of a pair differs. */
 struct ha_row_counts {
     uint32_t rows[HA_CHANGE_COUNT]; /* instructions by change; a moved one counts once */
+    uint32_t signs[HA_SIGN_NONE];   /* lines of a unified diff, by their signs */
     uint32_t uncompared;            /* rows with an address that has no name to compare */
-    uint32_t renamed_registers, renamed_slots;
+    uint32_t renamed_registers;
     uint32_t inverted;               /* branches */
     uint32_t encodings;              /* rows of equal text and another size */
     uint32_t padding[HA_SIDES];      /* in bytes */
@@ -95,6 +107,7 @@ struct ha_diff_row {
     bool inverted;          /* the opposite condition, with the two ways swapped */
     bool rewritten;         /* it is in code that was rewritten outright, so it is one-sided */
     bool uncompared;        /* it holds an address that has no name to compare */
+    bool unverified;        /* what it refers to may or may not be the same */
 };
 
 enum ha_stretch_kind {
@@ -226,6 +239,9 @@ static inline bool ha_is_narrowed(const ha_options *options)
     return options->patterns.count || options->base_function || options->new_function;
 }
 
+/* The row's sign on one side. Only a row with a plus and a minus is drawn once for each side. */
+enum ha_sign ha_sign_of(const ha_options *options, const struct ha_diff_row *row, int side);
+
 /* The figure that the verdict is about; of benchmarks, the first's. NULL without a verdict. */
 const struct ha_comparison *ha_diff_lead(const struct ha_diff *diff);
 
@@ -263,7 +279,7 @@ static inline bool ha_change_is_noise(enum ha_change change)
 
 static inline bool ha_status_differs(enum ha_status status)
 {
-    return status >= HA_STATUS_RENAMED && status <= HA_STATUS_REMOVED;
+    return status >= HA_STATUS_UNVERIFIED && status <= HA_STATUS_REMOVED;
 }
 
 static inline bool ha_token_is_marked(const struct ha_token *token, unsigned marks)

@@ -32,10 +32,12 @@ struct ha_item {
     struct ha_item *lands;      /* see ha_form_follow() */
     struct ha_item *label_twin; /* the other side's item with the same label */
     uint16_t marks;
-    uint8_t change; /* enum ha_change */
+    uint16_t same_values; /* of the first side's item: operands, as marks, whose values agree */
+    uint8_t change;       /* enum ha_change */
     bool moved : 1;
     bool inverted : 1;
     bool uncompared : 1;
+    bool unverified : 1;
     bool reencoded : 1; /* the same text in other bytes */
     bool layout : 1;    /* a jump that the order of blocks explains */
 };
@@ -93,6 +95,7 @@ static inline void ha_unmatch(struct ha_item *item)
     for (size_t i = 0; i < HA_COUNT(both) && both[i]; i++) {
         both[i]->partner = NULL;
         both[i]->marks = 0;
-        both[i]->moved = both[i]->inverted = both[i]->uncompared = both[i]->reencoded = false;
+        both[i]->moved = both[i]->inverted = both[i]->reencoded = false;
+        both[i]->uncompared = both[i]->unverified = false;
     }
 }

@@ -15,10 +15,11 @@ struct ha_judgement {
     const struct ha_view *views; /* of base and new, or NULL */
     struct ha_arena *arena;
 
-    bool reordered;    /* a block moved or a branch was inverted */
-    bool flow_differs; /* control falls from a pair of partners into different places */
+    bool reordered;     /* a block moved or a branch was inverted */
+    bool flow_differs;  /* control falls from a pair of partners into different places */
+    bool values_differ; /* rows of equal text read different values */
     HA_VEC(struct ha_renaming) renamings;
-    uint32_t renamed_registers, renamed_slots;
+    uint32_t renamed_registers;
 };
 
 /*

@@ -1,7 +1,7 @@
 /* Compares partners operand by operand. */
 #include "diff/align/keys.h"
 #include "diff/classify/references.h"
-#include "diff/classify/renaming.h"
+#include "diff/values/renaming.h"
 
 /* Marks, by how much the difference matters. */
 struct differences {
@@ -12,7 +12,6 @@ struct differences {
 
 struct comparer {
     struct ha_judgement *judgement;
-    struct ha_renamer renamer;
     struct ha_references references;
 };
 
@@ -30,7 +29,7 @@ static void compare_operand(const struct comparer *comparer, const struct ha_ite
                  a->is_label == b->is_label && (a->refers == b->refers || has_reference);
     if (alike && a->registers == b->registers)
         found->address |= mark;
-    else if (alike && ha_renamer_explains(&comparer->renamer, item, index))
+    else if (alike && item->same_values & mark)
         found->renamed |= mark;
     else
         found->real |= mark;
@@ -145,16 +144,14 @@ static ha_error *compare_partners(struct comparer *comparer, struct ha_item *ite
 
 static void comparer_deinit(struct comparer *comparer)
 {
-    ha_renamer_deinit(&comparer->renamer);
     ha_references_deinit(&comparer->references);
 }
 
 ha_error *ha_judge_rows(struct ha_judgement *judgement)
 {
     HA_SCOPED(comparer_deinit) struct comparer comparer = {.judgement = judgement};
-    TRY(ha_renamer_init(&comparer.renamer, judgement));
-    ha_each_item(item, judgement->a)
-    {
+    TRY(ha_follow_values(judgement));
+    ha_each_item (item, judgement->a) {
         if (item->partner)
             TRY(compare_partners(&comparer, item));
     }

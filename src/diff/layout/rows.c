@@ -46,7 +46,8 @@ static struct ha_diff_row row_of(const struct ha_item *item, enum ha_change chan
                                 .change = (uint8_t)change,
                                 .marks = item ? item->marks : 0,
                                 .inverted = item && item->inverted,
-                                .uncompared = item && item->uncompared};
+                                .uncompared = item && item->uncompared,
+                                .unverified = item && item->unverified};
 }
 
 static enum ha_change change_alone(const struct ha_item *item, int side)
@@ -151,6 +152,17 @@ ha_error *ha_lay_out_rows(struct ha_layout *layout)
     return join_twins(layout);
 }
 
+static void count_signs(const ha_options *options, const struct ha_diff_row *row,
+                        struct ha_row_counts *tally)
+{
+    for (int side = 0; side < HA_SIDES; side++) {
+        enum ha_sign sign =
+            row->row[side] == HA_NONE ? HA_SIGN_NONE : ha_sign_of(options, row, side);
+        if (sign != HA_SIGN_NONE && (side == HA_NEW || sign == HA_SIGN_MINUS))
+            tally->signs[sign]++;
+    }
+}
+
 void ha_count_rows(struct ha_layout *layout)
 {
     const struct ha_pair_code *result = layout->result;
@@ -162,6 +174,7 @@ void ha_count_rows(struct ha_layout *layout)
             if (instruction && instruction->padding && !item_of(layout, side, row->row[side]))
                 tally->padding[side] += instruction->size;
         }
+        count_signs(layout->request->options, row, tally);
         if (row->twin != HA_NONE && row->row[HA_NEW] == HA_NONE && row->change == HA_CHANGE_MOVED)
             continue;
         tally->rows[row->change]++;

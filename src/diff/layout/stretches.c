@@ -170,11 +170,16 @@ static void classify(struct folder *folder)
         const struct ha_diff_row *row = &result->rows[i];
         if (folder->kinds[i] == HA_STRETCH_REWRITTEN || folder->kinds[i] == HA_STRETCH_MOVED_AWAY)
             continue;
-        bool differs = ha_change_is_real(row->change) ||
-                       (options->strict && row->change != HA_CHANGE_SAME) ||
-                       (result->status == HA_STATUS_RENAMED && row->change == HA_CHANGE_REGISTER);
-        if (!differs && !is_hot(folder, row))
+        enum ha_sign sign = ha_sign_of(options, row, HA_NEW);
+        if (sign == HA_SIGN_NONE && !is_hot(folder, row))
             continue;
+        /* Beside real changes, a row in other registers is worth a line, but no context. */
+        bool is_quiet =
+            sign == HA_SIGN_REGISTER && result->status != HA_STATUS_RENAMED && !is_hot(folder, row);
+        if (is_quiet) {
+            show_range(folder, i, i + 1);
+            continue;
+        }
         uint32_t reach = HA_MIN(options->context, result->row_count);
         show_range(folder, HA_MAX(shown_end, i - HA_MIN(i, reach)), i + reach + 1);
         shown_end = i + reach + 1;

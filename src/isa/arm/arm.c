@@ -149,20 +149,22 @@ static const char *const conditions[][2] = {HA_ARM_CONDITIONS, {NULL}};
         "thumbv8.1m.main-none-eabi", microcontroller \
     }
 
-#define ARM_COMMON                                                                            \
-    .notation = HA_NOTATION_ARM, .registers = HA_REGISTER_NAMES(registers),                   \
-    .go_registers = HA_REGISTER_NAMES(go_registers),                                          \
-    .convention.arguments = HA_REGISTERS(0, 3) | HA_VECTORS(0, 15),                           \
-    .convention.results = HA_REGISTERS(0, 1) | HA_VECTORS(0, 7),                              \
-    .convention.preserved = HA_REGISTERS(4, 11) | HA_REGISTER(HA_ARM_SP) | HA_VECTORS(8, 31), \
-    .convention.stack_pointer = HA_ARM_SP, .classify = classify, .refine = refine,            \
-    .is_short = is_short, .effect = ha_arm_effect, .use = ha_arm_use,                         \
-    .decode = ha_decode_with_llvm, .llvm_backend = "ARM", .traits.mode_bit = 1,               \
-    .conditions = {HA_MNEMONICS("b.", "b"), conditions},                                      \
-    .roles = {[HA_ROLE_MOVE] = HA_MNEMONICS("mov*"),                                          \
-              [HA_ROLE_LOADS_NUMBER] = HA_MNEMONICS("mov", "movw"),                           \
-              [HA_ROLE_WORD_ACCESS] = HA_MNEMONICS("ldr", "str"),                             \
-              [HA_ROLE_BYTE_TABLE] = HA_MNEMONICS("tbb*"),                                    \
+#define ARM_COMMON                                                                               \
+    .notation = HA_NOTATION_ARM, .registers = HA_REGISTER_NAMES(registers),                      \
+    .go_registers = HA_REGISTER_NAMES(go_registers),                                             \
+    .convention.arguments = HA_REGISTERS(0, 3) | HA_VECTORS(0, 15),                              \
+    .convention.results = HA_REGISTERS(0, 1) | HA_VECTORS(0, 7),                                 \
+    .convention.preserved = HA_REGISTERS(4, 11) | HA_REGISTER(HA_ARM_SP) | HA_VECTORS(8, 31),    \
+    .convention.stack_pointer = HA_ARM_SP, .classify = classify, .refine = refine,               \
+    .is_short = is_short, .effect = ha_arm_effect, .use = ha_arm_use,                            \
+    .decode = ha_decode_with_llvm, .llvm_backend = "ARM", .traits.mode_bit = 1,                  \
+    .conditions = {HA_MNEMONICS("b.", "b"), conditions},                                         \
+    .roles = {[HA_ROLE_MOVE] = HA_MNEMONICS("mov*"),                                             \
+              [HA_ROLE_COPY] = HA_MNEMONICS("mov", "movs", "ldr", "ldr.w", "str", "str.w"),      \
+              [HA_ROLE_COMMUTES] = HA_MNEMONICS("add*", "and*", "orr*", "eor*", "mul*", "tst*"), \
+              [HA_ROLE_LOADS_NUMBER] = HA_MNEMONICS("mov", "movw"),                              \
+              [HA_ROLE_WORD_ACCESS] = HA_MNEMONICS("ldr", "str"),                                \
+              [HA_ROLE_BYTE_TABLE] = HA_MNEMONICS("tbb*"),                                       \
               [HA_ROLE_HALFWORD_TABLE] = HA_MNEMONICS("tbh*")}
 
 const struct ha_isa ha_isa_arm = {

@@ -105,23 +105,25 @@ static const char *const conditions[][2] = {{"eq", "ne"},   {"lt", "ge"},   {"gt
                                             {"ltu", "geu"}, {"gtu", "leu"}, {"eqz", "nez"},
                                             {"ltz", "gez"}, {"gtz", "lez"}, {NULL}};
 
-#define RISCV_COMMON                                                                             \
-    .notation = HA_NOTATION_RISCV, .registers = HA_REGISTER_NAMES(registers),                    \
-    .go_registers = HA_REGISTER_NAMES(go_registers),                                             \
-    .convention = {.arguments = HA_REGISTERS(10, 17) | HA_VECTORS(10, 17),                       \
-                   .results = HA_REGISTERS(10, 11) | HA_VECTORS(10, 11),                         \
-                   .preserved = HA_REGISTERS(2, 4) | HA_REGISTERS(8, 9) | HA_REGISTERS(18, 27) | \
-                                HA_VECTORS(8, 9) | HA_VECTORS(18, 27),                           \
-                   .stack_pointer = HA_RISCV_SP,                                                 \
-                   .frame_pointer = HA_RISCV_FP},                                                \
-    .classify = classify, .refine = refine, .is_short = is_short, .effect = ha_riscv_effect,     \
-    .use = ha_riscv_use, .decode = ha_decode_with_llvm, .examine = ha_riscv_examine,             \
-    .llvm_backend = "RISCV", .linking = &ha_riscv_linking,                                       \
-    .traits = {.hash_comments = true, .global_register = HA_RISCV_GP, .add_mnemonic = "addi"},   \
-    .conditions = {HA_MNEMONICS("c.b", "b"), conditions},                                        \
-    .roles = {[HA_ROLE_PAGE] = HA_MNEMONICS("auipc"),                                            \
-              [HA_ROLE_UPPER] = HA_MNEMONICS("lui"),                                             \
-              [HA_ROLE_WORD_ACCESS] = HA_MNEMONICS("ld", "sd", "lw", "sw"),                      \
+#define RISCV_COMMON                                                                               \
+    .notation = HA_NOTATION_RISCV, .registers = HA_REGISTER_NAMES(registers),                      \
+    .go_registers = HA_REGISTER_NAMES(go_registers),                                               \
+    .convention = {.arguments = HA_REGISTERS(10, 17) | HA_VECTORS(10, 17),                         \
+                   .results = HA_REGISTERS(10, 11) | HA_VECTORS(10, 11),                           \
+                   .preserved = HA_REGISTERS(2, 4) | HA_REGISTERS(8, 9) | HA_REGISTERS(18, 27) |   \
+                                HA_VECTORS(8, 9) | HA_VECTORS(18, 27),                             \
+                   .stack_pointer = HA_RISCV_SP,                                                   \
+                   .frame_pointer = HA_RISCV_FP},                                                  \
+    .classify = classify, .refine = refine, .is_short = is_short, .effect = ha_riscv_effect,       \
+    .use = ha_riscv_use, .decode = ha_decode_with_llvm, .examine = ha_riscv_examine,               \
+    .llvm_backend = "RISCV", .linking = &ha_riscv_linking,                                         \
+    .traits = {.hash_comments = true, .global_register = HA_RISCV_GP, .add_mnemonic = "addi"},     \
+    .conditions = {HA_MNEMONICS("c.b", "b"), conditions},                                          \
+    .roles = {[HA_ROLE_PAGE] = HA_MNEMONICS("auipc"),                                              \
+              [HA_ROLE_UPPER] = HA_MNEMONICS("lui"),                                               \
+              [HA_ROLE_COPY] = HA_MNEMONICS("mv", "fmv.*", "ld", "sd", "lw", "sw", "fld", "fsd"),  \
+              [HA_ROLE_COMMUTES] = HA_MNEMONICS("add", "addw", "and", "or", "xor", "mul", "mulw"), \
+              [HA_ROLE_WORD_ACCESS] = HA_MNEMONICS("ld", "sd", "lw", "sw"),                        \
               [HA_ROLE_ADDS_ZERO] = HA_MNEMONICS("mv")}
 
 /* The first target has the extensions that a file names, and the second all the usual ones. */

@@ -99,18 +99,28 @@ static bool is_on_the_stack(unsigned first, unsigned second)
 
 #define R(name) HA_REGISTER(HA_X86_##name)
 
-#define X86_COMMON                                                                              \
-    .registers = HA_REGISTER_NAMES(registers), .go_registers = HA_REGISTER_NAMES(go_registers), \
-    .convention.stack_pointer = HA_X86_SP, .convention.frame_pointer = HA_X86_BP,               \
-    .classify = ha_x86_classify, .refine = ha_x86_refine, .is_short = ha_x86_is_short,          \
-    .effect = ha_x86_effect, .use = ha_x86_use, .decode = ha_x86_decode, .llvm_backend = "X86", \
-    .traits.has_syntaxes = true, .traits.hash_comments = true, .traits.opcode_unit = 1,         \
-    .traits.opcode_digits = 20, .traits.wide_operands = true,                                   \
-    .conditions = {HA_MNEMONICS("j"), conditions}, .vector_bytes = vector_bytes,                \
-    .roles[HA_ROLE_MOVE] = HA_MNEMONICS("mov*"),                                                \
-    .roles[HA_ROLE_LOADS_NUMBER] =                                                              \
-        HA_MNEMONICS("mov", "movabs", "movabsq", "movl", "movq", "movw"),                       \
-    .roles[HA_ROLE_TAKES_ADDRESS] =                                                             \
+#define X86_COMMON                                                                                \
+    .registers = HA_REGISTER_NAMES(registers), .go_registers = HA_REGISTER_NAMES(go_registers),   \
+    .convention.stack_pointer = HA_X86_SP, .convention.frame_pointer = HA_X86_BP,                 \
+    .classify = ha_x86_classify, .refine = ha_x86_refine, .is_short = ha_x86_is_short,            \
+    .effect = ha_x86_effect, .use = ha_x86_use, .decode = ha_x86_decode, .llvm_backend = "X86",   \
+    .traits.has_syntaxes = true, .traits.hash_comments = true, .traits.opcode_unit = 1,           \
+    .traits.opcode_digits = 20, .traits.wide_operands = true,                                     \
+    .conditions = {HA_MNEMONICS("j"), conditions}, .vector_bytes = vector_bytes,                  \
+    .roles[HA_ROLE_COPY] = HA_MNEMONICS("mov", "movl", "movq", "movd", "movap*", "movup*",        \
+                                        "movdq*", "movss", "movsd", "vmov*", "kmov*"),            \
+    .roles[HA_ROLE_COMMUTES] =                                                                    \
+        HA_MNEMONICS("add", "addl", "addq", "and", "andl", "andq", "or*", "xor*", "imul*",        \
+                     "test*", "addp*", "adds*", "mulp*", "muls*", "padd*", "pand", "por", "pxor", \
+                     "vaddp*", "vmulp*", "vpadd*", "vpand", "vpor", "vpxor"),                     \
+    .roles[HA_ROLE_WRITES_PART] =                                                                 \
+        HA_MNEMONICS("set*", "cvtsi2*", "cvtss2sd", "cvtsd2ss", "sqrts*"),                        \
+    .roles[HA_ROLE_PUSH] = HA_MNEMONICS("push", "pushl", "pushq"),                                \
+    .roles[HA_ROLE_POP] = HA_MNEMONICS("pop", "popl", "popq"),                                    \
+    .roles[HA_ROLE_MOVE] = HA_MNEMONICS("mov*"),                                                  \
+    .roles[HA_ROLE_LOADS_NUMBER] =                                                                \
+        HA_MNEMONICS("mov", "movabs", "movabsq", "movl", "movq", "movw"),                         \
+    .roles[HA_ROLE_TAKES_ADDRESS] =                                                               \
         HA_MNEMONICS("mov*", "push*", "cmp*", "add*", "sub*", "lea*", ".quad", ".long")
 
 const struct ha_isa ha_isa_x86_64 = {
@@ -132,8 +142,6 @@ const struct ha_isa ha_isa_x86 = {
     .convention.preserved = R(BX) | R(SP) | R(BP) | R(SI) | R(DI),
     .traits.uses_got_register = true,
     .roles[HA_ROLE_WORD_ACCESS] = HA_MNEMONICS("mov", "movl"),
-    .roles[HA_ROLE_PUSH] = HA_MNEMONICS("push", "pushl"),
-    .roles[HA_ROLE_POP] = HA_MNEMONICS("pop", "popl"),
     .roles[HA_ROLE_FINDS_GOT] = HA_MNEMONICS("add", "addl"),
     .linking = &ha_x86_linking,
     .is_next_argument = is_on_the_stack,

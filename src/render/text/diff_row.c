@@ -10,6 +10,8 @@ static enum ha_style style_of(char sign, bool marked)
         return marked ? HA_STYLE_REMOVED_MARK : HA_STYLE_REMOVED;
     if (sign == '+')
         return marked ? HA_STYLE_ADDED_MARK : HA_STYLE_ADDED;
+    if (sign == '~')
+        return HA_STYLE_DIM;
     return marked ? HA_STYLE_LABEL : HA_STYLE_PLAIN;
 }
 

@@ -27,11 +27,14 @@ static void put_code_verdict(struct ha_buffer *out, const struct ha_diff *diff)
         ha_put_metrics(out, diff, totals->metric);
         ha_put_growth(out, totals->metric, ", ", "");
         ha_put_char(out, ')');
+    } else if (count_differing(totals) == totals->statuses[HA_STATUS_UNVERIFIED] &&
+               count_differing(totals)) {
+        ha_put(out, "the code may differ in ");
+        ha_put_counted(out, count_differing(totals), "function");
     } else if (count_differing(totals)) {
         ha_put(out, "the code differs in ");
         ha_put_counted(out, count_differing(totals), "function");
-    } else if (totals->without_code || totals->statuses[HA_STATUS_UNEXAMINED] ||
-               totals->statuses[HA_STATUS_NOT_SAMPLED]) {
+    } else if (totals->without_code || totals->statuses[HA_STATUS_NOT_SAMPLED]) {
         ha_put(out, "no change was found in what could be compared");
     } else if (totals->statuses[HA_STATUS_EQUIVALENT]) {
         ha_put(out, "the code is equivalent: only addresses, padding or comments differ");
@@ -155,12 +158,12 @@ static void put_counts(struct ha_buffer *out, const struct ha_diff *diff)
         {HA_STATUS_CHANGED, "changed"},
         {HA_STATUS_REORDERED, "reordered"},
         {HA_STATUS_RENAMED, "with registers renamed"},
+        {HA_STATUS_UNVERIFIED, "unverified"},
         {HA_STATUS_ADDED, "added"},
         {HA_STATUS_REMOVED, "removed"},
         {HA_STATUS_EQUIVALENT, "equivalent"},
         {HA_STATUS_IDENTICAL, "identical"},
         {HA_STATUS_NOT_SAMPLED, "not sampled"},
-        {HA_STATUS_UNEXAMINED, "compared by size alone"},
     };
     const struct ha_totals *totals = &diff->totals;
     const char *before = "Functions: ";

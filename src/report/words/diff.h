@@ -45,5 +45,6 @@ void ha_put_changed_calls(struct ha_buffer *out, const struct ha_pair_code *code
 /* For a folded stretch: "14 unchanged", "5 moved below", "12 removed, 40 added" */
 void ha_put_stretch(struct ha_buffer *out, const struct ha_pair_code *code,
                     const struct ha_stretch *stretch);
-/* Its sign in a unified diff on that side: ' ', '-', '+', '>' if moved, '~' if renamed. */
+/* Its sign in a unified diff on that side: ' ', '-', '+', '~', '>' or '?', as enum ha_sign has
+ * them. */
 char ha_row_sign(const struct ha_diff *diff, const struct ha_diff_row *row, int side);

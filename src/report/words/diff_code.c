@@ -173,7 +173,8 @@ void ha_put_pair_notes(struct ha_buffer *out, const struct ha_diff *diff,
     const struct ha_row_counts *tally = &code->tally;
     if (!pair->function[HA_BASE] || !pair->function[HA_NEW])
         return;
-    put_renamings(out, code);
+    if (code->status == HA_STATUS_RENAMED)
+        put_renamings(out, code);
     if (code->status == HA_STATUS_CHANGED)
         put_loops(out, diff, code);
     if (tally->rewritten)
@@ -184,6 +185,8 @@ void ha_put_pair_notes(struct ha_buffer *out, const struct ha_diff *diff,
                                            : "rewritten code is folded");
     put_finding(out, tally->inverted, "conditional jump", "inverted, with the two ways swapped");
     put_finding(out, tally->encodings, "instruction", "with the same text in another encoding");
+    put_finding(out, tally->signs[HA_SIGN_UNVERIFIED], "row",
+                "marked ? may refer to something else; the inputs do not tell");
     put_finding(out, tally->uncompared, "row",
                 "with an address that has no name and was not compared");
     if (tally->padding[HA_BASE] != tally->padding[HA_NEW] && !tally->rewritten)
@@ -207,7 +210,7 @@ void ha_put_stretch(struct ha_buffer *out, const struct ha_pair_code *code,
     const struct ha_diff_row *rows = &code->rows[stretch->first];
     uint32_t differing = 0;
     for (uint32_t i = 0; i < stretch->count; i++)
-        differing += rows[i].change >= HA_CHANGE_REGISTER;
+        differing += rows[i].change >= HA_CHANGE_REGISTER || rows[i].unverified;
     if (stretch->kind == HA_STRETCH_REWRITTEN) {
         put_rewritten(out, stretch->instructions);
         return;
@@ -217,8 +220,6 @@ void ha_put_stretch(struct ha_buffer *out, const struct ha_pair_code *code,
         ha_put(out, rows->twin > stretch->first ? " moved down" : " moved up");
     } else if (!differing) {
         ha_put(out, " unchanged");
-    } else if (stretch->kind == HA_STRETCH_UNCHANGED) {
-        ha_put(out, " unchanged but for the renaming");
     } else {
         ha_put(out, " more, of which ");
         ha_put_count(out, differing);
@@ -226,19 +227,7 @@ void ha_put_stretch(struct ha_buffer *out, const struct ha_pair_code *code,
     }
 }
 
-/* Whether the row is shown as a difference, so that a unified diff prints each of its sides. */
-static bool stands_out(const struct ha_diff *diff, const struct ha_diff_row *row)
-{
-    if (row->change == HA_CHANGE_SAME)
-        return false;
-    return diff->options->strict || row->change >= HA_CHANGE_OPERAND;
-}
-
 char ha_row_sign(const struct ha_diff *diff, const struct ha_diff_row *row, int side)
 {
-    if (row->change == HA_CHANGE_MOVED && row->twin != HA_NONE)
-        return '>';
-    if (stands_out(diff, row))
-        return side == HA_BASE ? '-' : '+';
-    return row->change == HA_CHANGE_REGISTER ? '~' : ' ';
+    return "+-~>? "[ha_sign_of(diff->options, row, side)];
 }

@@ -41,22 +41,14 @@ void ha_put_pair_change(struct ha_buffer *out, const struct ha_diff *diff,
 
 static void put_row_counts(struct ha_buffer *out, const struct ha_row_counts *tally)
 {
-    const uint32_t *rows = tally->rows;
-    const struct {
-        const char *sign;
-        uint32_t count;
-    } counts[] = {{"+", rows[HA_CHANGE_ADDED]},
-                  {"−", rows[HA_CHANGE_REMOVED]},
-                  {"~", rows[HA_CHANGE_OPERAND] + rows[HA_CHANGE_REPLACED]}};
+    static const char *const signs[HA_SIGN_NONE] = {"+", "−", "~", ">", "?"};
     size_t start = out->size;
-    for (size_t i = 0; i < HA_COUNT(counts); i++) {
-        if (counts[i].count) {
-            ha_putf(out, "%s%s", out->size > start ? " " : "", counts[i].sign);
-            ha_put_count(out, counts[i].count);
+    for (enum ha_sign sign = 0; sign < HA_SIGN_NONE; sign++) {
+        if (tally->signs[sign]) {
+            ha_putf(out, "%s%s", out->size > start ? " " : "", signs[sign]);
+            ha_put_count(out, tally->signs[sign]);
         }
     }
-    if (rows[HA_CHANGE_MOVED])
-        ha_putf(out, "%s%u moved", out->size > start ? ", " : "", rows[HA_CHANGE_MOVED]);
     if (out->size == start)
         ha_put(out, "same text");
 }
