@@ -16,9 +16,13 @@ ha_error *ha_analyse(struct ha_analysis *analysis)
     TRY(ha_find_blocks(analysis->code, analysis->arena));
     TRY(ha_follow_registers(analysis));
     TRY(ha_find_absolute_addresses(analysis));
+    ha_confirm_handles(analysis);
     TRY(ha_find_counted_strings(analysis));
     TRY(ha_confirm_data(analysis));
-    return ha_find_loops(analysis->code, analysis->arena);
+    TRY(ha_find_loops(analysis->code, analysis->arena));
+    if (analysis->with_data)
+        ha_find_bounds(analysis->code);
+    return NULL;
 }
 
 ha_error *ha_add_source(struct ha_analysis *analysis)

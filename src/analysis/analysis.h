@@ -16,6 +16,7 @@ struct ha_analysis {
     struct ha_arena *arena;
     struct ha_warnings *warnings;
     struct ha_code *code;
+    bool with_data; /* also find how rows use their data */
     /*
      * Constants and tables that lie in the function's own bytes but were decoded as instructions.
      */

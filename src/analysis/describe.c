@@ -140,9 +140,12 @@ ha_error *ha_describe_number(struct ha_analysis *analysis, uint64_t number,
         reference->to.offset > 1)
         reference->to = (struct ha_referent){0};
     const struct ha_runtime *runtime = analysis->symbol->runtime;
-    if (!reference->to.kind &&
-        ((may_guess(analysis) && ha_looks_like_a_pointer(number)) ||
-         (runtime && runtime->is_address && runtime->is_address(analysis->symbol, number))))
+    if (!reference->to.kind && runtime && runtime->is_address &&
+        runtime->is_address(analysis->symbol, number))
+        reference->to.kind = HA_REFERENT_UNNAMED;
+    reference->is_guess =
+        !reference->to.kind && may_guess(analysis) && ha_looks_like_a_pointer(number);
+    if (reference->is_guess)
         reference->to.kind = HA_REFERENT_UNNAMED;
     return NULL;
 }

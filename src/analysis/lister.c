@@ -54,7 +54,8 @@ ha_error *ha_list_symbol(struct ha_decoder *decoder, const struct ha_listing_req
                                    .view = request->view,
                                    .arena = arena,
                                    .warnings = warnings,
-                                   .code = code};
+                                   .code = code,
+                                   .with_data = request->with_data};
     *code = (struct ha_code){.arch = symbol->arch};
     if (uses_text(symbol, request->options))
         TRY(ha_code_copy(symbol->listed, arena, code));
@@ -88,8 +89,9 @@ ha_error *ha_lister_load(struct ha_lister *lister, struct ha_load load,
     NEED(decoder);
     struct ha_view view = ha_image_view(function->image, function->symbol);
     const ha_options *options = lister->options;
-    struct ha_listing_request request = {function->image, function->symbol, &view, options,
-                                         options->source || load.with_source};
+    struct ha_listing_request request = {
+        function->image, function->symbol, &view, options, options->source || load.with_source,
+        load.with_data};
     TRY(ha_list_symbol(decoder, &request, load.arena, options->source ? load.warnings : NULL,
                        code));
     return ha_add_costs(code, function, (uint32_t)lister->subject->events.count, load.arena);

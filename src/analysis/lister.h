@@ -11,6 +11,7 @@ struct ha_listing_request {
     const struct ha_view *view; /* usually ha_image_view(); a logging view gathers facts */
     const ha_options *options;  /* for the syntax */
     bool with_source;
+    bool with_data; /* for ha_data_use_of() */
 };
 
 /* Rows with their labels, references, blocks and loops, but no costs. */

@@ -1,5 +1,6 @@
 /* Finds the operands that are whole addresses. */
 #include "analysis/steps.h"
+#include "runtime/runtimes.h"
 
 static ha_error *describe_token(struct ha_analysis *analysis, const struct ha_instruction *row,
                                 const struct ha_token *token, struct ha_reference *reference)
@@ -44,6 +45,38 @@ static ha_error *find_in_row(struct ha_analysis *analysis, struct ha_instruction
         }
     }
     return NULL;
+}
+
+/* A class's handle is passed to the runtime's helpers, or compared with what an object holds. */
+static bool is_used_as_handle(const struct ha_code *code, uint32_t index)
+{
+    enum { REACH = 4 };
+    struct ha_register_use made, use;
+    ha_register_use_of(code->syntax, &code->rows[index], &made);
+    for (uint32_t i = index + 1; i < HA_MIN(code->row_count, index + 1 + REACH); i++) {
+        const struct ha_instruction *row = &code->rows[i];
+        if (row->flow != HA_FLOW_NEXT)
+            return row->flow == HA_FLOW_CALL && row->reference.to.name &&
+                   ha_is_runtime_helper(ha_str_of(row->reference.to.name));
+        ha_register_use_of(code->syntax, row, &use);
+        struct ha_effect effect;
+        ha_effect_of(code->syntax, row, &effect);
+        if (use.reads & made.writes)
+            return ha_has_role(row, HA_ROLE_COMPARES) && effect.memory.present &&
+                   !effect.memory.displacement && effect.memory.index == HA_NO_REGISTER;
+    }
+    return false;
+}
+
+void ha_confirm_handles(const struct ha_analysis *analysis)
+{
+    const struct ha_code *code = analysis->code;
+    for (uint32_t i = 0; ha_is_generated(analysis->image, analysis->symbol) && i < code->row_count;
+         i++) {
+        struct ha_reference *reference = &code->rows[i].reference;
+        if (reference->is_guess && !code->rows[i].address_part && is_used_as_handle(code, i))
+            reference->is_guess = false;
+    }
 }
 
 ha_error *ha_find_absolute_addresses(struct ha_analysis *analysis)

@@ -2,6 +2,7 @@
  * What rows refer to by themselves: branch targets, relocations and addresses relative to the pc.
  */
 #include "analysis/steps.h"
+#include "isa/operands.h"
 
 static struct ha_token *address_token(struct ha_instruction *row)
 {
@@ -75,6 +76,12 @@ static ha_error *name_branch_operand(struct ha_instruction *row, struct ha_arena
     return NULL;
 }
 
+static bool is_absolute(const struct ha_instruction *row, const struct ha_token *token)
+{
+    return token->in_memory && ha_traits_of(row->arch)->wide_operands &&
+           !(ha_row_registers(row) & ha_register_bit(HA_REGISTER_PC));
+}
+
 static ha_error *name_by_address(struct ha_analysis *analysis, struct ha_instruction *row)
 {
     struct ha_reference *reference = &row->reference;
@@ -83,8 +90,14 @@ static ha_error *name_by_address(struct ha_analysis *analysis, struct ha_instruc
         ha_effect_of(analysis->code->syntax, row, &effect);
     if (reference->has_address && !ha_has_role(row, HA_ROLE_PAGE))
         TRY(ha_describe(analysis, reference->address, reference->use, &effect.memory, reference));
-    if (!reference->to.kind && address_token(row))
+    struct ha_token *token = reference->to.kind ? NULL : address_token(row);
+    /* What lies outside a binary, such as a device, stays where it is. */
+    if (token && is_absolute(row, token) && !ha_is_generated(analysis->image, analysis->symbol)) {
+        token->kind = HA_TOKEN_DISPLACEMENT;
+        *reference = (struct ha_reference){0};
+    } else if (token) {
         reference->to.kind = HA_REFERENT_UNNAMED;
+    }
     return NULL;
 }
 

@@ -50,10 +50,18 @@ HA_CHECKED ha_error *ha_find_blocks(struct ha_code *code, struct ha_arena *arena
 /* Follows constants through registers, to jump tables and to addresses that are built in steps. */
 HA_CHECKED ha_error *ha_follow_registers(struct ha_analysis *analysis);
 
+/* indexed.c */
+
+/* Marks the rows that take an address only to compare with it. Needs loops. */
+void ha_find_bounds(const struct ha_code *code);
+
 /* numbers.c */
 
 /* Finds the immediates and displacements that are addresses by themselves. */
 HA_CHECKED ha_error *ha_find_absolute_addresses(struct ha_analysis *analysis);
+
+/* Settles the guesses that their use shows to be right. */
+void ha_confirm_handles(const struct ha_analysis *analysis);
 
 /* strings.c */
 

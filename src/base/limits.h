@@ -17,3 +17,6 @@
 #define HA_MAX_INPUT_FILES 100000u
 #define HA_MAX_WARNINGS 100u
 #define HA_MAX_THREADS 64u
+
+/* A larger variable is known by its name or its place alone, and not also by its first value. */
+#define HA_LARGEST_COMPARED_VARIABLE 4096

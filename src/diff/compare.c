@@ -31,6 +31,8 @@ static enum ha_status status_of_item(const struct ha_item *item)
         return HA_STATUS_REORDERED;
     if (item->change == HA_CHANGE_REGISTER)
         return HA_STATUS_RENAMED;
+    if (item->unverified)
+        return HA_STATUS_UNVERIFIED;
     return item->change == HA_CHANGE_SAME ? HA_STATUS_IDENTICAL : HA_STATUS_EQUIVALENT;
 }
 
@@ -113,6 +115,7 @@ static void excuse_changes(struct ha_pair_code *result)
     for (uint32_t i = 0; i < result->row_count; i++) {
         if (result->rows[i].change >= HA_CHANGE_REGISTER)
             result->rows[i].change = HA_CHANGE_ADDRESS;
+        result->rows[i].unverified = false;
     }
 }
 
@@ -129,7 +132,7 @@ static ha_error *lay_out(struct ha_layout *layout)
     TRY(ha_add_up_blocks(layout));
     TRY(ha_fold_rows(layout));
     ha_share_labels(layout);
-    return NULL;
+    return ha_note_data_changes(layout);
 }
 
 static void judgement_deinit(struct ha_judgement *judgement)
@@ -151,12 +154,19 @@ ha_error *ha_compare_code(const struct ha_compare_request *request, struct ha_ar
                                      .swapped = swapped,
                                      .links = request->links,
                                      .views = request->views,
+                                     .users = request->users,
+                                     .inquiry = request->inquiry,
+                                     .questions = request->questions,
+                                     .is_cursory = request->is_cursory,
                                      .arena = arena};
     TRY(judge(&judgement, &result->status));
+    if (request->is_cursory && result->status == HA_STATUS_CHANGED && !request->is_stub)
+        return NULL;
     TRY(ha_list_renamings(&judgement));
     NEED(result->renamings = ha_arena_vec(arena, &judgement.renamings));
     result->renaming_count = (uint32_t)judgement.renamings.count;
-    result->tally = (struct ha_row_counts){.renamed_registers = judgement.renamed_registers};
+    result->tally = (struct ha_row_counts){.renamed_registers = judgement.renamed_registers,
+                                           .has_unread_data = judgement.has_unread_data};
     return lay_out(
         &(struct ha_layout){.request = request, .arena = arena, .forms = forms, .result = result});
 }

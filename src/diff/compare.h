@@ -1,16 +1,19 @@
 /* Compares the code of two functions. */
 #pragma once
-
-#include "diff/names.h"
+#include "diff/referents/inquiry.h"
 
 struct ha_compare_request {
     const ha_options *options;
     const struct ha_links *links; /* may be NULL */
     const struct ha_view *views;  /* what surrounds each side's function; may be NULL */
-    uint32_t event[HA_SIDES];     /* HA_NONE without costs */
-    double scale[HA_SIDES];       /* from a period to the diff's unit */
-    bool is_stub;                 /* the linker made it, and its numbers vary by themselves */
-    uint64_t size[HA_SIDES];      /* as stated, in bytes; 0 if unknown */
+    struct ha_data_user users[HA_SIDES];
+    const struct ha_inquiry *inquiry; /* may be NULL */
+    ha_question_list *questions;      /* gets those that the inquiry is yet to answer; or NULL */
+    bool is_cursory;                  /* of code that changed, only that status is wanted */
+    uint32_t event[HA_SIDES];         /* HA_NONE without costs */
+    double scale[HA_SIDES];           /* from a period to the diff's unit */
+    bool is_stub;                     /* the linker made it, and its numbers vary by themselves */
+    uint64_t size[HA_SIDES];          /* as stated, in bytes; 0 if unknown */
 };
 
 /* Fills in the rest of `result` from its `code`, of which a side may have no rows. */

@@ -115,6 +115,7 @@ static void add_to_totals(struct ha_totals *totals, const struct ha_pair *pair)
 {
     totals->statuses[pair->status]++;
     totals->uncompared += pair->tally.uncompared > 0;
+    totals->with_unread_data += pair->tally.has_unread_data;
     if (pair->status == HA_STATUS_NOT_SAMPLED)
         return;
     bool has_both = pair->function[HA_BASE] && pair->function[HA_NEW];
@@ -160,6 +161,7 @@ static ha_error *compare_sides(struct ha_diff_state *state)
     TRY(ha_pair_units(state));
     TRY(make_pairs(state));
     TRY(ha_weigh_pairs(state));
+    TRY(ha_examine_pairs(state));
     TRY(ha_rank_pairs(state));
     ha_vec_each (pair, &state->all)
         add_to_totals(&state->diff.totals, pair);
@@ -282,6 +284,7 @@ void ha_diff_destroy(struct ha_diff *diff)
         ha_subject_destroy(state->sides[side].part);
     }
     ha_links_deinit(&state->links);
+    ha_inquiry_deinit(&state->inquiry);
     ha_vec_free(&state->all);
     ha_vec_free(&diff->pairs);
     ha_vec_free(&diff->unfolded);

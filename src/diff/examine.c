@@ -49,15 +49,18 @@ static bool is_linker_stub(const struct ha_pair *pair)
            (ha_str_ends(name, "@plt") || ha_str_starts(name, ".plt"));
 }
 
-ha_error *ha_load_pair(const struct ha_diff_state *state, struct ha_load load,
-                       const struct ha_pair *pair, struct ha_pair_code *result)
+static ha_error *load_pair(const struct ha_diff_state *state, struct ha_load load,
+                           const struct ha_pair *pair, struct ha_compare_request request,
+                           struct ha_pair_code *result)
 {
     const struct ha_diff *diff = &state->diff;
     struct ha_view views[HA_SIDES] = {0};
-    struct ha_compare_request request = {.views = views,
-                                         .options = diff->options,
-                                         .links = &state->links,
-                                         .is_stub = is_linker_stub(pair)};
+    request.views = views;
+    request.options = diff->options;
+    request.links = &state->links;
+    request.inquiry = &state->inquiry;
+    request.is_stub = is_linker_stub(pair);
+    load.with_data = true;
     *result = (struct ha_pair_code){0};
     for (int side = 0; side < HA_SIDES; side++) {
         const struct ha_unit *unit = ha_unit_of(state, pair, side);
@@ -66,25 +69,45 @@ ha_error *ha_load_pair(const struct ha_diff_state *state, struct ha_load load,
             continue;
         TRY(load_unit(state->sides[side].lister, load, unit, &result->code[side]));
         views[side] = ha_image_view(unit->function->image, unit->function->symbol);
+        request.users[side] = (struct ha_data_user){unit->function->image, unit->function->symbol};
         request.scale[side] = scale_within(diff, pair, side, unit);
         request.size[side] = unit->function->symbol->has_size ? unit->function->symbol->size : 0;
     }
     return ha_compare_code(&request, load.arena, result);
 }
 
+ha_error *ha_load_pair(const struct ha_diff_state *state, struct ha_load load,
+                       const struct ha_pair *pair, struct ha_pair_code *result)
+{
+    return load_pair(state, load, pair, (struct ha_compare_request){0}, result);
+}
+
+/* A pair, and a finding that its status depends on. */
+struct reliance {
+    uint32_t pair, finding;
+};
+
 struct examiner {
-    const struct ha_diff_state *state;
+    struct ha_diff_state *state;
     struct ha_pair *pairs;
+    bool is_cursory;
+    HA_VEC(struct reliance) reliances;
     struct ha_warnings warnings[BATCH_PAIRS];
+    ha_question_list questions[BATCH_PAIRS];
     struct ha_arena arenas[HA_MAX_THREADS];
 };
 
 static void examiner_destroy_at(struct examiner **examiner)
 {
-    for (size_t i = 0; *examiner && i < BATCH_PAIRS; i++)
+    if (!*examiner)
+        return;
+    for (size_t i = 0; i < BATCH_PAIRS; i++) {
         ha_warnings_deinit(&(*examiner)->warnings[i]);
-    for (size_t i = 0; *examiner && i < HA_MAX_THREADS; i++)
+        ha_vec_free(&(*examiner)->questions[i]);
+    }
+    for (size_t i = 0; i < HA_MAX_THREADS; i++)
         ha_arena_deinit(&(*examiner)->arenas[i]);
+    ha_vec_free(&(*examiner)->reliances);
     free(*examiner);
 }
 
@@ -107,7 +130,9 @@ static ha_error *examine(void *context, unsigned worker, size_t index)
     struct ha_pair_code code;
     ha_arena_reset(&examiner->arenas[worker]);
     struct ha_load load = {worker, &examiner->arenas[worker], &examiner->warnings[index]};
-    TRY(ha_load_pair(examiner->state, load, pair, &code));
+    struct ha_compare_request request = {.questions = &examiner->questions[index],
+                                         .is_cursory = examiner->is_cursory};
+    TRY(load_pair(examiner->state, load, pair, request, &code));
     for (int side = 0; needs_count && side < HA_SIDES; side++)
         pair->metric[side] = count_instructions(&code.code[side]);
     if (pair->status != HA_STATUS_UNEXAMINED)
@@ -123,20 +148,70 @@ static ha_error *examine(void *context, unsigned worker, size_t index)
     return NULL;
 }
 
-ha_error *ha_examine_pairs(struct ha_diff_state *state, struct ha_pair *pairs, size_t count)
+static ha_error *pass_on_questions(struct examiner *examiner, size_t index, uint32_t pair)
+{
+    ha_question_list *questions = &examiner->questions[index];
+    ha_vec_each (question, questions) {
+        struct reliance reliance = {pair};
+        question->is_witness &= examiner->pairs[index].status < HA_STATUS_CHANGED;
+        TRY(ha_inquiry_add(&examiner->state->inquiry, question, &reliance.finding));
+        NEED(ha_vec_push(&examiner->reliances, reliance));
+    }
+    ha_vec_free(questions);
+    return NULL;
+}
+
+/* Reads the code of those that are unexamined. */
+static ha_error *examine_all(struct examiner *examiner, ha_pair_list *pairs)
+{
+    struct ha_diff_state *state = examiner->state;
+    for (size_t first = 0, size; first < pairs->count; first += size) {
+        size = HA_MIN(pairs->count - first, BATCH_PAIRS);
+        examiner->pairs = pairs->items + first;
+        TRY(ha_parallel_for(state->diff.threads, size, examine, examiner));
+        for (size_t i = 0; i < size; i++) {
+            TRY(pass_on_questions(examiner, i, (uint32_t)(first + i)));
+            ha_warnings_add(state->diff.warnings, &examiner->warnings[i]);
+            ha_warnings_deinit(&examiner->warnings[i]);
+        }
+        if (!state->inquiry.is_closed)
+            TRY(ha_progress(state->diff.options, "comparing", first + size, pairs->count));
+    }
+    return NULL;
+}
+
+ha_error *ha_examine_pairs(struct ha_diff_state *state)
 {
     HA_SCOPED(examiner_destroy_at) struct examiner *examiner = calloc(1, sizeof *examiner);
     NEED(examiner);
     examiner->state = state;
-    for (size_t first = 0, size; first < count; first += size) {
-        size = HA_MIN(count - first, BATCH_PAIRS);
-        examiner->pairs = pairs + first;
-        TRY(ha_parallel_for(state->diff.threads, size, examine, examiner));
-        for (size_t i = 0; i < size; i++) {
-            ha_warnings_add(state->diff.warnings, &examiner->warnings[i]);
-            ha_warnings_deinit(&examiner->warnings[i]);
-        }
-        TRY(ha_progress(state->diff.options, "comparing", first + size, count));
+    examiner->is_cursory = state->diff.options->top;
+    state->inquiry.links = &state->links;
+    state->inquiry.finder.options = &state->listing_options;
+    TRY(examine_all(examiner, &state->all));
+    TRY(ha_inquire_into_data(&state->inquiry));
+    TRY(ha_inquire_into_code(state));
+    TRY(ha_inquiry_close(&state->inquiry));
+    ha_vec_each (reliance, &examiner->reliances) {
+        struct ha_pair *pair = &state->all.items[reliance->pair];
+        bool is_settled =
+            !pair->has_code || (examiner->is_cursory && pair->status == HA_STATUS_CHANGED);
+        if (state->inquiry.findings.items[reliance->finding].answer && !is_settled)
+            pair->status = HA_STATUS_UNEXAMINED;
     }
-    return NULL;
+    return examine_all(examiner, &state->all);
+}
+
+ha_error *ha_tally_pairs(struct ha_diff_state *state, ha_pair_list *pairs)
+{
+    if (!state->diff.options->top)
+        return NULL;
+    HA_SCOPED(examiner_destroy_at) struct examiner *examiner = calloc(1, sizeof *examiner);
+    NEED(examiner);
+    examiner->state = state;
+    ha_vec_each (pair, pairs) {
+        if (pair->status == HA_STATUS_CHANGED && pair->has_code)
+            pair->status = HA_STATUS_UNEXAMINED;
+    }
+    return examine_all(examiner, pairs);
 }

@@ -157,7 +157,7 @@ ha_error *ha_links_add(struct ha_links *links, int side, const char *name, struc
     return NULL;
 }
 
-static const struct ha_link *find_link(const struct ha_links *links, int side, const char *name)
+const struct ha_link *ha_find_link(const struct ha_links *links, int side, const char *name)
 {
     uint32_t at = links ? ha_text_map_get(&links->index[side], ha_str_of(name)) : HA_NONE;
     return at == HA_NONE ? NULL : &links->links.items[at];
@@ -167,15 +167,27 @@ static const struct ha_link *find_link(const struct ha_links *links, int side, c
 static enum ha_sameness compare_made_names(const struct ha_links *links, const char *base,
                                            const char *changed)
 {
-    const struct ha_link *from = find_link(links, HA_BASE, base);
-    const struct ha_link *to = find_link(links, HA_NEW, changed);
+    const struct ha_link *from = ha_find_link(links, HA_BASE, base);
+    const struct ha_link *to = ha_find_link(links, HA_NEW, changed);
     bool same_text = strcmp(base, changed) == 0;
     if (from ? strcmp(from->partner, changed) == 0 : !to && same_text)
         return same_text ? HA_REFERENTS_SAME : HA_REFERENTS_RENUMBERED;
-    /* Among functions of the same code, the pairing is a guess. */
-    if ((!from && !to) || (from && to && from->digest && from->digest == to->digest))
+    if (!from && !to)
         return HA_REFERENTS_UNKNOWN;
-    return HA_REFERENTS_DIFFER;
+    /* Among functions of the same code, the pairing is a guess. */
+    return from && to && from->digest && from->digest == to->digest ? HA_REFERENTS_UNPROVEN
+                                                                    : HA_REFERENTS_DIFFER;
+}
+
+/* A runtime tells its hidden classes apart by where it put them, as in "Lambda/0x7f00c4". */
+static bool differ_in_address(const char *base, const char *changed)
+{
+    size_t same = 0;
+    while (base[same] && base[same] == changed[same])
+        same++;
+    while (same && ha_hex_value(base[same - 1]) >= 0)
+        same--;
+    return ha_str_ends((ha_str){base, same}, "0x");
 }
 
 static bool is_symbol(const struct ha_referent *referent)
@@ -197,9 +209,11 @@ static enum ha_sameness compare_names(const struct ha_links *links, const struct
         ha_stem_key(base->name, true) != ha_stem_key(changed->name, true))
         return HA_REFERENTS_DIFFER;
     enum ha_sameness sameness = compare_made_names(links, base->name, changed->name);
+    if (sameness != HA_REFERENTS_UNKNOWN || differ_in_address(base->name, changed->name))
+        return sameness;
     /* A clone is not its original, unless the pairing says that it took its place. */
     bool is_clone = !strchr(base->name, '.') != !strchr(changed->name, '.');
-    return is_clone && sameness == HA_REFERENTS_UNKNOWN ? HA_REFERENTS_DIFFER : sameness;
+    return is_clone ? HA_REFERENTS_DIFFER : HA_REFERENTS_UNPROVEN;
 }
 
 enum ha_sameness ha_compare_referents(const struct ha_links *links, const struct ha_referent *base,
@@ -207,6 +221,8 @@ enum ha_sameness ha_compare_referents(const struct ha_links *links, const struct
 {
     if (base->kind == HA_REFERENT_TABLE && changed->kind == HA_REFERENT_TABLE)
         return HA_REFERENTS_SAME;
+    if (!base->name && !changed->name && base->offset != changed->offset)
+        return HA_REFERENTS_DIFFER;
     if (!base->name || !changed->name)
         return HA_REFERENTS_UNKNOWN;
     enum ha_sameness names = compare_names(links, base, changed);
@@ -214,6 +230,7 @@ enum ha_sameness ha_compare_referents(const struct ha_links *links, const struct
         return names;
     /* A place inside other code, as between a function and its cold part, moves with that code. */
     bool inside_code = base->kind == HA_REFERENT_CODE && base->offset && changed->offset;
-    return inside_code || base->positional || changed->positional ? HA_REFERENTS_UNKNOWN
-                                                                  : HA_REFERENTS_DIFFER;
+    if (inside_code)
+        return names <= HA_REFERENTS_RENUMBERED ? HA_REFERENTS_MOVED : names;
+    return base->positional || changed->positional ? HA_REFERENTS_UNKNOWN : HA_REFERENTS_DIFFER;
 }

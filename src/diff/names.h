@@ -26,6 +26,7 @@ bool ha_are_words_akin(const struct ha_words *a, const struct ha_words *b);
 struct ha_link {
     const char *partner; /* the name on the other side */
     uint64_t digest;     /* of its code; 0 if unknown */
+    const struct ha_function *function;
 };
 
 /* Zero is empty. Names are borrowed. */
@@ -38,10 +39,15 @@ void ha_links_deinit(struct ha_links *links);
 HA_CHECKED ha_error *ha_links_add(struct ha_links *links, int side, const char *name,
                                   struct ha_link link);
 
+/* NULL if the pairing knows nothing of the name. `links` may be NULL. */
+const struct ha_link *ha_find_link(const struct ha_links *links, int side, const char *name);
+
 enum ha_sameness {
     HA_REFERENTS_SAME,
     HA_REFERENTS_RENUMBERED, /* one thing under two names */
+    HA_REFERENTS_MOVED,      /* two places within one function */
     HA_REFERENTS_UNKNOWN,    /* there is no name to go by */
+    HA_REFERENTS_UNPROVEN,   /* the names differ in a number that may have changed by itself */
     HA_REFERENTS_DIFFER,
 };
 

@@ -3,8 +3,7 @@
 
 #include <math.h>
 
-/* Past this much code, a diff with --top reads only what it lists. */
-enum { MOST_BYTES_READ_ANYWAY = 8 << 20, FEWEST_EXAMINED_AT_ONCE = 32, MOST_FOR_CONTEXT = 8 };
+enum { MOST_FOR_CONTEXT = 8 };
 
 /* In percentage points: less is rounding. */
 static const double least_shift = 0.5;
@@ -75,11 +74,10 @@ static bool differs(const struct ha_diff_state *state, const struct ha_pair *pai
         return (!pair->function[HA_BASE] || !pair->function[HA_NEW]) &&
                (ha_is_narrowed(diff->options) ||
                 !(heat_of(state, pair) < diff->options->min_percent));
-    if ((pair->status == HA_STATUS_EQUIVALENT && diff->options->strict) ||
-        (pair->status != HA_STATUS_UNEXAMINED && has_new_name(pair)))
+    if ((pair->status == HA_STATUS_EQUIVALENT && diff->options->strict) || has_new_name(pair))
         return true;
     if (diff->unit == HA_COST_NONE)
-        return pair->status != HA_STATUS_UNEXAMINED && metric_change(pair) > 0;
+        return metric_change(pair) > 0;
     /* Percentages allow no test, so any shift counts. */
     return !ha_was_tested(&pair->cost) && diff->unit >= HA_COST_SHARE && !ha_costs_are_moot(diff) &&
            fmax(pair->tally.cost_shift, fabs(pair->cost.cost[HA_NEW] - pair->cost.cost[HA_BASE])) >=
@@ -111,36 +109,6 @@ static bool is_worth_listing(const struct ha_diff_state *state, const struct ha_
     return state->diff.options->all || (differs(state, pair) && passes_cut_off(state, pair));
 }
 
-static bool may_skip_code(const struct ha_diff_state *state)
-{
-    const struct ha_diff *diff = &state->diff;
-    uint64_t weight = 0;
-    ha_vec_each (pair, &state->all)
-        weight += pair->status == HA_STATUS_UNEXAMINED ? ha_code_weight(pair->function[HA_BASE]) +
-                                                             ha_code_weight(pair->function[HA_NEW])
-                                                       : 0;
-    return diff->options->top && weight > MOST_BYTES_READ_ANYWAY &&
-           diff->metric != HA_METRIC_INSTRUCTIONS && !diff->options->fail_on_changed.on &&
-           !diff->options->fail_on_larger.on;
-}
-
-static ha_error *examine_and_rank(struct ha_diff_state *state)
-{
-    bool lazily = may_skip_code(state);
-    if (!lazily)
-        TRY(ha_examine_pairs(state, state->all.items, state->all.count));
-    ha_vec_sort(&state->all, compare_pairs);
-    size_t wanted = state->diff.options->top;
-    for (size_t done = 0, found = 0; lazily && found < wanted && done < state->all.count;) {
-        size_t size = HA_MAX(HA_MAX(wanted - found, FEWEST_EXAMINED_AT_ONCE), done / 2);
-        size = HA_MIN(size, state->all.count - done);
-        TRY(ha_examine_pairs(state, state->all.items + done, size));
-        while (size--)
-            found += is_worth_listing(state, &state->all.items[done++]);
-    }
-    return NULL;
-}
-
 static int hottest_first(const void *left, const void *right)
 {
     const struct ha_pair *a = left, *b = right;
@@ -159,7 +127,7 @@ static ha_error *list_pairs(const struct ha_diff_state *state, bool unfolded, ha
             NEED(ha_vec_push(list, *pair));
         else if (differs(state, pair))
             *left_out += pair->status != HA_STATUS_NOT_SAMPLED;
-        else if (is_context(state, pair) && pair->status != HA_STATUS_UNEXAMINED)
+        else if (is_context(state, pair))
             NEED(ha_vec_push(&context, *pair));
     }
     ha_vec_sort(&context, hottest_first);
@@ -239,10 +207,12 @@ static ha_error *add_remainder(struct ha_diff_state *state)
 
 ha_error *ha_rank_pairs(struct ha_diff_state *state)
 {
-    TRY(examine_and_rank(state));
+    ha_vec_sort(&state->all, compare_pairs);
     struct ha_diff *diff = &state->diff;
     TRY(list_pairs(state, false, &diff->pairs, &diff->left_out));
     TRY(list_pairs(state, true, &diff->unfolded, &diff->unfolded_left_out));
+    TRY(ha_tally_pairs(state, &diff->pairs));
+    TRY(ha_tally_pairs(state, &diff->unfolded));
     for (int side = 0; side < HA_SIDES; side++)
         TRY(add_up_listed(state, side));
     TRY(mark_ambiguous(&state->diff));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/lister.h"
-#include "diff/names.h"
+#include "diff/referents/inquiry.h"
 #include "timing/figures.h"
 
 struct ha_fingerprint;
@@ -39,6 +39,7 @@ struct ha_diff_state {
     struct ha_timing timing; /* in a benchmark's diff, that one alone */
     struct ha_run_choice runs;
     struct ha_links links;
+    struct ha_inquiry inquiry;
     ha_pair_list all; /* every pair that the patterns choose */
     struct ha_arena arena;
 };
@@ -61,10 +62,13 @@ HA_CHECKED ha_error *ha_pair_units(struct ha_diff_state *state);
 HA_CHECKED ha_error *ha_weigh_pairs(struct ha_diff_state *state);
 /* Lists the benchmarks, and settles the verdict. */
 HA_CHECKED ha_error *ha_reach_verdict(struct ha_diff_state *state);
-/* Reads the code of those pairs that are still unexamined, and sets their status and tally. */
-HA_CHECKED ha_error *ha_examine_pairs(struct ha_diff_state *state, struct ha_pair *pairs,
-                                      size_t count);
-/* Examines as many pairs as it must, sorts `all`, and chooses those that the diff lists. */
+/* Reads the code of all pairs, and sets their status; and their tally, unless --top spares that. */
+HA_CHECKED ha_error *ha_examine_pairs(struct ha_diff_state *state);
+/* Sets the tallies that were spared. */
+HA_CHECKED ha_error *ha_tally_pairs(struct ha_diff_state *state, ha_pair_list *pairs);
+/* Answers the inquiry's questions about places in code. Needs the pairs' first statuses. */
+HA_CHECKED ha_error *ha_inquire_into_code(struct ha_diff_state *state);
+/* Sorts `all`, and chooses those that the diff lists. */
 HA_CHECKED ha_error *ha_rank_pairs(struct ha_diff_state *state);
 /* Makes the table that of the benchmarks that changed, once they have their diffs. */
 HA_CHECKED ha_error *ha_list_benchmarks_pairs(struct ha_diff_state *state);

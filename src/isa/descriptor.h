@@ -93,6 +93,7 @@ enum ha_role {
     HA_ROLE_HALFWORD_TABLE,
     HA_ROLE_ADDS_ZERO,   /* is spelled as a copy, but in its long form is `add_mnemonic` */
     HA_ROLE_COPY,        /* moves a whole value between registers or to or from memory */
+    HA_ROLE_COMPARES,    /* sets flags by its operands, and nothing else */
     HA_ROLE_COMMUTES,    /* its two inputs may change places */
     HA_ROLE_WRITES_PART, /* keeps a part of its destination that compilers seldom use */
     HA_ROLE_COUNT

@@ -30,8 +30,9 @@ struct comparison {
     const ha_options *options;
     ha_options silent; /* the same, but warnings are told only once, and progress is ours */
     const char *commands[HA_SIDES];
-    const char *names[HA_SIDES]; /* for captures and reports */
-    struct ha_spool spool;       /* the runs' captures, one after another */
+    const char *names[HA_SIDES];  /* for captures and reports */
+    struct ha_data_finder finder; /* for all captures, so that a binary is surveyed once */
+    struct ha_spool spool;        /* the runs' captures, one after another */
     HA_VEC(struct extent) captures[HA_SIDES];
     size_t last_kept[HA_SIDES];  /* the number in its file's name */
     ha_subject *timed[HA_SIDES]; /* they have only the runs and their scores */
@@ -46,6 +47,7 @@ struct comparison {
 static void comparison_deinit(struct comparison *comparison)
 {
     ha_spool_deinit(&comparison->spool);
+    ha_data_finder_deinit(&comparison->finder);
     for (int side = 0; side < HA_SIDES; side++) {
         ha_vec_free(&comparison->captures[side]);
         ha_subject_destroy(comparison->timed[side]);
@@ -92,7 +94,8 @@ static int collect(void *buffer, const void *data, size_t size)
 static ha_error *save_run(struct comparison *comparison, int side, const ha_subject *subject)
 {
     HA_AUTO_FREE struct ha_buffer capture = {0};
-    TRY(ha_write_capture(&comparison->silent, subject,
+    comparison->finder.generation++;
+    TRY(ha_write_capture(&comparison->silent, subject, &comparison->finder,
                          &(struct ha_sink){collect, &capture, "a capture"}));
     struct extent extent = {comparison->spool.size, capture.size};
     TRY(ha_spool_add(&comparison->spool, capture.data, capture.size));
@@ -265,6 +268,7 @@ ha_error *ha_record_sides(const ha_options *options, const char *base_command,
         .options = options,
         .silent = *options,
         .commands = {base_command, new_command},
+        .finder = {options},
         .spool = HA_SPOOL_INIT,
         .warnings = {.listener = options->on_warning, .context = options->warning_context},
     };

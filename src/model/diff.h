@@ -42,6 +42,19 @@ enum ha_cost_unit {
     HA_COST_FUNCTION_SHARE, /* percent of its function; whole functions have no cost */
 };
 
+/* An entry of a table or a string. */
+struct ha_data_change {
+    const char *entry; /* "[3]", "[1][0]" behind a pointer, or "" for all of it */
+    const char *value[HA_SIDES];
+};
+
+enum { HA_MOST_DATA_CHANGES = 8 };
+
+struct ha_data_changes {
+    uint32_t count;
+    struct ha_data_change first[HA_MOST_DATA_CHANGES];
+};
+
 /* How a row is drawn. */
 enum ha_sign {
     HA_SIGN_PLUS,
@@ -63,6 +76,7 @@ struct ha_row_counts {
     uint32_t padding[HA_SIDES];      /* in bytes */
     uint32_t vector_bytes[HA_SIDES]; /* of the widest vectorised loop; 0 for none */
     double cost_shift;               /* the largest change in one row's cost */
+    bool has_unread_data;            /* it refers to data by name that the inputs do not hold */
     bool rewritten;                  /* too little is left for rows to be compared one by one */
 };
 
@@ -102,12 +116,13 @@ struct ha_diff_row {
     uint32_t row[HA_SIDES]; /* in each side's code, or HA_NONE */
     uint32_t twin;          /* among the diff's rows, or HA_NONE */
     double cost[HA_SIDES];  /* NAN without costs or without that side; twins have both */
-    uint16_t marks;         /* what differs */
-    uint8_t change;         /* enum ha_change */
-    bool inverted;          /* the opposite condition, with the two ways swapped */
-    bool rewritten;         /* it is in code that was rewritten outright, so it is one-sided */
-    bool uncompared;        /* it holds an address that has no name to compare */
-    bool unverified;        /* what it refers to may or may not be the same */
+    const struct ha_data_changes *changes; /* in the data that it refers to, or NULL */
+    uint16_t marks;                        /* what differs */
+    uint8_t change;                        /* enum ha_change */
+    bool inverted;                         /* the opposite condition, with the two ways swapped */
+    bool rewritten;  /* it is in code that was rewritten outright, so it is one-sided */
+    bool uncompared; /* it holds an address that has no name to compare */
+    bool unverified; /* what it refers to may or may not be the same */
 };
 
 enum ha_stretch_kind {
@@ -171,6 +186,7 @@ struct ha_pair_code {
 struct ha_totals {
     uint32_t statuses[HA_STATUS_COUNT];
     uint32_t uncompared;                     /* pairs with addresses that were not compared */
+    uint32_t with_unread_data;               /* pairs with data that was compared by name alone */
     uint32_t slower, faster;                 /* pairs by verdict */
     uint32_t without_code;                   /* pairs that have figures alone */
     bool has_metric;                         /* some function states the metric */

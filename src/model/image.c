@@ -26,6 +26,7 @@ void ha_image_destroy(struct ha_image *image)
     ha_vec_free(&image->facts);
     ha_vec_free(&image->symbols);
     ha_vec_free(&image->segments);
+    ha_vec_free(&image->data);
     ha_vec_free(&image->extents);
     ha_arena_deinit(&image->arena);
     ha_blob_deinit(&image->blob);

@@ -3,6 +3,7 @@
 
 #include "base/blob.h"
 #include "model/code.h"
+#include "model/data.h"
 #include "model/facts.h"
 
 /* From `offset` to the next region, a function holds this instruction set, or data. */
@@ -87,6 +88,7 @@ struct ha_image {
     bool big_endian;
     bool position_independent; /* no immediate operand is an address */
     bool relocatable;          /* an object file: only relocations name things */
+    bool is_of_jit;            /* a listing of code whose addresses differ in each run */
     bool has_global_pointer;
     uint64_t global_pointer; /* RISC-V's gp; the GOT of 32-bit x86 */
 
@@ -94,6 +96,11 @@ struct ha_image {
     HA_VEC(struct ha_symbol) symbols;
     HA_VEC(struct ha_segment) segments;
     struct ha_view view; /* its `next` may be set to what surrounds the image in its process */
+
+    /* Its data is in its file, or else what was kept of it is in `data`, or it is not known. */
+    const struct ha_data_ops *data_ops;
+    bool has_data;
+    ha_data_list data; /* in order of address */
 
     /* What the image owns. `release(view.self)` is called first, if it is set. */
     void (*release)(void *self);
@@ -130,6 +137,12 @@ bool ha_image_address_of(const struct ha_image *image, uint64_t file_offset, uin
 HA_CHECKED struct ha_facts *ha_image_facts(struct ha_image *image, struct ha_symbol *symbol);
 /* All that is known around the symbol: its facts, then its image, then the image's process. */
 struct ha_view ha_image_view(const struct ha_image *image, const struct ha_symbol *symbol);
+
+/* Whether a runtime made the code, and so chose its addresses anew. */
+static inline bool ha_is_generated(const struct ha_image *image, const struct ha_symbol *symbol)
+{
+    return image->kind == HA_IMAGE_JIT || image->is_of_jit || symbol->runtime;
+}
 
 /* For a view's `read`: copies the first `size` bytes, if there are that many. */
 static inline bool ha_copy_bytes(struct ha_cursor from, void *to, size_t size)

@@ -65,6 +65,12 @@ struct ha_instruction {
      * own reference repeats that one, for the diff; it gets no comment.
      */
     bool address_part : 1;
+    /* These say how the data that it refers to is used. Analysis sets them if it is asked to. */
+    bool is_bound : 1;         /* only compared with, as the end of an array is */
+    bool to_offsets : 1;       /* a table of 32-bit distances from its start */
+    bool to_reals : 1;         /* a table of floating-point numbers */
+    bool to_partial_table : 1; /* a jump table that the cases do not tell all of */
+    uint8_t entry_size;        /* of a table; 0 if unknown */
     struct ha_reference reference;
     const char *note; /* a comment that says more than the reference does, or NULL */
     const struct ha_source *source;

@@ -42,6 +42,12 @@ struct ha_reference {
     bool has_address;
     uint64_t address;
     struct ha_referent to;
+    /*
+     * Where a listing defines it: the address that its image's data has for it, or for code its
+     * row in the named function, from 1. Else 0.
+     */
+    uint32_t datum;
+    bool is_guess; /* it may as well be a number that is the same in every run */
 };
 
 /* A position in the source. Rows of the same line may share one. */

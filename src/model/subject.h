@@ -86,7 +86,7 @@ struct hotasm_subject {
     struct ha_text_map benchmark_of_name;
     struct ha_map files_read; /* see model/files_read.h */
     struct ha_map function_of_symbol;
-    struct ha_map function_of_identity; /* see model/identity.h */
+    struct ha_map function_of_identity; /* see analysis/identity.h */
 };
 
 typedef struct hotasm_subject ha_subject;
@@ -129,6 +129,7 @@ struct ha_load {
     struct ha_warnings *warnings; /* may be NULL */
     bool with_source; /* wherever there is any; only the source option also warns where there is
                          none */
+    bool with_data;   /* also find how rows use their data */
 };
 
 static inline const char *ha_function_object(const struct ha_function *function)

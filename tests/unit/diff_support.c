@@ -50,6 +50,7 @@ struct ha_pair_code compare_texts(struct ha_arena *arena, enum ha_arch arch, con
 {
     const ha_options options = HA_OPTIONS_INIT;
     const struct ha_image image = {.kind = HA_IMAGE_LISTING, .arch = arch};
+    const struct ha_symbol user = {.name = "f"};
     struct ha_pair_code result = {0};
     for (int side = 0; side < HA_SIDES; side++) {
         struct ha_code listed = parse(arena, arch, side == HA_BASE ? base : changed);
@@ -58,7 +59,9 @@ struct ha_pair_code compare_texts(struct ha_arena *arena, enum ha_arch arch, con
         struct ha_listing_request request = {&image, &symbol, &view, &options, false};
         assert_ok(ha_list_symbol(NULL, &request, arena, NULL, &result.code[side]));
     }
-    struct ha_compare_request request = {.options = &options, .event = {HA_NONE, HA_NONE}};
+    struct ha_compare_request request = {.options = &options,
+                                         .users = {{&image, &user}, {&image, &user}},
+                                         .event = {HA_NONE, HA_NONE}};
     assert_ok(ha_compare_code(&request, arena, &result));
     return result;
 }

@@ -76,10 +76,12 @@ static const struct ha_instruction *named_row(const struct ha_analysis *analysis
     return NULL;
 }
 
-/* Whether a number that is used as an address varies by itself. A board's registers do not. */
+/* Whether a number that is used as an address may vary by itself. A board's registers do not. */
 static bool varies(const struct ha_analysis *analysis, const struct ha_value *address)
 {
-    return address->from_pc || (analysis->image->kind != HA_IMAGE_ELF && address->number >> 32);
+    const struct ha_image *image = analysis->image;
+    return address->from_pc ||
+           (image->kind != HA_IMAGE_ELF && !image->position_independent && address->number >> 32);
 }
 
 static ha_error *describe(struct ha_analysis *analysis, const struct ha_value *address,
@@ -89,8 +91,11 @@ static ha_error *describe(struct ha_analysis *analysis, const struct ha_value *a
     *reference = (struct ha_reference){0};
     if (address->from_pc || !analysis->image->position_independent)
         TRY(ha_describe(analysis, address->number, use, access, reference));
-    if (!reference->to.kind && varies(analysis, address))
+    if (!reference->to.kind && varies(analysis, address)) {
         reference->to.kind = HA_REFERENT_UNNAMED;
+        reference->is_guess =
+            !address->from_pc && !ha_is_generated(analysis->image, analysis->symbol);
+    }
     return NULL;
 }
 
@@ -196,6 +201,27 @@ static ha_error *mark_distance_from_anchor(struct ha_analysis *analysis, struct 
     return NULL;
 }
 
+/* The same where the row makes the address of another object, or indexes one. */
+static ha_error *name_beside_anchor(struct ha_analysis *analysis, const struct ha_step *steps,
+                                    struct ha_instruction *row, const struct ha_value *address,
+                                    bool in_memory)
+{
+    struct ha_value base = ha_value_of(steps, address->made_from[0]);
+    struct ha_reference anchor, used;
+    if (analysis->image->kind != HA_IMAGE_ELF || !base.from_pc || base.number == address->number ||
+        row->reference.to.kind)
+        return NULL;
+    TRY(describe(analysis, &base, HA_USE_VALUE, NULL, &anchor));
+    TRY(describe(analysis, address, HA_USE_VALUE, NULL, &used));
+    bool is_named = anchor.to.kind == HA_REFERENT_DATA || used.to.kind == HA_REFERENT_DATA;
+    if (is_named && used.to.kind != HA_REFERENT_CODE && anchor.to.kind != HA_REFERENT_CODE &&
+        ha_compare_text(anchor.to.name, used.to.name) != 0) {
+        row->reference = used;
+        ha_mark_number_as_address(row, in_memory);
+    }
+    return NULL;
+}
+
 /*
  * A row that completes an address gets the comment. One that uses a finished address gets it only
  * if it says more than the row that finished it: a field at an offset, or a constant's value.
@@ -207,8 +233,12 @@ static ha_error *fold_memory_operand(struct ha_analysis *analysis, const struct 
     const struct ha_memory_operand *access = &steps[index].effect.memory;
     struct ha_value address = ha_address_of_operand(analysis, steps, &steps[index]);
     bool completes = address.partial || !address.derived, exact = address.kind == HA_VALUE_CONSTANT;
-    if (address.made_from[0] == HA_NONE || row->reference.to.kind || (!exact && !completes))
+    if (address.made_from[0] == HA_NONE || row->reference.to.kind)
         return NULL;
+    if (!exact && !completes)
+        return address.kind == HA_VALUE_INDEXED
+                   ? name_beside_anchor(analysis, steps, row, &address, true)
+                   : NULL;
     struct ha_reference reference;
     TRY(describe(analysis, &address, exact ? HA_USE_MEMORY : HA_USE_VALUE, access, &reference));
     struct ha_value base = ha_value_of(steps, address.made_from[0]);
@@ -294,6 +324,9 @@ ha_error *ha_fold_addresses(struct ha_analysis *analysis, const struct ha_step *
             TRY(fold_indexed_value(analysis, value, &code->rows[row]));
         else if (value->kind == HA_VALUE_CONSTANT && (finished || value->shared))
             TRY(fold_value(analysis, steps, row, uses[row] & DEREFERENCED));
+        else if (value->derived && steps[row].effect.operation == HA_OP_ADD &&
+                 (value->kind == HA_VALUE_CONSTANT || value->kind == HA_VALUE_INDEXED))
+            TRY(name_beside_anchor(analysis, steps, &code->rows[row], value, false));
     }
     return NULL;
 }

@@ -74,15 +74,22 @@ ha_error *ha_follow_registers(struct ha_analysis *analysis)
         !ha_traits_of(code->arch)->direct_addresses || analysis->image->kind != HA_IMAGE_ELF;
     bool has_pointers = builds_addresses || may_call_known_pointer(code);
     bool has_tables = has_jump_without_cases(code);
-    if (!has_pointers && !has_tables)
+    bool has_data = analysis->with_data && analysis->image->kind == HA_IMAGE_ELF &&
+                    (builds_addresses || ha_may_index_data(code));
+    if (!has_pointers && !has_tables && !has_data)
         return NULL;
     struct ha_step *steps;
     TRY(ha_prepare_steps(analysis, &steps));
     if (has_tables)
         TRY(find_all_tables(analysis, steps));
-    if (!has_pointers)
+    if (!has_pointers && !has_data)
         return NULL;
     TRY(ha_solve_values(analysis, steps, true));
-    TRY(ha_name_indirect_branches(analysis, steps));
-    return builds_addresses ? ha_fold_addresses(analysis, steps) : NULL;
+    if (has_pointers)
+        TRY(ha_name_indirect_branches(analysis, steps));
+    if (builds_addresses)
+        TRY(ha_fold_addresses(analysis, steps));
+    if (has_data)
+        ha_note_table_uses(analysis, steps);
+    return NULL;
 }

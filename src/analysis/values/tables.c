@@ -13,6 +13,7 @@ struct search {
     const struct ha_step *steps;
     HA_VEC(struct ha_case) cases;
     struct ha_map table_starts;
+    bool leaves; /* an entry of the table last read leads out of the function */
 };
 
 static void search_deinit(struct search *search)
@@ -119,6 +120,7 @@ static ha_error *read_table(struct search *search, uint32_t jump, const struct h
     const struct ha_symbol *symbol = analysis->symbol;
     uint32_t checked = checked_entries(search, jump);
     uint64_t first_case = UINT64_MAX, target;
+    search->leaves = false;
     /* Nearly any byte would lead to some row, so a table of them must end where its cases begin. */
     if (!checked && table->entry_size < 4 && table->table - symbol->address >= symbol->size)
         return NULL;
@@ -138,12 +140,14 @@ static ha_error *read_table(struct search *search, uint32_t jump, const struct h
             first_case = HA_MIN(first_case, target);
         if (table_inside)
             TRY(label_entry(analysis, address, table->entry_size, row));
+        search->leaves |= row == HA_NONE && !table_inside;
         if (row != HA_NONE)
             NEED(ha_vec_push(&search->cases, (struct ha_case){jump, row}));
     }
     return NULL;
 }
 
+/* The bytes of a table may happen to read as text. */
 static void name_table(struct search *search, uint32_t jump, const struct ha_value *table)
 {
     struct ha_reference reference = {HA_USE_VALUE, true, table->table, {HA_REFERENT_TABLE}};
@@ -153,13 +157,20 @@ static void name_table(struct search *search, uint32_t jump, const struct ha_val
         while (search->steps[origin].value.kind == HA_VALUE_INDEXED &&
                search->steps[origin].value.made_from[0] < origin)
             origin = search->steps[origin].value.made_from[0];
-        if (search->steps[origin].value.number == table->table)
-            ha_attach_to_chain(search->analysis, search->steps, origin, &reference, true);
+        if (search->steps[origin].value.number != table->table ||
+            origin == search->analysis->code->row_count)
+            return;
+        row = &search->analysis->code->rows[origin];
+        if (row->reference.to.kind == HA_REFERENT_STRING)
+            row->reference.to = reference.to;
+        ha_attach_to_chain(search->analysis, search->steps, origin, &reference, true);
     } else if (ha_traits_of(row->arch)->wide_operands &&
                search->steps[jump].effect.memory.present && !row->reference.to.name) {
         row->reference = reference;
         ha_mark_number_as_address(row, true);
     }
+    row->to_partial_table |= search->leaves;
+    row->to_offsets |= table->number == table->table && table->entry_size == 4 && !table->shift;
 }
 
 static ha_error *find_table_starts(struct search *search)

@@ -81,6 +81,13 @@ uint32_t ha_evaluate(const struct ha_analysis *analysis, struct ha_step *steps, 
 HA_CHECKED ha_error *ha_find_tables(struct ha_analysis *analysis, const struct ha_step *steps,
                                     bool *found);
 
+/* indexed.c */
+
+/* Whether it takes the address of some data, and then reads through an index. */
+bool ha_may_index_data(const struct ha_code *code);
+/* Tells the rows that take a table's address what its entries are. */
+void ha_note_table_uses(const struct ha_analysis *analysis, const struct ha_step *steps);
+
 /* chains.c */
 
 /* Names the callees of calls and jumps through registers. */

@@ -29,8 +29,9 @@ struct ha_item {
 
     /* What comparing finds. Partners agree in all but `layout`. */
     struct ha_item *partner;
-    struct ha_item *lands;      /* see ha_form_follow() */
-    struct ha_item *label_twin; /* the other side's item with the same label */
+    struct ha_item *lands;                 /* see ha_form_follow() */
+    struct ha_item *label_twin;            /* the other side's item with the same label */
+    const struct ha_data_changes *changes; /* in the data that it refers to, or NULL */
     uint16_t marks;
     uint16_t same_values; /* of the first side's item: operands, as marks, whose values agree */
     uint8_t change;       /* enum ha_change */
@@ -95,6 +96,7 @@ static inline void ha_unmatch(struct ha_item *item)
     for (size_t i = 0; i < HA_COUNT(both) && both[i]; i++) {
         both[i]->partner = NULL;
         both[i]->marks = 0;
+        both[i]->changes = NULL;
         both[i]->moved = both[i]->inverted = both[i]->reencoded = false;
         both[i]->uncompared = both[i]->unverified = false;
     }

@@ -85,7 +85,8 @@ static void add_symbol(const struct ha_instruction *row, const struct ha_token *
     if (row->reference.to.kind == HA_REFERENT_NONE)
         keys->numbers = fold(keys->numbers, name);
     else
-        keys->refers = keys->is_symbol = true;
+        keys->refers = true;
+    keys->is_symbol = keys->refers && !ha_str_has(ha_token_str(token), ".L");
 }
 
 static void add_token(const struct ha_form *form, const struct ha_item *item,

@@ -11,7 +11,7 @@ struct ha_operand_keys {
     uint64_t registers; /* and a stack slot's offset */
     uint64_t spelling;  /* all of it, addresses included */
     bool refers;        /* a token stands for the row's reference */
-    bool is_symbol;     /* that token is a name */
+    bool is_symbol;     /* that token is a name, and no label that the assembler keeps to itself */
     bool is_label;
 };
 

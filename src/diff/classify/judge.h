@@ -2,7 +2,7 @@
 #pragma once
 
 #include "diff/align/form.h"
-#include "diff/names.h"
+#include "diff/referents/inquiry.h"
 
 /*
  * The sides come in an order that their code decides, not the user. Swapping base and new then
@@ -12,7 +12,11 @@ struct ha_judgement {
     struct ha_form *a, *b;
     bool swapped; /* `a` is the new side */
     const struct ha_links *links;
-    const struct ha_view *views; /* of base and new, or NULL */
+    const struct ha_view *views;      /* of base and new, or NULL */
+    const struct ha_data_user *users; /* of base and new */
+    const struct ha_inquiry *inquiry; /* or NULL */
+    ha_question_list *questions;      /* gets the open ones, until the inquiry is closed; or NULL */
+    bool is_cursory;                  /* only the status is wanted */
     struct ha_arena *arena;
 
     bool reordered;     /* a block moved or a branch was inverted */
@@ -20,6 +24,7 @@ struct ha_judgement {
     bool values_differ; /* rows of equal text read different values */
     HA_VEC(struct ha_renaming) renamings;
     uint32_t renamed_registers;
+    bool has_unread_data; /* see struct ha_row_counts */
 };
 
 /*

@@ -1,13 +1,14 @@
 /* Compares partners operand by operand. */
 #include "diff/align/keys.h"
-#include "diff/classify/references.h"
+#include "diff/referents/references.h"
 #include "diff/values/renaming.h"
 
 /* Marks, by how much the difference matters. */
 struct differences {
     unsigned real, renamed, address, comment;
     unsigned referring; /* the operands that stand for the reference */
-    bool uncompared;
+    bool uncompared, unverified;
+    const struct ha_data_changes *changes;
 };
 
 struct comparer {
@@ -50,25 +51,31 @@ static bool spells_name_otherwise(const struct ha_instruction *row, const struct
 }
 
 static void note_reference(const struct ha_instruction *a, const struct ha_instruction *b,
-                           enum ha_sameness sameness, struct differences *found)
+                           const struct ha_reference_verdict *verdict, struct differences *found)
 {
     const struct ha_referent *from = &a->reference.to, *to = &b->reference.to;
     bool named_alike = ha_compare_text(from->name, to->name) == 0 && from->offset == to->offset;
-    if (sameness == HA_REFERENTS_DIFFER) {
-        found->real |= found->referring | HA_MARK_COMMENT;
+    bool is_spelled_alike = named_alike && !found->address;
+    if (verdict->answer == HA_ANSWER_DIFFERS) {
+        found->real |= (verdict->changes && named_alike ? 0 : found->referring) | HA_MARK_COMMENT;
     } else if (!from->name != !to->name) {
         found->comment |= HA_MARK_COMMENT;
     } else if (!named_alike) {
         found->address |= HA_MARK_COMMENT;
     }
-    found->uncompared = sameness == HA_REFERENTS_UNKNOWN && found->address;
+    /* Without an address or a name, only a listing's text is there to differ. */
+    found->unverified = verdict->answer == HA_ANSWER_UNVERIFIED &&
+                        (!is_spelled_alike || a->reference.has_address || a->reference.datum);
+    found->address |= found->unverified && !found->address ? HA_MARK_COMMENT : 0;
+    found->uncompared = verdict->is_uncompared && found->address && !found->unverified;
+    found->changes = verdict->changes;
 }
 
 static ha_error *compare_text(struct comparer *comparer, const struct ha_item *item,
                               struct differences *found)
 {
     static const struct ha_operand_keys absent;
-    const struct ha_judgement *judgement = comparer->judgement;
+    struct ha_judgement *judgement = comparer->judgement;
     const struct ha_instruction *a = ha_item_row(judgement->a, item);
     const struct ha_instruction *b = ha_item_row(judgement->b, item->partner);
     struct ha_row_keys in_a, in_b;
@@ -82,11 +89,12 @@ static ha_error *compare_text(struct comparer *comparer, const struct ha_item *i
         found->real |= HA_MARK_MNEMONIC;
     if (!ha_row_has_reference(a) && !ha_row_has_reference(b))
         return NULL;
-    enum ha_sameness sameness;
-    TRY(ha_compare_references(&comparer->references, judgement, item, &sameness));
-    if (sameness == HA_REFERENTS_SAME && spells_name_otherwise(a, &in_a, &in_b, found->address))
-        sameness = HA_REFERENTS_DIFFER;
-    note_reference(a, b, sameness, found);
+    struct ha_reference_verdict verdict;
+    TRY(ha_compare_references(&comparer->references, judgement, item, &verdict));
+    if (verdict.is_by_name && spells_name_otherwise(a, &in_a, &in_b, found->address))
+        verdict.answer = HA_ANSWER_DIFFERS;
+    judgement->has_unread_data |= verdict.is_unread;
+    note_reference(a, b, &verdict, found);
     return NULL;
 }
 
@@ -100,6 +108,8 @@ static bool is_encoded_otherwise(const struct ha_instruction *a, const struct ha
 static void conclude(struct ha_item *item, const struct differences *found)
 {
     item->uncompared = item->partner->uncompared = found->uncompared;
+    item->unverified = item->partner->unverified = found->unverified;
+    item->changes = item->partner->changes = found->changes;
     if (found->real)
         ha_set_change(item, found->real & HA_MARK_MNEMONIC ? HA_CHANGE_REPLACED : HA_CHANGE_OPERAND,
                       found->real | found->renamed);
@@ -150,6 +160,8 @@ static void comparer_deinit(struct comparer *comparer)
 ha_error *ha_judge_rows(struct ha_judgement *judgement)
 {
     HA_SCOPED(comparer_deinit) struct comparer comparer = {.judgement = judgement};
+    if (judgement->questions)
+        judgement->questions->count = 0;
     TRY(ha_follow_values(judgement));
     ha_each_item (item, judgement->a) {
         if (item->partner)

@@ -22,6 +22,9 @@ void ha_count_rows(struct ha_layout *layout);
 /* Gives the base's labels the numbers that they have on the new side. */
 void ha_share_labels(struct ha_layout *layout);
 
+/* Adds to each side's comments the entries in which the data differs. */
+HA_CHECKED ha_error *ha_note_data_changes(struct ha_layout *layout);
+
 HA_CHECKED ha_error *ha_measure_loops(struct ha_layout *layout);
 /* Parts the partners wherever rows have too little in common to be read side by side. */
 HA_CHECKED ha_error *ha_find_rewrites(struct ha_layout *layout);

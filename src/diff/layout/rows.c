@@ -1,5 +1,6 @@
 /* Merges the two sides into one list of rows, and counts them. */
 #include "diff/layout/layout.h"
+#include "diff/referents/changes.h"
 
 #include <math.h>
 
@@ -47,7 +48,8 @@ static struct ha_diff_row row_of(const struct ha_item *item, enum ha_change chan
                                 .marks = item ? item->marks : 0,
                                 .inverted = item && item->inverted,
                                 .uncompared = item && item->uncompared,
-                                .unverified = item && item->unverified};
+                                .unverified = item && item->unverified,
+                                .changes = item ? item->changes : NULL};
 }
 
 static enum ha_change change_alone(const struct ha_item *item, int side)
@@ -214,4 +216,26 @@ void ha_share_labels(struct ha_layout *layout)
         uint32_t shared = twin ? label_of(&layout->forms[HA_NEW], twin) : 0;
         row->label = shared ? shared : ++last;
     }
+}
+
+ha_error *ha_note_data_changes(struct ha_layout *layout)
+{
+    struct ha_pair_code *result = layout->result;
+    for (const struct ha_diff_row *row = result->rows; row < result->rows + result->row_count;
+         row++) {
+        for (int side = 0; row->changes && side < HA_SIDES; side++) {
+            if (row->row[side] == HA_NONE)
+                continue;
+            struct ha_instruction *own = &result->code[side].rows[row->row[side]];
+            NEED(own->note = ha_describe_changes(layout->arena, row->changes, side));
+            /* A row that is drawn once shows both sides' values. */
+            const char *earlier = side == HA_NEW && row->unverified
+                                      ? ha_describe_changes(layout->arena, row->changes, HA_BASE)
+                                      : NULL;
+            if (earlier)
+                NEED(own->note =
+                         ha_arena_printf(layout->arena, "%s; in base %s", own->note, earlier));
+        }
+    }
+    return NULL;
 }

@@ -300,7 +300,7 @@ static ha_error *add_links(struct ha_diff_state *state)
         ha_vec_each (unit, &state->sides[side].units) {
             if (!unit->partner)
                 continue;
-            struct ha_link link = {unit->partner->function->name, by_code(unit)};
+            struct ha_link link = {unit->partner->function->name, by_code(unit), unit->function};
             TRY(ha_links_add(&state->links, side, unit->function->name, link));
         }
     }

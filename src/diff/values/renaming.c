@@ -288,7 +288,8 @@ ha_error *ha_follow_values(struct ha_judgement *judgement)
     judgement->values_differ = false;
     TRY(survey(&follower, &candidates));
     /* A value has a row that makes it and one that uses it. */
-    if (candidates < 1u + follower.rules.is_exact)
+    if (candidates < 1u + follower.rules.is_exact ||
+        (judgement->is_cursory && !follower.rules.is_exact))
         return NULL;
     TRY(ha_paths_init(&follower.paths[0], judgement->a));
     TRY(ha_paths_init(&follower.paths[1], judgement->b));

@@ -1,20 +1,34 @@
 /* The gates on code. They look at every pair that was asked for, listed or not. */
 #include "diff/verdict/gate.h"
 
+static void put_first_of(struct ha_buffer *why, const struct ha_pair *first, size_t count,
+                         const char *verb)
+{
+    ha_putf(why, "the code of %s", first->name);
+    if (count > 1)
+        ha_putf(why, " and %zu more", count - 1);
+    ha_put(why, verb);
+}
+
 void ha_check_changed(const struct ha_diff_state *state, double threshold,
                       struct ha_gate_result result)
 {
-    struct ha_buffer *why = result.tripped;
-    size_t count = 0;
-    const struct ha_pair *first = NULL;
+    size_t counts[2] = {0}, compared = 0;
+    const struct ha_pair *firsts[2] = {NULL};
     ha_vec_each (pair, &state->all) {
-        if (ha_status_differs(pair->status) && count++ == 0)
-            first = pair;
+        bool is_unverified = pair->status == HA_STATUS_UNVERIFIED;
+        compared += pair->status != HA_STATUS_NOT_SAMPLED;
+        if (ha_status_differs(pair->status) && counts[is_unverified]++ == 0)
+            firsts[is_unverified] = pair;
     }
-    if (count == 1)
-        ha_putf(why, "the code of %s changed", first->name);
-    else if (first)
-        ha_putf(why, "the code of %s and %zu more changed", first->name, count - 1);
+    if (firsts[0])
+        put_first_of(result.tripped, firsts[0], counts[0], " changed");
+    else if (firsts[1])
+        put_first_of(result.tripped, firsts[1], counts[1],
+                     " may have changed; the inputs do not tell");
+    else if (!compared)
+        ha_put(result.undecided,
+               "no function has code on both sides; compare the binaries, or record for longer");
 }
 
 static bool grew_by(double base, double growth, double threshold)

@@ -27,6 +27,11 @@ struct ha_mode {
     enum ha_arch arch;
 };
 
+/* One entry of a table of packed relative relocations: a bit for each word from `address` on. */
+struct ha_packed_run {
+    uint64_t address, words;
+};
+
 /* A separate debug file. Zero is none. */
 struct ha_debug_file {
     struct ha_blob blob;
@@ -50,6 +55,7 @@ struct ha_binary {
     /* The linker sorts the many relative relocations, so they are searched where they are. */
     const struct ha_section *relative_section;
     size_t relative_count;
+    HA_VEC(struct ha_packed_run) packed; /* by address */
 
     uint64_t clones_end;      /* where HA_CLONES_END_NAME is, or 0 */
     bool skips_padding;       /* small gaps between functions are left without a symbol */
@@ -92,13 +98,20 @@ HA_CHECKED ha_error *ha_binary_read_go_marks(struct ha_binary *binary);
 struct ha_pointer {
     bool has_target;
     uint64_t target;
-    const char *name; /* of the symbol that the loader looks up, or NULL */
-    int64_t offset;   /* from that symbol */
-    bool is_code;     /* that symbol is a function */
+    const char *name;  /* of the symbol that the loader looks up, or NULL */
+    int64_t offset;    /* from that symbol */
+    bool is_code;      /* that symbol is a function */
+    bool is_relocated; /* else it may be a number that only looks like an address */
 };
 
 HA_CHECKED ha_error *ha_binary_read_relocations(struct ha_binary *binary);
 struct ha_pointer ha_binary_pointer_at(const struct ha_binary *binary, uint64_t address);
+
+/* Whether a packed relative relocation applies to the cell. */
+bool ha_binary_is_packed_pointer(const struct ha_binary *binary, uint64_t address);
+
+/* data.c */
+extern const struct ha_data_ops ha_binary_data_ops;
 
 /* plt.c: appends the entries of a section that is a procedure linkage table. */
 HA_CHECKED ha_error *ha_binary_read_plt(struct ha_binary *binary, const struct ha_section *section,
@@ -130,6 +143,10 @@ HA_CHECKED ha_error *ha_binary_name_code(const struct ha_view *view,
                                          const struct ha_section *section, uint64_t address,
                                          enum ha_use use, struct ha_arena *arena,
                                          struct ha_referent *referent);
+/* Names what the cell at `address` points to. */
+HA_CHECKED ha_error *ha_binary_name_pointer(const struct ha_view *view, uint64_t address,
+                                            bool is_called, struct ha_arena *arena,
+                                            struct ha_referent *referent);
 /* Demangles `name`. */
 HA_CHECKED ha_error *ha_refer_to(struct ha_arena *arena, enum ha_referent_kind kind,
                                  const char *name, int64_t offset, struct ha_referent *referent);

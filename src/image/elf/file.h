@@ -116,6 +116,11 @@ static inline bool ha_section_is_code(const struct ha_section *section)
     return (section->flags & SHF_EXECINSTR) != 0;
 }
 
+static inline bool ha_section_is_got(const struct ha_section *section)
+{
+    return strncmp(section->name, ".got", 4) == 0 || strncmp(section->name, ".igot", 5) == 0;
+}
+
 static inline bool ha_section_is_relocations(const struct ha_section *section)
 {
     return section->type == SHT_REL || section->type == SHT_RELA;

@@ -10,11 +10,6 @@ enum { LOWEST_LIKELY_ADDRESS = 0x10000, LOWEST_NAMED_VALUE = 0x100 };
 
 static const struct ha_referent unnamed = {.kind = HA_REFERENT_UNNAMED};
 
-static bool is_got(const struct ha_section *section)
-{
-    return strncmp(section->name, ".got", 4) == 0 || strncmp(section->name, ".igot", 5) == 0;
-}
-
 /* RISC-V keeps small constants among its small variables, where only a lack of name tells them. */
 static bool is_small_constant(const struct ha_binary *binary, const struct ha_section *section,
                               uint64_t address)
@@ -26,7 +21,7 @@ static bool is_small_constant(const struct ha_binary *binary, const struct ha_se
 bool ha_binary_is_constant(const struct ha_binary *binary, const struct ha_section *section,
                            uint64_t address)
 {
-    if (!(section->flags & SHF_WRITE) || is_got(section) ||
+    if (!(section->flags & SHF_WRITE) || ha_section_is_got(section) ||
         is_small_constant(binary, section, address) ||
         strncmp(section->name, ".data.rel.ro", 12) == 0)
         return true;
@@ -38,7 +33,7 @@ bool ha_binary_read(const struct ha_view *view, uint64_t address, void *bytes, s
 {
     const struct ha_binary *binary = view->self;
     const struct ha_section *section = ha_elf_section_at(&binary->file, address);
-    if (!section || is_got(section) || !ha_binary_is_constant(binary, section, address))
+    if (!section || ha_section_is_got(section) || !ha_binary_is_constant(binary, section, address))
         return false;
     /* Start-up code may set the other words of such a section, so only pointers count. */
     if (section->flags & SHF_WRITE && !is_small_constant(binary, section, address)) {
@@ -215,9 +210,8 @@ static ha_error *name_place(const struct ha_view *view, uint64_t address, enum h
         view, section, address, use, arena, referent);
 }
 
-/* Names what the cell at `address` points to. */
-static ha_error *name_pointer(const struct ha_view *view, uint64_t address, bool is_called,
-                              struct ha_arena *arena, struct ha_referent *referent)
+ha_error *ha_binary_name_pointer(const struct ha_view *view, uint64_t address, bool is_called,
+                                 struct ha_arena *arena, struct ha_referent *referent)
 {
     struct ha_pointer pointer = ha_binary_pointer_at(view->self, address);
     if (pointer.name)
@@ -251,8 +245,8 @@ ha_error *ha_refer_to_pointer(struct ha_arena *arena, struct ha_referent *refere
 static bool is_nameless_pointer(const struct ha_binary *binary, const struct ha_section *section,
                                 uint64_t address)
 {
-    return section->flags & SHF_WRITE && !is_got(section) && !ha_binary_mark_at(binary, address) &&
-           ha_binary_is_constant(binary, section, address) &&
+    return section->flags & SHF_WRITE && !ha_section_is_got(section) &&
+           !ha_binary_mark_at(binary, address) && ha_binary_is_constant(binary, section, address) &&
            ha_binary_pointer_at(binary, address).has_target;
 }
 
@@ -312,12 +306,13 @@ ha_error *ha_binary_name(const struct ha_view *view, uint64_t address, enum ha_u
         return NULL;
     }
     if (use == HA_USE_CELL && ha_binary_is_constant(binary, section, address)) {
-        TRY(name_pointer(view, address, true, arena, referent));
-    } else if (is_got(section) && (use != HA_USE_VALUE || !ha_binary_mark_at(binary, address))) {
-        TRY(name_pointer(view, address, false, arena, referent));
+        TRY(ha_binary_name_pointer(view, address, true, arena, referent));
+    } else if (ha_section_is_got(section) &&
+               (use != HA_USE_VALUE || !ha_binary_mark_at(binary, address))) {
+        TRY(ha_binary_name_pointer(view, address, false, arena, referent));
         TRY(ha_refer_to_got_cell(arena, referent));
     } else if (use == HA_USE_MEMORY && is_nameless_pointer(binary, section, address)) {
-        TRY(name_pointer(view, address, false, arena, referent));
+        TRY(ha_binary_name_pointer(view, address, false, arena, referent));
         TRY(ha_refer_to_pointer(arena, referent));
     }
     if (!referent->name)

@@ -49,8 +49,7 @@ uint64_t ha_object_symbol_address(const struct ha_binary *binary, uint32_t index
     return slots_start(binary) + index * slot_size(binary) + slot_size(binary) / 2;
 }
 
-/* The symbol whose GOT cell is at `address`, or HA_NONE. */
-static uint32_t symbol_of_cell(const struct ha_binary *binary, uint64_t address)
+uint32_t ha_object_symbol_of_cell(const struct ha_binary *binary, uint64_t address)
 {
     uint64_t offset = address - binary->file.layout_end, index = offset / binary->file.word_size;
     bool is_cell = offset % binary->file.word_size == 0 && index < binary->relocation_symbols.count;
@@ -174,7 +173,7 @@ ha_error *ha_object_name(const struct ha_view *view, uint64_t address, enum ha_u
     const struct ha_section *section = ha_elf_section_at(&binary->file, address);
     if (section)
         return name_place(view, section, address, use, arena, referent);
-    uint32_t symbol = symbol_of_cell(binary, address);
+    uint32_t symbol = ha_object_symbol_of_cell(binary, address);
     if (symbol == 0)
         return ha_refer_to(arena, HA_REFERENT_DATA, HA_GOT_NAME, 0, referent);
     if (symbol != HA_NONE)

@@ -15,6 +15,9 @@ uint64_t ha_object_from_layout(const struct ha_view *view, uint64_t address);
 uint64_t ha_object_symbol_address(const struct ha_binary *binary, uint32_t symbol);
 uint64_t ha_object_cell_address(const struct ha_binary *binary, uint32_t symbol);
 
+/* The symbol whose GOT cell is at `address`, or HA_NONE. */
+uint32_t ha_object_symbol_of_cell(const struct ha_binary *binary, uint64_t address);
+
 /* Names a symbol of the table, plus `offset`. */
 HA_CHECKED ha_error *ha_object_name_symbol(const struct ha_view *view, uint32_t symbol,
                                            int64_t offset, enum ha_use use, struct ha_arena *arena,

@@ -27,6 +27,7 @@ static void release(void *self)
     ha_vec_free(&binary->alias_lists);
     ha_vec_free(&binary->modes);
     ha_vec_free(&binary->relocations);
+    ha_vec_free(&binary->packed);
 }
 
 static void set_got(struct ha_binary *binary)
@@ -45,6 +46,8 @@ static ha_error *describe(struct ha_binary *binary)
     image->relocatable = ha_elf_is_object(file);
     image->position_independent = file->header.e_type != ET_EXEC;
     image->view.ops = image->relocatable ? &object_ops : &linked_ops;
+    image->data_ops = &ha_binary_data_ops;
+    image->has_data = true;
     binary->has_counted_strings = ha_go_function_table(file);
     ha_vec_each (segment, &file->segments) {
         if (segment->p_type == PT_LOAD)

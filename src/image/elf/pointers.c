@@ -44,6 +44,27 @@ static ha_error *read_section(struct ha_binary *binary, const struct ha_section 
     return add_relocations(binary, section, relative, 0);
 }
 
+/* An even entry is an address, and an odd one a bitmap of the words that follow. */
+static ha_error *read_packed(struct ha_binary *binary, const struct ha_section *section)
+{
+    unsigned word = binary->file.word_size;
+    uint64_t next = 0;
+    for (struct ha_cursor entries = section->bytes; entries.left >= word;) {
+        uint64_t entry = ha_read_uint(&entries, word);
+        struct ha_packed_run run = {entry % 2 ? next : entry, entry % 2 ? entry >> 1 : 1};
+        NEED(ha_vec_push(&binary->packed, run));
+        next = run.address + (entry % 2 ? (8 * word - 1) * word : word);
+    }
+    return NULL;
+}
+
+bool ha_binary_is_packed_pointer(const struct ha_binary *binary, uint64_t address)
+{
+    const struct ha_packed_run *run = ha_vec_last_upto(&binary->packed, address);
+    uint64_t index = run ? (address - run->address) / binary->file.word_size : UINT64_MAX;
+    return index < 64 && run->words >> index & 1;
+}
+
 ha_error *ha_binary_read_relocations(struct ha_binary *binary)
 {
     const struct ha_elf_file *file = &binary->file;
@@ -53,6 +74,9 @@ ha_error *ha_binary_read_relocations(struct ha_binary *binary)
         if (ha_section_is_relocations(section) && file->linking->relocations)
             TRY(read_section(binary, section));
     }
+    const struct ha_section *packed = ha_elf_section_of_type(file, SHT_RELR);
+    if (packed)
+        TRY(read_packed(binary, packed));
     NEED(ha_vec_sort_by_address(&binary->relocations));
     return NULL;
 }
@@ -86,6 +110,7 @@ static struct ha_pointer pointer_to_symbol(const struct ha_binary *binary,
         .name = symbol.name[0] ? symbol.name : NULL,
         .offset = offset,
         .is_code = is_jump_slot || symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC,
+        .is_relocated = true,
     };
 }
 
@@ -104,11 +129,12 @@ struct ha_pointer ha_binary_pointer_at(const struct ha_binary *binary, uint64_t 
     uint64_t target =
         relocation.has_addend ? ha_elf_wrap(file, (uint64_t)relocation.addend) : stored;
     if (relocation.type == types->relative)
-        return (struct ha_pointer){.has_target = true, .target = target};
+        return (struct ha_pointer){.has_target = true, .target = target, .is_relocated = true};
     if (relocation.type != types->resolved_by_function)
         return pointer_to_symbol(binary, &relocation, relocation.type == types->jump_slot);
     target &= ~(uint64_t)ha_traits_of(binary->image->arch)->mode_bit;
     const struct ha_mark *chooser = ha_binary_mark_at(binary, target);
     bool is_named = chooser && chooser->address == target;
-    return (struct ha_pointer){.name = is_named ? chooser->name : NULL, .is_code = true};
+    return (struct ha_pointer){
+        .name = is_named ? chooser->name : NULL, .is_code = true, .is_relocated = true};
 }

@@ -32,5 +32,7 @@ void ha_capture_writer_destroy(struct ha_capture_writer *writer);
  */
 HA_CHECKED ha_error *ha_capture_add(struct ha_capture_writer *writer,
                                     const struct ha_kept_function *kept);
+HA_CHECKED ha_error *ha_capture_add_data(struct ha_capture_writer *writer,
+                                         const struct ha_image *image, const struct ha_data *data);
 HA_CHECKED ha_error *ha_capture_finish(struct ha_capture_writer *writer,
                                        const struct ha_sink *sink);

@@ -69,6 +69,8 @@ static ha_error *add_image(ha_subject *subject, const struct ha_image_record *re
         .relocatable = record->relocatable,
         .has_global_pointer = record->has_global_pointer,
         .global_pointer = record->global_pointer,
+        .is_of_jit = record->is_of_jit,
+        .has_data = record->has_data,
         .view = view,
     };
     return ha_subject_add_image(subject, image);
@@ -194,6 +196,7 @@ ha_error *ha_capture_read_images(struct ha_capture_reader *reader)
     struct ha_image **images = subject->images.items + first;
     ha_vec_each (record, HA_RECORDS(&reader->tables, SEGMENTS, ha_segment_record))
         NEED(ha_vec_push(&images[record->image]->segments, record->segment));
+    TRY(ha_capture_read_data(reader, images));
     TRY(add_symbols(reader, images));
     TRY(add_aliases(reader));
     TRY(add_regions(reader));

@@ -20,6 +20,7 @@ static ha_error *add_row(struct ha_capture_reader *reader, const struct ha_row_r
     row->undecoded = record->undecoded;
     row->labelled = record->labelled;
     row->address_part = record->address_part;
+    row->to_partial_table = record->to_partial_table;
     if (code->row_count++ == 0)
         code->rows = row;
     return NULL;

@@ -1,9 +1,9 @@
 /* A capture's runs and costs, added to a subject that may hold others already. */
 #include "input/capture/reader.h"
 
+#include "analysis/identity.h"
 #include "base/limits.h"
 #include "input/capture/capture.h"
-#include "model/identity.h"
 #include "model/select.h"
 
 /* How the capture's numbers become the subject's. */

@@ -20,6 +20,9 @@ struct ha_capture_reader {
 
 /* images.c: makes the images and their symbols, with their facts and source. */
 HA_CHECKED ha_error *ha_capture_read_images(struct ha_capture_reader *reader);
+/* data.c: gives the capture's images the data that it keeps of them. */
+HA_CHECKED ha_error *ha_capture_read_data(struct ha_capture_reader *reader,
+                                          struct ha_image **images);
 /* listings.c: fills in the rows of the symbols that were read from text. */
 HA_CHECKED ha_error *ha_capture_read_listings(struct ha_capture_reader *reader);
 

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "input/backup.h"
 #include "input/capture/capture.h"
+#include "input/capture/keep_data.h"
 #include "model/files_read.h"
 #include "model/select.h"
 
@@ -15,6 +16,9 @@ enum {
      * Unpacking the debug information of a library like libc takes longer than a short recording.
      */
     SAMPLES_FOR_SYSTEM_SOURCE = 100,
+    /* Of a profile's constants, and of the code that is read to find where those end. */
+    MOST_DATA_BYTES = 4 << 20,
+    MOST_SURVEYED_BYTES = 32 << 20,
 };
 
 struct worker {
@@ -32,6 +36,8 @@ struct saving {
     struct ha_map samples_of_image;
     size_t batch_start;
     struct ha_kept_function batch[BATCH_FUNCTIONS];
+    ha_wanted_data_list wanted_by[BATCH_FUNCTIONS], wanted;
+    struct ha_data_finder *finder;
     struct worker workers[HA_MAX_THREADS];
 };
 
@@ -42,6 +48,7 @@ static void empty_batch(struct saving *saving)
         ha_facts_deinit(&kept->facts);
         ha_warnings_deinit(&kept->source_warnings);
         *kept = (struct ha_kept_function){0};
+        ha_vec_free(&saving->wanted_by[kept - saving->batch]);
     }
 }
 
@@ -57,6 +64,7 @@ static void saving_destroy(struct saving *saving)
     ha_capture_writer_destroy(saving->writer);
     ha_selection_deinit(&saving->callees);
     ha_vec_free(&saving->functions);
+    ha_vec_free(&saving->wanted);
     ha_map_deinit(&saving->samples_of_image);
     free(saving);
 }
@@ -158,12 +166,16 @@ static ha_error *gather(void *context, unsigned number, size_t index)
     struct ha_view view = ha_image_view(image, symbol);
     struct ha_fact_logger logger = {&kept->facts, &view};
     struct ha_view logging = ha_logging_view(&logger);
-    struct ha_listing_request request = {image, symbol, &logging, saving->options, false};
+    struct ha_listing_request request = {image, symbol, &logging, saving->options,
+                                         .with_data = true};
     struct ha_code code;
     ha_error *error = ha_list_symbol(worker->decoder, &request, &worker->arena, NULL, &code);
     if (error)
         return ha_warn_instead(&worker->warnings, error);
     NEED(!kept->facts.failed);
+    bool is_cheap = saving->subject->events.count && ha_image_is_of_system(image);
+    TRY(ha_want_data_of((struct ha_data_user){image, symbol}, &code, is_cheap,
+                        &saving->wanted_by[index]));
     if (keeps_source(saving, image))
         return symbol->listed ? NULL : keep_source(&view, &code, &worker->arena, kept);
     ha_warn(&kept->source_warnings,
@@ -193,19 +205,25 @@ static ha_error *save(struct saving *saving, const struct ha_sink *sink)
     for (size_t total = saving->functions.count; saving->batch_start < total;) {
         size_t count = HA_MIN(total - saving->batch_start, BATCH_FUNCTIONS);
         TRY(ha_parallel_for(threads, count, gather, saving));
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
             TRY(ha_capture_add(saving->writer, &saving->batch[i]));
+            NEED(ha_vec_append(&saving->wanted, &saving->wanted_by[i]));
+        }
         empty_batch(saving);
         saving->batch_start += count;
         TRY(ha_progress(saving->options, "saving", saving->batch_start, total));
     }
     report_undecoded(saving, threads);
+    bool is_profile = saving->subject->events.count;
+    saving->finder->most_surveyed = is_profile ? MOST_SURVEYED_BYTES : 0;
+    TRY(ha_keep_data(saving->finder, &saving->wanted, is_profile ? MOST_DATA_BYTES : SIZE_MAX,
+                     saving->writer));
     TRY(ha_check_images_unchanged(saving->subject));
     return ha_capture_finish(saving->writer, sink);
 }
 
 ha_error *ha_write_capture(const ha_options *options, const ha_subject *subject,
-                           const struct ha_sink *sink)
+                           struct ha_data_finder *finder, const struct ha_sink *sink)
 {
     if (ha_wants_every_name(options))
         TRY(ha_subject_load_deferred(subject));
@@ -213,6 +231,7 @@ ha_error *ha_write_capture(const ha_options *options, const ha_subject *subject,
     NEED(saving);
     saving->options = options;
     saving->subject = subject;
+    saving->finder = finder;
     ha_error *error = save(saving, sink);
     saving_destroy(saving);
     return error;
@@ -223,7 +242,8 @@ ha_error *ha_save_capture(const ha_options *options, const ha_subject *subject, 
 {
     HA_AUTO_OUTPUT struct ha_output output = HA_OUTPUT_INIT;
     TRY(ha_output_open(&output, path, HA_FOR_OWNER));
-    TRY(ha_write_capture(options, subject, &output.sink));
+    HA_SCOPED(ha_data_finder_deinit) struct ha_data_finder finder = {options};
+    TRY(ha_write_capture(options, subject, &finder, &output.sink));
     if (!subject->is_one_capture)
         TRY(ha_check_not_read(subject, path));
     HA_AUTO_WARNINGS struct ha_warnings told = {.listener = options->on_warning,

@@ -120,6 +120,28 @@ static const struct ha_table_column images[] = {
     FLAG("position_independent", position_independent),
     FLAG("relocatable", relocatable),
     MAYBE_NUMBER("global_pointer", global_pointer, has_global_pointer),
+    COLUMN("of_jit", NUMBER, is_of_jit, .most = 1, .since = 2),
+    COLUMN("has_data", NUMBER, has_data, .most = 1, .since = 2),
+};
+#undef RECORD
+
+#define RECORD struct ha_data_record
+static const struct ha_table_column data[] = {
+    INDEX("image", image, IMAGES),
+    NUMBER("address", data.address),
+    NUMBER("size", data.size),
+    UP_TO("bounds", data.bounds, HA_DATA_ANCHOR),
+    FLAG("constant", data.is_constant),
+    NUMBER("section_start", data.section_start),
+    NUMBER("section_end", data.section_end),
+    COLUMN("bytes", BYTES, bytes, .optional = true),
+};
+#undef RECORD
+
+#define RECORD struct ha_link_record
+static const struct ha_table_column links[] = {
+    OWNER(data, DATA),  NUMBER("offset", link.offset),  UP_TO("size", link.size, 8),
+    REFERENCE(link.to), NUMBER("datum", link.to.datum),
 };
 #undef RECORD
 
@@ -270,6 +292,8 @@ static const struct ha_table_column rows[] = {
     FLAG("labelled", labelled),
     FLAG("address_part", address_part),
     REFERENCE(row.reference),
+    COLUMN("datum", NUMBER, row.reference.datum, .since = 2),
+    COLUMN("partial_table", NUMBER, to_partial_table, .most = 1, .since = 2),
 };
 #undef RECORD
 
@@ -311,6 +335,8 @@ const struct ha_table *ha_capture_table(enum ha_table_id id)
         [HA_TABLE_PHASES] = TABLE(phases, ha_phase, .has_id = true, .since = 2),
         [HA_TABLE_IMAGES] = TABLE(images, ha_image_record, .has_id = true),
         [HA_TABLE_SEGMENTS] = TABLE(segments, ha_segment_record),
+        [HA_TABLE_DATA] = TABLE(data, ha_data_record, .has_id = true, .since = 2),
+        [HA_TABLE_LINKS] = TABLE(links, ha_link_record, .since = 2),
         [HA_TABLE_FUNCTIONS] = TABLE(functions, ha_function_record, .has_id = true),
         [HA_TABLE_ALIASES] = TABLE(aliases, ha_text_record),
         [HA_TABLE_REGIONS] = TABLE(regions, ha_region_record),

@@ -22,6 +22,8 @@ enum ha_table_id {
     HA_TABLE_PHASES,
     HA_TABLE_IMAGES,
     HA_TABLE_SEGMENTS,
+    HA_TABLE_DATA,
+    HA_TABLE_LINKS,
     HA_TABLE_FUNCTIONS,
     HA_TABLE_ALIASES,
     HA_TABLE_REGIONS,
@@ -86,12 +88,24 @@ struct ha_image_record {
     const char *name, *path, *build_id, *features;
     uint32_t pid;
     bool big_endian, position_independent, relocatable, has_global_pointer;
+    bool is_of_jit, has_data;
     uint64_t global_pointer;
 };
 
 struct ha_segment_record {
     uint32_t image;
     struct ha_segment segment;
+};
+
+struct ha_data_record {
+    uint32_t image;
+    struct ha_data data; /* its numbers */
+    ha_str bytes;
+};
+
+struct ha_link_record {
+    uint32_t data;
+    struct ha_data_link link;
 };
 
 struct ha_function_record {
@@ -155,7 +169,7 @@ struct ha_row_record {
     struct ha_instruction row; /* its texts and numbers; the rest is below */
     ha_str bytes;
     bool has_address, has_offset, has_target;
-    bool indirect, padding, undecoded, labelled, address_part;
+    bool indirect, padding, undecoded, labelled, address_part, to_partial_table;
 };
 
 struct ha_token_record {

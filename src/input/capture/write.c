@@ -101,6 +101,8 @@ static ha_error *find_image(struct ha_capture_writer *writer, const struct ha_im
         .relocatable = image->relocatable,
         .has_global_pointer = image->has_global_pointer,
         .global_pointer = image->global_pointer,
+        .is_of_jit = image->is_of_jit,
+        .has_data = image->has_data,
     };
     return ADD(writer, IMAGES, &record);
 }
@@ -243,6 +245,7 @@ static ha_error *add_row(struct ha_capture_writer *writer, uint32_t id,
         .undecoded = row->undecoded,
         .labelled = row->labelled,
         .address_part = row->address_part,
+        .to_partial_table = row->to_partial_table,
     };
     TRY(find_line(writer, row->source, &record.line));
     return ADD(writer, ROWS, &record);
@@ -260,6 +263,18 @@ ha_error *ha_capture_add(struct ha_capture_writer *writer, const struct ha_kept_
     for (uint32_t i = 0; listed && i < listed->case_count; i++)
         TRY(ADD(writer, CASES, &(struct ha_case_record){id, listed->cases[i]}));
     return NULL;
+}
+
+ha_error *ha_capture_add_data(struct ha_capture_writer *writer, const struct ha_image *image,
+                              const struct ha_data *data)
+{
+    struct ha_data_record record = {.data = *data,
+                                    .bytes = {(const char *)data->bytes, data->size}};
+    TRY(find_image(writer, image, &record.image));
+    for (uint32_t i = 0; i < data->link_count; i++)
+        TRY(ADD(writer, LINKS,
+                &(struct ha_link_record){writer->store.counts[HA_TABLE_DATA], data->links[i]}));
+    return ADD(writer, DATA, &record);
 }
 
 ha_error *ha_capture_finish(struct ha_capture_writer *writer, const struct ha_sink *sink)

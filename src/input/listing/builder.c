@@ -11,10 +11,8 @@ void ha_builder_deinit(struct ha_builder *builder)
 {
     ha_vec_free(&builder->draft.items);
     free(builder->memo.slots);
-    ha_vec_free(&builder->data);
-    ha_vec_free(&builder->case_labels);
+    ha_labels_deinit(&builder->labels);
     ha_vec_free(&builder->names);
-    ha_text_map_deinit(&builder->datum_of_label);
     ha_text_map_deinit(&builder->name_index);
     ha_buffer_deinit(&builder->scratch);
     ha_error_destroy(builder->error);
@@ -75,6 +73,7 @@ static ha_error *add_symbol(struct ha_builder *builder)
 static ha_error *finish_draft(struct ha_builder *builder)
 {
     struct ha_symbol *symbol = &builder->draft.symbol;
+    NEED(!builder->labels.bytes.failed);
     symbol->arch = builder->options->arch ? builder->options->arch : builder->stated_arch;
     if (builder->draft.row_items) {
         struct ha_parse_style style = ha_choose_style(builder);

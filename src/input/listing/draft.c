@@ -1,5 +1,6 @@
 #include "input/listing/draft.h"
 
+#include "base/demangle.h"
 #include "base/limits.h"
 
 #include <stdarg.h>
@@ -55,41 +56,14 @@ const char *ha_keep_scratch(struct ha_builder *builder)
     return ha_keep(builder, ha_buffer_str(&builder->scratch));
 }
 
-struct ha_datum *ha_define_datum(struct ha_builder *builder, ha_str label)
+const char *ha_readable_name(struct ha_builder *builder, ha_str name)
 {
-    uint32_t *index = ha_text_map_place(&builder->datum_of_label, label);
-    if (!index || !ha_vec_push(&builder->data, (struct ha_datum){0})) {
-        ha_builder_fail(builder, ha_fail_memory());
-        return NULL;
+    uint32_t *index = ha_text_map_place(&builder->name_index, name);
+    if (index && *index == HA_NONE) {
+        const char *demangled =
+            ha_demangle(&builder->listing->image->arena, ha_keep(builder, name));
+        if (demangled && ha_vec_push(&builder->names, demangled))
+            *index = (uint32_t)builder->names.count - 1;
     }
-    *index = (uint32_t)builder->data.count - 1;
-    return &ha_vec_last(&builder->data);
-}
-
-const struct ha_datum *ha_find_datum(const struct ha_builder *builder, ha_str label)
-{
-    uint32_t index = ha_text_map_get(&builder->datum_of_label, label);
-    return index == HA_NONE ? NULL : &builder->data.items[index];
-}
-
-void ha_datum_add_number(struct ha_datum *datum, uint64_t value, unsigned size)
-{
-    for (; size && datum->size <= sizeof datum->bytes; size--, value >>= 8) {
-        if (datum->size < sizeof datum->bytes)
-            datum->bytes[datum->size] = (uint8_t)value;
-        datum->size++;
-    }
-}
-
-void ha_datum_add_case(struct ha_builder *builder, struct ha_datum *datum, ha_str label)
-{
-    if (!datum->case_count)
-        datum->first_case = (uint32_t)builder->case_labels.count;
-    datum->case_count += ha_builder_got(builder, ha_vec_push(&builder->case_labels, label));
-}
-
-void ha_forget_data(struct ha_builder *builder)
-{
-    ha_text_map_deinit(&builder->datum_of_label);
-    builder->data.count = builder->case_labels.count = 0;
+    return ha_builder_got(builder, index && *index != HA_NONE) ? builder->names.items[*index] : "";
 }

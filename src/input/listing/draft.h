@@ -1,6 +1,7 @@
 /* The state of reading a listing, which both the readers and the making of rows work on. */
 #pragma once
 
+#include "input/listing/labels.h"
 #include "input/listing/listing.h"
 #include "input/listing/rows/memo.h"
 #include "input/listing/scan.h"
@@ -30,6 +31,7 @@ enum ha_item_kind {
     HA_ITEM_BLOCK_NOTE, /* a note for the first row after the last label */
     HA_ITEM_ORIGIN,     /* "METHOD@PLACE" of this row alone, the innermost first */
     HA_ITEM_RELOCATION, /* at the address in `value`; `text` is "[TYPE] SYMBOL" */
+    HA_ITEM_TABLE,      /* it jumps by the table that follows it, whose label is `text` */
     HA_ITEM_COST,       /* `samples` and, in `value`, the period of `event` */
 };
 
@@ -56,21 +58,13 @@ struct ha_draft {
     enum ha_arch voted; /* what a nameless one has looked like so far */
 };
 
-/* What a label outside the function stands for. */
-struct ha_datum {
-    const char *string;              /* text */
-    ha_str function;                 /* or code of this function */
-    uint32_t first_case, case_count; /* or a jump table: a part of the builder's `case_labels` */
-    uint32_t size;                   /* or a constant; more than `bytes` holds if it is unknown */
-    uint8_t bytes[64];
-};
-
 /* How a dialect writes things. */
 struct ha_habits {
     bool bare_hex, bare_hex_targets; /* see struct ha_parse_style */
     bool keeps_labels;               /* a label means that something jumps there */
     bool comments_name;              /* a comment on a call or a handle is the name of it */
     bool own_comments;               /* they are hotasm's: strings as in C, and a note after "; " */
+    bool of_jit;                     /* a runtime made the code */
     bool final_bytes;                /* the code bytes are those that run */
 };
 
@@ -97,9 +91,7 @@ struct ha_builder {
     struct ha_style_votes votes;
     struct ha_memo memo;
     unsigned unnamed_count;
-    HA_VEC(struct ha_datum) data;
-    HA_VEC(ha_str) case_labels;
-    struct ha_text_map datum_of_label;
+    struct ha_labels labels;
     struct ha_text_map name_index; /* into `names`, which are demangled */
     HA_VEC(const char *) names;
     struct ha_buffer scratch;
@@ -122,10 +114,5 @@ const char *ha_keep(struct ha_builder *builder, ha_str text);
 /* The same of what has been put in `scratch`. */
 const char *ha_keep_scratch(struct ha_builder *builder);
 
-/* The meaning of a label, made empty if it is new, until the next call. NULL after a failure. */
-struct ha_datum *ha_define_datum(struct ha_builder *builder, ha_str label);
-/* NULL if the label has no meaning yet. */
-const struct ha_datum *ha_find_datum(const struct ha_builder *builder, ha_str label);
-void ha_datum_add_number(struct ha_datum *datum, uint64_t value, unsigned size);
-void ha_datum_add_case(struct ha_builder *builder, struct ha_datum *datum, ha_str label);
-void ha_forget_data(struct ha_builder *builder);
+/* Demangled, in the image. Never NULL. */
+const char *ha_readable_name(struct ha_builder *builder, ha_str name);

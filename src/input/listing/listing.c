@@ -79,6 +79,7 @@ static ha_error *run_reader(const struct ha_dialect *dialect, const char *path,
 {
     NEED(builder->listing->image = ha_image_create(HA_IMAGE_LISTING, path));
     builder->habits = dialect->habits;
+    builder->listing->image->is_of_jit = dialect->habits.of_jit;
     dialect->read(builder);
     ha_end_function(builder);
     return HA_TAKE(builder->error);

@@ -1,9 +1,9 @@
 /* From counted places to the hits and stacks of functions. */
+#include "analysis/identity.h"
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "input/perf/targets.h"
 #include "input/perf/unnamed_kernel.h"
-#include "model/identity.h"
 #include "model/select.h"
 #include "runtime/runtimes.h"
 

@@ -1,6 +1,6 @@
 #include "input/perf/unnamed_kernel.h"
 
-#include "model/identity.h"
+#include "analysis/identity.h"
 
 struct ha_unnamed_kernel {
     struct ha_image *image; /* holds this structure, and has no symbols until they are needed */

@@ -121,6 +121,7 @@ const struct ha_isa ha_isa_aarch64 = {
     .roles = {[HA_ROLE_PAGE] = HA_MNEMONICS("adrp"),
               [HA_ROLE_MOVE] = HA_MNEMONICS("mov*"),
               [HA_ROLE_COPY] = HA_MNEMONICS("mov", "fmov", "ldr", "str", "ldur", "stur"),
+              [HA_ROLE_COMPARES] = HA_MNEMONICS("cmp", "ccmp"),
               [HA_ROLE_COMMUTES] = HA_MNEMONICS("add", "adds", "and", "ands", "orr", "eor", "mul",
                                                 "tst", "fadd", "fmul"),
               [HA_ROLE_LOADS_NUMBER] = HA_MNEMONICS("mov", "movz", "movn"),

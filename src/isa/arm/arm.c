@@ -161,6 +161,7 @@ static const char *const conditions[][2] = {HA_ARM_CONDITIONS, {NULL}};
     .conditions = {HA_MNEMONICS("b.", "b"), conditions},                                         \
     .roles = {[HA_ROLE_MOVE] = HA_MNEMONICS("mov*"),                                             \
               [HA_ROLE_COPY] = HA_MNEMONICS("mov", "movs", "ldr", "ldr.w", "str", "str.w"),      \
+              [HA_ROLE_COMPARES] = HA_MNEMONICS("cmp*"),                                         \
               [HA_ROLE_COMMUTES] = HA_MNEMONICS("add*", "and*", "orr*", "eor*", "mul*", "tst*"), \
               [HA_ROLE_LOADS_NUMBER] = HA_MNEMONICS("mov", "movw"),                              \
               [HA_ROLE_WORD_ACCESS] = HA_MNEMONICS("ldr", "str"),                                \

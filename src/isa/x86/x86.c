@@ -113,6 +113,7 @@ static bool is_on_the_stack(unsigned first, unsigned second)
         HA_MNEMONICS("add", "addl", "addq", "and", "andl", "andq", "or*", "xor*", "imul*",        \
                      "test*", "addp*", "adds*", "mulp*", "muls*", "padd*", "pand", "por", "pxor", \
                      "vaddp*", "vmulp*", "vpadd*", "vpand", "vpor", "vpxor"),                     \
+    .roles[HA_ROLE_COMPARES] = HA_MNEMONICS("cmp", "cmpl", "cmpq"),                               \
     .roles[HA_ROLE_WRITES_PART] =                                                                 \
         HA_MNEMONICS("set*", "cvtsi2*", "cvtss2sd", "cvtsd2ss", "sqrts*"),                        \
     .roles[HA_ROLE_PUSH] = HA_MNEMONICS("push", "pushl", "pushq"),                                \

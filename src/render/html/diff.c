@@ -86,7 +86,8 @@ static void put_step(struct ha_buffer *out, const struct ha_pair_code *code,
     for (int side = 0; side < HA_SIDES; side++)
         put_row_number(out, row->row[side]);
     if (row->change != HA_CHANGE_SAME) {
-        ha_json_text(out, NULL, ha_change_name(row->change));
+        bool is_only_unverified = row->unverified && row->change < HA_CHANGE_OPERAND;
+        ha_json_text(out, NULL, is_only_unverified ? "unverified" : ha_change_name(row->change));
         ha_json_open(out, NULL, '[');
         for (int side = 0; side < HA_SIDES && row->marks; side++)
             put_marks(out, ha_diff_instruction(code, row, side), row->marks);

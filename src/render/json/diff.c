@@ -80,6 +80,22 @@ static void put_marks(struct ha_buffer *out, unsigned marks)
     ha_json_close(out, ']');
 }
 
+static void put_data_changes(struct ha_buffer *out, const struct ha_data_changes *changes)
+{
+    ha_json_open(out, "data", '{');
+    ha_json_uint(out, "count", changes->count);
+    ha_json_open(out, "entries", '[');
+    for (uint32_t i = 0; i < HA_MIN(changes->count, HA_MOST_DATA_CHANGES); i++) {
+        ha_json_open(out, NULL, '{');
+        ha_json_text(out, "entry", changes->first[i].entry);
+        for (int side = 0; side < HA_SIDES; side++)
+            ha_json_text(out, side_keys[side], changes->first[i].value[side]);
+        ha_json_close(out, '}');
+    }
+    ha_json_close(out, ']');
+    ha_json_close(out, '}');
+}
+
 static void put_row(const struct pair_writer *writer, const struct ha_diff_row *row)
 {
     struct ha_buffer *out = writer->out;
@@ -98,8 +114,12 @@ static void put_row(const struct pair_writer *writer, const struct ha_diff_row *
         ha_json_uint(out, "twin", row->twin);
     if (row->inverted)
         ha_json_bool(out, "inverted", true);
-    if (row->uncompared)
+    if (row->uncompared || row->unverified)
         ha_json_bool(out, "not_compared", true);
+    if (row->unverified)
+        ha_json_bool(out, "unverified", true);
+    if (row->changes)
+        put_data_changes(out, row->changes);
     ha_json_close(out, '}');
 }
 

@@ -237,6 +237,8 @@ void ha_put_diff_notes(struct ha_buffer *out, const struct ha_diff *diff)
         ha_put_counted(out, diff->totals.without_code, "function");
         ha_put(out, ".\n");
     }
+    if (diff->totals.with_unread_data)
+        ha_put(out, "Data was compared by its names alone, since the inputs do not hold it.\n");
     if (diff->totals.uncompared) {
         ha_put(out, "Addresses without a name were not compared, in ");
         ha_put_counted(out, diff->totals.uncompared, "function");

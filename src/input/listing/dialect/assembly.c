@@ -90,18 +90,15 @@ static bool starts_function(struct reader *reader, ha_str name)
     return !runs_on && !is_branched_to(reader, name);
 }
 
-static bool labels_data(const struct ha_builder *builder, ha_str name)
-{
-    const struct ha_datum *datum = ha_find_datum(builder, name);
-    return datum && !datum->function.size;
-}
-
 static void read_label(struct reader *reader, ha_str name)
 {
     struct ha_builder *builder = reader->builder;
+    const struct ha_datum *datum = ha_find_datum(&builder->labels, name);
     if (!starts_function(reader, name)) {
-        if (!ha_starts_with_one_of(name, ".LVL .LFB .LFE .LBE .LBI .LCFI .Lfunc_") &&
-            !labels_data(builder, name))
+        if (datum && datum->is_table)
+            ha_add_text(builder, HA_ITEM_TABLE, name);
+        else if (!ha_starts_with_one_of(name, ".LVL .LFB .LFE .LBE .LBI .LCFI .Lfunc_") &&
+                 (!datum || datum->function.size))
             ha_add_label(builder, name);
     } else if (reader->is_declared && !builder->draft.row_items &&
                ha_text_map_get(&reader->declared, name) != HA_NONE) {

@@ -1,13 +1,20 @@
-/* Labels in a compiler's output: strings, constants and jump tables, wherever they are defined. */
+/* Labels in a compiler's output: strings, constants and tables, wherever they are defined. */
 #include "input/listing/comment.h"
 #include "input/listing/dialect/readers.h"
 
+enum section_kind { CONSTANTS, VARIABLES, DESCRIPTIONS };
+enum { MOST_LABELS_OF_A_PLACE = 4 };
+
 struct gatherer {
     struct ha_builder *builder;
-    ha_str label;           /* the last one, if nothing has been put after it yet */
-    struct ha_datum *datum; /* that data directives add to */
+    struct ha_labels *labels;
+    ha_str pending[MOST_LABELS_OF_A_PLACE]; /* nothing has been put after them yet */
+    unsigned pending_count;
+    bool has_datum;  /* data directives add to the last one */
+    uint32_t anchor; /* whose block goes on, or HA_NONE */
     ha_str function;
-    bool in_debug_section;
+    uint32_t rows; /* of that function so far */
+    enum section_kind section, previous;
 };
 
 bool ha_is_private_label(ha_str name)
@@ -56,40 +63,29 @@ bool ha_cut_assembly_label(ha_str *line, ha_str *name)
     return true;
 }
 
-static void add_string(struct gatherer *gatherer, ha_str text)
-{
-    struct ha_builder *builder = gatherer->builder;
-    struct ha_datum *datum = gatherer->datum;
-    struct ha_buffer *out = &builder->scratch;
-    out->size = 0;
-    if (datum->size || (datum->string && strlen(datum->string) > 4096))
-        return;
-    ha_put(out, datum->string ? datum->string : "");
-    ha_cut_string(&text, out);
-    datum->string = ha_arena_str(&builder->listing->image->arena, ha_buffer_str(out));
-    ha_builder_got(builder, datum->string && !out->failed);
-}
-
-/* A number, or an expression whose first label is a case of a jump table. */
+/* A number, or an expression whose first label is what it points to. */
 static void add_value(struct gatherer *gatherer, ha_str text, unsigned size)
 {
-    bool negative = ha_str_skip(&text, "-");
+    ha_str digits = text;
+    bool negative = ha_str_skip(&digits, "-");
     uint64_t value;
-    if (ha_str_number(&text, ha_str_skip(&text, "0x") ? 16 : 10, &value)) {
-        ha_datum_add_number(gatherer->datum, negative ? -value : value, size);
+    if (ha_str_number(&digits, ha_str_skip(&digits, "0x") ? 16 : 10, &value) && !digits.size) {
+        ha_datum_add_number(gatherer->labels, negative ? -value : value, size);
         return;
     }
     text = ha_skip_any(text, "(");
     size_t end = 0;
     while (end < text.size && !strchr("-+@() \t", text.data[end]))
         end++;
-    ha_str label = ha_str_slice(text, 0, end);
-    bool is_code = ha_starts_with_one_of(label, ".LBB LBB") ||
-                   (ha_str_starts(label, ".L") && ha_is_digit(ha_first(ha_str_from(label, 2))));
-    if (is_code)
-        ha_datum_add_case(gatherer->builder, gatherer->datum, label);
-    else
-        gatherer->datum->size = UINT32_MAX;
+    struct ha_label_link link = {.size = size, .label = end ? ha_str_slice(text, 0, end) : text};
+    ha_str rest = ha_skip_any(ha_str_from(text, end), ")");
+    negative = ha_str_skip(&rest, "-");
+    if ((negative || ha_str_skip(&rest, "+")) && ha_str_number(&rest, 10, &value))
+        link.addend = (int64_t)(negative ? -value : value);
+    bool is_code =
+        ha_starts_with_one_of(link.label, ".LBB LBB") ||
+        (ha_str_starts(link.label, ".L") && ha_is_digit(ha_first(ha_str_from(link.label, 2))));
+    ha_datum_add_link(gatherer->labels, link, is_code);
 }
 
 static unsigned size_of_directive(ha_str directive)
@@ -103,67 +99,170 @@ static unsigned size_of_directive(ha_str directive)
     return 0;
 }
 
+static struct ha_datum *define(struct gatherer *gatherer, ha_str label)
+{
+    struct ha_datum *datum = ha_define_datum(gatherer->labels, label);
+    if (datum) {
+        datum->is_private = ha_is_private_label(label);
+        datum->is_variable = gatherer->section == VARIABLES;
+    }
+    return datum;
+}
+
+/* All pending labels come to mean the last datum. */
+static void share_meaning(struct gatherer *gatherer)
+{
+    struct ha_labels *labels = gatherer->labels;
+    while (gatherer->pending_count) {
+        uint32_t *index =
+            ha_text_map_place(&labels->index, gatherer->pending[--gatherer->pending_count]);
+        if (ha_builder_got(gatherer->builder, index))
+            *index = (uint32_t)labels->data.count - 1;
+    }
+}
+
+/* False if the data has no label, so that no row can refer to it. */
+static bool begin_data(struct gatherer *gatherer)
+{
+    if (!gatherer->pending_count)
+        return gatherer->has_datum;
+    gatherer->has_datum = define(gatherer, gatherer->pending[--gatherer->pending_count]);
+    if (gatherer->has_datum)
+        share_meaning(gatherer);
+    if (gatherer->has_datum && gatherer->anchor != HA_NONE)
+        gatherer->labels->data.items[gatherer->anchor].member_count++;
+    return gatherer->has_datum;
+}
+
+static void read_data(struct gatherer *gatherer, ha_str directive, ha_str operands)
+{
+    struct ha_buffer *text = &gatherer->builder->scratch;
+    unsigned size = size_of_directive(directive);
+    bool is_string = !size && ha_is_one_of(directive, ".string .asciz .ascii");
+    uint64_t count;
+    if ((!size && !is_string &&
+         !ha_is_one_of(directive,
+                       ".zero .space .skip .float .double .single .fill .octa .incbin")) ||
+        !begin_data(gatherer))
+        return;
+    ha_str values =
+        is_string ? operands : ha_str_trim(ha_split_comment(operands, HA_ARCH_UNKNOWN).instruction);
+    if (is_string) {
+        text->size = 0;
+        ha_cut_string(&values, text);
+        ha_put_repeat(text, 0, !ha_str_is(directive, ".ascii"));
+        ha_datum_add_text(gatherer->labels, ha_buffer_str(text));
+    } else if (size) {
+        while (values.size)
+            add_value(gatherer, ha_str_trim(ha_str_cut(&values, ',')), size);
+    } else if (ha_is_one_of(directive, ".zero .space .skip") && !ha_str_has(values, ",") &&
+               ha_str_number(&values, 10, &count)) {
+        ha_datum_add_zeros(gatherer->labels, count);
+    } else {
+        /* What is not worked out here is compared as it is written. */
+        ha_datum_add_link(gatherer->labels, (struct ha_label_link){.size = 1, .label = values},
+                          false);
+    }
+}
+
+static void change_section(struct gatherer *gatherer, ha_str directive, ha_str name)
+{
+    enum section_kind before = gatherer->section;
+    name = ha_is_one_of(directive, ".section .pushsection") ? ha_skip_space(name) : directive;
+    if (ha_is_one_of(directive, ".previous .popsection"))
+        gatherer->section = gatherer->previous;
+    else if (ha_str_has(name, "debug_") ||
+             ha_starts_with_one_of(name, ".gcc_except .eh_frame .note"))
+        gatherer->section = DESCRIPTIONS;
+    else if (ha_starts_with_one_of(name, ".data .bss .tdata .tbss .sdata .sbss __DATA,__data") &&
+             !ha_str_starts(name, ".data.rel.ro"))
+        gatherer->section = VARIABLES;
+    else
+        gatherer->section = CONSTANTS;
+    gatherer->previous = before;
+    gatherer->has_datum = false;
+    gatherer->pending_count = 0;
+    gatherer->anchor = HA_NONE;
+}
+
+/* ".set .LANCHOR0,. + 0" starts a block of objects that code reaches from that one label. */
+static void begin_anchor(struct gatherer *gatherer, ha_str label)
+{
+    struct ha_datum *anchor = define(gatherer, label);
+    gatherer->has_datum = false;
+    gatherer->anchor = anchor ? (uint32_t)gatherer->labels->data.count - 1 : HA_NONE;
+    if (anchor)
+        anchor->is_anchor = true;
+}
+
+static void define_common(struct gatherer *gatherer, ha_str operands)
+{
+    struct ha_datum *datum = define(gatherer, ha_str_trim(ha_str_cut(&operands, ',')));
+    uint64_t size;
+    gatherer->has_datum = false;
+    gatherer->anchor = HA_NONE;
+    if (datum && ha_str_number(&operands, 10, &size)) {
+        datum->is_variable = true;
+        ha_datum_add_zeros(gatherer->labels, size);
+    }
+}
+
 static void read_directive(struct gatherer *gatherer, ha_str line)
 {
     if (ha_str_starts(line, ".cfi_") || ha_str_starts(line, ".p2align") ||
         ha_str_starts(line, ".loc"))
         return;
     ha_str directive = ha_str_word(&line);
-    if (ha_is_one_of(directive, ".section .text .data")) {
-        gatherer->in_debug_section = ha_str_has(line, "debug_");
-        gatherer->datum = NULL;
-    }
-    if (gatherer->in_debug_section || (!gatherer->label.size && !gatherer->datum))
+    line = ha_skip_space(line);
+    if (ha_is_one_of(directive, ".section .text .data .bss .pushsection .popsection .previous"))
+        change_section(gatherer, directive, line);
+    else if (gatherer->section == DESCRIPTIONS)
         return;
-    unsigned size = size_of_directive(directive);
-    bool is_string = ha_is_one_of(directive, ".string .asciz .ascii"),
-         is_fill = ha_is_one_of(directive, ".zero .space");
-    if (!size && !is_string && !is_fill)
-        return;
-    if (gatherer->label.size)
-        gatherer->datum = ha_define_datum(gatherer->builder, gatherer->label);
-    gatherer->label.size = 0;
-    if (!gatherer->datum)
-        return;
-    if (is_string) {
-        add_string(gatherer, line);
-    } else if (is_fill) {
-        gatherer->datum->size = UINT32_MAX;
-    } else {
-        line = ha_split_comment(line, HA_ARCH_UNKNOWN).instruction;
-        while (line.size)
-            add_value(gatherer, ha_str_trim(ha_str_cut(&line, ',')), size);
-    }
+    else if (ha_str_is(directive, ".set") && ha_str_starts(line, ".LANCHOR") &&
+             ha_str_ends(line, "+ 0"))
+        begin_anchor(gatherer, ha_before(line, ","));
+    else if (ha_is_one_of(directive, ".comm .lcomm"))
+        define_common(gatherer, line);
+    else
+        read_data(gatherer, directive, line);
 }
 
 static void read_label(struct gatherer *gatherer, ha_str name)
 {
-    gatherer->datum = NULL;
-    gatherer->label.size = 0;
-    if (gatherer->in_debug_section || ha_starts_with_one_of(name, ".LV .LF .LBE .LBI .Ltmp"))
+    if (gatherer->section == DESCRIPTIONS || ha_is_digit(ha_first(name)) ||
+        ha_starts_with_one_of(name, ".LV .LF .LBE .LBI .Lfunc_"))
         return;
-    if (!ha_is_private_label(name)) {
-        gatherer->function = name;
-    } else if (!ha_is_digit(name.data[0]) && !ha_str_starts(name, ".LANCHOR")) {
-        gatherer->label = name;
-    }
+    gatherer->pending_count -= gatherer->pending_count == MOST_LABELS_OF_A_PLACE;
+    gatherer->pending[gatherer->pending_count++] = name;
 }
 
-/* GCC jumps between a function and its cold part by their private labels. */
+/* A function's cold part, and tables of labels, refer to places in it by their private labels. */
 static void read_instruction(struct gatherer *gatherer)
 {
-    struct ha_datum *datum = NULL;
-    if (gatherer->label.size && gatherer->function.size && !ha_str_starts(gatherer->label, ".LBB"))
-        datum = ha_define_datum(gatherer->builder, gatherer->label);
-    if (datum)
-        datum->function = gatherer->function;
-    gatherer->label.size = 0;
-    gatherer->datum = NULL;
+    gatherer->has_datum = false;
+    gatherer->anchor = HA_NONE;
+    for (unsigned i = 0; i < gatherer->pending_count; i++) {
+        if (!ha_is_private_label(gatherer->pending[i])) {
+            gatherer->function = gatherer->pending[i];
+            gatherer->rows = 0;
+        }
+    }
+    gatherer->rows++;
+    for (unsigned i = 0; i < gatherer->pending_count && gatherer->function.size; i++) {
+        struct ha_datum *datum = ha_is_private_label(gatherer->pending[i])
+                                     ? define(gatherer, gatherer->pending[i])
+                                     : NULL;
+        if (datum) {
+            datum->function = gatherer->function;
+            datum->row = gatherer->rows;
+        }
+    }
+    gatherer->pending_count = 0;
 }
 
 void ha_gather_assembly_data(struct ha_builder *builder)
 {
-    struct gatherer gatherer = {.builder = builder};
+    struct gatherer gatherer = {builder, &builder->labels, .anchor = HA_NONE};
     ha_vec_each (whole, builder->lines) {
         ha_str line = ha_skip_space(*whole), name;
         while (ha_cut_assembly_label(&line, &name))

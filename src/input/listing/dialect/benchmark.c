@@ -158,5 +158,5 @@ const struct ha_dialect ha_dialect_benchmark = {
     "benchmarkdotnet",
     claims,
     read_report,
-    {.bare_hex = true, .keeps_labels = true, .comments_name = true},
+    {.bare_hex = true, .keeps_labels = true, .comments_name = true, .of_jit = true},
     suspects};

@@ -46,7 +46,7 @@ static void set_name(struct ha_builder *builder, ha_str title)
 static void end_method(struct reader *reader)
 {
     ha_end_function(reader->builder);
-    ha_forget_data(reader->builder);
+    ha_labels_deinit(&reader->builder->labels);
     reader->datum = NULL;
     reader->lacks_footer = false;
 }
@@ -182,22 +182,25 @@ static void read_label(struct ha_builder *builder, ha_str line)
 /* "dd 3F800000h, 0h", "dd G_M1_IG03 - G_M1_IG02" or "dd 0000010Fh ; case G_M1_IG12" */
 static bool read_data(struct reader *reader, ha_str line)
 {
+    struct ha_labels *labels = &reader->builder->labels;
     if (ha_str_starts(line, "RWD"))
-        reader->datum = ha_define_datum(reader->builder, ha_str_word(&line));
+        reader->datum = ha_define_datum(labels, ha_str_word(&line));
     if (!reader->datum)
         return false;
+    reader->datum->is_private = true;
     ha_str directive = ha_str_word(&line);
     if (!ha_is_one_of(directive, "db dw dd dq"))
         return false;
     ha_str label = ha_str_from(line, ha_str_find(line, "G_M"));
     if (label.size) {
-        ha_datum_add_case(reader->builder, reader->datum, ha_str_word(&label));
+        ha_datum_add_link(labels, (struct ha_label_link){.size = 4, .label = ha_str_word(&label)},
+                          true);
         return true;
     }
     unsigned size = 1u << ha_str_find(ha_str_of("bwdq"), (char[]){directive.data[1], 0});
     uint64_t value;
     for (line = ha_skip_space(line); ha_cut_hex(&line, &value); line = ha_skip_any(line, "h, \t"))
-        ha_datum_add_number(reader->datum, value, size);
+        ha_datum_add_number(labels, value, size);
     return true;
 }
 
@@ -258,4 +261,4 @@ static void read_listing(struct ha_builder *builder)
 }
 
 const struct ha_dialect ha_dialect_jit_disasm = {
-    "jitdisasm", claims, read_listing, {.comments_name = true}};
+    "jitdisasm", claims, read_listing, {.comments_name = true, .of_jit = true}};

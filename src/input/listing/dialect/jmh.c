@@ -300,4 +300,4 @@ static void read_profile(struct ha_builder *builder)
     ha_map_deinit(&reader.method_of_title);
 }
 
-const struct ha_dialect ha_dialect_jmh = {"perfasm", claims, read_profile};
+const struct ha_dialect ha_dialect_jmh = {"perfasm", claims, read_profile, {.of_jit = true}};

@@ -173,4 +173,4 @@ static void read_log(struct ha_builder *builder)
 }
 
 const struct ha_dialect ha_dialect_mono = {
-    "mono", claims, read_log, {.bare_hex_targets = true, .final_bytes = true}};
+    "mono", claims, read_log, {.bare_hex_targets = true, .of_jit = true, .final_bytes = true}};

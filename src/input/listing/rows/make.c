@@ -228,6 +228,9 @@ static ha_error *add_to_last_row(struct walk *walk, const struct ha_draft_item *
         return make_address(walk, walk->last, item->text);
     case HA_ITEM_ORIGIN:
         return add_origin(walk, walk->last, item->text);
+    case HA_ITEM_TABLE:
+        extra->table = item->text;
+        return NULL;
     case HA_ITEM_RELOCATION:
         if (extra->relocation)
             return NULL;

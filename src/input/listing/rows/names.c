@@ -1,7 +1,5 @@
 /* What rows refer to, by their operands, a <symbol>, a relocation, or a comment. */
-#include "base/demangle.h"
 #include "input/listing/rows/rows.h"
-#include "isa/constant.h"
 
 /* A disassembler names the nearest symbol before an address, however far away it is. */
 enum { FURTHEST_IN_CODE = 1 << 16, FURTHEST_IN_DATA = 1 << 12 };
@@ -46,25 +44,28 @@ ha_str ha_bare_symbol(ha_str text)
     return text;
 }
 
-const struct ha_datum *ha_datum_of(const struct ha_builder *builder,
-                                   const struct ha_instruction *row)
+/* The offset may stand before or after what says how the symbol is used. */
+static ha_str split_symbol(ha_str text, int64_t *offset)
 {
-    const struct ha_token *token = builder->data.count ? last_token(row, HA_TOKEN_SYMBOL) : NULL;
-    return token ? ha_find_datum(builder, ha_bare_symbol(ha_token_str(token))) : NULL;
+    int64_t inner, leading = 0;
+    ha_str rest = text;
+    uint64_t number;
+    if (ha_str_number(&rest, 10, &number) && ha_str_skip(&rest, "+")) {
+        leading = (int64_t)number;
+        text = rest;
+    }
+    ha_str name = ha_split_offset(ha_bare_symbol(ha_split_offset(text, offset)), &inner);
+    *offset = (int64_t)((uint64_t)*offset + (uint64_t)inner + (uint64_t)leading);
+    return name;
 }
 
-static ha_error *readable_name(struct ha_rows *rows, ha_str name, const char **readable)
+struct ha_datum *ha_datum_of(const struct ha_builder *builder, const struct ha_instruction *row,
+                             int64_t *offset)
 {
-    struct ha_builder *builder = rows->builder;
-    uint32_t *index = ha_text_map_place(&builder->name_index, name);
-    NEED(index);
-    if (*index == HA_NONE) {
-        const char *demangled = ha_demangle(rows->arena, ha_keep(builder, name));
-        NEED(demangled && ha_vec_push(&builder->names, demangled));
-        *index = (uint32_t)builder->names.count - 1;
-    }
-    *readable = builder->names.items[*index];
-    return NULL;
+    const struct ha_token *token =
+        builder->labels.data.count ? last_token(row, HA_TOKEN_SYMBOL) : NULL;
+    return token ? ha_find_datum(&builder->labels, split_symbol(ha_token_str(token), offset))
+                 : NULL;
 }
 
 static bool goes_there(const struct ha_instruction *row)
@@ -101,7 +102,7 @@ static ha_error *refer_by_name(struct ha_rows *rows, struct ha_instruction *row,
     struct ha_referent referent = {.kind = goes_there(row) ? HA_REFERENT_CODE : HA_REFERENT_DATA,
                                    .positional = ha_first(name) == '.',
                                    .offset = offset};
-    TRY(readable_name(rows, name, &referent.name));
+    referent.name = ha_readable_name(rows->builder, name);
     if (ha_str_starts(name, "_Z") && ha_str_ends(ha_str_of(referent.name), ")") &&
         !strstr(referent.name, " for "))
         referent.kind = HA_REFERENT_CODE;
@@ -163,47 +164,18 @@ static ha_error *set_token_text(struct ha_rows *rows, struct ha_token *token, co
     return NULL;
 }
 
-/* The part that the row reads, or all of it. NULL without memory. */
-static const char *constant_of(const struct ha_rows *rows, const struct ha_datum *datum,
-                               const struct ha_instruction *row)
-{
-    HA_AUTO_FREE struct ha_buffer text = {0};
-    struct ha_effect effect;
-    ha_effect_of(rows->code->syntax, row, &effect);
-    struct ha_memory_operand *access = &effect.memory;
-    if (!access->present || !access->size || access->size > datum->size)
-        *access = (struct ha_memory_operand){.size = (uint8_t)datum->size};
-    ha_put_constant(&text, ha_cursor_of(datum->bytes, access->size), access);
-    return text.failed ? NULL : ha_arena_str(rows->arena, ha_buffer_str(&text));
-}
-
-static ha_error *refer_to_datum(struct ha_rows *rows, struct ha_instruction *row,
-                                const struct ha_datum *datum)
-{
-    struct ha_referent referent = {.kind = HA_REFERENT_UNNAMED};
-    if (datum->string) {
-        referent = (struct ha_referent){.kind = HA_REFERENT_STRING, .name = datum->string};
-    } else if (datum->case_count) {
-        referent.kind = HA_REFERENT_TABLE;
-    } else if (datum->function.size) {
-        referent.kind = HA_REFERENT_CODE;
-        TRY(readable_name(rows, datum->function, &referent.name));
-    } else if (datum->size && datum->size <= sizeof datum->bytes) {
-        referent.kind = HA_REFERENT_CONSTANT;
-        NEED(referent.name = constant_of(rows, datum, row));
-    }
-    refer(row, referent);
-    return NULL;
-}
-
 static ha_error *refer_by_operand(struct ha_rows *rows, struct ha_instruction *row,
                                   struct ha_token *token)
 {
-    const struct ha_datum *datum = ha_datum_of(rows->builder, row);
-    ha_str text = ha_token_str(token);
     int64_t offset;
+    struct ha_datum *datum = ha_datum_of(rows->builder, row, &offset);
+    ha_str text = ha_token_str(token);
+    /* A cell of the GOT gives the address of the whole. */
+    if (datum && !goes_there(row) &&
+        (ha_str_has(text, "@GOTPC") || ha_str_ends(text, "@GOT") || ha_str_has(text, ":got")))
+        row->reference.use = HA_USE_VALUE;
     if (datum)
-        return refer_to_datum(rows, row, datum);
+        return ha_refer_to_datum(rows, row, datum, offset);
     if (ha_is_one_of(text, "(reloc) reloc") || ha_str_starts(text, "(reloc ")) {
         token->kind = HA_TOKEN_ADDRESS;
         refer(row, unnamed);

@@ -8,6 +8,7 @@
 /* What a row's lines said that is not in the row yet. */
 struct ha_row_extra {
     ha_str symbol, comment;
+    ha_str table; /* the label of the jump table that follows the row */
     const struct ha_draft_item *relocation;
     bool after_gap;
 };
@@ -44,9 +45,12 @@ bool ha_is_own_name(const struct ha_rows *rows, ha_str name);
 ha_str ha_bare_symbol(ha_str text);
 /* The symbol or address among the operands, or NULL. */
 struct ha_token *ha_naming_token(const struct ha_instruction *row);
-/* What the row's symbol was defined as, or NULL. */
-const struct ha_datum *ha_datum_of(const struct ha_builder *builder,
-                                   const struct ha_instruction *row);
+/* What the row's symbol was defined as, or NULL; and what the operand adds to it. */
+struct ha_datum *ha_datum_of(const struct ha_builder *builder, const struct ha_instruction *row,
+                             int64_t *offset);
+/* Sets what the row refers to, and keeps that data, and all that it points to, in the image. */
+HA_CHECKED ha_error *ha_refer_to_datum(struct ha_rows *rows, struct ha_instruction *row,
+                                       struct ha_datum *datum, int64_t offset);
 
 /* Rows of the same text share tokens, but for those with a reference, comment or relocation. */
 HA_CHECKED ha_error *ha_unshare_tokens(struct ha_rows *rows, struct ha_instruction *row);

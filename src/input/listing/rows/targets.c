@@ -13,6 +13,7 @@ struct targets {
     HA_VEC(struct ha_case) cases;
     uint32_t next_label;          /* the first that comes after the row in hand */
     const struct ha_datum *table; /* the jump table last referred to */
+    uint32_t table_from;          /* the first row that did so */
 };
 
 /* "1b" and "1f" are looked for no further than this. */
@@ -161,43 +162,44 @@ static void find_target(struct targets *targets, struct ha_instruction *row,
     token->value = target;
 }
 
-/* A table serves the first indirect jump from where its address is taken. */
-static ha_error *find_cases(struct targets *targets, uint32_t index)
+/* Gives whether all its entries lead to rows. */
+static ha_error *add_cases(struct targets *targets, uint32_t jump, const struct ha_datum *table,
+                           bool *is_whole)
 {
-    const struct ha_builder *builder = targets->rows->builder;
-    struct ha_instruction *row = &targets->rows->code->rows[index];
-    const struct ha_datum *datum = ha_datum_of(builder, row);
-    if (datum && datum->case_count)
-        targets->table = datum;
-    if (!targets->table || !row->indirect || row->flow != HA_FLOW_JUMP)
-        return NULL;
-    const struct ha_datum *table = HA_TAKE(targets->table);
-    for (uint32_t i = 0; i < table->case_count; i++) {
-        /* Many jumps through one large table must not take quadratic room. */
-        if (targets->cases.count > 16 * (size_t)targets->rows->code->row_count + 4096)
-            break;
-        uint32_t to = row_of_label(targets, builder->case_labels.items[table->first_case + i]);
-        NEED(ha_vec_push(&targets->cases, (struct ha_case){index, to}));
+    const struct ha_label_link *links =
+        &targets->rows->builder->labels.links.items[table->first_link];
+    /* Many jumps through one large table must not take quadratic room. */
+    size_t most = 16 * (size_t)targets->rows->code->row_count + 4096, before = targets->cases.count;
+    for (uint32_t i = 0; i < table->link_count && targets->cases.count < most; i++) {
+        uint32_t to = row_of_label(targets, links[i].label);
+        NEED(to == HA_NONE || ha_vec_push(&targets->cases, (struct ha_case){jump, to}));
     }
+    *is_whole = targets->cases.count - before == table->link_count;
     return NULL;
 }
 
-static int compare_cases(const void *left, const void *right)
+/* A table serves the jump that it follows, or else the first from where its address is taken. */
+static ha_error *find_cases(struct targets *targets, uint32_t index)
 {
-    const struct ha_case *a = left, *b = right;
-    return a->from != b->from ? HA_ORDER(a->from, b->from) : HA_ORDER(a->to, b->to);
-}
-
-static ha_error *keep_cases(struct targets *targets)
-{
-    struct ha_code *code = targets->rows->code;
-    ha_vec_sort(&targets->cases, compare_cases);
-    NEED(code->cases = ha_arena_new(targets->rows->arena, struct ha_case, targets->cases.count));
-    ha_vec_each (found, &targets->cases) {
-        if (found->to != HA_NONE &&
-            (!code->case_count || compare_cases(found, &code->cases[code->case_count - 1]) != 0))
-            code->cases[code->case_count++] = *found;
+    const struct ha_builder *builder = targets->rows->builder;
+    struct ha_instruction *rows = targets->rows->code->rows, *row = &rows[index];
+    ha_str follower = targets->rows->extras[index].table;
+    int64_t offset;
+    const struct ha_datum *datum = follower.size ? ha_find_datum(&builder->labels, follower) : NULL;
+    const struct ha_datum *named = ha_datum_of(builder, row, &offset);
+    row->to_partial_table = named && named->is_table;
+    datum = row->to_partial_table ? named : datum;
+    if (datum && datum->is_table && datum != targets->table) {
+        targets->table = datum;
+        targets->table_from = index;
     }
+    if (!targets->table || !row->indirect ||
+        (row->flow != HA_FLOW_JUMP && row->flow != HA_FLOW_BRANCH))
+        return NULL;
+    bool is_whole;
+    TRY(add_cases(targets, index, HA_TAKE(targets->table), &is_whole));
+    for (uint32_t i = targets->table_from; is_whole && i <= index; i++)
+        rows[i].to_partial_table = false;
     return NULL;
 }
 
@@ -213,8 +215,10 @@ ha_error *ha_find_targets(struct ha_rows *rows)
             targets.next_label++;
         if (rows->code->rows[i].reference.use)
             find_target(&targets, &rows->code->rows[i], &rows->extras[i]);
-        if (rows->builder->case_labels.count)
+        if (rows->builder->labels.links.count)
             TRY(find_cases(&targets, i));
     }
-    return targets.cases.count ? keep_cases(&targets) : NULL;
+    rows->code->case_count = (uint32_t)targets.cases.count;
+    NEED(rows->code->cases = ha_arena_vec(rows->arena, &targets.cases));
+    return NULL;
 }

@@ -1,4 +1,4 @@
-#include "model/identity.h"
+#include "analysis/identity.h"
 
 static uint64_t hash_identity(const struct ha_image *image, const struct ha_symbol *symbol)
 {

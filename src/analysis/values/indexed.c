@@ -1,0 +1,111 @@
+/* How rows use the tables whose addresses they take. */
+#include "analysis/values/values.h"
+#include "isa/operands.h"
+
+/* A bound is looked at for this many rows after the one that makes it. */
+enum { BOUND_REACH = 200 };
+
+static bool takes_data_address(const struct ha_instruction *row)
+{
+    return row->reference.use == HA_USE_VALUE && ha_may_be_to_data(&row->reference) &&
+           !row->address_part && !ha_has_role(row, HA_ROLE_PAGE);
+}
+
+static bool has_index(const struct ha_instruction *row)
+{
+    unsigned registers = 0;
+    for (unsigned i = 0; i < row->token_count; i++)
+        registers += row->tokens[i].in_memory && row->tokens[i].kind == HA_TOKEN_REGISTER;
+    return registers > 1;
+}
+
+bool ha_may_index_data(const struct ha_code *code)
+{
+    bool takes = false, indexes = false;
+    for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+        takes = takes || takes_data_address(row);
+        indexes = indexes || (takes && has_index(row));
+    }
+    return indexes;
+}
+
+/* The row that took the address which `row` built on. */
+static struct ha_instruction *taker_of(const struct ha_code *code, const struct ha_step *steps,
+                                       uint32_t row)
+{
+    while (row < code->row_count && !takes_data_address(&code->rows[row]) &&
+           steps[row].value.made_from[0] < row)
+        row = steps[row].value.made_from[0];
+    return row < code->row_count && takes_data_address(&code->rows[row]) ? &code->rows[row] : NULL;
+}
+
+static void note_offsets(struct ha_instruction *taker)
+{
+    taker->to_offsets = true;
+    if (taker->reference.to.kind == HA_REFERENT_STRING)
+        taker->reference.to = (struct ha_referent){HA_REFERENT_UNNAMED};
+}
+
+void ha_note_table_uses(const struct ha_analysis *analysis, const struct ha_step *steps)
+{
+    const struct ha_code *code = analysis->code;
+    for (const struct ha_step *step = steps; step < steps + code->row_count; step++) {
+        struct ha_value address = ha_address_of_operand(analysis, steps, step);
+        const struct ha_value *value = &step->value;
+        struct ha_instruction *taker;
+        if (address.kind == HA_VALUE_INDEXED &&
+            (taker = taker_of(code, steps, address.made_from[0]))) {
+            enum ha_element element = step->effect.memory.element;
+            taker->entry_size = step->effect.memory.size;
+            taker->to_reals = element == HA_ELEMENT_FLOAT || element == HA_ELEMENT_DOUBLE;
+        }
+        if (value->kind == HA_VALUE_ENTRY && value->number == value->table && !value->shift &&
+            value->entry_size == 4 && (taker = taker_of(code, steps, value->made_from[0])) &&
+            taker->reference.address == value->table)
+            note_offsets(taker);
+    }
+}
+
+static bool compares(const struct ha_instruction *row)
+{
+    return row->flow == HA_FLOW_BRANCH || ha_has_role(row, HA_ROLE_COMPARES);
+}
+
+static bool is_only_compared(const struct ha_code *code, uint32_t index)
+{
+    struct ha_register_use made, use;
+    bool is_compared = compares(&code->rows[index]);
+    ha_register_use_of(code->syntax, &code->rows[index], &made);
+    for (uint32_t i = index + 1; made.writes && i < HA_MIN(code->row_count, index + BOUND_REACH);
+         i++) {
+        const struct ha_instruction *row = &code->rows[i];
+        if (!(ha_row_registers(row) & made.writes)) {
+            if (row->flow == HA_FLOW_CALL &&
+                !(made.writes & ha_convention_of(code->arch)->preserved))
+                break;
+            continue;
+        }
+        ha_register_use_of(code->syntax, row, &use);
+        if (!(use.reads & made.writes))
+            break;
+        if (!compares(row) || has_index(row) || row->tokens[0].in_memory ||
+            row->tokens[row->token_count - 1].in_memory)
+            return false;
+        is_compared = true;
+    }
+    return is_compared;
+}
+
+void ha_find_bounds(const struct ha_code *code)
+{
+    uint64_t lowest = UINT64_MAX;
+    for (uint32_t i = 0; code->loop_count && i < code->row_count; i++) {
+        if (takes_data_address(&code->rows[i]) && code->rows[i].reference.has_address)
+            lowest = HA_MIN(lowest, code->rows[i].reference.address);
+    }
+    for (uint32_t i = 0; lowest != UINT64_MAX && i < code->row_count; i++) {
+        struct ha_instruction *row = &code->rows[i];
+        row->is_bound =
+            takes_data_address(row) && row->reference.address > lowest && is_only_compared(code, i);
+    }
+}

@@ -1,0 +1,182 @@
+/* Compares two pieces of data: bytes with bytes, and pointers by what they lead to. */
+#include "base/limits.h"
+#include "diff/referents/changes.h"
+
+struct walk {
+    struct ha_inquiry *inquiry;
+    uint32_t index;
+    const struct ha_data *data; /* by side */
+    uint64_t size;              /* that both have */
+    enum ha_answer at_worst;
+};
+
+static struct ha_finding *finding_of(const struct walk *walk)
+{
+    return &walk->inquiry->findings.items[walk->index];
+}
+
+static uint8_t byte_at(const struct ha_data *data, uint64_t offset)
+{
+    return data->bytes ? data->bytes[offset] : 0;
+}
+
+/* Without the zeros that may only align what follows. */
+static uint64_t filled_size(const struct ha_data *data)
+{
+    const struct ha_data_link *last = data->link_count ? &data->links[data->link_count - 1] : NULL;
+    uint64_t size = data->size;
+    while (size > (last ? last->offset + last->size : 0) && !byte_at(data, size - 1))
+        size--;
+    return size;
+}
+
+/* Open data that is as long on both sides is taken to be one object. Otherwise it may be two. */
+static enum ha_answer worst_for(const struct ha_data *a, const struct ha_data *b)
+{
+    if (!a->is_constant)
+        return HA_ANSWER_UNVERIFIED;
+    bool is_open = a->bounds == HA_DATA_OPEN && b->bounds == HA_DATA_OPEN;
+    return !is_open || a->size == b->size || filled_size(a) == filled_size(b)
+               ? HA_ANSWER_DIFFERS
+               : HA_ANSWER_UNVERIFIED;
+}
+
+/* Whatever follows it, the first entry is the object's own. */
+static enum ha_answer worst_at(const struct walk *walk, uint64_t offset)
+{
+    const struct ha_finding *finding = finding_of(walk);
+    uint64_t own = HA_MAX(finding->entry_size > 8 ? 1 : finding->entry_size,
+                          finding->question.uses[HA_BASE].text_size + 1);
+    if (walk->data->bounds == HA_DATA_ANCHOR)
+        return offset ? HA_ANSWER_UNVERIFIED : HA_ANSWER_DIFFERS;
+    return offset < own && walk->data->is_constant ? HA_ANSWER_DIFFERS : walk->at_worst;
+}
+
+static ha_error *note_difference(struct walk *walk, uint64_t offset, enum ha_answer answer)
+{
+    ha_worsen(finding_of(walk), HA_MIN(answer, worst_at(walk, offset)));
+    return ha_add_change(&walk->inquiry->arena, finding_of(walk), walk->data, offset);
+}
+
+static ha_error *compare_bytes(struct walk *walk, uint64_t from, uint64_t to)
+{
+    const struct ha_data *a = &walk->data[HA_BASE], *b = &walk->data[HA_NEW];
+    if (from >= to ||
+        (a->bytes && b->bytes && !memcmp(a->bytes + from, b->bytes + from, to - from)))
+        return NULL;
+    uint64_t step = finding_of(walk)->entry_size;
+    for (uint64_t at = from; at < to; at++) {
+        if (byte_at(a, at) != byte_at(b, at)) {
+            TRY(note_difference(walk, at, HA_ANSWER_DIFFERS));
+            at += step - 1 - at % step;
+        }
+    }
+    return NULL;
+}
+
+static ha_error *depend_on(struct walk *walk, const struct ha_question *question, uint64_t offset,
+                           enum ha_answer at_worst)
+{
+    struct ha_dependence dependence = {
+        .parent = walk->index, .offset = offset, .at_worst = at_worst};
+    TRY(ha_inquiry_add(walk->inquiry, question, &dependence.child));
+    NEED(ha_vec_push(&walk->inquiry->dependences, dependence));
+    return NULL;
+}
+
+static ha_error *compare_links(struct walk *walk, const struct ha_data_link *a,
+                               const struct ha_data_link *b)
+{
+    struct ha_question question = finding_of(walk)->question;
+    const struct ha_reference *references[] = {&a->to, &b->to};
+    bool is_open;
+    question.is_witness = finding_of(walk)->witnesses;
+    question.function = NULL;
+    for (int side = 0; side < HA_SIDES; side++)
+        question.uses[side] = ha_use_of_whole(references[side]);
+    enum ha_answer answer = ha_weigh_references(
+        walk->inquiry->links, references, ha_may_be_to_data(&a->to) && ha_may_be_to_data(&b->to),
+        &question, &is_open);
+    if (is_open)
+        return depend_on(walk, &question, a->offset, worst_at(walk, a->offset));
+    return answer ? note_difference(walk, a->offset, answer) : NULL;
+}
+
+/* NULL past the last that lies wholly in what both sides have. */
+static const struct ha_data_link *link_at(const struct walk *walk, int side, uint32_t index)
+{
+    const struct ha_data *data = &walk->data[side];
+    return index < data->link_count && data->links[index].offset < walk->size ? &data->links[index]
+                                                                              : NULL;
+}
+
+static ha_error *compare_in_step(struct walk *walk)
+{
+    uint64_t done = 0;
+    for (uint32_t i = 0, k = 0;;) {
+        const struct ha_data_link *a = link_at(walk, HA_BASE, i), *b = link_at(walk, HA_NEW, k);
+        const struct ha_data_link *first = !b || (a && a->offset <= b->offset) ? a : b;
+        bool is_anchor = walk->data->bounds == HA_DATA_ANCHOR;
+        if (!first || (is_anchor && (!a || !b)))
+            return is_anchor ? NULL : compare_bytes(walk, done, walk->size);
+        if (!is_anchor)
+            TRY(compare_bytes(walk, done, first->offset));
+        if (a && b && a->offset == b->offset)
+            TRY(compare_links(walk, a, b));
+        else
+            TRY(note_difference(walk, first->offset, HA_ANSWER_DIFFERS));
+        done = first->offset + first->size;
+        i += a && a->offset == first->offset;
+        k += b && b->offset == first->offset;
+    }
+}
+
+static bool is_one_build(const struct ha_question *question)
+{
+    const char *id = question->users[HA_BASE].image->build_id;
+    return id && ha_compare_text(id, question->users[HA_NEW].image->build_id) == 0 &&
+           question->uses[HA_BASE].address == question->uses[HA_NEW].address;
+}
+
+/* All uses within one object share the comparison of the whole. */
+static ha_error *compare_from_start(struct walk *walk)
+{
+    struct ha_question question = finding_of(walk)->question;
+    question.is_witness = finding_of(walk)->witnesses;
+    for (int side = 0; side < HA_SIDES; side++)
+        question.uses[side].address = walk->data[side].address;
+    return depend_on(walk, &question, HA_SAME_PLACE, HA_ANSWER_DIFFERS);
+}
+
+ha_error *ha_compare_contents(struct ha_inquiry *inquiry, uint32_t index,
+                              struct ha_data data[HA_SIDES], struct ha_arena *scratch)
+{
+    struct walk walk = {inquiry, index, data};
+    struct ha_finding *finding = finding_of(&walk);
+    struct ha_data *a = &data[HA_BASE], *b = &data[HA_NEW];
+    if (a->is_constant && a->bounds != HA_DATA_ANCHOR && (!a->bytes || !b->bytes)) {
+        ha_worsen(finding,
+                  is_one_build(&finding->question) ? HA_ANSWER_SAME : HA_ANSWER_UNVERIFIED);
+        return NULL;
+    }
+    if (!a->is_constant && HA_MAX(a->size, b->size) > HA_LARGEST_COMPARED_VARIABLE)
+        return NULL;
+    uint64_t offsets[HA_SIDES];
+    for (int side = 0; side < HA_SIDES; side++) {
+        offsets[side] = finding->question.uses[side].address - data[side].address;
+        offsets[side] = offsets[side] < data[side].size ? offsets[side] : 0;
+    }
+    bool are_whole = a->bounds == HA_DATA_WHOLE && b->bounds == HA_DATA_WHOLE;
+    if (are_whole && offsets[HA_BASE] && offsets[HA_BASE] == offsets[HA_NEW] && a->is_constant)
+        return compare_from_start(&walk);
+    for (int side = 0; side < HA_SIDES; side++)
+        TRY(offsets[side]
+                ? ha_cut_data(&data[side], data[side].address + offsets[side], UINT64_MAX, scratch)
+                : NULL);
+    finding->entry_size = ha_entry_size_of(finding->question.uses, data);
+    walk.size = a->bounds == HA_DATA_ANCHOR ? UINT64_MAX : HA_MIN(a->size, b->size);
+    walk.at_worst = worst_for(a, b);
+    TRY(compare_in_step(&walk));
+    bool has_more = are_whole && HA_MAX(filled_size(a), filled_size(b)) > walk.size;
+    return has_more ? note_difference(&walk, walk.size, HA_ANSWER_DIFFERS) : NULL;
+}

@@ -1,0 +1,108 @@
+#include "diff/referents/question.h"
+
+static bool both_have_data(const struct ha_question *question)
+{
+    return question->users[HA_BASE].image->has_data && question->users[HA_NEW].image->has_data;
+}
+
+static bool is_generated(const struct ha_question *question)
+{
+    return ha_is_generated(question->users[HA_BASE].image, question->users[HA_BASE].symbol) ||
+           ha_is_generated(question->users[HA_NEW].image, question->users[HA_NEW].symbol);
+}
+
+/* Rust keeps the file, line and column of each panic. Those are no more code than a comment is. */
+static bool is_source_position(const struct ha_referent *referent)
+{
+    ha_str name = ha_str_of(referent->name ? referent->name : "");
+    return ha_str_starts(name, "&\"") && ha_str_ends(name, ".rs\"");
+}
+
+static enum ha_answer ask_about_code(const struct ha_links *links,
+                                     const struct ha_reference *const references[HA_SIDES],
+                                     struct ha_question *question, bool *is_open)
+{
+    const struct ha_link *link = ha_find_link(links, HA_BASE, references[HA_BASE]->to.name);
+    question->kind = references[HA_BASE]->datum ? HA_IN_ROWS : HA_IN_CODE;
+    question->function = link ? link->function : NULL;
+    for (int side = 0; side < HA_SIDES; side++)
+        question->uses[side] = (struct ha_data_use){question->kind == HA_IN_ROWS
+                                                        ? references[side]->datum
+                                                        : (uint64_t)references[side]->to.offset};
+    *is_open = link;
+    return link ? HA_ANSWER_SAME : HA_ANSWER_UNVERIFIED;
+}
+
+static enum ha_answer weigh_code(const struct ha_links *links,
+                                 const struct ha_reference *const references[HA_SIDES],
+                                 enum ha_sameness sameness, struct ha_question *question,
+                                 bool *is_open)
+{
+    const struct ha_reference *a = references[HA_BASE], *b = references[HA_NEW];
+    bool is_known = sameness <= HA_REFERENTS_RENUMBERED;
+    if (sameness == HA_REFERENTS_MOVED ||
+        (is_known && a->datum && b->datum && a->datum != b->datum))
+        return ask_about_code(links, references, question, is_open);
+    if (is_known)
+        return HA_ANSWER_SAME;
+    *is_open = sameness == HA_REFERENTS_UNKNOWN && a->has_address && b->has_address;
+    question->kind = HA_BY_PLACE;
+    question->uses[HA_BASE] = (struct ha_data_use){a->address, 1};
+    question->uses[HA_NEW] = (struct ha_data_use){b->address, 1};
+    return *is_open ? HA_ANSWER_SAME : HA_ANSWER_UNVERIFIED;
+}
+
+/* In a fixed-address program, a pointer's bytes may pass for a constant or for text. */
+static bool may_be_misread(const struct ha_question *question,
+                           const struct ha_reference *const references[HA_SIDES])
+{
+    for (int side = 0; side < HA_SIDES; side++) {
+        const struct ha_image *image = question->users[side].image;
+        enum ha_referent_kind kind = references[side]->to.kind;
+        if (image->kind != HA_IMAGE_ELF || image->position_independent ||
+            (kind != HA_REFERENT_CONSTANT && kind != HA_REFERENT_STRING))
+            return false;
+    }
+    return true;
+}
+
+static enum ha_answer weigh_data(const struct ha_reference *const references[HA_SIDES],
+                                 enum ha_sameness sameness, struct ha_question *question,
+                                 bool *is_open)
+{
+    const struct ha_referent *to = &references[HA_BASE]->to;
+    bool may_point = may_be_misread(question, references);
+    if (sameness == HA_REFERENTS_DIFFER) {
+        question->kind = HA_BY_CONTENTS;
+        *is_open = may_point && both_have_data(question);
+        return *is_open ? HA_ANSWER_SAME : HA_ANSWER_DIFFERS;
+    }
+    if (sameness <= HA_REFERENTS_RENUMBERED) {
+        question->kind = HA_BY_NAME;
+        *is_open = both_have_data(question) && !is_source_position(to) &&
+                   (to->kind != HA_REFERENT_CONSTANT || may_point || references[HA_BASE]->datum);
+        return HA_ANSWER_SAME;
+    }
+    question->kind = sameness == HA_REFERENTS_UNPROVEN ? HA_BY_NUMBER : HA_BY_PLACE;
+    *is_open = true;
+    return HA_ANSWER_SAME;
+}
+
+enum ha_answer ha_weigh_references(const struct ha_links *links,
+                                   const struct ha_reference *const references[HA_SIDES],
+                                   bool has_uses, struct ha_question *question, bool *is_open)
+{
+    const struct ha_reference *a = references[HA_BASE], *b = references[HA_NEW];
+    enum ha_sameness sameness = ha_compare_referents(links, &a->to, &b->to);
+    *is_open = false;
+    if (sameness == HA_REFERENTS_UNKNOWN && (a->is_guess || b->is_guess))
+        return a->address == b->address ? HA_ANSWER_SAME : HA_ANSWER_UNVERIFIED;
+    if (has_uses && (!is_generated(question) || (a->datum && b->datum)))
+        return weigh_data(references, sameness, question, is_open);
+    if (sameness == HA_REFERENTS_DIFFER)
+        return HA_ANSWER_DIFFERS;
+    /* A runtime puts everything somewhere else each time, so an address of its says nothing. */
+    if (is_generated(question))
+        return sameness == HA_REFERENTS_UNPROVEN ? HA_ANSWER_UNVERIFIED : HA_ANSWER_SAME;
+    return weigh_code(links, references, sameness, question, is_open);
+}

@@ -1,0 +1,188 @@
+#include "diff/referents/references.h"
+
+#include "isa/descriptor.h"
+
+void ha_references_deinit(struct ha_references *references)
+{
+    for (int side = 0; side < 2; side++)
+        ha_map_deinit(&references->addresses[side]);
+    ha_text_map_deinit(&references->variables);
+    ha_map_deinit(&references->shifts);
+}
+
+/* Two partners, by side. */
+struct rows {
+    const struct ha_instruction *row[HA_SIDES];
+    const struct ha_reference *reference[HA_SIDES];
+};
+
+static struct rows rows_of(const struct ha_judgement *judgement, const struct ha_item *item)
+{
+    struct rows rows;
+    rows.row[judgement->swapped] = ha_item_row(judgement->a, item);
+    rows.row[!judgement->swapped] = ha_item_row(judgement->b, item->partner);
+    for (int side = 0; side < HA_SIDES; side++)
+        rows.reference[side] = &rows.row[side]->reference;
+    return rows;
+}
+
+static bool both_take_addresses(const struct rows *rows)
+{
+    const struct ha_reference *a = rows->reference[HA_BASE], *b = rows->reference[HA_NEW];
+    return a->has_address && b->has_address && a->use == HA_USE_VALUE && b->use == HA_USE_VALUE;
+}
+
+static uint64_t shift_of(const struct rows *rows)
+{
+    return rows->reference[HA_NEW]->address - rows->reference[HA_BASE]->address;
+}
+
+/* It only begins an address; another row finishes that, and stands for it. */
+static bool is_first_part(const struct ha_instruction *row)
+{
+    return row->address_part || ha_has_role(row, HA_ROLE_PAGE);
+}
+
+/* One address cannot become two. */
+static ha_error *check_consistent(struct ha_references *references, const struct rows *rows,
+                                  enum ha_answer *answer)
+{
+    uint32_t *in_a = ha_map_place(&references->addresses[0], rows->reference[0]->address, 0);
+    uint32_t *in_b = ha_map_place(&references->addresses[1], rows->reference[1]->address, 0);
+    NEED(in_a && in_b);
+    if (*in_a == HA_NONE && *in_b == HA_NONE)
+        *in_a = *in_b = (uint32_t)references->addresses[0].count;
+    if (*in_a != *in_b)
+        *answer = HA_ANSWER_DIFFERS;
+    return NULL;
+}
+
+static ha_error *list_variables(struct ha_references *references,
+                                const struct ha_judgement *judgement)
+{
+    ha_each_item (item, judgement->a) {
+        if (references->has_variables || !item->partner)
+            continue;
+        struct rows rows = rows_of(judgement, item);
+        const struct ha_referent *to = &rows.reference[HA_BASE]->to;
+        uint32_t *place = &(uint32_t){0};
+        if (to->kind == HA_REFERENT_DATA && to->name)
+            NEED(place = ha_text_map_place(&references->variables, ha_str_of(to->name)));
+        *place = 0;
+        if (both_take_addresses(&rows) && !rows.row[HA_BASE]->is_bound &&
+            !is_first_part(rows.row[HA_BASE]))
+            NEED(place = ha_map_place(&references->shifts, shift_of(&rows), 0));
+        *place = 0;
+    }
+    references->has_variables = true;
+    return NULL;
+}
+
+static bool starts_object(const struct ha_reference *reference)
+{
+    return reference->to.name && !reference->to.offset;
+}
+
+/*
+ * A loop's pointer often starts or ends just outside its array, and so gets the name of whatever
+ * the linker put there. It is known by lying equally near the same array, which the function also
+ * uses; or without names, by moving as an array does.
+ */
+static ha_error *lies_beside_array(struct ha_references *references,
+                                   const struct ha_judgement *judgement, const struct rows *rows,
+                                   bool *found)
+{
+    static const int distances[] = {-1, -16, -64, 1, 8};
+    const struct ha_reference *a = rows->reference[HA_BASE], *b = rows->reference[HA_NEW];
+    bool is_bound = rows->row[HA_BASE]->is_bound && rows->row[HA_NEW]->is_bound;
+    bool is_named = a->to.kind == HA_REFERENT_DATA || b->to.kind == HA_REFERENT_DATA;
+    if (!is_bound && (!is_named || (starts_object(a) && starts_object(b))))
+        return NULL;
+    TRY(list_variables(references, judgement));
+    *found = is_bound && !is_named && ha_map_get(&references->shifts, shift_of(rows), 0) != HA_NONE;
+    for (size_t i = 0; judgement->views && i < HA_COUNT(distances) && !*found; i++) {
+        struct ha_referent near[HA_SIDES];
+        for (int side = 0; side < HA_SIDES; side++)
+            TRY(ha_view_name(&judgement->views[side],
+                             rows->reference[side]->address + (uint64_t)distances[i], HA_USE_VALUE,
+                             judgement->arena, &near[side]));
+        *found = near[0].kind == HA_REFERENT_DATA && near[0].name &&
+                 ha_compare_referents(NULL, &near[0], &near[1]) == HA_REFERENTS_SAME &&
+                 ha_text_map_get(&references->variables, ha_str_of(near[0].name)) != HA_NONE;
+    }
+    return NULL;
+}
+
+/* Until the inquiry is closed, every open question counts as answered with "the same". */
+static ha_error *consult(struct ha_judgement *judgement, const struct ha_item *item,
+                         struct ha_question *question, struct ha_reference_verdict *verdict)
+{
+    const struct ha_inquiry *inquiry = judgement->inquiry;
+    if (inquiry && inquiry->is_closed) {
+        const struct ha_finding *finding = ha_inquiry_find(inquiry, question);
+        verdict->answer = finding ? finding->answer : HA_ANSWER_UNVERIFIED;
+        verdict->changes = finding && finding->answer ? finding->changes : NULL;
+    } else if (judgement->questions) {
+        question->is_witness = item->outline == item->partner->outline;
+        NEED(ha_vec_push(judgement->questions, *question));
+    }
+    return NULL;
+}
+
+/* A jump table whose entries are all cases is compared by those. */
+static bool find_uses(const struct ha_judgement *judgement, const struct rows *rows,
+                      struct ha_question *question)
+{
+    const struct ha_form *forms[] = {judgement->a, judgement->b};
+    bool is_told = true;
+    for (int side = 0; side < HA_SIDES; side++) {
+        if (!ha_data_use_of(forms[side ^ judgement->swapped]->code, rows->row[side],
+                            &question->uses[side]))
+            return false;
+        is_told &= rows->reference[side]->to.kind == HA_REFERENT_TABLE &&
+                   !rows->row[side]->to_partial_table;
+    }
+    return !is_told;
+}
+
+static void note_gaps(const struct ha_judgement *judgement, const struct rows *rows,
+                      enum ha_sameness sameness, struct ha_reference_verdict *verdict)
+{
+    const struct ha_data_user *users = judgement->users;
+    bool is_generated = ha_is_generated(users[HA_NEW].image, users[HA_NEW].symbol);
+    bool has_data =
+        users[HA_BASE].image->has_data && users[HA_NEW].image->has_data && !is_generated;
+    verdict->is_by_name = sameness == HA_REFERENTS_SAME;
+    verdict->is_uncompared =
+        (sameness == HA_REFERENTS_UNKNOWN || sameness == HA_REFERENTS_MOVED) && !has_data;
+    verdict->is_unread = verdict->is_by_name && !has_data && !is_generated &&
+                         rows->reference[HA_NEW]->to.kind == HA_REFERENT_DATA;
+}
+
+ha_error *ha_compare_references(struct ha_references *references, struct ha_judgement *judgement,
+                                const struct ha_item *item, struct ha_reference_verdict *verdict)
+{
+    struct rows rows = rows_of(judgement, item);
+    const struct ha_reference *a = rows.reference[HA_BASE], *b = rows.reference[HA_NEW];
+    enum ha_sameness sameness = ha_compare_referents(judgement->links, &a->to, &b->to);
+    struct ha_question question = {.users = {judgement->users[HA_BASE], judgement->users[HA_NEW]}};
+    bool is_open, is_beside = false;
+    *verdict = (struct ha_reference_verdict){0};
+    note_gaps(judgement, &rows, sameness, verdict);
+    if (is_first_part(rows.row[HA_BASE]) && is_first_part(rows.row[HA_NEW]) &&
+        (sameness != HA_REFERENTS_DIFFER || question.users[HA_BASE].image->kind == HA_IMAGE_ELF))
+        return NULL;
+    if (both_take_addresses(&rows) &&
+        (sameness == HA_REFERENTS_DIFFER || rows.row[HA_BASE]->is_bound))
+        TRY(lies_beside_array(references, judgement, &rows, &is_beside));
+    if (is_beside)
+        return NULL;
+    bool has_uses = find_uses(judgement, &rows, &question);
+    verdict->answer =
+        ha_weigh_references(judgement->links, rows.reference, has_uses, &question, &is_open);
+    if (is_open)
+        return consult(judgement, item, &question, verdict);
+    if (verdict->is_uncompared && a->has_address && b->has_address && !both_take_addresses(&rows))
+        return check_consistent(references, &rows, &verdict->answer);
+    return NULL;
+}
