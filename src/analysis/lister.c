@@ -3,6 +3,7 @@
 #include "analysis/analysis.h"
 #include "base/limits.h"
 #include "isa/descriptor.h"
+#include "runtime/runtime.h"
 
 struct ha_lister {
     const ha_options *options;
@@ -69,6 +70,8 @@ ha_error *ha_list_symbol(struct ha_decoder *decoder, const struct ha_listing_req
         TRY(decode(decoder, request, regions, region_count, arena, code));
         TRY(ha_analyse(&analysis));
     }
+    if (request->with_data && symbol->runtime && symbol->runtime->mark_addresses)
+        TRY(symbol->runtime->mark_addresses(symbol, code));
     if (request->with_source)
         TRY(ha_add_source(&analysis));
     return request->options->no_source ? ha_remove_source_text(&analysis) : NULL;

@@ -1,6 +1,44 @@
 /* Finds the operands that are whole addresses. */
 #include "analysis/steps.h"
+#include "base/limits.h"
 #include "runtime/runtimes.h"
+
+/* A loop may count up to 0 from below, with the end of its array in the operand. Else 0. */
+static int64_t first_index(const struct ha_code *code, const struct ha_instruction *row,
+                           const struct ha_memory_operand *memory)
+{
+    enum { REACH = 64, LOWEST = -(1 << 24) };
+    bool has_base = memory->base != HA_NO_REGISTER;
+    unsigned counter = has_base ? memory->base : memory->index;
+    if (!memory->present || has_base == (memory->index != HA_NO_REGISTER))
+        return 0;
+    for (unsigned back = 0; row-- > code->rows && back < REACH; back++) {
+        struct ha_effect effect;
+        ha_effect_of(code->syntax, row, &effect);
+        int64_t value = ha_sign_extend(effect.value, 8 * ha_arch_pointer_size(row->arch));
+        if (effect.clobbers >> counter & 1)
+            return effect.operation == HA_OP_SET && value < 0 && value > LOWEST
+                       ? value * (1 << memory->shift)
+                       : 0;
+    }
+    return 0;
+}
+
+/* An index whose range does not start at 0 moves the operand to before its table. */
+static ha_error *describe_indexed(struct ha_analysis *analysis, uint64_t number,
+                                  const struct ha_memory_operand *memory,
+                                  struct ha_reference *reference)
+{
+    struct ha_reference after;
+    TRY(ha_describe_number(analysis, number, reference));
+    if (reference->to.kind || analysis->image->kind != HA_IMAGE_ELF ||
+        memory->base != HA_NO_REGISTER)
+        return NULL;
+    TRY(ha_describe_number(analysis, (number | (HA_TABLE_BIAS - 1)) + 1, &after));
+    if (after.to.kind && after.to.kind != HA_REFERENT_CODE)
+        *reference = (struct ha_reference){HA_USE_VALUE, true, number, {HA_REFERENT_UNNAMED}};
+    return NULL;
+}
 
 static ha_error *describe_token(struct ha_analysis *analysis, const struct ha_instruction *row,
                                 const struct ha_token *token, struct ha_reference *reference)
@@ -18,7 +56,21 @@ static ha_error *describe_token(struct ha_analysis *analysis, const struct ha_in
         memory->index == HA_NO_REGISTER)
         return ha_describe(analysis, number, row->indirect ? HA_USE_CELL : HA_USE_MEMORY, memory,
                            reference);
-    return ha_describe_number(analysis, number, reference);
+    return describe_indexed(analysis, number + (uint64_t)first_index(analysis->code, row, memory),
+                            memory, reference);
+}
+
+/* Its name stands in the note. */
+static ha_error *add_second(struct ha_analysis *analysis, struct ha_instruction *row,
+                            struct ha_token *token, const struct ha_reference *found)
+{
+    HA_AUTO_FREE struct ha_buffer name = {0};
+    ha_put_referent(&name, &found->to);
+    NEED(!name.failed && (row->second = ha_arena_copy(analysis->arena, found, 1, sizeof *found)));
+    if (name.size && !row->note)
+        NEED(row->note = ha_arena_str(analysis->arena, ha_buffer_str(&name)));
+    token->is_second = true;
+    return NULL;
 }
 
 static ha_error *find_in_row(struct ha_analysis *analysis, struct ha_instruction *row)
@@ -36,12 +88,8 @@ static ha_error *find_in_row(struct ha_analysis *analysis, struct ha_instruction
             token->kind = HA_TOKEN_ADDRESS;
         } else if (!row->reference.has_address || row->reference.address == found.address) {
             token->kind = HA_TOKEN_ADDRESS;
-        } else if (found.to.name && !row->note) {
-            /* A row has one reference, so a second address stays a number, with its name beside. */
-            HA_AUTO_FREE struct ha_buffer name = {0};
-            ha_put_referent(&name, &found.to);
-            NEED(!name.failed && (row->note = ha_arena_str(analysis->arena, ha_buffer_str(&name))));
-            token->named_in_note = true;
+        } else if (!row->second) {
+            TRY(add_second(analysis, row, token, &found));
         }
     }
     return NULL;
@@ -79,13 +127,26 @@ void ha_confirm_handles(const struct ha_analysis *analysis)
     }
 }
 
+static ha_error *move_to_first_index(struct ha_analysis *analysis, struct ha_instruction *row)
+{
+    struct ha_effect effect;
+    if (!row->reference.has_address || row->flow != HA_FLOW_NEXT)
+        return NULL;
+    ha_effect_of(analysis->code->syntax, row, &effect);
+    int64_t first = first_index(analysis->code, row, &effect.memory);
+    return first ? ha_describe(analysis, row->reference.address + (uint64_t)first, HA_USE_VALUE,
+                               NULL, &row->reference)
+                 : NULL;
+}
+
 ha_error *ha_find_absolute_addresses(struct ha_analysis *analysis)
 {
     const struct ha_code *code = analysis->code;
-    if (!ha_traits_of(code->arch)->wide_operands || analysis->image->position_independent ||
-        analysis->image->relocatable)
+    bool is_object = analysis->image->relocatable;
+    if (!ha_traits_of(code->arch)->wide_operands ||
+        (analysis->image->position_independent && !is_object))
         return NULL;
     for (uint32_t row = 0; row < code->row_count; row++)
-        TRY(find_in_row(analysis, &code->rows[row]));
+        TRY((is_object ? move_to_first_index : find_in_row)(analysis, &code->rows[row]));
     return NULL;
 }

@@ -20,3 +20,5 @@
 
 /* A larger variable is known by its name or its place alone, and not also by its first value. */
 #define HA_LARGEST_COMPARED_VARIABLE 4096
+/* How far from a table the address may lie that code adds an index to. */
+#define HA_TABLE_BIAS 4096

@@ -170,36 +170,3 @@ ha_error *ha_compare_code(const struct ha_compare_request *request, struct ha_ar
     return lay_out(
         &(struct ha_layout){.request = request, .arena = arena, .forms = forms, .result = result});
 }
-
-static void add_row_cost(struct ha_code *code, uint32_t row, const struct ha_cost *more)
-{
-    const struct ha_block *block = &code->blocks[ha_code_block_of(code, row)];
-    for (uint32_t event = 0; event < code->event_count; event++) {
-        if (!more[event].samples)
-            continue;
-        ha_cost_add(&ha_row_cost(code, row)[event], more[event]);
-        ha_cost_add(&block->cost[event], more[event]);
-        for (uint32_t loop = block->loop; loop != HA_NONE; loop = code->loops[loop].parent)
-            ha_cost_add(&code->loops[loop].cost[event], more[event]);
-    }
-}
-
-ha_error *ha_add_costs_of_copy(struct ha_code *code, const struct ha_code *copy)
-{
-    if (!code->row_count || !code->costs || !copy->costs)
-        return NULL;
-    HA_AUTO_ARENA struct ha_arena arena = {0};
-    struct ha_form form, other;
-    TRY(ha_form_init(&form, code, &arena));
-    TRY(ha_form_init(&other, copy, &arena));
-    ha_match(ha_form_end(&form), ha_form_end(&other));
-    TRY(ha_match_by_text(&form, &other));
-    /* A row that only the copy has counts for the one before it. */
-    for (uint32_t row = 0, place = 0; row < copy->row_count; row++) {
-        const struct ha_item *item = ha_item_at(&other, row);
-        if (item->row == row && item->partner)
-            place = item->partner->row;
-        add_row_cost(code, place, ha_row_cost(copy, row));
-    }
-    return NULL;
-}

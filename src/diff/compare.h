@@ -20,5 +20,9 @@ struct ha_compare_request {
 HA_CHECKED ha_error *ha_compare_code(const struct ha_compare_request *request,
                                      struct ha_arena *arena, struct ha_pair_code *result);
 
-/* Adds the costs of another copy of a function to the rows of `code` that stand for its rows. */
-HA_CHECKED ha_error *ha_add_costs_of_copy(struct ha_code *code, const struct ha_code *copy);
+/*
+ * Adds the costs of another copy of a function to the rows of `code`, if it has the same
+ * instructions. With `are_regions`, either may have more at its ends.
+ */
+HA_CHECKED ha_error *ha_add_costs_of_copy(struct ha_code *code, const struct ha_code *copy,
+                                          bool are_regions, bool *is_added);

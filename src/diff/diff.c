@@ -63,7 +63,7 @@ static enum ha_status first_status(const struct ha_diff_state *state, const stru
 {
     bool sampled = state->sides[HA_BASE].is_sampled || state->sides[HA_NEW].is_sampled;
     if (!pair->function[HA_BASE] || !pair->function[HA_NEW]) {
-        if (sampled)
+        if (sampled && !ha_unit_of(state, pair, pair->function[HA_NEW] != NULL)->is_only_here)
             return HA_STATUS_NOT_SAMPLED;
         return pair->function[HA_NEW] ? HA_STATUS_ADDED : HA_STATUS_REMOVED;
     }
@@ -91,7 +91,7 @@ static ha_error *add_pair(struct ha_diff_state *state, const struct ha_unit *bas
     if (!wanted)
         return NULL;
     pair.status = first_status(state, &pair);
-    pair.has_code = !pair.problem && pair.status != HA_STATUS_NOT_SAMPLED;
+    pair.has_code = !pair.problem;
     for (int side = 0; side < HA_SIDES; side++) {
         if (!units[side] && pair.status == HA_STATUS_NOT_SAMPLED)
             pair.metric[side] = NAN;
@@ -173,6 +173,7 @@ static struct ha_diff_state *create_state(const ha_options *options)
     struct ha_diff_state *state = calloc(1, sizeof *state);
     if (state) {
         state->listing_options = *options;
+        state->inquiry = (struct ha_inquiry){&state->links, {&state->listing_options}};
         state->diff = (struct ha_diff){.options = options,
                                        .wall = HA_NO_COMPARISON,
                                        .cpu = HA_NO_COMPARISON,
@@ -289,6 +290,9 @@ void ha_diff_destroy(struct ha_diff *diff)
     ha_vec_free(&diff->pairs);
     ha_vec_free(&diff->unfolded);
     ha_warnings_deinit(&state->warnings);
+    ha_image_list_deinit(&state->opened);
+    for (size_t i = 0; i < HA_COUNT(state->worker_arenas); i++)
+        ha_arena_deinit(&state->worker_arenas[i]);
     ha_arena_deinit(&state->arena);
     free(state);
 }

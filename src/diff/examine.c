@@ -3,40 +3,43 @@
 #include "base/parallel.h"
 #include "diff/compare.h"
 #include "diff/state.h"
-#include "runtime/runtime.h"
 
 #include <math.h>
 
 enum { BATCH_PAIRS = 2048 };
 
+/* The hottest copy, with the costs of all that have its code. Gives how many have other code. */
 static ha_error *load_unit(struct ha_lister *lister, struct ha_load load,
-                           const struct ha_unit *unit, struct ha_code *code)
+                           const struct ha_unit *unit, struct ha_code *code, uint32_t *left_out)
 {
-    const struct ha_symbol *symbol = unit->function->symbol;
     TRY(ha_lister_load(lister, load, unit->copies[0], code));
-    if (symbol->runtime && symbol->runtime->mark_addresses)
-        TRY(symbol->runtime->mark_addresses(symbol, code));
     HA_AUTO_ARENA struct ha_arena scratch = {0};
     load.arena = &scratch;
+    *left_out = 0;
     for (uint32_t i = 1; i < unit->copy_count; i++) {
         struct ha_code copy;
+        bool is_added;
         ha_arena_reset(&scratch);
         TRY(ha_lister_load(lister, load, unit->copies[i], &copy));
-        TRY(ha_add_costs_of_copy(code, &copy));
+        TRY(ha_add_costs_of_copy(code, &copy, unit->function->symbol->positional, &is_added));
+        *left_out += !is_added;
     }
     return NULL;
 }
 
 /* From the period of a row to its cost, such that the rows add up to the function. */
 static double scale_within(const struct ha_diff *diff, const struct ha_pair *pair, int side,
-                           const struct ha_unit *unit)
+                           const struct ha_unit *unit, const struct ha_code *code,
+                           uint32_t left_out)
 {
     const struct ha_diff_side *about = &diff->sides[side];
     if (about->event == HA_NONE)
         return 0;
     if (about->subject->events.items[about->event].precision == HA_PERCENT_OF_FUNCTION)
-        return 1.0 / HA_PERCENT_UNIT / unit->copy_count;
-    uint64_t period = unit->function->self[about->event].period;
+        return 1.0 / HA_PERCENT_UNIT / (unit->copy_count - left_out);
+    uint64_t period = left_out ? 0 : unit->function->self[about->event].period;
+    for (uint32_t row = 0; left_out && code->costs && row < code->row_count; row++)
+        period += ha_row_cost(code, row)[about->event].period;
     double cost = diff->unit == HA_COST_FUNCTION_SHARE ? 100 : pair->cost.cost[side];
     return period ? cost / (double)period : 0;
 }
@@ -67,10 +70,11 @@ static ha_error *load_pair(const struct ha_diff_state *state, struct ha_load loa
         request.event[side] = diff->sides[side].event;
         if (!unit || !pair->has_code)
             continue;
-        TRY(load_unit(state->sides[side].lister, load, unit, &result->code[side]));
+        uint32_t *left_out = &result->other_copies[side];
+        TRY(load_unit(state->sides[side].lister, load, unit, &result->code[side], left_out));
         views[side] = ha_image_view(unit->function->image, unit->function->symbol);
         request.users[side] = (struct ha_data_user){unit->function->image, unit->function->symbol};
-        request.scale[side] = scale_within(diff, pair, side, unit);
+        request.scale[side] = scale_within(diff, pair, side, unit, &result->code[side], *left_out);
         request.size[side] = unit->function->symbol->has_size ? unit->function->symbol->size : 0;
     }
     return ha_compare_code(&request, load.arena, result);
@@ -180,17 +184,31 @@ static ha_error *examine_all(struct examiner *examiner, ha_pair_list *pairs)
     return NULL;
 }
 
+static bool is_all_as_it_was(const struct ha_diff_state *state)
+{
+    ha_vec_each (pair, &state->all) {
+        if (pair->status != HA_STATUS_IDENTICAL ||
+            pair->function[HA_BASE]->symbol->address != pair->function[HA_NEW]->symbol->address)
+            return false;
+    }
+    ha_vec_each (finding, &state->inquiry.findings) {
+        if (finding->answer)
+            return false;
+    }
+    return !ha_is_narrowed(state->diff.options) && !state->sides[HA_BASE].is_sampled;
+}
+
 ha_error *ha_examine_pairs(struct ha_diff_state *state)
 {
     HA_SCOPED(examiner_destroy_at) struct examiner *examiner = calloc(1, sizeof *examiner);
     NEED(examiner);
     examiner->state = state;
     examiner->is_cursory = state->diff.options->top;
-    state->inquiry.links = &state->links;
-    state->inquiry.finder.options = &state->listing_options;
     TRY(examine_all(examiner, &state->all));
     TRY(ha_inquire_into_data(&state->inquiry));
     TRY(ha_inquire_into_code(state));
+    if (is_all_as_it_was(state))
+        ha_look_for_strays(&state->inquiry);
     TRY(ha_inquiry_close(&state->inquiry));
     ha_vec_each (reliance, &examiner->reliances) {
         struct ha_pair *pair = &state->all.items[reliance->pair];

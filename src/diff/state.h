@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/lister.h"
+#include "base/limits.h"
 #include "diff/referents/inquiry.h"
 #include "timing/figures.h"
 
@@ -15,6 +16,7 @@ struct ha_unit {
     const char *problem; /* why its code cannot be read; else NULL */
     double share;        /* of its side's cost, from 0 to 1; NAN without weights */
     uint64_t binary_key; /* partners agree in it; see confine_to_binaries() */
+    bool is_only_here;   /* the other side's binary is known to lack it */
     struct ha_unit *partner;
     struct ha_fingerprint *fingerprint; /* taken only where names do not decide */
 };
@@ -40,8 +42,9 @@ struct ha_diff_state {
     struct ha_run_choice runs;
     struct ha_links links;
     struct ha_inquiry inquiry;
-    ha_pair_list all; /* every pair that the patterns choose */
-    struct ha_arena arena;
+    ha_pair_list all;     /* every pair that the patterns choose */
+    ha_image_list opened; /* the binaries that captures were made from */
+    struct ha_arena arena, worker_arenas[HA_MAX_THREADS];
 };
 
 /* The stages, in order */
@@ -56,6 +59,9 @@ HA_CHECKED ha_error *ha_choose_measure(struct ha_diff_state *state);
 /* Finds the runs that count, and what a sample stands for in each. */
 HA_CHECKED ha_error *ha_weigh_runs(struct ha_diff_state *state);
 HA_CHECKED ha_error *ha_gather_units(struct ha_diff_state *state, int side);
+/* The side must have room for it, so that its other units stay where they are. */
+HA_CHECKED ha_error *ha_add_unit(struct ha_diff_state *state, int side,
+                                 const struct ha_function *const *copies, uint32_t count);
 /* Sets partners and links. */
 HA_CHECKED ha_error *ha_pair_units(struct ha_diff_state *state);
 /* Sets the costs and verdicts of `all` and of the whole. */

@@ -33,6 +33,7 @@ struct ha_data {
     uint64_t address, size;
     enum ha_data_bounds bounds;
     bool is_constant;
+    bool is_plain;        /* it is in a file's ordinary section for constants */
     const uint8_t *bytes; /* NULL for zeros of a variable, and for a constant that was not kept */
     const struct ha_data_link *links; /* by offset */
     uint32_t link_count;
@@ -71,5 +72,7 @@ static inline struct ha_data_use ha_use_of_whole(const struct ha_reference *refe
 static inline bool ha_may_be_to_data(const struct ha_reference *reference)
 {
     return (reference->has_address || reference->datum) && reference->use != HA_USE_BRANCH &&
-           reference->to.kind != HA_REFERENT_CODE && reference->to.kind != HA_REFERENT_NONE;
+           (reference->to.kind != HA_REFERENT_CODE ||
+            (reference->use == HA_USE_MEMORY && reference->has_address)) &&
+           reference->to.kind != HA_REFERENT_NONE;
 }

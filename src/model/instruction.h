@@ -23,11 +23,11 @@ enum ha_token_kind {
 struct ha_token {
     const char *text;
     uint64_t value;
-    uint32_t size;      /* of the text, which need not end in a NUL */
-    uint8_t kind;       /* enum ha_token_kind */
-    uint8_t operand;    /* counted from 0 as written; HA_BETWEEN_OPERANDS for a separator */
-    bool in_memory;     /* part of an address expression */
-    bool named_in_note; /* a number that is a second address; the row's note names it */
+    uint32_t size;   /* of the text, which need not end in a NUL */
+    uint8_t kind;    /* enum ha_token_kind */
+    uint8_t operand; /* counted from 0 as written; HA_BETWEEN_OPERANDS for a separator */
+    bool in_memory;  /* part of an address expression */
+    bool is_second;  /* an address that stands for the row's second reference */
 };
 
 #define HA_BETWEEN_OPERANDS UINT8_MAX
@@ -72,6 +72,7 @@ struct ha_instruction {
     bool to_partial_table : 1; /* a jump table that the cases do not tell all of */
     uint8_t entry_size;        /* of a table; 0 if unknown */
     struct ha_reference reference;
+    const struct ha_reference *second; /* as where an x86 row stores an address; or NULL */
     const char *note; /* a comment that says more than the reference does, or NULL */
     const struct ha_source *source;
 };
@@ -81,6 +82,15 @@ struct ha_instruction {
 static inline bool ha_instruction_is_data(const struct ha_instruction *row)
 {
     return row->mnemonic[0] == '.';
+}
+
+/* The row as if it had only its second reference, which it must have. */
+static inline struct ha_instruction ha_with_second_reference(const struct ha_instruction *row)
+{
+    struct ha_instruction copy = *row;
+    copy.reference = *row->second;
+    copy.second = NULL;
+    return copy;
 }
 
 static inline ha_str ha_token_str(const struct ha_token *token)

@@ -53,6 +53,7 @@ struct ha_stack {
 };
 
 struct hotasm_subject;
+struct hotasm_options;
 
 /* A part of loading that is slow and seldom needed. It may add functions and move hits to them. */
 struct ha_deferred {
@@ -77,6 +78,9 @@ struct hotasm_subject {
     HA_VEC(struct ha_stack) stacks;
     ha_image_list images; /* owned */
     HA_VEC(struct ha_deferred) deferred;
+    /* If set: opens the file of one of its captures' images, where it is still the same build. */
+    ha_error *(*open_binary)(const struct hotasm_options *options, const struct ha_image *kept,
+                             struct ha_image **whole);
     /* Of a part that model/narrow.h made; else NULL. The whole owns the images. */
     const struct hotasm_subject *whole;
     const char *per_operation_of; /* the benchmark whose operation its times are for */

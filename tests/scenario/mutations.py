@@ -99,7 +99,7 @@ CODE = {
     "case that joins another": f"switch (x) {{ case 0: «case 8:|» return g0(x) + 9; "
         f"case 1: «|case 8:» return g1(x) + 8; {CASES} case 9: return g0(0) * 5; }} return 0;",
     "cold cases": f"{COLD}long c(int x) {{ return g0(x); }}|||switch (x) {{ "
-        f"case «0|1»: return c(1) + 9; case «1|0»: return c(2) + 8; {CASES} }} return 0;",
+        f"case «0|1»: return c(1) + 9; case «1|0»: return c(2) + 7; {CASES} }} return 0;",
     "cold branches": f"{COLD}long c(int x) {{ return g0(x); }}|||"
         "if (x == 3) «return c(1) * 5|return c(2) * 7»; if (g0(x) == 9) "
         "«return c(2) * 7|return c(1) * 5»; return g1(x) + 1;",

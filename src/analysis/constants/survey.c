@@ -73,6 +73,7 @@ static ha_error *note_uses(const struct ha_view *view, const struct ha_code *cod
 {
     for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
         struct ha_data_use use;
+        NEED(!row->second || ha_vec_push(&found->taken, row->second->address));
         if (row->is_bound || !ha_data_use_of(code, row, &use))
             continue;
         if (use.size)

@@ -213,7 +213,11 @@ static ha_error *name_beside_anchor(struct ha_analysis *analysis, const struct h
         return NULL;
     TRY(describe(analysis, &base, HA_USE_VALUE, NULL, &anchor));
     TRY(describe(analysis, address, HA_USE_VALUE, NULL, &used));
-    bool is_named = anchor.to.kind == HA_REFERENT_DATA || used.to.kind == HA_REFERENT_DATA;
+    /* What lies below may be an array's address less the first value of its index. */
+    bool is_named = address->number > base.number
+                        ? anchor.to.kind == HA_REFERENT_DATA || used.to.kind == HA_REFERENT_DATA
+                        : used.to.kind == HA_REFERENT_DATA && !used.to.offset &&
+                              address->kind == HA_VALUE_CONSTANT;
     if (is_named && used.to.kind != HA_REFERENT_CODE && anchor.to.kind != HA_REFERENT_CODE &&
         ha_compare_text(anchor.to.name, used.to.name) != 0) {
         row->reference = used;

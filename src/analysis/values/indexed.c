@@ -39,10 +39,11 @@ static struct ha_instruction *taker_of(const struct ha_code *code, const struct 
     return row < code->row_count && takes_data_address(&code->rows[row]) ? &code->rows[row] : NULL;
 }
 
-static void note_offsets(struct ha_instruction *taker)
+/* The first bytes of a table of numbers may happen to read as text. */
+static void forget_text(struct ha_instruction *taker)
 {
-    taker->to_offsets = true;
-    if (taker->reference.to.kind == HA_REFERENT_STRING)
+    if (taker->reference.to.kind == HA_REFERENT_STRING &&
+        strlen(taker->reference.to.name) < taker->entry_size + 4u)
         taker->reference.to = (struct ha_referent){HA_REFERENT_UNNAMED};
 }
 
@@ -57,12 +58,14 @@ void ha_note_table_uses(const struct ha_analysis *analysis, const struct ha_step
             (taker = taker_of(code, steps, address.made_from[0]))) {
             enum ha_element element = step->effect.memory.element;
             taker->entry_size = step->effect.memory.size;
+            if (taker->entry_size > 1)
+                forget_text(taker);
             taker->to_reals = element == HA_ELEMENT_FLOAT || element == HA_ELEMENT_DOUBLE;
         }
         if (value->kind == HA_VALUE_ENTRY && value->number == value->table && !value->shift &&
             value->entry_size == 4 && (taker = taker_of(code, steps, value->made_from[0])) &&
             taker->reference.address == value->table)
-            note_offsets(taker);
+            taker->to_offsets = true;
     }
 }
 

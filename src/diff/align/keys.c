@@ -103,9 +103,9 @@ static void add_token(const struct ha_form *form, const struct ha_item *item,
         break;
     case HA_TOKEN_IMMEDIATE:
     case HA_TOKEN_DISPLACEMENT:
-        if (token->named_in_note) {
-            keys->numbers = fold(keys->numbers, ha_hash_str(ha_str_of(row->note)));
-            keys->spelling = fold(keys->spelling + keys->numbers, token->value);
+        if (token->is_second) {
+            keys->refers = true;
+            keys->spelling = fold(keys->spelling, token->value);
             break;
         }
         add_number(token,

@@ -12,6 +12,7 @@ struct printer {
     struct ha_unit **units;
     bool from_bytes;
     struct ha_arena arenas[HA_MAX_THREADS];
+    struct ha_arena *kept; /* for each worker */
 };
 
 static void printer_deinit(struct printer *printer)
@@ -51,14 +52,14 @@ static void print_bytes(const struct ha_symbol *symbol, struct ha_fingerprint *p
     print->exact_digest =
         ha_hash_mix(print->digest, print->sketch[0] ^ (uint64_t)print->sketch[1] << 32);
     print->digest = print->exact_digest;
+    print->is_from_bytes = true;
     print->instructions = (uint32_t)(symbol->size / BYTES_PER_INSTRUCTION);
 }
 
 static void print_form(const struct ha_form *form, struct ha_fingerprint *print)
 {
     uint64_t previous = 0;
-    ha_each_item(item, form)
-    {
+    ha_each_item (item, form) {
         const struct ha_instruction *row = ha_item_row(form, item);
         /* One side may be stripped of the names that the other has. */
         bool is_named = row->reference.to.kind == HA_REFERENT_CODE ||
@@ -71,6 +72,29 @@ static void print_form(const struct ha_form *form, struct ha_fingerprint *print)
         previous = key;
     }
     print->instructions = form->count;
+}
+
+static ha_error *list_nameless(const struct ha_code *code, struct ha_arena *arena,
+                               struct ha_fingerprint *print)
+{
+    HA_AUTO_FREE HA_VEC(struct ha_nameless_use) found = {0};
+    for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+        const struct ha_reference *reference = &row->reference;
+        struct ha_nameless_use one = {{reference->address},
+                                      reference->to.kind == HA_REFERENT_CODE &&
+                                          !ha_may_be_to_data(reference)};
+        bool is_nameless = reference->to.positional || reference->to.kind == HA_REFERENT_UNNAMED;
+        if (is_nameless && reference->has_address && !row->is_bound &&
+            (one.is_code || ha_data_use_of(code, row, &one.use)))
+            NEED(ha_vec_push(&found, one));
+        if (row->second && (row->second->to.positional || !row->second->to.name))
+            NEED(ha_vec_push(&found,
+                             (struct ha_nameless_use){{row->second->address},
+                                                      row->second->to.kind == HA_REFERENT_CODE}));
+    }
+    print->nameless_count = (uint32_t)found.count;
+    NEED(print->nameless = ha_arena_vec(arena, &found));
+    return NULL;
 }
 
 static ha_error *print_unit(void *context, unsigned worker, size_t index)
@@ -86,10 +110,13 @@ static ha_error *print_unit(void *context, unsigned worker, size_t index)
     struct ha_code code;
     struct ha_form form;
     ha_arena_reset(arena);
-    TRY(ha_lister_load(printer->lister, (struct ha_load){worker, arena}, unit->function, &code));
+    TRY(ha_lister_load(printer->lister, (struct ha_load){worker, arena, .with_data = true},
+                       unit->function, &code));
     TRY(ha_form_init(&form, &code, arena));
     print_form(&form, unit->fingerprint);
-    return NULL;
+    return unit->function->image->kind == HA_IMAGE_ELF
+               ? list_nameless(&code, &printer->kept[worker], unit->fingerprint)
+               : NULL;
 }
 
 ha_error *ha_take_fingerprints(struct ha_diff_state *state, const ha_unit_list *lists)
@@ -104,7 +131,8 @@ ha_error *ha_take_fingerprints(struct ha_diff_state *state, const ha_unit_list *
         }
     }
     HA_SCOPED(printer_deinit)
-    struct printer printer = {.from_bytes = all_have_bytes && weight > MOST_DECODED_BYTES};
+    struct printer printer = {.from_bytes = all_have_bytes && weight > MOST_DECODED_BYTES,
+                              .kept = state->worker_arenas};
     for (int side = 0; side < HA_SIDES; side++) {
         printer.lister = state->sides[side].lister;
         printer.units = lists[side].items;

@@ -28,8 +28,7 @@ struct search {
     struct nearest *nearest[HA_SIDES];
 };
 
-/* Estimates the share of short runs that both have, among those that either has. */
-static float likeness(const struct ha_fingerprint *a, const struct ha_fingerprint *b)
+float ha_likeness(const struct ha_fingerprint *a, const struct ha_fingerprint *b)
 {
     uint32_t i = 0, j = 0, shared = 0, seen = 0;
     for (; seen < HA_SKETCH_SIZE && i < a->sketch_count && j < b->sketch_count; seen++) {
@@ -55,7 +54,7 @@ static float nearness(const struct ha_unit *a, const struct ha_unit *b, uint32_t
     bool named = !ha_is_nameless(a) && !ha_is_nameless(b);
     if (named && fewest < FEWEST_INSTRUCTIONS)
         return 0;
-    float found = likeness(a->fingerprint, b->fingerprint);
+    float found = ha_likeness(a->fingerprint, b->fingerprint);
     if (found >= (named && fewest < MANY_INSTRUCTIONS ? least_if_named : least_likeness))
         return found;
     bool akin = named && fewest >= MANY_INSTRUCTIONS &&

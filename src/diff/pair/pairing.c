@@ -86,6 +86,11 @@ static uint64_t by_code(const struct ha_unit *unit)
     return by_exact_code(unit) ? unit->fingerprint->digest : 0;
 }
 
+static uint64_t if_sampled(const struct ha_unit *unit)
+{
+    return !isnan(unit->share);
+}
+
 static uint64_t if_nameless(const struct ha_unit *unit)
 {
     return ha_is_nameless(unit);
@@ -99,7 +104,9 @@ static uint64_t if_more_than_a_return(const struct ha_unit *unit)
 /* One go at the units that are still alone. */
 struct pass {
     key_function *key, *second_key; /* both must agree; the second may be NULL */
-    bool in_order; /* where several share a key, the first pair with the first, and so on */
+    /* Where several share a key: none pair; the first with the first, and so on; or the most alike.
+     */
+    enum { ONLY_ONES, IN_ORDER, BY_LIKENESS } choice;
 };
 
 /* The units of each side that share a key, linked through `next`. */
@@ -159,6 +166,34 @@ static void drop_paired(ha_unit_list *lists)
     }
 }
 
+/* Of a JIT's versions of one function. Among equals, the hottest. */
+static void pair_most_alike(const ha_unit_list *lists, const struct groups *groups,
+                            const struct group *group)
+{
+    enum { MOST_TRIED = 1024 };
+    for (bool goes_on = (uint64_t)group->count[HA_BASE] * group->count[HA_NEW] <= MOST_TRIED;
+         goes_on;) {
+        struct ha_unit *best[HA_SIDES] = {NULL};
+        double most = 0;
+        for (uint32_t i = group->first[HA_BASE]; i != HA_NONE; i = groups->next[HA_BASE][i]) {
+            for (uint32_t k = group->first[HA_NEW]; k != HA_NONE; k = groups->next[HA_NEW][k]) {
+                struct ha_unit *a = lists[HA_BASE].items[i], *b = lists[HA_NEW].items[k];
+                double merit = a->partner || b->partner
+                                   ? 0
+                                   : ha_likeness(a->fingerprint, b->fingerprint) +
+                                         fmax(fmin(a->share, b->share), 0);
+                if (merit > most) {
+                    most = merit;
+                    best[HA_BASE] = a;
+                    best[HA_NEW] = b;
+                }
+            }
+        }
+        if ((goes_on = most > 0))
+            ha_pair_up(best[HA_BASE], best[HA_NEW]);
+    }
+}
+
 /* Adds to `unsure`, if it is given, the units of groups that this pass cannot settle. */
 static ha_error *run_pass(ha_unit_list *lists, struct pass pass, ha_unit_list *unsure)
 {
@@ -166,7 +201,10 @@ static ha_error *run_pass(ha_unit_list *lists, struct pass pass, ha_unit_list *u
     TRY(make_groups(lists, pass, &groups));
     ha_vec_each (group, &groups.all) {
         uint32_t a = group->first[HA_BASE], b = group->first[HA_NEW];
-        if (pass.in_order || (group->count[HA_BASE] == 1 && group->count[HA_NEW] == 1)) {
+        if (pass.choice == BY_LIKENESS) {
+            pair_most_alike(lists, &groups, group);
+        } else if (pass.choice == IN_ORDER ||
+                   (group->count[HA_BASE] == 1 && group->count[HA_NEW] == 1)) {
             for (; a != HA_NONE && b != HA_NONE;
                  a = groups.next[HA_BASE][a], b = groups.next[HA_NEW][b])
                 ha_pair_up(lists[HA_BASE].items[a], lists[HA_NEW].items[b]);
@@ -198,9 +236,10 @@ static ha_error *pair_by_name(struct ha_diff_state *state, ha_unit_list *lists, 
     HA_SCOPED(unit_lists_deinit) struct unit_lists unsure = {0};
     TRY(run_pass(lists, (struct pass){.key = key}, unsure.of));
     TRY(ha_take_fingerprints(state, unsure.of));
-    TRY(run_pass(unsure.of, (struct pass){key, by_exact_code, true}, NULL));
+    TRY(run_pass(unsure.of, (struct pass){key, by_exact_code, IN_ORDER}, NULL));
+    TRY(run_pass(unsure.of, (struct pass){key, if_sampled, BY_LIKENESS}, NULL));
     drop_paired(lists);
-    return run_pass(lists, (struct pass){key, NULL, true}, NULL);
+    return run_pass(lists, (struct pass){key, NULL, IN_ORDER}, NULL);
 }
 
 /* Which of a function's names comes first can differ between builds. */
@@ -269,11 +308,6 @@ static bool may_be_guessed(const struct ha_unit *unit)
 
 static ha_error *pair_by_code(struct ha_diff_state *state, const ha_unit_list *lists)
 {
-    static const struct pass passes[] = {
-        {by_exact_code, if_more_than_a_return, false},
-        {by_exact_code, if_nameless, true},
-        {by_code, if_nameless, true},
-    };
     HA_SCOPED(unit_lists_deinit) struct unit_lists left = {0};
     bool any_nameless = false;
     for (int side = 0; side < HA_SIDES; side++) {
@@ -286,8 +320,11 @@ static ha_error *pair_by_code(struct ha_diff_state *state, const ha_unit_list *l
     if (!left.of[HA_BASE].count || !left.of[HA_NEW].count)
         return NULL;
     TRY(ha_take_fingerprints(state, left.of));
-    for (size_t i = 0; i < HA_COUNT(passes); i++)
-        TRY(run_pass(left.of, passes[i], NULL));
+    TRY(run_pass(left.of, (struct pass){by_exact_code, if_more_than_a_return}, NULL));
+    TRY(ha_pair_twins(state));
+    drop_paired(left.of);
+    TRY(run_pass(left.of, (struct pass){by_exact_code, if_nameless, IN_ORDER}, NULL));
+    TRY(run_pass(left.of, (struct pass){by_code, if_nameless, IN_ORDER}, NULL));
     TRY(ha_pair_by_likeness(left.of));
     if (any_nameless && !state->sides[HA_BASE].is_sampled && !state->sides[HA_NEW].is_sampled)
         pair_by_neighbours(state);
@@ -350,14 +387,19 @@ ha_error *ha_pair_units(struct ha_diff_state *state)
     }
     HA_SCOPED(unit_lists_deinit) struct unit_lists left = {0};
     for (int side = 0; side < HA_SIDES; side++) {
-        if (state->sides[HA_BASE].is_sampled && state->sides[HA_NEW].is_sampled)
+        struct ha_side_state *own = &state->sides[side];
+        if (own->is_sampled && state->sides[!side].is_sampled) {
             TRY(confine_to_binaries(state, side));
+            NEED(ha_vec_reserve(&own->units, own->units.count + state->sides[!side].units.count));
+        }
         ha_vec_each (unit, &state->sides[side].units)
             NEED(ha_vec_push(&left.of[side], unit));
     }
     for (size_t i = 0; i < HA_COUNT(names); i++)
         TRY(pair_by_name(state, left.of, names[i]));
     TRY(pair_by_alias(left.of));
+    TRY(ha_find_counterparts(state, left.of));
+    drop_paired(left.of);
     for (size_t i = 0; i < HA_COUNT(stems); i++)
         TRY(pair_by_name(state, left.of, stems[i]));
     TRY(run_pass(left.of, (struct pass){.key = by_name_across_tiers}, NULL));

@@ -1,5 +1,5 @@
 /* The functions of one side that take part in the diff. */
-#include "diff/state.h"
+#include "diff/pair/likeness.h"
 #include "model/report.h"
 #include "model/select.h"
 
@@ -71,6 +71,8 @@ static ha_error *keep_named(const struct ha_diff_side *side, function_list *list
 static uint64_t copy_key(const struct ha_function *function)
 {
     const struct ha_symbol *symbol = function->symbol;
+    if (function->image->kind == HA_IMAGE_JIT && symbol->positional && !symbol->varies)
+        return 1;
     uint64_t key =
         ha_mix_text(ha_mix_text(ha_mix_text(0, function->title), symbol->signature), symbol->job);
     if (function->image->kind == HA_IMAGE_JIT)
@@ -117,8 +119,8 @@ static ha_error *add_up_copies(struct ha_diff_state *state, size_t event_count,
     return NULL;
 }
 
-static ha_error *add_unit(struct ha_diff_state *state, int side,
-                          const struct ha_function *const *copies, uint32_t count)
+ha_error *ha_add_unit(struct ha_diff_state *state, int side,
+                      const struct ha_function *const *copies, uint32_t count)
 {
     const struct ha_diff_side *about = &state->diff.sides[side];
     struct ha_side_state *own = &state->sides[side];
@@ -133,6 +135,23 @@ static ha_error *add_unit(struct ha_diff_state *state, int side,
     uint32_t *place = ha_map_place(&own->unit_of_function, (uintptr_t)unit.function, 0);
     NEED(place && ha_vec_push(&own->units, unit));
     *place = (uint32_t)own->units.count - 1;
+    return NULL;
+}
+
+static ha_error *add_units(struct ha_diff_state *state, int side, const struct ha_function **copies,
+                           uint32_t count, bool all_one)
+{
+    if (count == 1 || all_one)
+        return ha_add_unit(state, side, copies, count);
+    HA_AUTO_FREE bool *starts = calloc(count, sizeof *starts);
+    NEED(starts);
+    TRY(ha_part_copies(state, side, copies, count, starts));
+    for (uint32_t first = 0, end = 1; first < count; end++) {
+        if (end == count || starts[end]) {
+            TRY(ha_add_unit(state, side, copies + first, end - first));
+            first = end;
+        }
+    }
     return NULL;
 }
 
@@ -159,7 +178,7 @@ static ha_error *group_copies(struct ha_diff_state *state, int side, const funct
     for (uint32_t i = 0, first = 0; i < list->count; i++) {
         copies[i] = members[i].function;
         if (i + 1 == list->count || members[i + 1].unit != members[i].unit) {
-            TRY(add_unit(state, side, copies + first, i + 1 - first));
+            TRY(add_units(state, side, copies + first, i + 1 - first, all_one));
             first = i + 1;
         }
     }

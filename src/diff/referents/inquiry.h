@@ -59,6 +59,8 @@ HA_CHECKED ha_error *ha_inquiry_close(struct ha_inquiry *inquiry);
 /* contents.c: compares two constants, or the first values of two variables. */
 HA_CHECKED ha_error *ha_compare_contents(struct ha_inquiry *inquiry, uint32_t finding,
                                          struct ha_data data[HA_SIDES], struct ha_arena *scratch);
+/* strays.c: for files in which no function moved or differs. It may worsen one finding. */
+void ha_look_for_strays(struct ha_inquiry *inquiry);
 /* moves.c: answers the findings of `moves`. */
 HA_CHECKED ha_error *ha_judge_moves(struct ha_inquiry *inquiry);
 

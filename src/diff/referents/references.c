@@ -159,10 +159,10 @@ static void note_gaps(const struct ha_judgement *judgement, const struct rows *r
                          rows->reference[HA_NEW]->to.kind == HA_REFERENT_DATA;
 }
 
-ha_error *ha_compare_references(struct ha_references *references, struct ha_judgement *judgement,
-                                const struct ha_item *item, struct ha_reference_verdict *verdict)
+static ha_error *compare_rows(struct ha_references *references, struct ha_judgement *judgement,
+                              const struct ha_item *item, struct rows rows,
+                              struct ha_reference_verdict *verdict)
 {
-    struct rows rows = rows_of(judgement, item);
     const struct ha_reference *a = rows.reference[HA_BASE], *b = rows.reference[HA_NEW];
     enum ha_sameness sameness = ha_compare_referents(judgement->links, &a->to, &b->to);
     struct ha_question question = {.users = {judgement->users[HA_BASE], judgement->users[HA_NEW]}};
@@ -184,5 +184,26 @@ ha_error *ha_compare_references(struct ha_references *references, struct ha_judg
         return consult(judgement, item, &question, verdict);
     if (verdict->is_uncompared && a->has_address && b->has_address && !both_take_addresses(&rows))
         return check_consistent(references, &rows, &verdict->answer);
+    return NULL;
+}
+
+ha_error *ha_compare_references(struct ha_references *references, struct ha_judgement *judgement,
+                                const struct ha_item *item, struct ha_reference_verdict *verdict)
+{
+    struct rows rows = rows_of(judgement, item);
+    TRY(compare_rows(references, judgement, item, rows, verdict));
+    if (!rows.row[HA_BASE]->second || !rows.row[HA_NEW]->second) {
+        verdict->answer = rows.row[HA_BASE]->second || rows.row[HA_NEW]->second ? HA_ANSWER_DIFFERS
+                                                                                : verdict->answer;
+        return NULL;
+    }
+    const struct ha_instruction seconds[] = {ha_with_second_reference(rows.row[HA_BASE]),
+                                             ha_with_second_reference(rows.row[HA_NEW])};
+    struct ha_reference_verdict second;
+    rows =
+        (struct rows){{&seconds[0], &seconds[1]}, {&seconds[0].reference, &seconds[1].reference}};
+    TRY(compare_rows(references, judgement, item, rows, &second));
+    if (second.answer > verdict->answer)
+        *verdict = second;
     return NULL;
 }

@@ -63,10 +63,12 @@ static void find_data(const struct ha_view *view, uint64_t address, struct ha_da
     const struct ha_section *section = ha_elf_section_at(&binary->file, address);
     *data = (struct ha_data){address};
     if (is_cell_of_object(binary, address))
-        *data = (struct ha_data){address, binary->file.word_size, HA_DATA_WHOLE, true, empty_cell};
+        *data = (struct ha_data){address, binary->file.word_size, HA_DATA_WHOLE, true,
+                                 .bytes = empty_cell};
     if (!section)
         return;
     find_bounds(binary, section, data);
+    data->is_plain = ha_str_starts(ha_str_of(section->name), ".rodata");
     data->section_start = section->address;
     data->section_end = section->address + section->size;
     struct ha_cursor bytes = ha_elf_bytes_at(&binary->file, data->address);

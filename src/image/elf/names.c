@@ -46,9 +46,19 @@ bool ha_binary_read(const struct ha_view *view, uint64_t address, void *bytes, s
     return ha_copy_bytes(ha_elf_bytes_at(&binary->file, address), bytes, size);
 }
 
-/* The printable, NUL-terminated text that the bytes start with, or NULL. */
-static const char *text_at(struct ha_cursor bytes)
+/* A wide string starts so, and a table of small numbers. */
+static bool starts_with_small_words(struct ha_cursor bytes, size_t size)
 {
+    uint64_t first = ha_read_uint(&bytes, size), second = ha_read_uint(&bytes, size);
+    return first <= UINT8_MAX && second && second <= UINT8_MAX;
+}
+
+/* The printable, NUL-terminated text that the bytes start with, or NULL. */
+static const char *text_at(struct ha_cursor bytes, bool is_packed)
+{
+    /* Other instruction sets align each string. */
+    if (is_packed && starts_with_small_words(bytes, 4))
+        return NULL;
     bytes.left = HA_MIN(bytes.left, HA_MAX_NAME_BYTES);
     ha_str text = ha_read_text(&bytes);
     return ha_reads_as_text(text) ? text.data : NULL;
@@ -121,7 +131,8 @@ ha_error *ha_binary_name_data(const struct ha_view *view, const struct ha_sectio
     if ((!mark || is_unnamed_literal(mark)) && use == HA_USE_VALUE &&
         !(section->flags & SHF_WRITE) && section->type == SHT_PROGBITS && has_c_strings(view) &&
         !is_fixed_pointer(binary, address)) {
-        const char *text = text_at(ha_elf_bytes_at(&binary->file, address));
+        const char *text = text_at(ha_elf_bytes_at(&binary->file, address),
+                                   ha_traits_of(binary->image->arch)->wide_operands);
         if (text) {
             *referent = (struct ha_referent){HA_REFERENT_STRING, .name = text};
             return NULL;

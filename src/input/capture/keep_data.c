@@ -35,6 +35,10 @@ ha_error *ha_want_data_of(struct ha_data_user user, const struct ha_code *code, 
                                      .is_cheap = is_cheap};
         if (ha_data_use_of(code, row, &one.use))
             NEED(ha_vec_push(wanted, one));
+        if (row->second && ha_may_be_to_data(row->second))
+            NEED(ha_vec_push(wanted,
+                             (struct ha_wanted_data){user, ha_use_of_whole(row->second),
+                                                     has_plain_name(&row->second->to), is_cheap}));
     }
     return NULL;
 }

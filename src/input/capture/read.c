@@ -4,6 +4,7 @@
 #include "analysis/identity.h"
 #include "base/limits.h"
 #include "input/capture/capture.h"
+#include "input/search/binary.h"
 #include "model/select.h"
 
 /* How the capture's numbers become the subject's. */
@@ -231,6 +232,20 @@ static ha_error *add_costs(struct ha_capture_reader *reader, const struct number
     return NULL;
 }
 
+static ha_error *open_binary(const ha_options *options, const struct ha_image *kept,
+                             struct ha_image **whole)
+{
+    const struct ha_search search = {options, &(ha_subject){0}, .arch = kept->arch};
+    HA_SCOPED(ha_found_binary_deinit) struct ha_found_binary found = {0};
+    if (!kept->path || !kept->build_id)
+        return NULL;
+    TRY(ha_find_binary(&search, (struct ha_wanted_binary){kept->path, kept->build_id}, &found));
+    *whole = found.owns_image ? HA_TAKE(found.image) : NULL;
+    if (*whole)
+        (*whole)->name = kept->name;
+    return NULL;
+}
+
 ha_error *ha_load_capture(struct ha_loader *loader, struct ha_blob *blob)
 {
     ha_subject *subject = loader->subject;
@@ -247,6 +262,7 @@ ha_error *ha_load_capture(struct ha_loader *loader, struct ha_blob *blob)
     if (!subject->arch)
         subject->arch = ((const struct ha_subject_record *)heading->items)->arch;
     TRY(add_code(&reader));
+    subject->open_binary = open_binary;
     struct numbering numbering;
     TRY(add_heading(&reader, &numbering));
     TRY(add_facts_of_runs(&reader, &numbering));

@@ -14,7 +14,8 @@ bool ha_pair_has_section(const struct ha_diff *diff, const struct ha_pair *pair)
     if (!pair->has_code || pair->is_context || pair->is_repeat)
         return false;
     if (!pair->function[HA_BASE] || !pair->function[HA_NEW])
-        return diff->options->all || ha_is_narrowed(diff->options);
+        return diff->options->all || ha_is_narrowed(diff->options) ||
+               fmax(pair->cost.cost[HA_BASE], pair->cost.cost[HA_NEW]) > 0;
     return ha_status_differs(pair->status) || ha_verdict_differs(pair->cost.verdict) ||
            (pair->status == HA_STATUS_EQUIVALENT && diff->options->strict) ||
            (!ha_was_tested(&pair->cost) && pair->tally.cost_shift > 0);
@@ -183,6 +184,13 @@ void ha_put_pair_notes(struct ha_buffer *out, const struct ha_diff *diff,
         ha_putf(out, "%s; --strict shows all\n",
                 shows_rewritten_rows(code) ? "of rewritten code only the main loops are shown"
                                            : "rewritten code is folded");
+    for (int side = 0; side < HA_SIDES; side++) {
+        if (code->other_copies[side]) {
+            ha_putf(out, "%s also ran ", side == HA_BASE ? "base" : "new");
+            ha_put_counted(out, code->other_copies[side], "version");
+            ha_put(out, " with other code; the rows divide the cost as the one shown does\n");
+        }
+    }
     put_finding(out, tally->inverted, "conditional jump", "inverted, with the two ways swapped");
     put_finding(out, tally->encodings, "instruction", "with the same text in another encoding");
     put_finding(out, tally->signs[HA_SIGN_UNVERIFIED], "row",

@@ -152,6 +152,9 @@ static void read_mode(struct ha_builder *builder, ha_str directive, ha_str opera
     else if (ha_str_is(directive, ".arm") ||
              (ha_str_is(directive, ".code") && ha_str_is(operands, "32")))
         builder->stated_arch = HA_ARCH_ARM;
+    else if (ha_str_is(directive, ".arch") && ha_starts_with_one_of(operands, "armv8 armv9") &&
+             !builder->stated_arch)
+        builder->stated_arch = HA_ARCH_AARCH64;
     else if (ha_str_is(directive, ".attribute") && ha_str_has(operands, "\"rv"))
         builder->stated_arch = ha_arch_mentioned(operands);
 }

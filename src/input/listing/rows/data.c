@@ -38,9 +38,9 @@ static ha_error *keep(struct ha_builder *builder, struct ha_datum *datum, datum_
 {
     struct ha_image *image = builder->listing->image;
     const struct ha_data *last = image->data.count ? &ha_vec_last(&image->data) : NULL;
-    struct ha_data data = {last ? last->address + last->size : 1,
-                           datum->is_anchor ? 1 : kept_size(datum),
-                           datum->is_anchor ? HA_DATA_ANCHOR : HA_DATA_WHOLE, !datum->is_variable};
+    struct ha_data data = {
+        last ? last->address + last->size : 1, datum->is_anchor ? 1 : kept_size(datum),
+        datum->is_anchor ? HA_DATA_ANCHOR : HA_DATA_WHOLE, .is_constant = !datum->is_variable};
     if (datum->address || !data.size || data.address + data.size > UINT32_MAX)
         return NULL;
     ha_str bytes = bytes_of(&builder->labels, datum);
