@@ -81,7 +81,7 @@ static const struct ha_token *shared_immediate(const struct ha_analysis *analysi
         return NULL;
     for (const struct ha_token *token = row->tokens; token < row->tokens + row->token_count;
          token++) {
-        if (token->kind == HA_TOKEN_IMMEDIATE)
+        if (token->kind == HA_TOKEN_IMMEDIATE || token->kind == HA_TOKEN_ADDRESS)
             return token;
     }
     return NULL;

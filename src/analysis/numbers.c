@@ -40,6 +40,22 @@ static ha_error *describe_indexed(struct ha_analysis *analysis, uint64_t number,
     return NULL;
 }
 
+/*
+ * A JIT compiler puts an array's address into the operand if it fits. With a base register that
+ * could also be a distance, unless the process has memory of its own there.
+ */
+static ha_error *describe_array(struct ha_analysis *analysis, uint64_t number,
+                                const struct ha_memory_operand *memory,
+                                struct ha_reference *reference)
+{
+    struct ha_referent mapped = {HA_REFERENT_UNNAMED};
+    if (memory->base != HA_NO_REGISTER)
+        TRY(ha_view_name(analysis->view, number, HA_USE_MEMORY, analysis->arena, &mapped));
+    if (mapped.kind == HA_REFERENT_UNNAMED)
+        *reference = (struct ha_reference){HA_USE_VALUE, true, number, mapped};
+    return NULL;
+}
+
 static ha_error *describe_token(struct ha_analysis *analysis, const struct ha_instruction *row,
                                 const struct ha_token *token, struct ha_reference *reference)
 {
@@ -56,8 +72,13 @@ static ha_error *describe_token(struct ha_analysis *analysis, const struct ha_in
         memory->index == HA_NO_REGISTER)
         return ha_describe(analysis, number, row->indirect ? HA_USE_CELL : HA_USE_MEMORY, memory,
                            reference);
-    return describe_indexed(analysis, number + (uint64_t)first_index(analysis->code, row, memory),
-                            memory, reference);
+    TRY(describe_indexed(analysis, number + (uint64_t)first_index(analysis->code, row, memory),
+                         memory, reference));
+    bool is_access = memory->present && memory->size && !memory->is_opaque;
+    return !reference->to.kind && is_access && number <= INT32_MAX &&
+                   ha_is_generated(analysis->image, analysis->symbol)
+               ? describe_array(analysis, number, memory, reference)
+               : NULL;
 }
 
 /* Its name stands in the note. */

@@ -110,6 +110,17 @@ static ha_error *decode_unreached(struct walk *walk, struct ha_instruction *row)
     return NULL;
 }
 
+/* V8 loads a wide constant again from the instruction that has it as its last operand. */
+static ha_error *ends_with_datum(struct walk *walk, size_t room, struct ha_instruction *row,
+                                 bool *ends)
+{
+    struct ha_instruction trial = *row;
+    TRY(decode_instruction(walk->decoder, &walk->site, &trial));
+    *ends = ha_has_role(&trial, HA_ROLE_MOVE) &&
+            trial.size == room + ha_pools_unit_at(&walk->decoder->pools, row->offset + room);
+    return NULL;
+}
+
 static ha_error *decode_code(struct walk *walk, struct ha_instruction *row)
 {
     enum { LONGEST_INSTRUCTION = 22 };
@@ -121,7 +132,10 @@ static ha_error *decode_code(struct walk *walk, struct ha_instruction *row)
         size_t room = ha_pools_room(pools, row->offset, near);
         if (!room)
             return decode_data(walk, row);
-        if (room < near)
+        bool is_operand = false;
+        if (room < near && ha_arch_is_x86(site->arch))
+            TRY(ends_with_datum(walk, room, row, &is_operand));
+        if (room < near && !is_operand)
             site->size = room;
     }
     TRY(walk->falls_in ? decode_instruction(walk->decoder, site, row)

@@ -35,6 +35,12 @@ bool ha_has_role(const struct ha_instruction *row, enum ha_role role)
     return false;
 }
 
+const char *ha_plain_mnemonic(const struct ha_instruction *row)
+{
+    const struct ha_isa *isa = ha_isa_of(row->arch);
+    return isa->plain_mnemonic ? isa->plain_mnemonic(row) : row->mnemonic;
+}
+
 unsigned ha_vector_bytes(const struct ha_instruction *row, bool loads)
 {
     const struct ha_isa *isa = ha_isa_of(row->arch);

@@ -80,6 +80,8 @@ static const struct ha_instruction *named_row(const struct ha_analysis *analysis
 static bool varies(const struct ha_analysis *analysis, const struct ha_value *address)
 {
     const struct ha_image *image = analysis->image;
+    if (ha_is_generated(image, analysis->symbol) && address->number >= HA_LOWEST_ADDRESS)
+        return true;
     return address->from_pc ||
            (image->kind != HA_IMAGE_ELF && !image->position_independent && address->number >> 32);
 }

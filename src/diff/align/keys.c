@@ -42,7 +42,7 @@ static bool loads_address(const struct ha_instruction *row)
 
 static uint64_t mnemonic_key(const struct ha_instruction *row, const struct ha_item *item)
 {
-    ha_str name = ha_str_of(row->mnemonic);
+    ha_str name = ha_str_of(ha_plain_mnemonic(row));
     uint64_t hash = row->prefix ? fold_text(1, ha_str_of(row->prefix)) : 0;
     if (item->condition)
         return fold(hash, item->condition / 2u);

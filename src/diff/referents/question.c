@@ -88,6 +88,15 @@ static enum ha_answer weigh_data(const struct ha_reference *const references[HA_
     return HA_ANSWER_SAME;
 }
 
+/* A capture may lack the data of a library that both sides ran. Whole files speak for themselves.
+ */
+static bool is_same_build(const struct ha_question *question)
+{
+    const struct ha_image *a = question->users[HA_BASE].image, *b = question->users[HA_NEW].image;
+    return a->build_id && ha_compare_text(a->build_id, b->build_id) == 0 &&
+           !(a->data_ops && b->data_ops);
+}
+
 enum ha_answer ha_weigh_references(const struct ha_links *links,
                                    const struct ha_reference *const references[HA_SIDES],
                                    bool has_uses, struct ha_question *question, bool *is_open)
@@ -95,6 +104,9 @@ enum ha_answer ha_weigh_references(const struct ha_links *links,
     const struct ha_reference *a = references[HA_BASE], *b = references[HA_NEW];
     enum ha_sameness sameness = ha_compare_referents(links, &a->to, &b->to);
     *is_open = false;
+    if (is_same_build(question) && sameness != HA_REFERENTS_DIFFER && a->has_address &&
+        b->has_address && a->address == b->address)
+        return HA_ANSWER_SAME;
     if (sameness == HA_REFERENTS_UNKNOWN && (a->is_guess || b->is_guess))
         return a->address == b->address ? HA_ANSWER_SAME : HA_ANSWER_UNVERIFIED;
     if (has_uses && (!is_generated(question) || (a->datum && b->datum)))

@@ -34,12 +34,16 @@ ha_error *ha_copies_update(struct ha_program *program)
     struct ha_copies *copies = &program->copies;
     const struct ha_snapshots *snapshots = &copies->snapshots;
     uint64_t now = ha_now();
+    size_t known = copies->found.functions.count;
     TRY(ha_snapshots_update(&copies->snapshots, now));
     while (copies->sightings_asked < snapshots->sightings.count) {
         const struct ha_sighting *sighting = &snapshots->sightings.items[copies->sightings_asked++];
         TRY(ha_find_sampled_code(program, sighting->address, sighting->first, now));
     }
-    return NULL;
+    /* New code may point into new mappings, and the kernel announces only those of code. */
+    return copies->found.functions.count > known && !program->has_ended
+               ? ha_process_refresh(&program->process)
+               : NULL;
 }
 
 static bool is_vacant(const struct ha_image *image, const struct ha_symbol *symbol)

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 /* A branch that goes further than `NEAR_BYTES` is taken to leave the region. */
-enum { NEAR_BYTES = 1024, LONGEST_REGION = 8192, FIRST_TRY_BYTES = 512 };
+enum { NEAR_BYTES = 1024, LONGEST_REGION = 8192, FIRST_TRY_BYTES = 512, LONGEST_INSTRUCTION = 15 };
 
 struct span {
     uint64_t start, end;
@@ -58,7 +58,9 @@ static ha_error *find_span(struct ha_code_match *match, const struct ha_sighting
         request.size = HA_MIN(size, limit);
         *span = (struct span){sighting->address, sighting->address + 1};
         TRY(ha_decode(match->decoder, &request, &match->scratch, &code));
-        if (follow(&code, room, span) && span->end < request.address + request.size)
+        /* The last instruction may only be cut off. */
+        if (follow(&code, room, span) &&
+            span->end + LONGEST_INSTRUCTION < request.address + request.size)
             break;
     }
     span->end = HA_MIN(span->end, sighting->address + limit);

@@ -15,20 +15,24 @@ static bool parse_name(ha_str text, struct ha_name_parts *parts)
     return true;
 }
 
-/* The interpreter is made anew for each run, with addresses and data among its code. */
+/*
+ * The interpreter is made anew for each run, with addresses and data among its code. Adapters
+ * share one name, whatever signature they serve.
+ */
 static bool recognise(struct ha_symbol *symbol)
 {
     ha_str tier = ha_str_of(symbol->tier ? symbol->tier : "");
-    if (strcmp(symbol->name, "Interpreter") != 0)
+    if (strcmp(symbol->name, "Interpreter") != 0 && strcmp(symbol->name, "I2C/C2I adapters") != 0)
         return ha_str_starts(tier, "C1") || ha_str_starts(tier, "C2");
     symbol->varies = true;
     return true;
 }
 
-/* "Shop$$Lambda$14", "Shop$$Lambda/0x7f00c4", "lambda$main$0" */
+/* "Shop$$Lambda$14", "lambda$main$0", and a hidden class's address, as in "Shop$$Lambda/0x7f00c4"
+ */
 static bool precedes_counter(ha_str start)
 {
-    return ha_str_ends(start, "Lambda$") || ha_str_ends(start, "Lambda/0x") ||
+    return ha_str_ends(start, "Lambda$") || ha_str_ends(start, "/0x") ||
            (ha_str_ends(start, "$") && ha_str_has(start, "lambda$"));
 }
 

@@ -17,6 +17,7 @@ struct reader {
     ha_str last_statement;
     bool is_declared; /* the open function is, so all that is in it is code */
     bool in_inline_assembly;
+    bool in_code; /* no label or change of section has come since an instruction */
 };
 
 static void reader_deinit(struct reader *reader)
@@ -94,6 +95,7 @@ static void read_label(struct reader *reader, ha_str name)
 {
     struct ha_builder *builder = reader->builder;
     const struct ha_datum *datum = ha_find_datum(&builder->labels, name);
+    reader->in_code &= reader->in_inline_assembly;
     if (!starts_function(reader, name)) {
         if (datum && datum->is_table)
             ha_add_text(builder, HA_ITEM_TABLE, name);
@@ -159,6 +161,24 @@ static void read_mode(struct ha_builder *builder, ha_str directive, ha_str opera
         builder->stated_arch = ha_arch_mentioned(operands);
 }
 
+/* Numbers among the instructions are instructions that the assembler does not know. */
+static bool read_raw_code(struct reader *reader, ha_str line)
+{
+    ha_str rest = line, directive = ha_str_word(&rest);
+    if (ha_is_one_of(directive, ".section .pushsection .data .bss .rodata"))
+        reader->in_code = false;
+    else if (ha_is_one_of(directive, ".popsection .previous"))
+        reader->in_code = reader->in_inline_assembly;
+    bool is_code =
+        ha_str_starts(directive, ".ins") ||
+        (reader->in_code &&
+         ha_is_one_of(directive, ".byte .short .hword .value .2byte .word .long .4byte .quad"));
+    if (is_code && reader->is_declared)
+        ha_add_text(reader->builder, HA_ITEM_VERBATIM_ROW,
+                    ha_split_comment(line, reader->builder->stated_arch).instruction);
+    return is_code && reader->is_declared;
+}
+
 static void read_directive(struct reader *reader, ha_str line)
 {
     struct ha_builder *builder = reader->builder;
@@ -208,6 +228,7 @@ static void read_statement(struct reader *reader, ha_str line)
     else
         ha_add_loose_line(builder, line);
     reader->last_statement = line;
+    reader->in_code = true;
 }
 
 static void read_line(struct reader *reader, ha_str line)
@@ -215,10 +236,10 @@ static void read_line(struct reader *reader, ha_str line)
     ha_str name;
     while (ha_cut_assembly_label(&line, &name))
         read_label(reader, name);
-    if (ha_first(line) == '.')
-        read_directive(reader, line);
-    else
+    if (ha_first(line) != '.')
         read_statement(reader, line);
+    else if (!read_raw_code(reader, line))
+        read_directive(reader, line);
 }
 
 /* In inline assembly, a semicolon parts statements. A prefix stays with what it is before. */
@@ -256,7 +277,7 @@ static void read_assembly(struct ha_builder *builder)
     ha_gather_assembly_data(builder);
     for (ha_str line; ha_next_line(builder, &line);) {
         if (!ha_is_letter(ha_first(line)) && ha_str_ends(line, "APP"))
-            reader.in_inline_assembly = !ha_str_ends(line, "NO_APP");
+            reader.in_code = reader.in_inline_assembly = !ha_str_ends(line, "NO_APP");
         else if (reader.in_inline_assembly && !strchr("#/@", ha_first(line)))
             read_statements(&reader, line);
         else

@@ -7,6 +7,7 @@ struct region {
     size_t first_line, end_line; /* indexes of its rows' lines */
     uint32_t method;             /* the index of the first region of the same method */
     uint64_t address;
+    bool is_summary; /* a line of the table of methods, in place of rows */
     ha_str title, benchmark;
     uint16_t events[COLUMNS];
     unsigned event_count;
@@ -105,6 +106,44 @@ static void add_region(struct reader *reader, ha_str title)
     ha_builder_got(builder, ha_vec_push(&reader->regions, region));
 }
 
+/* Makes "C2, level 4  NAME, version 490" or "libjvm.so  NAME" the title that a region would have.
+ */
+static ha_str title_of_summary(struct ha_builder *builder, ha_str text)
+{
+    ha_str name = text;
+    if (ha_str_has(text, ", level "))
+        name = ha_after(text, ", level ");
+    else
+        ha_str_skip(&name, "runtime ");
+    ha_str_word(&name);
+    ha_str source = ha_str_slice(text, 0, text.size - name.size);
+    builder->scratch.size = 0;
+    if (ha_str_trim(name).size)
+        ha_putf(&builder->scratch, "%.*s, ", HA_STR_ARGS(ha_str_trim(source)));
+    ha_put_str(&builder->scratch, ha_str_trim(ha_str_trim(name).size ? name : source));
+    return ha_str_of(ha_keep_scratch(builder));
+}
+
+/* The table also has the methods whose regions were too cold to be printed. */
+static void add_summaries(struct reader *reader)
+{
+    struct ha_builder *builder = reader->builder;
+    for (ha_str line; ha_next_line(builder, &line) && !ha_str_starts(line, "....");) {
+        struct jmh_line parts = split_line(line);
+        if (!parts.percent_count || ha_str_starts(parts.text, "<..."))
+            continue;
+        struct region region = reader->next;
+        region.title = title_of_summary(builder, parts.text);
+        uint32_t known = ha_map_get(&reader->method_of_title, ha_hash_str(region.title),
+                                    reader->benchmark_count);
+        region.is_summary = true;
+        region.method = (uint32_t)reader->regions.count;
+        region.first_line = builder->line_number - 1;
+        if (known == HA_NONE || !reader->regions.items[known].address)
+            ha_builder_got(builder, ha_vec_push(&reader->regions, region));
+    }
+}
+
 /* "1: cycles (20822 events)" */
 static void read_column(struct reader *reader, ha_str line)
 {
@@ -159,6 +198,8 @@ static void find_regions(struct reader *reader)
             read_column(reader, line);
         } else if (is_region_heading(line) && ha_next_line(builder, &line)) {
             add_region(reader, method_title(line));
+        } else if (ha_str_starts(line, "....[Hottest Methods")) {
+            add_summaries(reader);
         } else if (split_line(line).is_row) {
             builder->line_number--;
             add_region(reader, ha_str_of(""));
@@ -214,21 +255,22 @@ static unsigned first_column(struct reader *reader, const struct region *region,
                             region->event_count - parts->percent_count);
 }
 
+/* Old versions do not say which events the columns are. */
+static uint16_t event_of(struct reader *reader, const struct region *region, unsigned column)
+{
+    return column < region->event_count
+               ? region->events[column]
+               : ha_event_index(reader->builder, ha_str_of(column ? "samples 2" : "samples"),
+                                HA_PERCENT_OF_TOTAL);
+}
+
 static void add_costs(struct reader *reader, const struct region *region,
                       const struct jmh_line *parts)
 {
-    static const char *const fallbacks[] = {"samples", "samples 2"};
     unsigned column = first_column(reader, region, parts);
-    for (unsigned i = 0; i < parts->percent_count; i++, column++) {
-        struct ha_cost cost = {1, parts->percents[i]};
-        if (column < region->event_count)
-            ha_add_cost(reader->builder, region->events[column], cost);
-        else if (column < HA_COUNT(fallbacks))
-            ha_add_cost(
-                reader->builder,
-                ha_event_index(reader->builder, ha_str_of(fallbacks[column]), HA_PERCENT_OF_TOTAL),
-                cost);
-    }
+    for (unsigned i = 0; i < parts->percent_count && column < HA_MAX(region->event_count, 2); i++)
+        ha_add_cost(reader->builder, event_of(reader, region, column++),
+                    (struct ha_cost){1, parts->percents[i]});
 }
 
 /* The VM writes its log as XML, and JMH leaves the entities in. */
@@ -286,6 +328,20 @@ static void read_region(struct reader *reader, const struct region *region)
     }
 }
 
+static void read_summary(struct reader *reader, const struct region *region)
+{
+    struct ha_builder *builder = reader->builder;
+    struct ha_listing *listing = builder->listing;
+    struct jmh_line parts = split_line(ha_skip_space(builder->lines->items[region->first_line]));
+    builder->draft.symbol.problem = "perfasm prints no region of it";
+    for (unsigned i = 0; i < HA_MIN(parts.percent_count, HA_MAX(region->event_count, 2)); i++) {
+        struct ha_listed_cost cost = {.symbol = (uint32_t)listing->image->symbols.count,
+                                      .event = event_of(reader, region, i),
+                                      .cost = {1, parts.percents[i]}};
+        ha_builder_got(builder, ha_vec_push(&listing->costs, cost));
+    }
+}
+
 static void read_profile(struct ha_builder *builder)
 {
     struct reader reader = {.builder = builder};
@@ -294,7 +350,7 @@ static void read_profile(struct ha_builder *builder)
     ha_vec_each (region, &reader.regions) {
         if (region == reader.regions.items || region->method != region[-1].method)
             begin_method(&reader, region);
-        read_region(&reader, region);
+        (region->is_summary ? read_summary : read_region)(&reader, region);
     }
     ha_vec_free(&reader.regions);
     ha_map_deinit(&reader.method_of_title);
