@@ -62,8 +62,9 @@ const char *ha_harness_of(const ha_subject *subject)
         if (name)
             return name;
     }
-    for (const struct ha_harness *harness = ha_harnesses; subject->runs.count && harness->name;
-         harness++) {
+    /* Mere percentages, as perfasm's, cannot be mistaken for times. */
+    bool has_counts = subject->events.count && ha_event_has_counts(&subject->events.items[0]);
+    for (const struct ha_harness *harness = ha_harnesses; has_counts && harness->name; harness++) {
         if (was_sampled(harness, subject) || is_linked_in(harness, subject))
             return harness->name;
     }

@@ -35,6 +35,9 @@ struct ha_memory_operand {
 
 struct ha_effect {
     enum ha_operation operation;
+    /* A row with a condition, which is not 0 then, does only HA_OP_OTHER for certain. */
+    uint16_t condition;
+    uint8_t operation_if_met;
     uint8_t destination, source, other; /* or HA_NO_REGISTER; `other` may be the pc */
     uint8_t shift;
     /*

@@ -28,6 +28,9 @@ enum ha_referent_kind {
     HA_REFERENT_KIND_COUNT
 };
 
+/* The name of a constant that points at something without one. */
+#define HA_NAMELESS_POINTER "(pointer)"
+
 /* What is at an address. The name is ready to print, and the same wherever the code is loaded. */
 struct ha_referent {
     enum ha_referent_kind kind;

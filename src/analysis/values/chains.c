@@ -41,6 +41,8 @@ void ha_mark_number_as_address(struct ha_instruction *row, bool in_memory)
 static bool is_named(const struct ha_instruction *row)
 {
     const struct ha_referent *to = &row->reference.to;
+    if (ha_compare_text(to->name, HA_NAMELESS_POINTER) == 0)
+        return false;
     return (to->name && to->kind != HA_REFERENT_CONSTANT) || to->kind == HA_REFERENT_TABLE ||
            row->target != HA_NONE || (row->address_part && to->name);
 }
@@ -171,6 +173,9 @@ ha_error *ha_name_indirect_branches(struct ha_analysis *analysis, const struct h
         struct ha_instruction *row = &analysis->code->rows[index];
         const struct ha_step *step = &steps[index];
         enum ha_value_kind through = ha_value_of(steps, step->branches).kind;
+        /* A linker's veneer loads the pc from the word after it. */
+        if (row->indirect && step->value.literal && row->reference.to.kind == HA_REFERENT_CODE)
+            ha_attach_to_chain(analysis, steps, index, &row->reference, true);
         if (!row->indirect || row->reference.to.name)
             continue;
         if (step->effect.memory.present && step->effect.memory.base != HA_NO_REGISTER &&

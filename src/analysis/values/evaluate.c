@@ -211,9 +211,13 @@ static struct ha_value entry_shifted(struct ha_value value, unsigned shift)
     return value;
 }
 
-static uint32_t input(const uint32_t *registers, unsigned family)
+/* What was made under a condition is known only to the rows under the same one. */
+static uint32_t input(const struct ha_step *steps, const struct ha_effect *effect,
+                      const uint32_t *registers, unsigned family)
 {
-    return family < HA_FIRST_VECTOR_REGISTER ? registers[family] : HA_NONE;
+    uint32_t maker = family < HA_FIRST_VECTOR_REGISTER ? registers[family] : HA_NONE;
+    unsigned condition = maker == HA_NONE ? 0 : steps[maker].effect.condition;
+    return !condition || condition == effect->condition ? maker : HA_NONE;
 }
 
 /* Adding 0 to a page completes an address, unless the page is just being moved elsewhere. */
@@ -235,19 +239,19 @@ static struct ha_value value_made(const struct ha_analysis *analysis, const stru
 {
     const struct ha_instruction *row = &analysis->code->rows[index];
     const struct ha_effect *effect = &steps[index].effect;
-    uint32_t source = input(registers, effect->source);
+    uint32_t source = input(steps, effect, registers, effect->source);
     switch (effect->operation) {
     case HA_OP_SET:
         return value_set(row, effect);
     case HA_OP_INSERT:
-        return value_inserted(steps, input(registers, effect->destination), effect);
+        return value_inserted(steps, input(steps, effect, registers, effect->destination), effect);
     case HA_OP_ADD:
         if (effect->extension)
             return extended(ha_value_of(steps, source), effect);
         return finds_the_got(analysis, row, effect) ? steps[analysis->code->row_count].value
                                                     : offset_by(steps, source, effect->value);
     case HA_OP_ADD_REGISTER:
-        return value_added(steps, effect, source, input(registers, effect->other));
+        return value_added(steps, effect, source, input(steps, effect, registers, effect->other));
     case HA_OP_SHIFT:
         return entry_shifted(ha_value_of(steps, source), effect->shift);
     case HA_OP_LOAD:
@@ -263,14 +267,16 @@ uint32_t ha_evaluate(const struct ha_analysis *analysis, struct ha_step *steps, 
     struct ha_step *step = &steps[index];
     const struct ha_effect *effect = &step->effect;
     const struct ha_instruction *row = &analysis->code->rows[index];
-    step->base = effect->memory.present ? input(registers, effect->memory.base) : HA_NONE;
-    step->index = effect->memory.present ? input(registers, effect->memory.index) : HA_NONE;
-    step->branches = input(registers, effect->branches);
+    step->base =
+        effect->memory.present ? input(steps, effect, registers, effect->memory.base) : HA_NONE;
+    step->index =
+        effect->memory.present ? input(steps, effect, registers, effect->memory.index) : HA_NONE;
+    step->branches = input(steps, effect, registers, effect->branches);
     if (effect->operation == HA_OP_OTHER || effect->operation == HA_OP_COMPARE)
         return HA_NONE;
-    if (is_copy(steps, row, effect, input(registers, effect->source))) {
+    if (is_copy(steps, row, effect, input(steps, effect, registers, effect->source))) {
         step->value = unknown;
-        return input(registers, effect->source);
+        return effect->condition ? HA_NONE : input(steps, effect, registers, effect->source);
     }
     struct ha_value value = value_made(analysis, steps, index, registers);
     if (analysis->image->relocatable && row->reference.to.kind)

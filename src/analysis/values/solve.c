@@ -40,9 +40,12 @@ ha_error *ha_prepare_steps(const struct ha_analysis *analysis, struct ha_step **
     const struct ha_code *code = analysis->code;
     NEED(*steps = ha_arena_new(analysis->arena, struct ha_step, (size_t)code->row_count + 1));
     for (uint32_t row = 0; row < code->row_count; row++) {
-        ha_effect_of(code->syntax, &code->rows[row], &(*steps)[row].effect);
+        struct ha_effect *effect = &(*steps)[row].effect;
+        ha_effect_of(code->syntax, &code->rows[row], effect);
+        if (effect->operation_if_met && effect->operation_if_met != HA_OP_COMPARE)
+            effect->operation = effect->operation_if_met;
         if (code->rows[row].target != HA_NONE && code->rows[row].flow == HA_FLOW_NEXT)
-            take_label_address(code, &code->rows[row], &(*steps)[row].effect);
+            take_label_address(code, &code->rows[row], effect);
     }
     (*steps)[code->row_count].value = (struct ha_value){.kind = HA_VALUE_CONSTANT,
                                                         .number = analysis->image->global_pointer,

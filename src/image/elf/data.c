@@ -28,6 +28,13 @@ static bool is_one_object(const struct ha_mark *mark)
     return mark && mark->size && !ha_str_ends(ha_str_of(mark->name), "*");
 }
 
+/* The program is module 1. The loader fills in the number of a library. */
+static bool is_module_cell(const struct ha_binary *binary, uint64_t address)
+{
+    struct ha_pointer pointer = ha_binary_pointer_at(binary, address);
+    return !pointer.has_target && !pointer.name && (pointer.is_relocated || pointer.target == 1);
+}
+
 static void find_bounds(const struct ha_binary *binary, const struct ha_section *section,
                         struct ha_data *data)
 {
@@ -35,7 +42,9 @@ static void find_bounds(const struct ha_binary *binary, const struct ha_section 
     size_t next = ha_vec_first_from(&binary->marks, data->address + 1);
     uint64_t merged = binary->image->relocatable ? merged_size(section, data->address) : 0;
     if (ha_section_is_got(section)) {
-        data->size = binary->file.word_size;
+        /* A thread-local variable has two cells, of which the first holds a module's number. */
+        bool is_pair = is_module_cell(binary, data->address);
+        data->size = (1u + is_pair) * binary->file.word_size;
     } else if (is_one_object(mark) && ha_section_holds(section, mark->address)) {
         data->address = mark->address;
         data->size = mark->size;

@@ -243,7 +243,7 @@ ha_error *ha_refer_to_got_cell(struct ha_arena *arena, struct ha_referent *refer
 ha_error *ha_refer_to_pointer(struct ha_arena *arena, struct ha_referent *referent)
 {
     HA_AUTO_FREE struct ha_buffer name = {0};
-    ha_put(&name, referent->name && !referent->positional ? "&" : "(pointer)");
+    ha_put(&name, referent->name && !referent->positional ? "&" : HA_NAMELESS_POINTER);
     if (!referent->positional)
         ha_put_referent_name(&name, referent);
     *referent =

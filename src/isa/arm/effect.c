@@ -158,6 +158,9 @@ void ha_arm_effect(const struct ha_statement *statement, struct ha_effect *effec
     if (effect->destination == HA_REGISTER_PC && effect->operation == HA_OP_ADD)
         effect->branches = effect->source;
     /* Under a condition, the destination is one of two values afterwards. */
-    if (split.conditional && effect->destination != HA_REGISTER_PC)
+    effect->condition = split.conditional;
+    if (split.conditional && effect->destination != HA_REGISTER_PC) {
+        effect->operation_if_met = effect->operation;
         effect->operation = HA_OP_OTHER;
+    }
 }
