@@ -167,15 +167,26 @@ static ha_error *name_call_through_register(struct ha_analysis *analysis,
     return NULL;
 }
 
+/* A linker's veneer loads the pc from the word after it. */
+static void name_own_cell(const struct ha_analysis *analysis, const struct ha_instruction *jump)
+{
+    uint32_t index = ha_row_starting_at(analysis, jump->reference.address);
+    struct ha_instruction *cell = index == HA_NONE ? NULL : &analysis->code->rows[index];
+    if (cell && ha_instruction_is_data(cell) && jump->reference.to.name && !is_named(cell)) {
+        ha_mark_number_as_address(cell, false);
+        cell->reference = (struct ha_reference){HA_USE_VALUE, .to = jump->reference.to};
+        cell->address_part = true;
+    }
+}
+
 ha_error *ha_name_indirect_branches(struct ha_analysis *analysis, const struct ha_step *steps)
 {
     for (uint32_t index = 0; index < analysis->code->row_count; index++) {
         struct ha_instruction *row = &analysis->code->rows[index];
         const struct ha_step *step = &steps[index];
         enum ha_value_kind through = ha_value_of(steps, step->branches).kind;
-        /* A linker's veneer loads the pc from the word after it. */
-        if (row->indirect && step->value.literal && row->reference.to.kind == HA_REFERENT_CODE)
-            ha_attach_to_chain(analysis, steps, index, &row->reference, true);
+        if (row->indirect && row->reference.use == HA_USE_CELL && row->reference.has_address)
+            name_own_cell(analysis, row);
         if (!row->indirect || row->reference.to.name)
             continue;
         if (step->effect.memory.present && step->effect.memory.base != HA_NO_REGISTER &&

@@ -229,6 +229,8 @@ static ha_error *add_to_last_row(struct walk *walk, const struct ha_draft_item *
     case HA_ITEM_ORIGIN:
         return add_origin(walk, walk->last, item->text);
     case HA_ITEM_TABLE:
+        /* Arm jumps by the table under a condition, and goes to the default case after that. */
+        extra -= code->row_count > 1 && !walk->last->indirect && walk->last[-1].indirect;
         extra->table = item->text;
         return NULL;
     case HA_ITEM_RELOCATION:
