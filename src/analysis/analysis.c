@@ -5,6 +5,7 @@
 void ha_analysis_deinit(struct ha_analysis *analysis)
 {
     ha_vec_free(&analysis->misread);
+    ha_map_deinit(&analysis->jump_tables);
 }
 
 ha_error *ha_analyse(struct ha_analysis *analysis)

@@ -1,6 +1,7 @@
 /* From bare rows to a finished listing. */
 #pragma once
 
+#include "base/map.h"
 #include "model/subject.h"
 
 /* Bytes of a function, by offset. */
@@ -21,6 +22,7 @@ struct ha_analysis {
      * Constants and tables that lie in the function's own bytes but were decoded as instructions.
      */
     HA_VEC(struct ha_data_range) misread;
+    struct ha_map jump_tables; /* by address: whether an entry leads out of the function */
 };
 
 void ha_analysis_deinit(struct ha_analysis *analysis);

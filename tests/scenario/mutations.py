@@ -93,7 +93,7 @@ CODE = {
     "local that is passed": "int a = x, b = -x; use(&a); use(&b); use(&«a|b»); return a;",
     "static local": "APART int n(int x) { if (x & 1) { static int c = 1; return «c++|c += 2»; } "
         "static int c = 9; return c++; }|||return n(x);",
-    "thread-local": "__thread int a = 1, b = 2;|||return «a|b»;",
+    "thread-local": "__thread int a = 1, b = 2;|||return a + 3 * «a|b»;",
     "swapped cases": f"switch (x) {{ case «0|1»: return g0(x) + 9; case «1|0»: return g1(x) + 8; "
         f"{CASES} }} return 0;",
     "case that joins another": f"switch (x) {{ case 0: «case 8:|» return g0(x) + 9; "

@@ -62,7 +62,7 @@ def test_the_verdict_and_what_explains_it(captures):
     assert sum(result["per_run"]["new"]) / 4 == pytest.approx(result["cost"]["new"], rel=1e-4)
     assert [(function(result, name)["status"], function(result, name)["verdict"])
             for name in ("edited", "counted")] == [("changed", "slower"), ("identical", "slower")]
-    assert function(result, "rare")["status"] == "not-sampled"
+    assert function(result, "rare")["status"] == "identical"
     assert report("diff", *runs(captures, "new", "old"))["verdict"] == "faster"
 
 
@@ -79,7 +79,7 @@ def test_rows_blocks_and_loops_add_up_over_all_runs(captures):
 def test_the_text_leads_with_the_verdict(captures):
     text = hotasm("diff", *runs(captures)).stdout
     assert "slower" in text.splitlines()[0] and "4 runs each" in text.splitlines()[0]
-    assert "same code" in text and "not sampled in base" in text
+    assert "same code" in text and "not sampled" not in text
     assert any("+" in line and "div" in line for line in text.splitlines())
 
 
@@ -139,4 +139,6 @@ def test_functions_of_one_name_in_two_libraries_stay_apart(tmp_path):
     hotasm("record", "-o", tmp_path / "base", "--", program)
     hotasm("record", "-o", tmp_path / "new", "--", program, "other")
     result = report("diff", "-f", "work", tmp_path / "base", tmp_path / "new")
-    assert [pair["status"] for pair in result["functions"]] == ["not-sampled"] * 2
+    assert sorted((pair["status"], pair["base"]["object"], pair["new"]["object"])
+                  for pair in result["functions"]) == [("identical", "one.so", "one.so"),
+                                                       ("identical", "two.so", "two.so")]

@@ -83,25 +83,35 @@ static ha_error *close_bounds(struct ha_data_finder *finder, const struct ha_ima
 }
 
 /* The table ends at the first entry that leads nowhere. */
-static ha_error *link_offsets(const struct ha_view *view, bool big_endian, struct ha_arena *arena,
-                              struct ha_data *data)
+static ha_error *link_offsets(const struct ha_view *view, bool big_endian, uint64_t base,
+                              struct ha_arena *arena, struct ha_data *data)
 {
     struct ha_data_link *links =
         ha_arena_new(arena, struct ha_data_link, data->size / OFFSET_BYTES);
     NEED(data->links = links);
     struct ha_cursor entries = {data->bytes, data->size, big_endian};
     for (; entries.left >= OFFSET_BYTES; data->link_count++) {
-        uint64_t target = data->address + (uint64_t)ha_sign_extend(ha_read_u32(&entries), 32);
+        uint64_t target = base + (uint64_t)ha_sign_extend(ha_read_u32(&entries), 32);
         struct ha_data_link *link = &links[data->link_count];
         *link = (struct ha_data_link){
             (uint64_t)OFFSET_BYTES * data->link_count, OFFSET_BYTES, {HA_USE_VALUE, true, target}};
         TRY(ha_view_name(view, target, HA_USE_VALUE, arena, &link->to.to));
-        if (target == data->address || !link->to.to.kind)
+        if (target == base || !link->to.to.kind)
             break;
     }
     if (data->link_count && data->bounds == HA_DATA_OPEN)
         data->size = (uint64_t)OFFSET_BYTES * data->link_count;
     return NULL;
+}
+
+/* Whether the first entry is the distance from `base` to a place in the code that uses it. */
+static bool leads_back(struct ha_data_user user, const struct ha_data *data, uint64_t base)
+{
+    struct ha_cursor entries = {data->bytes, data->size, user.image->big_endian};
+    uint64_t target = base + (uint64_t)ha_sign_extend(ha_read_u32(&entries), 32);
+    return !entries.failed && !user.image->relocatable && data->bounds != HA_DATA_PART &&
+           data->is_constant && target - user.symbol->address < user.symbol->size &&
+           base - user.symbol->address >= user.symbol->size;
 }
 
 static ha_error *find_in_file(struct ha_data_finder *finder, struct ha_data_user user,
@@ -126,8 +136,14 @@ static ha_error *find_in_file(struct ha_data_finder *finder, struct ha_data_user
     if (!data->bytes || (!data->is_constant && data->size > HA_LARGEST_COMPARED_VARIABLE))
         return NULL;
     TRY(image->data_ops->add_links(&view, arena, data));
-    return use.is_offsets && !data->link_count ? link_offsets(&view, image->big_endian, arena, data)
-                                               : NULL;
+    if (data->link_count)
+        return NULL;
+    if (ha_traits_of(image->arch)->uses_got_register && image->has_global_pointer &&
+        leads_back(user, data, image->global_pointer))
+        return link_offsets(&view, image->big_endian, image->global_pointer, arena, data);
+    return use.is_offsets || leads_back(user, data, data->address)
+               ? link_offsets(&view, image->big_endian, data->address, arena, data)
+               : NULL;
 }
 
 ha_error *ha_find_data(struct ha_data_finder *finder, struct ha_data_user user,

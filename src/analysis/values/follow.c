@@ -89,6 +89,7 @@ ha_error *ha_follow_registers(struct ha_analysis *analysis)
         TRY(ha_name_indirect_branches(analysis, steps));
     if (builds_addresses)
         TRY(ha_fold_addresses(analysis, steps));
+    ha_name_other_table_uses(analysis);
     if (has_data)
         ha_note_table_uses(analysis, steps);
     return NULL;

@@ -199,8 +199,12 @@ ha_error *ha_find_tables(struct ha_analysis *analysis, const struct ha_step *ste
         if (search.cases.count > before || table.kind != HA_VALUE_ENTRY)
             continue;
         TRY(read_table(&search, row, &table));
-        if (search.cases.count > before)
-            name_table(&search, row, &table);
+        if (search.cases.count == before)
+            continue;
+        name_table(&search, row, &table);
+        uint32_t *leaves = ha_map_place(&analysis->jump_tables, table.table, 0);
+        NEED(leaves);
+        *leaves = search.leaves;
     }
     *found = search.cases.count > code->case_count;
     if (*found) {
@@ -208,4 +212,21 @@ ha_error *ha_find_tables(struct ha_analysis *analysis, const struct ha_step *ste
         code->case_count = (uint32_t)search.cases.count;
     }
     return NULL;
+}
+
+void ha_name_other_table_uses(const struct ha_analysis *analysis)
+{
+    const struct ha_code *code = analysis->code;
+    for (uint32_t i = 0; analysis->jump_tables.count && i < code->row_count; i++) {
+        struct ha_reference *reference = &code->rows[i].reference;
+        bool is_nameless =
+            reference->to.kind == HA_REFERENT_UNNAMED || reference->to.kind == HA_REFERENT_STRING;
+        uint32_t leaves = is_nameless && reference->has_address
+                              ? ha_map_get(&analysis->jump_tables, reference->address, 0)
+                              : HA_NONE;
+        if (leaves != HA_NONE) {
+            reference->to = (struct ha_referent){HA_REFERENT_TABLE};
+            code->rows[i].to_partial_table = leaves;
+        }
+    }
 }

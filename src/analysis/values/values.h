@@ -81,6 +81,9 @@ uint32_t ha_evaluate(const struct ha_analysis *analysis, struct ha_step *steps, 
 HA_CHECKED ha_error *ha_find_tables(struct ha_analysis *analysis, const struct ha_step *steps,
                                     bool *found);
 
+/* Names the tables in the rows that take their addresses again, or from the GOT. */
+void ha_name_other_table_uses(const struct ha_analysis *analysis);
+
 /* indexed.c */
 
 /* Whether it takes the address of some data, and then reads through an index. */

@@ -16,7 +16,7 @@ struct search {
     struct ha_diff_state *state;
     int side; /* that is searched */
     HA_VEC(struct wish) wishes;
-    struct ha_map wish_of_stem;
+    struct ha_map wish_of_stem, paired_binaries;
     struct ha_text_map own_binaries, searched; /* by their names; by their build ids */
 };
 
@@ -24,6 +24,7 @@ static void search_deinit(struct search *search)
 {
     ha_vec_free(&search->wishes);
     ha_map_deinit(&search->wish_of_stem);
+    ha_map_deinit(&search->paired_binaries);
     ha_text_map_deinit(&search->own_binaries);
     ha_text_map_deinit(&search->searched);
 }
@@ -77,6 +78,19 @@ static bool is_wanted(const struct search *search, const struct ha_image *image)
     return false;
 }
 
+static uint64_t name_key(const struct ha_image *image)
+{
+    return ha_mix_text(0, image->name);
+}
+
+/* By its name, or by functions that are paired already. */
+static bool stands_for(const struct search *search, const struct ha_image *image,
+                       const struct ha_image *other)
+{
+    return strcmp(image->name, other->name) == 0 ||
+           ha_map_get(&search->paired_binaries, name_key(image), name_key(other)) != HA_NONE;
+}
+
 /* A capture holds few of a binary's functions, but the binary may still be there. */
 static ha_error *search_binary(struct search *search, const ha_subject *subject,
                                const struct ha_image *image)
@@ -91,20 +105,20 @@ static ha_error *search_binary(struct search *search, const ha_subject *subject,
     NEED(!whole || ha_vec_push(&search->state->opened, whole));
     bool has_all_names = search_image(search, whole ? whole : image) && (whole || image->data_ops);
     ha_vec_each (wish, &search->wishes)
-        wish->was_sought |= has_all_names && may_hold(search, image, wish->unit);
+        wish->was_sought |= has_all_names && stands_for(search, image, wish->unit->function->image);
     return NULL;
 }
 
 /* False if that code is a unit already, which other steps may pair. */
 static bool is_free(const struct wish *wish, const struct ha_map *taken)
 {
-    return ha_map_get(taken, ha_mix_text(0, wish->image->name), wish->symbol->address) == HA_NONE;
+    return ha_map_get(taken, name_key(wish->image), wish->symbol->address) == HA_NONE;
 }
 
 static ha_error *take(struct ha_map *taken, const struct ha_image *image,
                       const struct ha_symbol *symbol)
 {
-    uint32_t *place = ha_map_place(taken, ha_mix_text(0, image->name), symbol->address);
+    uint32_t *place = ha_map_place(taken, name_key(image), symbol->address);
     NEED(place);
     *place = 0;
     return NULL;
@@ -147,6 +161,12 @@ static ha_error *make_wishes(struct search *search, const ha_unit_list *alone)
             ha_text_map_place(&search->own_binaries, ha_str_of(unit->function->image->name));
         NEED(place);
         *place = unit->binary_key ? 0 : *place;
+        if (unit->partner) {
+            NEED(place = ha_map_place(&search->paired_binaries,
+                                      name_key(unit->partner->function->image),
+                                      name_key(unit->function->image)));
+            *place = 0;
+        }
     }
     ha_vec_each (unit, alone) {
         const struct ha_function *function = (*unit)->function;

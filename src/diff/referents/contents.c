@@ -58,6 +58,24 @@ static ha_error *note_difference(struct walk *walk, uint64_t offset, enum ha_ans
     return ha_add_change(&walk->inquiry->arena, finding_of(walk), walk->data, offset);
 }
 
+static bool is_text(const struct ha_data *data)
+{
+    enum { LOOKED_AT = 256 };
+    for (uint64_t at = 0; at < HA_MIN(data->size, LOOKED_AT); at++) {
+        if (byte_at(data, at) > '~')
+            return false;
+    }
+    return true;
+}
+
+/* What follows a string's NUL may be more of its text. Other bytes there are likelier another's. */
+static bool may_be_neighbour(const struct walk *walk, uint64_t offset)
+{
+    uint32_t text_size = finding_of(walk)->question.uses[HA_BASE].text_size;
+    return walk->data->bounds == HA_DATA_OPEN && text_size && offset > text_size &&
+           !is_text(&walk->data[HA_BASE]);
+}
+
 static ha_error *compare_bytes(struct walk *walk, uint64_t from, uint64_t to)
 {
     const struct ha_data *a = &walk->data[HA_BASE], *b = &walk->data[HA_NEW];
@@ -67,7 +85,8 @@ static ha_error *compare_bytes(struct walk *walk, uint64_t from, uint64_t to)
     uint64_t step = finding_of(walk)->entry_size;
     for (uint64_t at = from; at < to; at++) {
         if (byte_at(a, at) != byte_at(b, at)) {
-            TRY(note_difference(walk, at, HA_ANSWER_DIFFERS));
+            TRY(note_difference(
+                walk, at, may_be_neighbour(walk, at) ? HA_ANSWER_UNVERIFIED : HA_ANSWER_DIFFERS));
             at += step - 1 - at % step;
         }
     }
@@ -84,12 +103,36 @@ static ha_error *depend_on(struct walk *walk, const struct ha_question *question
     return NULL;
 }
 
+static bool is_inside(const struct ha_reference *reference)
+{
+    return reference->to.name && reference->to.offset;
+}
+
+/*
+ * Without relocations, any number may pass for a pointer. It is none if it stays the same while
+ * what lies there does not, or if the code reads it in smaller parts.
+ */
+static bool is_same_number(const struct walk *walk, const struct ha_data_link *a,
+                           const struct ha_data_link *b)
+{
+    unsigned read = finding_of(walk)->question.uses[HA_BASE].entry_size;
+    const struct ha_image *image = finding_of(walk)->question.users[HA_BASE].image;
+    if (image->position_independent || image->relocatable || !a->to.has_address ||
+        !b->to.has_address || a->to.address != b->to.address)
+        return false;
+    bool is_same_place =
+        a->to.to.offset == b->to.to.offset && ha_compare_text(a->to.to.name, b->to.to.name) == 0;
+    return (read && read < a->size) || (!is_same_place && (is_inside(&a->to) || is_inside(&b->to)));
+}
+
 static ha_error *compare_links(struct walk *walk, const struct ha_data_link *a,
                                const struct ha_data_link *b)
 {
     struct ha_question question = finding_of(walk)->question;
     const struct ha_reference *references[] = {&a->to, &b->to};
     bool is_open;
+    if (is_same_number(walk, a, b))
+        return NULL;
     question.is_witness = finding_of(walk)->witnesses;
     question.function = NULL;
     for (int side = 0; side < HA_SIDES; side++)

@@ -64,6 +64,16 @@ static bool is_cell_of_object(const struct ha_binary *binary, uint64_t address)
            ha_object_symbol_of_cell(binary, address);
 }
 
+/* Unwind tables, and the cell at the start of the GOT, only describe the file's layout. */
+static bool is_linkers_own(const struct ha_binary *binary, const struct ha_section *section,
+                           uint64_t address)
+{
+    return ha_str_starts(ha_str_of(section->name), ".eh_frame") ||
+           ha_str_starts(ha_str_of(section->name), ".ARM.exidx") ||
+           (ha_section_is_got(section) &&
+            address == ha_elf_dynamic_value(&binary->file, DT_PLTGOT));
+}
+
 static void find_data(const struct ha_view *view, uint64_t address, struct ha_data *data)
 {
     static const uint8_t empty_cell[8];
@@ -74,7 +84,7 @@ static void find_data(const struct ha_view *view, uint64_t address, struct ha_da
     if (is_cell_of_object(binary, address))
         *data = (struct ha_data){address, binary->file.word_size, HA_DATA_WHOLE, true,
                                  .bytes = empty_cell};
-    if (!section)
+    if (!section || is_linkers_own(binary, section, address))
         return;
     find_bounds(binary, section, data);
     data->is_plain = ha_str_starts(ha_str_of(section->name), ".rodata");

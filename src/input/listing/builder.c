@@ -92,7 +92,7 @@ struct ha_symbol *ha_end_function(struct ha_builder *builder)
     struct ha_draft *draft = &builder->draft;
     size_t count = image->symbols.count;
     if (!builder->error)
-        builder->error = finish_draft(builder);
+        ha_builder_fail(builder, finish_draft(builder));
     draft->items.count = 0;
     *draft = (struct ha_draft){.items = draft->items};
     return image->symbols.count > count ? &ha_vec_last(&image->symbols) : NULL;

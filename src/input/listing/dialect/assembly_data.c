@@ -63,13 +63,22 @@ bool ha_cut_assembly_label(ha_str *line, ha_str *name)
     return true;
 }
 
+/* "1f" is a label. More letters are the text of a page that the listing was copied from. */
+static bool ends_number(ha_str rest)
+{
+    rest = ha_skip_space(rest);
+    return !rest.size ||
+           (ha_is_letter(ha_first(rest)) && ha_is_letter(ha_first(ha_str_from(rest, 1))));
+}
+
 /* A number, or an expression whose first label is what it points to. */
 static void add_value(struct gatherer *gatherer, ha_str text, unsigned size)
 {
     ha_str digits = text;
     bool negative = ha_str_skip(&digits, "-");
     uint64_t value;
-    if (ha_str_number(&digits, ha_str_skip(&digits, "0x") ? 16 : 10, &value) && !digits.size) {
+    if (ha_str_number(&digits, ha_str_skip(&digits, "0x") ? 16 : 10, &value) &&
+        ends_number(digits)) {
         ha_datum_add_number(gatherer->labels, negative ? -value : value, size);
         return;
     }
