@@ -4,10 +4,15 @@ Each source defines `long f(int x)`. `«a|b»` is a in the base and b in the new
 is a seeded number.
 """
 
+import json
+import multiprocessing
 import random
 import re
 import subprocess
+import sys
+import tempfile
 from itertools import product
+from pathlib import Path
 
 ARCHES = {"x86_64": "", "aarch64": "aarch64-linux-gnu", "arm": "arm-linux-gnueabihf"}
 TARGETS = list(product(("gcc", "clang"), ARCHES))
@@ -233,3 +238,17 @@ def hidden_forms(hotasm, folder, kind, compiler, arch, seed):
     return [f"{kind}: {compiler} {arch} {' '.join(flags)} {form}" for form in FORMS
             if subprocess.run([hotasm, "diff", "--fail-on", "changed", folder / f"base{form}",
                                folder / f"new{form}"], capture_output=True).returncode != 1]
+
+
+def try_in_new_folder(job):
+    with tempfile.TemporaryDirectory() as folder:
+        return hidden_forms(sys.argv[1], Path(folder), *job)
+
+
+if __name__ == "__main__":
+    # mutations.py HOTASM SEED...: tries every kind on every target.
+    jobs = [(kind, *target, int(seed))
+            for seed in sys.argv[2:] for kind in KINDS for target in TARGETS]
+    with multiprocessing.Pool() as pool:
+        hidden = [form for forms in pool.imap(try_in_new_folder, jobs) for form in forms]
+    print(json.dumps({"kinds": len(KINDS), "pairs": len(jobs) * len(FORMS), "hidden": hidden}))

@@ -75,13 +75,14 @@ static bool has_c_strings(const struct ha_view *view)
     return !is_rust && !binary->has_counted_strings;
 }
 
-/* The bytes of an address such as 0x40655a are text too. */
+/* The bytes of an address such as 0x40655a are text too. lld starts 64-bit programs at 0x200000. */
 static bool is_fixed_pointer(const struct ha_binary *binary, uint64_t address)
 {
     if (binary->image->position_independent || address % binary->file.word_size)
         return false;
     struct ha_pointer pointer = ha_binary_pointer_at(binary, address);
-    return pointer.has_target && pointer.target >> 16 >= 0x40;
+    return pointer.has_target &&
+           pointer.target >> 16 >= (binary->file.word_size == 8 ? 0x20 : 0x40);
 }
 
 /* Compilers give these strings numbered names, which say less than their text. */

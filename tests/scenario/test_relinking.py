@@ -1,0 +1,65 @@
+"""The same objects, linked in another order, are no change."""
+
+import random
+import shutil
+
+import pytest
+
+from support import compile_c, hotasm, need, report, tool
+
+FILES, FUNCTIONS_IN_A_FILE = 20, 100
+
+# Each takes its own name, two other functions and three numbers.
+BODIES = [
+    "switch (x) {{ case 0: return {f}(1) + {a}; case 1: return {g}(2); case 2: return {f}(x) * {b}; "
+    "case 3: puts(\"case {c}\"); return 1; case 4: return {g}(7) - 1; }} return 0;",
+    "switch (x) {{ case 0: return {a}; case 1: return {b}; case 2: return 7; case 3: return {c}; "
+    "case 4: return 9; }} return -1;",
+    "static const int t[] = {{{a}, {b}, {c}, 4, 5, 6, 7, 8}}; return t[x & 7] + {f}(x);",
+    "static const char *const t[] = {{\"a{a}\", \"b{b}\", \"\", \"shared\"}}; return puts(t[x & 3]);",
+    "static int (*const t[])(int) = {{{f}, {g}, {f}, {name}}}; return t[x & 3](x - {a});",
+    "static int calls, last = {a}; calls += last; last = x; return calls;",
+    "static int t[64]; int s = 0; for (int i = 0; i < 64; i++) s += t[i] += {f}(i); return s;",
+    "return (int)(x * {a}.25 + {b}.5) + {g}(x);",
+    "return printf(\"%d of {a}\\n\", x) + puts(\"shared\");",
+    "counters[{c} % 16] += x; return total += {a};",
+    "return x + 1;",
+    "return {f}(x + 1);",
+]
+
+
+def source_of(file, chance):
+    count = FILES * FUNCTIONS_IN_A_FILE
+    lines = ["#include <stdio.h>", "extern int counters[16], total;",
+             "int " + ", ".join(f"f{i}(int)" for i in range(count)) + ";"]
+    for i in range(file * FUNCTIONS_IN_A_FILE, (file + 1) * FUNCTIONS_IN_A_FILE):
+        names = dict(zip(("name", "f", "g"), (f"f{k}" for k in (i, *chance.sample(range(count), 2)))))
+        numbers = {letter: chance.randrange(1, 500) for letter in "abc"}
+        lines.append(f"int f{i}(int x) {{ {chance.choice(BODIES).format(**names, **numbers)} }}")
+    return "\n".join(lines)
+
+
+@pytest.fixture(scope="module", params=["-fPIE", "-fno-pie"])
+def objects(request, tmp_path_factory):
+    folder, chance = tmp_path_factory.mktemp("relinking"), random.Random(1)
+    sources = [source_of(file, chance) for file in range(FILES)]
+    sources.append("int counters[16], total, f0(int); int main(int c) { return f0(c); }")
+    return request.param, [
+        compile_c(folder / f"{i}.o", source, "-c", "-w", "-fno-inline", request.param)
+        for i, source in enumerate(sources)]
+
+
+@pytest.mark.parametrize("linker", ["bfd", "lld"])
+def test_another_order_changes_no_function(tmp_path, objects, linker):
+    need(f"ld.{linker}")
+    flag, files = objects
+    for name, order in (("one", files), ("two", random.Random(2).sample(files, len(files)))):
+        tool("gcc", f"-fuse-ld={linker}", "-pie" if flag == "-fPIE" else "-no-pie", "-o",
+             tmp_path / name, *order)
+    hotasm("diff", "--fail-on", "changed", tmp_path / "one", tmp_path / "two")
+    for name in ("one", "two"):
+        tool("strip", shutil.copy(tmp_path / name, tmp_path / f"{name}.stripped"))
+    totals = report("diff", tmp_path / "one.stripped", tmp_path / "two.stripped")["totals"]
+    unchanged = totals["identical"] + totals["equivalent"]
+    assert unchanged + totals["unverified"] == sum(totals.values()) > 2000, totals
+    assert totals["unverified"] <= 0.005 * unchanged
