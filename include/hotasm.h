@@ -398,7 +398,15 @@ typedef struct hotasm_diff_row {
     double cost[2];
     size_t twin;       /* the other diff row of an instruction that moved */
     unsigned operands; /* bit N is set if operand N differs */
+    int is_unverified; /* what it refers to may or may not be the same */
+    size_t data_count; /* of the entries that differ in the data that it refers to */
 } hotasm_diff_row;
+
+typedef struct hotasm_data_change {
+    size_t size;
+    const char *entry; /* "[3]", "[1][0]" behind a pointer, or "" for all of it */
+    const char *value[2];
+} hotasm_data_change;
 
 HOTASM_API hotasm_error *hotasm_pair_code_load(hotasm_report *report, size_t index,
                                                hotasm_pair_code **code);
@@ -406,6 +414,9 @@ HOTASM_API hotasm_error *hotasm_pair_code_load(hotasm_report *report, size_t ind
 HOTASM_API const hotasm_code *hotasm_pair_side(const hotasm_pair_code *code, hotasm_side side);
 HOTASM_API int hotasm_get_diff_row(const hotasm_pair_code *code, size_t index,
                                    hotasm_diff_row *row);
+/* The first few of a row's `data_count` entries. */
+HOTASM_API int hotasm_get_data_change(const hotasm_pair_code *code, size_t row, size_t index,
+                                      hotasm_data_change *change);
 HOTASM_API void hotasm_pair_code_destroy(hotasm_pair_code *code);
 
 /* Decoding one instruction at a time, for emulators and debuggers. */

@@ -61,13 +61,16 @@ static ha_error *describe_token(struct ha_analysis *analysis, const struct ha_in
 {
     uint64_t number = ha_arch_pointer_size(row->arch) == 4 ? (uint32_t)token->value : token->value;
     *reference = (struct ha_reference){0};
-    if (token->kind == HA_TOKEN_IMMEDIATE && !token->in_memory)
-        return ha_has_role(row, HA_ROLE_TAKES_ADDRESS)
-                   ? ha_describe_number(analysis, number, reference)
-                   : NULL;
+    bool is_immediate = token->kind == HA_TOKEN_IMMEDIATE && !token->in_memory;
+    if (is_immediate && !ha_has_role(row, HA_ROLE_TAKES_ADDRESS))
+        return NULL;
     struct ha_effect effect;
     ha_effect_of(analysis->code->syntax, row, &effect);
     const struct ha_memory_operand *memory = &effect.memory;
+    bool is_narrow =
+        memory->present && memory->size && memory->size < ha_arch_pointer_size(row->arch);
+    if (is_immediate)
+        return is_narrow ? NULL : ha_describe_number(analysis, number, reference);
     if (memory->present && !memory->is_opaque && memory->base == HA_NO_REGISTER &&
         memory->index == HA_NO_REGISTER)
         return ha_describe(analysis, number, row->indirect ? HA_USE_CELL : HA_USE_MEMORY, memory,

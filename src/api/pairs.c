@@ -119,5 +119,17 @@ int hotasm_get_diff_row(const hotasm_pair_code *code, size_t index, hotasm_diff_
     return HA_HAND_OVER(row, ha_change_name(own->change),
                         {ha_index_out(own->row[HA_BASE]), ha_index_out(own->row[HA_NEW])},
                         {own->cost[HA_BASE], own->cost[HA_NEW]}, ha_index_out(own->twin),
-                        own->marks & (HA_MARK_COMMENT - 1));
+                        own->marks & (HA_MARK_COMMENT - 1), own->unverified,
+                        own->changes ? own->changes->count : 0);
+}
+
+int hotasm_get_data_change(const hotasm_pair_code *code, size_t row, size_t index,
+                           hotasm_data_change *change)
+{
+    const struct ha_data_changes *changes =
+        row < code->code.row_count ? code->code.rows[row].changes : NULL;
+    if (!changes || index >= HA_MIN(changes->count, HA_MOST_DATA_CHANGES))
+        return 0;
+    const struct ha_data_change *own = &changes->first[index];
+    return HA_HAND_OVER(change, own->entry, {own->value[HA_BASE], own->value[HA_NEW]});
 }

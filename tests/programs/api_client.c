@@ -153,6 +153,10 @@ static void print_diff_rows(size_t pair)
             printf(",");
             print_text(side == HOTASM_BASE ? "base" : "new", own.text);
         }
+        hotasm_data_change change = {sizeof change};
+        if (hotasm_get_data_change(code, i, 0, &change))
+            printf(",\"data\":[%zu,\"%s\",%s,%s]", row.data_count, change.entry,
+                   change.value[HOTASM_BASE], change.value[HOTASM_NEW]);
         printf("}");
     }
     hotasm_pair_code_destroy(code);

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 import reported
-from support import BUILD, function, hotasm, report
+from support import BUILD, compile_c, function, hotasm, report
 
 REGISTER = 1
 
@@ -73,6 +73,13 @@ def test_pairs_and_their_rows_are_those_of_json(sides):
         {"change": row["change"], **{side: row.get(side, {"text": ""})["text"]
                                      for side in ("base", "new")}}
         for row in function(theirs, "checksum")["rows"]]
+
+
+def test_the_entries_that_differ(tmp_path):
+    source = "static const int t[] = {5, %d, 9, 2}; int f(int x) { return t[x]; }"
+    files = [compile_c(tmp_path / f"{value}.o", source % value, "-c") for value in (6, 7)]
+    assert [row["data"] for row in function(data("diff", *files), "f")["rows"] if "data" in row] \
+        == [[1, "[1]", 6, 7]]
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "json", "html"])

@@ -26,7 +26,8 @@ static bool reads_as_text(const struct ha_data *data, size_t width)
         letters += c != 0;
         runs += c && !before;
     }
-    return !data->link_count && !c && (letters > runs || letters <= (width == 1));
+    return !data->link_count && !c && data->size >= width &&
+           (letters > runs || letters <= (width == 1));
 }
 
 uint32_t ha_entry_size_of(const struct ha_data_use *uses, const struct ha_data *data)
@@ -35,7 +36,9 @@ uint32_t ha_entry_size_of(const struct ha_data_use *uses, const struct ha_data *
     uint32_t stated = uses[HA_NEW].entry_size;
     if (a->link_count)
         return HA_MAX(a->links[0].size, 1);
-    if (stated <= 1 && reads_as_text(a, 1) && reads_as_text(b, 1))
+    /* Go's and Rust's strings have no NUL. */
+    if (stated <= 1 &&
+        (uses[HA_NEW].text_size == b->size || (reads_as_text(a, 1) && reads_as_text(b, 1))))
         return TEXT;
     if (!stated && reads_as_text(a, WIDE_CHARACTER) && reads_as_text(b, WIDE_CHARACTER))
         return WIDE_TEXT;
@@ -91,7 +94,7 @@ static void put_entry(struct ha_buffer *out, const struct ha_finding *finding,
     else if (link && link->to.to.name)
         ha_put_referent_name(out, &link->to.to);
     else if (link)
-        ha_put(out, "(pointer)");
+        ha_put(out, HA_NAMELESS_POINTER);
     else if (offset >= data->size)
         ha_put(out, "(none)");
     else
