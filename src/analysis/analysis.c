@@ -45,6 +45,13 @@ ha_error *ha_add_source(struct ha_analysis *analysis)
     return NULL;
 }
 
+static ha_error *remove_text(struct ha_source *source, struct ha_arena *arena)
+{
+    for (struct ha_source *caller; source->text = NULL, source->caller; source = caller)
+        NEED(source->caller = caller = ha_arena_copy(arena, source->caller, 1, sizeof *caller));
+    return NULL;
+}
+
 ha_error *ha_remove_source_text(struct ha_analysis *analysis)
 {
     const struct ha_code *code = analysis->code;
@@ -53,7 +60,7 @@ ha_error *ha_remove_source_text(struct ha_analysis *analysis)
         if (!row->source)
             continue;
         struct ha_source source = *row->source;
-        source.text = NULL;
+        TRY(remove_text(&source, analysis->arena));
         if (!ha_source_same(&source, last))
             NEED(last = ha_arena_copy(analysis->arena, &source, 1, sizeof source));
         row->source = source.line ? last : NULL;

@@ -4,7 +4,7 @@
 ha_error *ha_note_table_entry(struct ha_analysis *analysis, uint64_t address, size_t size)
 {
     const struct ha_symbol *symbol = analysis->symbol;
-    uint64_t offset = address - symbol->address;
+    uint64_t offset = ha_symbol_offset(symbol, address);
     if (!symbol->bytes || offset >= symbol->size ||
         ha_code_row_at(analysis->code, offset) == HA_NONE)
         return NULL;
@@ -15,7 +15,7 @@ ha_error *ha_note_table_entry(struct ha_analysis *analysis, uint64_t address, si
 
 ha_error *ha_note_data(struct ha_analysis *analysis, uint64_t address, size_t size)
 {
-    uint32_t index = ha_code_row_at(analysis->code, address - analysis->symbol->address);
+    uint32_t index = ha_code_row_at(analysis->code, ha_symbol_offset(analysis->symbol, address));
     const struct ha_instruction *row = index == HA_NONE ? NULL : &analysis->code->rows[index];
     if (!row || (ha_instruction_is_data(row) && !row->undecoded))
         return NULL;

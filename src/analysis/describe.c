@@ -10,7 +10,8 @@ uint32_t ha_row_starting_at(const struct ha_analysis *analysis, uint64_t address
 {
     const struct ha_code *code = analysis->code;
     const struct ha_instruction *first = &code->rows[0];
-    uint64_t offset = address - (first->address - first->offset);
+    uint64_t offset = analysis->symbol->part_offset ? ha_symbol_offset(analysis->symbol, address)
+                                                    : address - (first->address - first->offset);
     if (!(first->has_address || first->bytes) || offset > code->rows[code->row_count - 1].offset)
         return HA_NONE;
     uint32_t row = ha_code_row_at(code, offset);
@@ -23,7 +24,7 @@ static bool read_constant(const struct ha_analysis *analysis, uint64_t address, 
     const struct ha_symbol *symbol = analysis->symbol;
     struct ha_cursor own =
         ha_cursor_at(ha_cursor_of(symbol->bytes, symbol->bytes ? symbol->size : 0),
-                     address - symbol->address, size);
+                     ha_symbol_offset(symbol, address), size);
     if (own.failed || !own.next || analysis->image->relocatable)
         return ha_view_read(analysis->view, address, bytes, size);
     memcpy(bytes, own.next, size);

@@ -27,17 +27,11 @@ static ha_error *decode(struct ha_decoder *decoder, const struct ha_listing_requ
                         struct ha_arena *arena, struct ha_code *code)
 {
     const struct ha_symbol *symbol = request->symbol;
-    struct ha_decode_request bytes = {.arch = symbol->arch,
-                                      .syntax = ha_traits_of(symbol->arch)->has_syntaxes
-                                                    ? request->options->syntax
-                                                    : HA_SYNTAX_INTEL,
-                                      .features = request->image->features,
-                                      .bytes = symbol->bytes,
-                                      .size = symbol->size,
-                                      .address = symbol->address,
-                                      .regions = regions,
-                                      .region_count = region_count,
-                                      .big_endian = request->image->big_endian};
+    struct ha_decode_request bytes = ha_request_to_decode(request->image, symbol);
+    if (ha_traits_of(symbol->arch)->has_syntaxes)
+        bytes.syntax = request->options->syntax;
+    bytes.regions = regions;
+    bytes.region_count = region_count;
     *code = (struct ha_code){0};
     TRY(ha_decode(decoder, &bytes, arena, code));
     for (uint32_t row = 0; !symbol->has_address && row < code->row_count; row++)

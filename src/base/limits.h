@@ -18,6 +18,8 @@
 #define HA_MAX_WARNINGS 100u
 #define HA_MAX_THREADS 64u
 
+/* Of a longer chain of inlined calls, the innermost and the function's own line are kept. */
+#define HA_MAX_INLINE_DEPTH 64
 /* A larger variable is known by its name or its place alone, and not also by its first value. */
 #define HA_LARGEST_COMPARED_VARIABLE 4096
 /* How far from a table the address may lie that code adds an index to. */

@@ -54,6 +54,21 @@ static struct ha_site site_of(const struct ha_decode_request *request, struct ha
                             arena};
 }
 
+struct ha_decode_request ha_request_to_decode(const struct ha_image *image,
+                                              const struct ha_symbol *symbol)
+{
+    return (struct ha_decode_request){.arch = symbol->arch,
+                                      .features = image->features,
+                                      .bytes = symbol->bytes,
+                                      .size = symbol->size,
+                                      .address = symbol->address,
+                                      .regions = symbol->regions,
+                                      .region_count = symbol->region_count,
+                                      .big_endian = image->big_endian,
+                                      .part_offset = symbol->part_offset,
+                                      .part_address = symbol->part_address};
+}
+
 ha_error *ha_decode_one(struct ha_decoder *decoder, const struct ha_decode_request *request,
                         struct ha_arena *arena, struct ha_instruction *row)
 {
@@ -140,7 +155,9 @@ static ha_error *decode_code(struct walk *walk, struct ha_instruction *row)
     }
     TRY(walk->falls_in ? decode_instruction(walk->decoder, site, row)
                        : decode_unreached(walk, row));
-    if (row->reference.use > HA_USE_BRANCH || ha_arch_is_arm32(site->arch))
+    /* A compiler that splits a function keeps no data in it. */
+    if (!walk->request->part_offset &&
+        (row->reference.use > HA_USE_BRANCH || ha_arch_is_arm32(site->arch)))
         TRY(ha_pools_note(pools, walk->request, site->syntax, row));
     return NULL;
 }
@@ -153,11 +170,18 @@ static ha_error *decode_region(struct walk *walk, enum ha_arch arch, size_t star
     if (arch != HA_ARCH_UNKNOWN && start < end)
         TRY(ha_decoder_check(decoder, arch));
     site->arch = arch != HA_ARCH_UNKNOWN ? arch : request->arch;
-    decoder->llvm.next_address = ~(request->address + start);
+    uint64_t base = request->part_offset && start >= request->part_offset
+                        ? request->part_address - request->part_offset
+                        : request->address;
+    if (start < request->part_offset && end > request->part_offset) {
+        TRY(decode_region(walk, arch, start, request->part_offset));
+        return decode_region(walk, arch, request->part_offset, end);
+    }
+    decoder->llvm.next_address = ~(base + start);
     for (size_t offset = start; offset < end;) {
         site->bytes = request->bytes + offset;
         site->size = end - offset;
-        site->address = request->address + offset;
+        site->address = base + offset;
         NEED(ha_vec_reserve(&decoder->rows, decoder->rows.count + 1));
         struct ha_instruction *row = &decoder->rows.items[decoder->rows.count++];
         start_row(site, row);

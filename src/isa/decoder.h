@@ -22,7 +22,13 @@ struct ha_decode_request {
     const struct ha_region *regions; /* no instruction straddles the start of one */
     uint32_t region_count;
     bool big_endian;
+    uint32_t part_offset; /* as a symbol has them */
+    uint64_t part_address;
 };
+
+/* For all of the symbol's bytes, in the usual syntax. */
+struct ha_decode_request ha_request_to_decode(const struct ha_image *image,
+                                              const struct ha_symbol *symbol);
 
 /*
  * Fills in the code's arch, syntax and rows, which cover every byte in order. Each row has its

@@ -53,13 +53,22 @@ ha_error *ha_facts_add_site(struct ha_facts *facts, struct ha_fact_site fact)
     return NULL;
 }
 
+static bool keep_source(struct ha_facts *facts, struct ha_source *source)
+{
+    struct ha_source *caller = NULL;
+    if (source->caller && !(source->caller = caller =
+                                ha_arena_copy(&facts->arena, source->caller, 1, sizeof *caller)))
+        return false;
+    return keep_text(facts, &source->file) && keep_text(facts, &source->text) &&
+           keep_text(facts, &source->inlined) && (!caller || keep_source(facts, caller));
+}
+
 ha_error *ha_facts_add_source(struct ha_facts *facts, struct ha_fact_source fact)
 {
     if (facts->sources.count && ha_source_same(&ha_vec_last(&facts->sources).source, &fact.source))
         fact.source = ha_vec_last(&facts->sources).source;
     else
-        NEED(keep_text(facts, &fact.source.file) && keep_text(facts, &fact.source.text) &&
-             keep_text(facts, &fact.source.inlined));
+        NEED(keep_source(facts, &fact.source));
     STORE(facts, &facts->sources, fact, key(SOURCE, 0));
     return NULL;
 }

@@ -56,17 +56,24 @@ static int compare_extents(const void *left, const void *right)
 
 ha_error *ha_image_index(struct ha_image *image)
 {
-    NEED(ha_vec_reserve(&image->extents, image->symbols.count));
+    size_t parts = 0;
+    ha_vec_each (symbol, &image->symbols)
+        parts += symbol->part_offset != 0;
+    NEED(ha_vec_reserve(&image->extents, image->symbols.count + parts));
     struct ha_extent *extents = image->extents.items;
     size_t count = 0;
-    bool sorted = true;
+    bool sorted = !parts;
     for (uint32_t i = 0; i < image->symbols.count; i++) {
         const struct ha_symbol *symbol = &image->symbols.items[i];
         if (!symbol->has_address || symbol->address + symbol->size <= symbol->address)
             continue;
-        extents[count] = (struct ha_extent){symbol->address, symbol->address + symbol->size, 0, i};
+        uint64_t size = symbol->part_offset ? symbol->part_offset : symbol->size;
+        extents[count] = (struct ha_extent){symbol->address, symbol->address + size, 0, i};
         sorted &= count == 0 || compare_extents(&extents[count - 1], &extents[count]) < 0;
         count++;
+        if (symbol->part_offset)
+            extents[count++] = (struct ha_extent){
+                symbol->part_address, symbol->part_address + (symbol->size - size), 0, i};
     }
     image->extents.count = count;
     if (!sorted)

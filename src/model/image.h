@@ -33,6 +33,10 @@ struct ha_symbol {
     const char *problem;        /* why it has no code, and the remedy */
     uint64_t address;           /* link-time for ELF, run-time for JIT code */
     uint64_t size;
+    /* From `part_offset` on, unless that is 0, its bytes are those of its cold part, which is here.
+     */
+    uint64_t part_address;
+    uint32_t part_offset;
     uint64_t born;    /* JIT code: when it was loaded, by the samples' clock; else 0 */
     uint32_t section; /* for the image's own use: an object file's sections all start at 0 */
     enum ha_arch arch;
@@ -54,6 +58,23 @@ struct ha_symbol {
     const struct ha_metrics *metrics;
     struct ha_facts *facts; /* asked before the image's view; see ha_image_facts() */
 };
+
+/* The offset of an address in the symbol. It is not below the size for an address outside. */
+static inline uint64_t ha_symbol_offset(const struct ha_symbol *symbol, uint64_t address)
+{
+    uint64_t offset = address - symbol->address, in_part = address - symbol->part_address;
+    if (!symbol->part_offset || offset < symbol->part_offset)
+        return offset;
+    return in_part < symbol->size - symbol->part_offset ? symbol->part_offset + in_part
+                                                        : UINT64_MAX;
+}
+
+static inline uint64_t ha_symbol_address(const struct ha_symbol *symbol, uint64_t offset)
+{
+    bool is_in_part = symbol->part_offset && offset >= symbol->part_offset;
+    return is_in_part ? symbol->part_address + (offset - symbol->part_offset)
+                      : symbol->address + offset;
+}
 
 /* The numbers are stored in captures. */
 enum ha_image_kind {

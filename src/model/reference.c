@@ -63,5 +63,6 @@ bool ha_source_same(const struct ha_source *a, const struct ha_source *b)
         return a == b;
     return a->line == b->line && ha_compare_text(a->file, b->file) == 0 &&
            ha_compare_text(a->inlined, b->inlined) == 0 &&
-           (a->line || ha_compare_text(a->text, b->text) == 0);
+           (a->line || ha_compare_text(a->text, b->text) == 0) &&
+           ha_source_same(a->caller, b->caller);
 }

@@ -59,7 +59,24 @@ struct ha_source {
     uint32_t line;       /* 0 if unknown */
     const char *text;    /* of the line, or NULL; a listing may give several, with newlines */
     const char *inlined; /* the inlined function that the line belongs to, or NULL */
+    const struct ha_source *caller; /* the call that it was inlined for, if that is known */
 };
+
+/* The line of the function itself, into which the others were inlined. */
+static inline const struct ha_source *ha_own_source(const struct ha_source *source)
+{
+    while (source->caller)
+        source = source->caller;
+    return source;
+}
+
+static inline unsigned ha_source_depth(const struct ha_source *source)
+{
+    unsigned depth = 0;
+    for (; source; source = source->caller)
+        depth++;
+    return depth;
+}
 
 /* "NAME" or "NAME+0x10"; a string is quoted, escaped as in C, and shortened if it is long. */
 void ha_put_referent_name(struct ha_buffer *out, const struct ha_referent *referent);

@@ -110,8 +110,8 @@ static bool leads_back(struct ha_data_user user, const struct ha_data *data, uin
     struct ha_cursor entries = {data->bytes, data->size, user.image->big_endian};
     uint64_t target = base + (uint64_t)ha_sign_extend(ha_read_u32(&entries), 32);
     return !entries.failed && !user.image->relocatable && data->bounds != HA_DATA_PART &&
-           data->is_constant && target - user.symbol->address < user.symbol->size &&
-           base - user.symbol->address >= user.symbol->size;
+           data->is_constant && ha_symbol_offset(user.symbol, target) < user.symbol->size &&
+           ha_symbol_offset(user.symbol, base) >= user.symbol->size;
 }
 
 static ha_error *find_in_file(struct ha_data_finder *finder, struct ha_data_user user,

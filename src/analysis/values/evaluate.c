@@ -118,7 +118,7 @@ struct ha_value ha_value_loaded(const struct ha_analysis *analysis, const struct
         value.is_signed = memory->is_signed;
     } else if (address.kind == HA_VALUE_CONSTANT) {
         value.literal = !ha_traits_of(symbol->arch)->wide_operands &&
-                        address.number - symbol->address < symbol->size &&
+                        ha_symbol_offset(symbol, address.number) < symbol->size &&
                         ha_read_integer(analysis, address.number, memory->size, &value.number);
         value.kind = value.literal ? HA_VALUE_CONSTANT : HA_VALUE_LOADED;
         value.table = address.number;

@@ -122,7 +122,7 @@ static ha_error *read_table(struct search *search, uint32_t jump, const struct h
     uint64_t first_case = UINT64_MAX, target;
     search->leaves = false;
     /* Nearly any byte would lead to some row, so a table of them must end where its cases begin. */
-    if (!checked && table->entry_size < 4 && table->table - symbol->address >= symbol->size)
+    if (!checked && table->entry_size < 4 && ha_symbol_offset(symbol, table->table) >= symbol->size)
         return NULL;
     for (uint32_t i = 0; i < (checked ? checked : MOST_ENTRIES); i++) {
         uint64_t address = table->table + (uint64_t)i * table->entry_size;
@@ -132,8 +132,8 @@ static ha_error *read_table(struct search *search, uint32_t jump, const struct h
             break;
 
         uint32_t row = ha_row_starting_at(analysis, target);
-        bool inside = target - symbol->address < symbol->size;
-        bool table_inside = address - symbol->address < symbol->size;
+        bool inside = ha_symbol_offset(symbol, target) < symbol->size;
+        bool table_inside = ha_symbol_offset(symbol, address) < symbol->size;
         if (row == HA_NONE && (!checked || (inside && !table_inside)))
             break;
         if (table_inside && inside && target > table->table)

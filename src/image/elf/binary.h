@@ -125,6 +125,8 @@ HA_CHECKED ha_error *ha_binary_set_modes(struct ha_binary *binary, struct ha_sym
 
 /* functions.c: makes the image's symbols. */
 HA_CHECKED ha_error *ha_binary_make_functions(struct ha_binary *binary);
+/* Makes `f` and `f.cold` one symbol. For a linked file, before it is indexed. */
+HA_CHECKED ha_error *ha_join_cold_parts(struct ha_image *image);
 
 /* names.c */
 

@@ -2,6 +2,7 @@
 #include "image/elf/dwarf.h"
 
 #include "base/demangle.h"
+#include "base/limits.h"
 #include "image/elf/object.h"
 #include "image/sort.h"
 #include "image/source_text.h"
@@ -20,10 +21,18 @@ struct span {
 
 typedef HA_VEC(struct span) span_list;
 
+struct inlined_call {
+    Dwarf_Die die;
+    uint32_t outer; /* the inlined call that holds it, or HA_NONE */
+    /* Found on first need. */
+    const char *name;
+    struct ha_source site;
+};
+
 struct unit {
     Dwarf_Die die;
     bool is_walked;
-    HA_VEC(Dwarf_Die) inlined;
+    HA_VEC(struct inlined_call) inlined;
     span_list inlined_spans;
 };
 
@@ -43,6 +52,7 @@ struct ha_dwarf {
     struct ha_debug_file shared_file;
     HA_VEC(struct unit) units;
     span_list unit_spans;
+    struct ha_arena arena;
     size_t spans_left; /* a budget, since many entries can share one long list of ranges */
 };
 
@@ -76,6 +86,7 @@ void ha_dwarf_destroy(struct ha_dwarf *dwarf)
     }
     ha_vec_free(&dwarf->units);
     ha_vec_free(&dwarf->unit_spans);
+    ha_arena_deinit(&dwarf->arena);
     end_session(&dwarf->main);
     end_session(&dwarf->shared);
     ha_debug_file_deinit(&dwarf->shared_file);
@@ -171,13 +182,16 @@ static ha_error *start(struct ha_dwarf *dwarf)
 static ha_error *find_inlined(struct ha_dwarf *dwarf, struct unit *unit)
 {
     Dwarf_Die path[MAX_DIE_DEPTH];
+    uint32_t calls[MAX_DIE_DEPTH + 1] = {HA_NONE}; /* by depth: the innermost so far */
     size_t depth = dwarf_child(&unit->die, &path[0]) == 0;
     for (Dwarf_Off last = 0; depth && dwarf_dieoffset(&path[depth - 1]) > last;) {
         Dwarf_Die *die = &path[depth - 1];
         last = dwarf_dieoffset(die);
+        calls[depth] = dwarf_tag(die) == DW_TAG_subprogram ? HA_NONE : calls[depth - 1];
         if (dwarf_tag(die) == DW_TAG_inlined_subroutine) {
             TRY(add_spans(dwarf, die, unit->inlined.count, &unit->inlined_spans));
-            NEED(ha_vec_push(&unit->inlined, *die));
+            NEED(ha_vec_push(&unit->inlined, (struct inlined_call){*die, calls[depth]}));
+            calls[depth] = (uint32_t)unit->inlined.count - 1;
         }
         if (depth < MAX_DIE_DEPTH && dwarf_child(die, &path[depth]) == 0) {
             depth++;
@@ -195,8 +209,50 @@ static const char *text_of(Dwarf_Die *die, unsigned name)
     return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
-static ha_error *name_inlined(struct ha_dwarf *dwarf, struct unit *unit, uint64_t address,
-                              struct ha_arena *arena, struct ha_source *source)
+static const char *whole_path(struct unit *unit, const char *path, struct ha_arena *arena)
+{
+    const char *folder = path[0] == '/' ? NULL : text_of(&unit->die, DW_AT_comp_dir);
+    ha_str rest = ha_str_of(path);
+    if (!folder || !*folder || (ha_str_skip(&rest, folder) && ha_str_starts(rest, "/")))
+        return path;
+    return ha_arena_printf(arena, "%s/%s", folder, path);
+}
+
+static uint64_t number_of(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
+    return number;
+}
+
+/* Sets the call's name, and its site with all the sites around that. */
+static ha_error *describe_call(struct ha_dwarf *dwarf, struct unit *unit, struct inlined_call *call)
+{
+    if (call->name)
+        return NULL;
+    struct inlined_call *outer = call->outer == HA_NONE ? NULL : &unit->inlined.items[call->outer];
+    TRY(outer ? describe_call(dwarf, unit, outer) : NULL);
+    Dwarf_Files *files = NULL;
+    dwarf_getsrcfiles(&unit->die, &files, NULL);
+    const char *path = dwarf_filesrc(files, number_of(&call->die, DW_AT_call_file), NULL, NULL);
+    NEED(!path || (path = whole_path(unit, path, &dwarf->arena)));
+    call->site = (struct ha_source){path, (uint32_t)number_of(&call->die, DW_AT_call_line)};
+    if (outer) {
+        bool is_deep = ha_source_depth(&outer->site) + 1 >= HA_MAX_INLINE_DEPTH;
+        call->site.inlined = outer->name;
+        call->site.caller = is_deep ? ha_own_source(&outer->site) : &outer->site;
+    } else if (path && call->site.line) {
+        TRY(ha_source_files_add_text(&dwarf->sources, &dwarf->arena, NULL, &call->site));
+    }
+    const char *name = text_of(&call->die, DW_AT_linkage_name);
+    name = name ? name : text_of(&call->die, DW_AT_name);
+    NEED(call->name = name ? ha_demangle(&dwarf->arena, name) : "(unnamed)");
+    return NULL;
+}
+
+static ha_error *add_callers(struct ha_dwarf *dwarf, struct unit *unit, uint64_t address,
+                             struct ha_source *source)
 {
     if (!unit->is_walked) {
         unit->is_walked = true;
@@ -205,19 +261,11 @@ static ha_error *name_inlined(struct ha_dwarf *dwarf, struct unit *unit, uint64_
     uint32_t owner = owner_of(&unit->inlined_spans, address);
     if (owner == HA_NONE)
         return NULL;
-    const char *name = text_of(&unit->inlined.items[owner], DW_AT_linkage_name);
-    name = name ? name : text_of(&unit->inlined.items[owner], DW_AT_name);
-    NEED(!name || (source->inlined = ha_demangle(arena, name)));
+    struct inlined_call *call = &unit->inlined.items[owner];
+    TRY(describe_call(dwarf, unit, call));
+    source->inlined = call->name;
+    source->caller = &call->site;
     return NULL;
-}
-
-static const char *whole_path(struct unit *unit, const char *path, struct ha_arena *arena)
-{
-    const char *folder = path[0] == '/' ? NULL : text_of(&unit->die, DW_AT_comp_dir);
-    ha_str rest = ha_str_of(path);
-    if (!folder || !*folder || (ha_str_skip(&rest, folder) && ha_str_starts(rest, "/")))
-        return path;
-    return ha_arena_printf(arena, "%s/%s", folder, path);
 }
 
 static ha_error *find_position(struct ha_dwarf *dwarf, uint64_t address, struct ha_arena *arena,
@@ -238,11 +286,15 @@ static ha_error *find_position(struct ha_dwarf *dwarf, uint64_t address, struct 
     Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
     const char *path = dwarf_linesrc(row, NULL, NULL);
     int line;
-    if (!path || dwarf_lineno(row, &line) != 0 || line <= 0)
-        return NULL;
-    NEED(source->file = whole_path(unit, path, arena));
-    source->line = (uint32_t)line;
-    return name_inlined(dwarf, unit, address, arena, source);
+    TRY(add_callers(dwarf, unit, address, source));
+    if (path && dwarf_lineno(row, &line) == 0 && line > 0) {
+        NEED(source->file = whole_path(unit, path, arena));
+        source->line = (uint32_t)line;
+    } else {
+        /* Code that merges several lines has none, but still belongs to its call. */
+        *source = source->caller && source->caller->file ? *source->caller : (struct ha_source){0};
+    }
+    return NULL;
 }
 
 ha_error *ha_dwarf_source(const struct ha_view *view, uint64_t address, struct ha_arena *arena,

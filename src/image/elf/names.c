@@ -191,7 +191,8 @@ ha_error *ha_binary_name_code(const struct ha_view *view, const struct ha_sectio
     *referent = unnamed;
     if (!symbol)
         return NULL;
-    uint64_t offset = address - symbol->address - (image->relocatable ? section->address : 0);
+    uint64_t offset =
+        ha_symbol_offset(symbol, address - (image->relocatable ? section->address : 0));
     /* Without section headers, constants share a segment with the code. */
     bool may_be_data = binary->file.has_inferred_sections && symbol->positional && offset > 1;
     if (use != HA_USE_BRANCH && (holds_data_at(symbol, offset) || may_be_data)) {
@@ -279,7 +280,7 @@ static bool may_be_chance(const struct ha_view *view, const struct ha_section *s
     const struct ha_symbol *asker = view->symbol;
     if (address < LOWEST_LIKELY_ADDRESS)
         return address < LOWEST_NAMED_VALUE || !referent->name || referent->offset;
-    bool is_own = asker && address - asker->address < asker->size;
+    bool is_own = asker && ha_symbol_offset(asker, address) < asker->size;
     bool is_inside_code =
         referent->kind == HA_REFERENT_CODE
             ? referent->offset != 0

@@ -75,6 +75,8 @@ static ha_error *read_binary(struct ha_binary *binary, struct ha_warnings *warni
     TRY(ha_binary_read_marks(binary));
     TRY(ha_binary_read_relocations(binary));
     TRY(ha_binary_make_functions(binary));
+    if (!image->relocatable)
+        TRY(ha_join_cold_parts(image));
     if (binary->file.cut_off && !image->symbols.count)
         return ha_fail("the ELF file is cut off, and no code is left in it");
     if (binary->file.cut_off)

@@ -1,4 +1,5 @@
 /* A capture's images: their symbols, and the answers that the binaries and processes once gave. */
+#include "base/limits.h"
 #include "input/capture/reader.h"
 #include "runtime/runtimes.h"
 
@@ -18,14 +19,14 @@ static ha_error *recall_source(const struct ha_view *view, uint64_t address, str
         return NULL;
     uint32_t id = view->symbol->section;
     size_t at = HA_FIRST_WHERE(i, kept->warning_count, kept->warnings[i].function >= id);
-    for (; address == view->symbol->address && at < kept->warning_count &&
-           kept->warnings[at].function == id;
-         at++)
+    for (; warnings && at < kept->warning_count && kept->warnings[at].function == id; at++)
         ha_warn(warnings, "%s", kept->warnings[at].text);
     const struct ha_position_record *positions = kept->positions;
-    size_t after = HA_FIRST_WHERE(i, kept->position_count,
-                                  positions[i].function > id || (positions[i].function == id &&
-                                                                 positions[i].address > address));
+    size_t after = HA_FIRST_WHERE(
+        i, kept->position_count,
+        positions[i].function > id ||
+            (positions[i].function == id && ha_symbol_offset(view->symbol, positions[i].address) >
+                                                ha_symbol_offset(view->symbol, address)));
     if (after && positions[after - 1].function == id && positions[after - 1].line != HA_NONE)
         *source = kept->lines[positions[after - 1].line];
     return NULL;
@@ -38,13 +39,28 @@ static void *keep_table(struct ha_capture_reader *reader, enum ha_table_id id)
                          ha_capture_table(id)->record_size);
 }
 
+/* A line's caller comes before it, so no chain is a circle. */
+static struct ha_source *link_lines(struct ha_capture_reader *reader)
+{
+    const struct ha_line_record *records = reader->tables.of[HA_TABLE_LINES].items;
+    size_t count = reader->tables.of[HA_TABLE_LINES].count;
+    struct ha_source *lines = ha_arena_new(&reader->subject->arena, struct ha_source, count);
+    for (size_t i = 0; lines && i < count; i++) {
+        lines[i] = records[i].source;
+        bool has_caller = records[i].caller < i &&
+                          ha_source_depth(&lines[records[i].caller]) < HA_MAX_INLINE_DEPTH;
+        lines[i].caller = has_caller ? &lines[records[i].caller] : NULL;
+    }
+    return lines;
+}
+
 static ha_error *make_view(struct ha_capture_reader *reader, struct ha_view *view)
 {
     static const struct ha_view_ops ops = {.source = recall_source};
     struct kept_source *kept = ha_arena_new(&reader->subject->arena, struct kept_source, 1);
     NEED(kept && (kept->positions = keep_table(reader, HA_TABLE_POSITIONS)) &&
          (kept->warnings = keep_table(reader, HA_TABLE_SOURCE_WARNINGS)) &&
-         (kept->lines = reader->lines = keep_table(reader, HA_TABLE_LINES)));
+         (kept->lines = reader->lines = link_lines(reader)));
     kept->position_count = reader->tables.of[HA_TABLE_POSITIONS].count;
     kept->warning_count = reader->tables.of[HA_TABLE_SOURCE_WARNINGS].count;
     *view = (struct ha_view){&ops, kept};
@@ -84,6 +100,8 @@ static ha_error *add_symbol(struct ha_capture_reader *reader, uint32_t id,
     struct ha_symbol symbol = record->symbol;
     if (record->bytes.data && record->bytes.size != symbol.size)
         return ha_capture_damaged(HA_TABLE_FUNCTIONS, "code is not of the size that is stated");
+    if (symbol.part_offset && symbol.part_offset >= symbol.size)
+        return ha_capture_damaged(HA_TABLE_FUNCTIONS, "a cold part lies outside its function");
     if (record->placeholder && (record->bytes.data || record->is_listed))
         return ha_capture_damaged(HA_TABLE_FUNCTIONS, "a placeholder has code");
     symbol.section = id;

@@ -126,10 +126,20 @@ static ha_error *keep_source(const struct ha_view *view, const struct ha_code *c
                              struct ha_arena *arena, struct ha_kept_function *kept)
 {
     struct ha_source last = {0};
+    bool *is_sampled = ha_arena_new(arena, bool, code->row_count);
+    NEED(is_sampled);
+    ha_vec_each (hit, &kept->function->hits) {
+        uint32_t row = ha_code_row_at(code, hit->offset);
+        if (row != HA_NONE)
+            is_sampled[row] = true;
+    }
     for (uint32_t i = 0; i < code->row_count; i++) {
-        struct ha_fact_source fact = {view->symbol->address + code->rows[i].offset};
-        TRY(ha_view_source(view, fact.address, arena, &kept->source_warnings, &fact.source));
-        if (fact.source.line != last.line || !ha_source_same(&fact.source, &last))
+        struct ha_fact_source fact = {ha_symbol_address(view->symbol, code->rows[i].offset)};
+        bool is_shown = !kept->function->hits.count || is_sampled[i];
+        TRY(ha_view_source(view, fact.address, arena, is_shown ? &kept->source_warnings : NULL,
+                           &fact.source));
+        if ((i && code->rows[i].offset == view->symbol->part_offset) ||
+            fact.source.line != last.line || !ha_source_same(&fact.source, &last))
             TRY(ha_facts_add_source(&kept->facts, fact));
         last = fact.source;
     }

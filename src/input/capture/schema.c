@@ -183,6 +183,8 @@ static const struct ha_table_column functions[] = {
     ARCH("listing_arch", listed_arch),
     FLAG("hits_by_row", hits_by_row),
     COLUMN("code", BYTES, bytes, .optional = true),
+    COLUMN("part_offset", NUMBER, symbol.part_offset, .since = 2),
+    COLUMN("part_address", NUMBER, symbol.part_address, .since = 2),
 };
 #undef RECORD
 
@@ -255,12 +257,13 @@ static const struct ha_table_column sites[] = {
 };
 #undef RECORD
 
-#define RECORD struct ha_source
+#define RECORD struct ha_line_record
 static const struct ha_table_column lines[] = {
-    MAYBE_TEXT("file", file),
-    NUMBER("line", line),
-    MAYBE_TEXT("text", text),
-    MAYBE_TEXT("inlined", inlined),
+    MAYBE_TEXT("file", source.file),
+    NUMBER("line", source.line),
+    MAYBE_TEXT("text", source.text),
+    MAYBE_TEXT("inlined", source.inlined),
+    COLUMN("caller", INDEX, caller, .table = HA_TABLE_LINES, .optional = true, .since = 2),
 };
 #undef RECORD
 
@@ -347,7 +350,7 @@ const struct ha_table *ha_capture_table(enum ha_table_id id)
         [HA_TABLE_CONSTANTS] = TABLE(constants, ha_constant_record),
         [HA_TABLE_NAMES] = TABLE(names, ha_name_record),
         [HA_TABLE_SITES] = TABLE(sites, ha_site_record),
-        [HA_TABLE_LINES] = TABLE(lines, ha_source, .has_id = true),
+        [HA_TABLE_LINES] = TABLE(lines, ha_line_record, .has_id = true),
         [HA_TABLE_POSITIONS] = TABLE(positions, ha_position_record),
         [HA_TABLE_SOURCE_WARNINGS] = TABLE(source_warnings, ha_text_record),
         [HA_TABLE_ROWS] = TABLE(rows, ha_row_record, .has_id = true),

@@ -159,6 +159,11 @@ struct ha_site_record {
     struct ha_fact_site fact;
 };
 
+struct ha_line_record {
+    struct ha_source source;
+    uint32_t caller;
+};
+
 struct ha_position_record {
     uint32_t function, line;
     uint64_t address;

@@ -117,10 +117,13 @@ static ha_error *find_line(struct ha_capture_writer *writer, const struct ha_sou
     struct ha_source source = *given;
     if (writer->without_source)
         source.text = NULL;
+    struct ha_line_record record = {source};
+    TRY(find_line(writer, source.caller, &record.caller));
     struct ha_buffer *key = &writer->key;
     const char *const texts[] = {source.file, source.text, source.inlined};
     key->size = 0;
     ha_put_bytes(key, &source.line, sizeof source.line);
+    ha_put_bytes(key, &record.caller, sizeof record.caller);
     for (size_t i = 0; i < HA_COUNT(texts); i++) {
         ha_put_char(key, texts[i] ? '+' : '-');
         ha_put_bytes(key, texts[i], texts[i] ? strlen(texts[i]) + 1 : 0);
@@ -132,7 +135,7 @@ static ha_error *find_line(struct ha_capture_writer *writer, const struct ha_sou
     uint32_t *known = kept.data ? ha_text_map_place(&writer->id_of_line, kept) : NULL;
     NEED(known);
     *id = *known = writer->store.counts[HA_TABLE_LINES];
-    return ADD(writer, LINES, &source);
+    return ADD(writer, LINES, &record);
 }
 
 static ha_error *add_symbol(struct ha_capture_writer *writer, uint32_t id,

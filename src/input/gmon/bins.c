@@ -64,13 +64,7 @@ static ha_error *code_of(struct spreader *spreader, const struct ha_function *fu
     *code = *index == HA_NONE ? (struct ha_code){0} : spreader->codes.items[*index];
     if (*index != HA_NONE || !symbol->bytes)
         return NULL;
-    struct ha_decode_request request = {.arch = symbol->arch,
-                                        .features = function->image->features,
-                                        .bytes = symbol->bytes,
-                                        .size = symbol->size,
-                                        .address = symbol->address,
-                                        .regions = symbol->regions,
-                                        .region_count = symbol->region_count};
+    struct ha_decode_request request = ha_request_to_decode(function->image, symbol);
     TRY(ha_warn_instead(NULL, ha_decode(spreader->decoder, &request, &spreader->arena, code)));
     NEED(ha_vec_push(&spreader->codes, *code));
     *index = (uint32_t)spreader->codes.count - 1;
@@ -85,8 +79,12 @@ static ha_error *add_to_function(struct spreader *spreader, const struct ha_symb
     struct ha_code code;
     TRY(ha_subject_function(target->subject, target->image, symbol, &function));
     TRY(code_of(spreader, function, &code));
-    uint64_t start = HA_MIN(HA_MAX(bin.start, symbol->address) - symbol->address, symbol->size - 1);
-    uint64_t end = HA_MAX(bin.end, symbol->address) - symbol->address;
+    bool is_in_part = symbol->part_offset && bin.end > symbol->part_address &&
+                      bin.start < ha_symbol_address(symbol, symbol->size);
+    uint64_t base = is_in_part ? symbol->part_address : symbol->address;
+    uint64_t before = is_in_part ? symbol->part_offset : 0;
+    uint64_t start = HA_MIN(before + HA_MAX(bin.start, base) - base, symbol->size - 1);
+    uint64_t end = before + HA_MAX(bin.end, base) - base;
     uint32_t first = HA_FIRST_WHERE(i, code.row_count, code.rows[i].offset >= start);
     uint32_t after = HA_FIRST_WHERE(i, code.row_count, code.rows[i].offset >= end);
     struct ha_hit hit = {(uint32_t)start, target->event, target->run, cost};

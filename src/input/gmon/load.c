@@ -96,7 +96,8 @@ static ha_error *add_arc(const struct ha_gmon *gmon, const struct ha_gmon_target
     /* As in gprof, a function's calls to itself show at the call, but not in its count. */
     callee->has_calls = true;
     callee->calls += caller == callee ? 0 : arc->count;
-    uint64_t last_byte = HA_MIN(from - outer->address - (from > outer->address), outer->size - 1);
+    uint64_t last_byte =
+        HA_MIN(ha_symbol_offset(outer, from - (from != outer->address)), outer->size - 1);
     NEED(ha_vec_push(&caller->arcs, (struct ha_arc){(uint32_t)last_byte, 2 * gmon->pointer_size,
                                                     callee, arc->count}));
     return NULL;
@@ -116,11 +117,12 @@ static ha_error *add_blocks(const struct ha_gmon *gmon, struct ha_gmon_target ta
         if (!symbol)
             continue;
         TRY(ha_subject_function(target.subject, target.image, symbol, &function));
-        NEED(ha_vec_push(&function->hits, (struct ha_hit){(uint32_t)(address - symbol->address),
-                                                          target.event,
-                                                          target.run,
-                                                          {block.count, block.count},
-                                                          HA_NO_ORIGIN}));
+        NEED(ha_vec_push(&function->hits,
+                         (struct ha_hit){(uint32_t)ha_symbol_offset(symbol, address),
+                                         target.event,
+                                         target.run,
+                                         {block.count, block.count},
+                                         HA_NO_ORIGIN}));
     }
     return NULL;
 }

@@ -21,7 +21,7 @@ bool ha_perf_has_jit_clock(const struct ha_perf_data *profile);
 static inline uint64_t ha_symbol_place(const struct ha_image *image, const struct ha_symbol *symbol,
                                        uint64_t address)
 {
-    if (!symbol || address - symbol->address >= HA_NONE)
+    if (!symbol || ha_symbol_offset(symbol, address) >= HA_NONE)
         return HA_NO_PLACE;
-    return (uint64_t)(symbol - image->symbols.items) << 32 | (address - symbol->address);
+    return (uint64_t)(symbol - image->symbols.items) << 32 | ha_symbol_offset(symbol, address);
 }

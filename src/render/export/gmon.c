@@ -75,7 +75,7 @@ static int by_address(const void *left, const void *right)
 static uint64_t bin_of(const struct ha_symbol *symbol, uint32_t offset)
 {
     uint64_t last = symbol->size < BIN_BYTES ? 0 : symbol->size - BIN_BYTES;
-    return (symbol->address + HA_MIN(offset, last)) / BIN_BYTES * BIN_BYTES;
+    return ha_symbol_address(symbol, HA_MIN(offset, last)) / BIN_BYTES * BIN_BYTES;
 }
 
 static ha_error *gather_bins(struct writer *writer, struct ha_cost *sum)

@@ -159,7 +159,8 @@ static uint32_t location_of(struct profile *profile, const struct ha_frame *fram
     put_number(&profile->message, LOCATION_ID, id);
     put_number(&profile->message, LOCATION_MAPPING, mapping_id);
     if (function && function->symbol->has_address)
-        put_number(&profile->message, LOCATION_ADDRESS, function->symbol->address + frame->offset);
+        put_number(&profile->message, LOCATION_ADDRESS,
+                   ha_symbol_address(function->symbol, frame->offset));
     put_number(&profile->text, LINE_FUNCTION, function_id);
     put_contents(&profile->message, LOCATION_LINE, &profile->text);
     put_contents(&profile->out, PROFILE_LOCATION, &profile->message);

@@ -59,6 +59,11 @@ static bool is_conditional_branch(ha_str mnemonic)
            ha_starts_with_one_of(mnemonic, "beq bne blt ble bgt bge bhi bls bcc bcs bmi bpl");
 }
 
+static bool is_cold_part_of(ha_str function, ha_str label)
+{
+    return function.size && ha_cut_suffix(&label, ".cold") && ha_str_same(label, function);
+}
+
 static bool is_branched_to(struct reader *reader, ha_str name)
 {
     for (size_t i = 0; !reader->has_branched_to && i < reader->builder->lines->count; i++) {
@@ -78,6 +83,8 @@ static bool is_branched_to(struct reader *reader, ha_str name)
 /* Without directives, a label starts a function unless the code before it can get there. */
 static bool starts_function(struct reader *reader, ha_str name)
 {
+    if (is_cold_part_of(reader->name, name))
+        return false;
     if (ha_text_map_get(&reader->declared, name) != HA_NONE)
         return true;
     if (ha_is_private_label(name))
