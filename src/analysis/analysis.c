@@ -26,16 +26,29 @@ ha_error *ha_analyse(struct ha_analysis *analysis)
     return NULL;
 }
 
+static bool is_sampled(const struct ha_code *code, uint32_t row)
+{
+    for (uint32_t event = 0; event < code->event_count; event++) {
+        if (ha_row_cost(code, row)[event].samples)
+            return true;
+    }
+    return false;
+}
+
 ha_error *ha_add_source(struct ha_analysis *analysis)
 {
     const struct ha_code *code = analysis->code;
+    bool has_samples = false;
+    for (uint32_t row = 0; row < code->row_count && code->event_count && !has_samples; row++)
+        has_samples = is_sampled(code, row);
     const struct ha_source *last = NULL;
     for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
         struct ha_source source;
         if (row->source || !row->has_address)
             continue;
-        TRY(ha_view_source(analysis->view, row->address, analysis->arena, analysis->warnings,
-                           &source));
+        bool warns = !has_samples || is_sampled(code, (uint32_t)(row - code->rows));
+        TRY(ha_view_source(analysis->view, row->address, analysis->arena,
+                           warns ? analysis->warnings : NULL, &source));
         if (!source.line)
             continue;
         if (!ha_source_same(&source, last))

@@ -14,7 +14,7 @@ static uint32_t row_near(const struct ha_code *code, uint64_t offset)
     return after ? after - 1 : 0;
 }
 
-static ha_error *add_up_structure(struct ha_code *code, struct ha_arena *arena)
+ha_error *ha_add_up_structure(struct ha_code *code, struct ha_arena *arena)
 {
     size_t events = code->event_count;
     struct ha_cost *next =
@@ -39,23 +39,37 @@ static uint64_t line_identity(const struct ha_source *source)
     return ha_hash_str(ha_str_of(text ? text : ""));
 }
 
-static ha_error *add_up_lines(struct ha_code *code, struct ha_arena *arena)
+/* Gives the sum of all rows that have `source`, after adding the row's cost to it. */
+static struct ha_cost *add_to_line(const struct ha_code *code, uint32_t row, bool is_own,
+                                   struct ha_map *first_row, struct ha_arena *arena)
+{
+    const struct ha_source *source = code->rows[row].source;
+    struct ha_cost **sums = is_own ? code->own_line_costs : code->line_costs;
+    source = is_own ? ha_own_source(source) : source;
+    uint32_t *first =
+        ha_map_place(first_row, line_identity(source), 2 * (uint64_t)source->line + is_own);
+    if (!first)
+        return NULL;
+    *first = HA_MIN(*first, row);
+    sums[row] =
+        *first == row ? ha_arena_new(arena, struct ha_cost, code->event_count) : sums[*first];
+    if (sums[row])
+        add_costs(code, sums[row], ha_row_cost(code, row));
+    return sums[row];
+}
+
+ha_error *ha_add_up_lines(struct ha_code *code, struct ha_arena *arena)
 {
     HA_AUTO_FREE struct ha_map first_row = {0};
-    for (uint32_t row = 0; row < code->row_count; row++) {
-        const struct ha_source *source = code->rows[row].source;
-        if (!source)
+    code->line_costs = code->own_line_costs = NULL;
+    for (uint32_t row = 0; code->event_count && row < code->row_count; row++) {
+        if (!code->rows[row].source)
             continue;
         if (!code->line_costs)
-            NEED(code->line_costs = ha_arena_new(arena, struct ha_cost *, code->row_count));
-        uint32_t *first = ha_map_place(&first_row, line_identity(source), source->line);
-        NEED(first);
-        if (*first == HA_NONE) {
-            *first = row;
-            NEED(code->line_costs[row] = ha_arena_new(arena, struct ha_cost, code->event_count));
-        }
-        code->line_costs[row] = code->line_costs[*first];
-        add_costs(code, code->line_costs[row], ha_row_cost(code, row));
+            NEED((code->line_costs = ha_arena_new(arena, struct ha_cost *, code->row_count)) &&
+                 (code->own_line_costs = ha_arena_new(arena, struct ha_cost *, code->row_count)));
+        NEED(add_to_line(code, row, false, &first_row, arena) &&
+             add_to_line(code, row, true, &first_row, arena));
     }
     return NULL;
 }
@@ -150,8 +164,6 @@ ha_error *ha_add_costs(struct ha_code *code, const struct ha_function *function,
                                              : row_near(code, hit->offset);
         ha_cost_add(&ha_row_cost(code, row)[hit->event], hit->cost);
     }
-    TRY(add_up_structure(code, arena));
-    if (event_count)
-        TRY(add_up_lines(code, arena));
+    TRY(ha_add_up_structure(code, arena));
     return add_callees(code, function, arena);
 }

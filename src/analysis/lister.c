@@ -1,6 +1,7 @@
 #include "analysis/lister.h"
 
 #include "analysis/analysis.h"
+#include "analysis/estimate/estimator.h"
 #include "base/limits.h"
 #include "isa/descriptor.h"
 #include "runtime/runtime.h"
@@ -8,6 +9,7 @@
 struct ha_lister {
     const ha_options *options;
     const ha_subject *subject;
+    struct ha_estimator *estimator; /* NULL if no estimates are wanted */
     struct ha_decoder *decoders[HA_MAX_THREADS];
     struct {
         bool asked;
@@ -66,9 +68,7 @@ ha_error *ha_list_symbol(struct ha_decoder *decoder, const struct ha_listing_req
     }
     if (request->with_data && symbol->runtime && symbol->runtime->mark_addresses)
         TRY(symbol->runtime->mark_addresses(symbol, code));
-    if (request->with_source)
-        TRY(ha_add_source(&analysis));
-    return request->options->no_source ? ha_remove_source_text(&analysis) : NULL;
+    return NULL;
 }
 
 /* NULL without memory. */
@@ -79,6 +79,17 @@ static struct ha_decoder *decoder_of(struct ha_lister *lister, unsigned worker)
     return lister->decoders[worker];
 }
 
+ha_error *ha_lister_sum_up(struct ha_lister *lister, struct ha_load load,
+                           const struct ha_function *function, struct ha_code *code)
+{
+    TRY(ha_add_up_lines(code, load.arena));
+    if (!load.is_shown)
+        return NULL;
+    ha_count_iterations(code, lister->subject);
+    ha_mark_waits(code, lister->subject);
+    return lister->estimator ? ha_add_estimates(lister->estimator, load, function, code) : NULL;
+}
+
 ha_error *ha_lister_load(struct ha_lister *lister, struct ha_load load,
                          const struct ha_function *function, struct ha_code *code)
 {
@@ -86,12 +97,23 @@ ha_error *ha_lister_load(struct ha_lister *lister, struct ha_load load,
     NEED(decoder);
     struct ha_view view = ha_image_view(function->image, function->symbol);
     const ha_options *options = lister->options;
-    struct ha_listing_request request = {
-        function->image, function->symbol, &view, options, options->source || load.with_source,
-        load.with_data};
-    TRY(ha_list_symbol(decoder, &request, load.arena, options->source ? load.warnings : NULL,
-                       code));
-    return ha_add_costs(code, function, (uint32_t)lister->subject->events.count, load.arena);
+    struct ha_listing_request request = {function->image, function->symbol, &view, options,
+                                         load.with_data};
+    TRY(ha_list_symbol(decoder, &request, load.arena, NULL, code));
+    TRY(ha_add_costs(code, function, (uint32_t)lister->subject->events.count, load.arena));
+    struct ha_analysis analysis = {function->image,
+                                   function->symbol,
+                                   &view,
+                                   load.arena,
+                                   options->source ? load.warnings : NULL,
+                                   code};
+    if (load.with_source || (options->source && load.is_shown))
+        TRY(ha_add_source(&analysis));
+    if (options->no_source)
+        TRY(ha_remove_source_text(&analysis));
+    if (load.is_shown && code->row_count)
+        TRY(ha_add_counts(code, function, lister->subject, load.arena));
+    return ha_lister_sum_up(lister, load, function, code);
 }
 
 ha_error *ha_lister_create(const ha_options *options, const ha_subject *subject,
@@ -100,6 +122,8 @@ ha_error *ha_lister_create(const ha_options *options, const ha_subject *subject,
     NEED(*lister = calloc(1, sizeof **lister));
     (*lister)->options = options;
     (*lister)->subject = subject;
+    if (options->estimate || options->cpu || ha_counted_runs(subject))
+        NEED((*lister)->estimator = ha_estimator_create(options));
     return NULL;
 }
 
@@ -111,6 +135,7 @@ void ha_lister_destroy(struct ha_lister *lister)
         ha_decoder_destroy(lister->decoders[i]);
     for (size_t i = 0; i < HA_COUNT(lister->decodable); i++)
         ha_error_destroy(lister->decodable[i].error);
+    ha_estimator_destroy(lister->estimator);
     free(lister);
 }
 

@@ -10,8 +10,7 @@ struct ha_listing_request {
     const struct ha_symbol *symbol;
     const struct ha_view *view; /* usually ha_image_view(); a logging view gathers facts */
     const ha_options *options;  /* for the syntax */
-    bool with_source;
-    bool with_data; /* for ha_data_use_of() */
+    bool with_data;             /* for ha_data_use_of() */
 };
 
 /* Rows with their labels, references, blocks and loops, but no costs. */
@@ -31,6 +30,9 @@ void ha_lister_destroy(struct ha_lister *lister);
 HA_CHECKED ha_error *ha_lister_load(struct ha_lister *lister, struct ha_load load,
                                     const struct ha_function *function, struct ha_code *code);
 
+/* The last step of that: what follows from the rows' costs. For code whose rows have changed. */
+HA_CHECKED ha_error *ha_lister_sum_up(struct ha_lister *lister, struct ha_load load,
+                                      const struct ha_function *function, struct ha_code *code);
 /* Why the function's code cannot be shown, with the remedy; else NULL. For one thread. */
 HA_CHECKED ha_error *ha_lister_problem(struct ha_lister *lister, const struct ha_function *function,
                                        const char **problem);

@@ -186,12 +186,14 @@ static ha_error *set_gate(ha_options *options, const struct setting *setting, vo
         options->fail_on_larger = gate;
     else if (valid && ha_str_is(kind, "slower"))
         options->fail_on_slower = gate;
+    else if (valid && ha_str_is(kind, "instructions"))
+        options->fail_on_instructions = gate;
     else if (strcmp(value, "changed") == 0)
         options->fail_on_changed = gate;
     else if (strcmp(value, "unknown") == 0)
         options->fail_on_unknown = gate;
     else
-        return ha_fail("give changed, larger[=P%%], slower[=P%%] or unknown");
+        return ha_fail("give changed, larger[=P%%], slower[=P%%], instructions[=P%%] or unknown");
     return NULL;
 }
 
@@ -212,6 +214,8 @@ static const struct setting settings[] = {
 
     {"score", 0, "auto|REGEX", "record", "read benchmarks' times from the command's output",
      set_score, FIELD(score)},
+    {"count", 0, NULL, "record", "also run the command once under Valgrind, for exact counts",
+     set_switch, FIELD(count)},
 
     {"runs", 0, "N", "repeat", "runs of each command (default: until the verdict is clear)",
      set_number, FIELD(runs), 1, HA_MAX_RUNS},
@@ -249,6 +253,8 @@ static const struct setting settings[] = {
     {"top", 0, "N", "choose", "the first N functions", set_number, FIELD(top), 1, INT32_MAX},
     {"all", 0, NULL, "choose", "every function, with nothing folded", set_switch, FIELD(all)},
     {"event", 0, "NAME", "choose", "rank by this event", set_text, FIELD(event)},
+    {"by", 0, "function|line|inlined|thread|object", "table", "what a row of the table is",
+     set_choice, FIELD(by)},
     {"depth", 0, "N", "report", "also callees, N calls deep", set_number, FIELD(depth), 0, 1000},
     {"columns", 0, NULL, "report", "HTML: a column for each input or job",
      set_switch, FIELD(columns)},
@@ -258,6 +264,10 @@ static const struct setting settings[] = {
      set_syntax, FIELD(syntax)},
     {"addresses", 0, NULL, "listing", "show addresses", set_switch, FIELD(addresses)},
     {"bytes", 0, NULL, "listing", "show code bytes", set_switch, FIELD(bytes)},
+    {"estimate", 0, NULL, "listing", "model the cycles of hot loops, with llvm-mca",
+     set_switch, FIELD(estimate)},
+    {"cpu", 0, "NAME", "listing", "estimate for this processor, as LLVM names it",
+     set_text, FIELD(cpu)},
 
     {"base-job", 0, "NAME|N", "sides", "compare this job of a report...",
      set_text, FIELD(base_job)},
@@ -275,7 +285,7 @@ static const struct setting settings[] = {
      set_choice, FIELD(per)},
     {"metric", 0, "size|prolog|instructions|perfscore", "diff", "what ranks code without samples",
      set_choice, FIELD(metric)},
-    {"fail-on", 0, "changed|larger[=P%]|slower[=P%]|unknown", "diff",
+    {"fail-on", 0, "changed|larger[=P%]|slower[=P%]|instructions[=P%]|unknown", "diff",
      "exit with status 1 then; repeatable", set_gate},
 
     {"format", 0, "text|markdown|html|json|folded|pprof|gmon", "output",

@@ -70,8 +70,8 @@ int hotasm_get_pair_figure(const hotasm_report *report, size_t index, hotasm_fig
 static ha_error *load(const struct ha_diff *diff, const struct ha_pair *pair,
                       hotasm_pair_code *made)
 {
-    TRY(ha_diff_load(diff, (struct ha_load){0, &made->arena, .with_source = true}, pair,
-                     &made->code));
+    TRY(ha_diff_load(diff, (struct ha_load){0, &made->arena, .with_source = true, .is_shown = true},
+                     pair, &made->code));
     for (int side = 0; side < HA_SIDES; side++) {
         made->sides[side] = (hotasm_code){.subject = diff->sides[side].subject,
                                           .function = pair->function[side],

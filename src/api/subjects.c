@@ -36,7 +36,8 @@ ha_error *hotasm_record(const ha_options *options, const char *const *argv, ha_s
     *subject = NULL;
     if (!argv || !argv[0])
         return ha_fail("no command to record");
-    struct ha_record_job job = {.argv = argv, .reads_scores = options->score != NULL};
+    struct ha_record_job job = {
+        .argv = argv, .reads_scores = options->score != NULL, .is_counted = options->count};
     ha_error *error = ha_record_subject(options, &job, subject);
     if (status)
         *status = job.status;
@@ -48,6 +49,8 @@ ha_error *hotasm_record_process(const ha_options *options, int pid, ha_subject *
     char name[32];
     if (options->score)
         return ha_fail("--score reads a command's output, which a running process does not give");
+    if (options->count)
+        return ha_fail("--count runs a command again, which a running process does not allow");
     snprintf(name, sizeof name, "process %d", pid);
     return ha_record_subject(options, &(struct ha_record_job){.name = name, .pid = (uint32_t)pid},
                              subject);

@@ -27,7 +27,7 @@ static const struct {
 } headings[] = {
     {"Recording", "record attach repeat"},
     {"Reading", "find read"},
-    {"What to show", "choose report listing"},
+    {"What to show", "choose table report listing"},
     {"Comparing", "sides diff"},
     {"Decoding", "decode"},
     {"Output", "keep capture output"},

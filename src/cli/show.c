@@ -44,8 +44,9 @@ const struct command top_command = {
         "Shows the function table of anything that `hotasm show` takes. With call stacks,\n"
         "each function has its own cost and its total, callees included.\n",
     .examples = "  hotasm top profile.hotasm\n"
+                "  hotasm top profile.hotasm --by line\n"
                 "  hotasm top perf.data --top 30 --event cache-misses\n"
                 "  perf record -o - ./app | hotasm top - --all --format json\n",
-    .groups = GROUPS,
+    .groups = "table " GROUPS,
     .run = run,
 };

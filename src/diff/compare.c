@@ -129,6 +129,7 @@ static ha_error *lay_out(struct ha_layout *layout)
     TRY(ha_find_rewrites(layout));
     TRY(ha_pair_loops(layout));
     ha_count_rows(layout);
+    ha_add_callee_costs(layout);
     TRY(ha_add_up_blocks(layout));
     TRY(ha_fold_rows(layout));
     ha_share_labels(layout);

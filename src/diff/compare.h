@@ -12,6 +12,7 @@ struct ha_compare_request {
     bool is_cursory;                  /* of code that changed, only that status is wanted */
     uint32_t event[HA_SIDES];         /* HA_NONE without costs */
     double scale[HA_SIDES];           /* from a period to the diff's unit */
+    double callee_scale[HA_SIDES];    /* the same for what callees cost */
     bool is_stub;                     /* the linker made it, and its numbers vary by themselves */
     uint64_t size[HA_SIDES];          /* as stated, in bytes; 0 if unknown */
 };

@@ -86,7 +86,11 @@ static ha_error *add_pair(struct ha_diff_state *state, const struct ha_unit *bas
         pair.name = units[side]->function->title;
         pair.metric[side] = metric_of(units[side]->function, state->diff.metric);
         pair.problem = units[side]->problem ? units[side]->problem : pair.problem;
-        wanted |= ha_function_matches_any(units[side]->function, patterns);
+        wanted |= ha_is_chosen(&state->choice, units[side]->function);
+        for (const struct ha_guest *guest = units[side]->guests; guest; guest = guest->next) {
+            pair.metric[side] += metric_of(guest->unit->function, state->diff.metric);
+            wanted |= ha_is_chosen(&state->choice, guest->unit->function);
+        }
     }
     if (!wanted)
         return NULL;
@@ -102,10 +106,15 @@ static ha_error *add_pair(struct ha_diff_state *state, const struct ha_unit *bas
 
 static ha_error *make_pairs(struct ha_diff_state *state)
 {
-    ha_vec_each (unit, &state->sides[HA_BASE].units)
-        TRY(add_pair(state, unit, unit->partner));
+    state->choice = (struct ha_name_choice){&state->diff.options->patterns};
+    for (int side = 0; side < HA_SIDES; side++)
+        ha_note_exact_names(&state->choice, state->diff.sides[side].subject);
+    ha_vec_each (unit, &state->sides[HA_BASE].units) {
+        if (!unit->is_guest)
+            TRY(add_pair(state, unit, unit->partner));
+    }
     ha_vec_each (unit, &state->sides[HA_NEW].units) {
-        if (!unit->partner)
+        if (!unit->partner && !unit->is_guest)
             TRY(add_pair(state, NULL, unit));
     }
     return NULL;
@@ -162,6 +171,7 @@ static ha_error *compare_sides(struct ha_diff_state *state)
     TRY(make_pairs(state));
     TRY(ha_weigh_pairs(state));
     TRY(ha_examine_pairs(state));
+    TRY(ha_explain_pairs(state));
     TRY(ha_rank_pairs(state));
     ha_vec_each (pair, &state->all)
         add_to_totals(&state->diff.totals, pair);
@@ -300,7 +310,6 @@ void ha_diff_destroy(struct ha_diff *diff)
 ha_error *ha_diff_load(const struct ha_diff *diff, struct ha_load load, const struct ha_pair *pair,
                        struct ha_pair_code *code)
 {
-    load.warnings = NULL; /* examining the pair gave them already */
     TRY(ha_load_pair((const struct ha_diff_state *)pair->owner, load, pair, code));
     code->status = pair->status;
     return NULL;

@@ -1,4 +1,5 @@
 /* Reads and compares the code of pairs, a few at a time. */
+#include "analysis/analysis.h"
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "diff/compare.h"
@@ -14,7 +15,7 @@ static ha_error *load_unit(struct ha_lister *lister, struct ha_load load,
 {
     TRY(ha_lister_load(lister, load, unit->copies[0], code));
     HA_AUTO_ARENA struct ha_arena scratch = {0};
-    load.arena = &scratch;
+    load = (struct ha_load){load.worker, &scratch, .with_data = load.with_data};
     *left_out = 0;
     for (uint32_t i = 1; i < unit->copy_count; i++) {
         struct ha_code copy;
@@ -25,6 +26,23 @@ static ha_error *load_unit(struct ha_lister *lister, struct ha_load load,
         *left_out += !is_added;
     }
     return NULL;
+}
+
+static ha_error *load_with_guests(struct ha_lister *lister, struct ha_load load,
+                                  const struct ha_unit *unit, struct ha_code *code,
+                                  uint32_t *left_out)
+{
+    TRY(load_unit(lister, load, unit, code, left_out));
+    for (const struct ha_guest *guest = unit->guests; guest; guest = guest->next) {
+        struct ha_code callee;
+        uint32_t others;
+        TRY(load_unit(lister, load, guest->unit, &callee, &others));
+        TRY(ha_splice_callee(code, &callee, guest->unit->function->name, guest->share, load.arena));
+        *left_out += others;
+    }
+    return unit->guests || unit->copy_count > 1
+               ? ha_lister_sum_up(lister, load, unit->function, code)
+               : NULL;
 }
 
 /* From the period of a row to its cost, such that the rows add up to the function. */
@@ -71,11 +89,13 @@ static ha_error *load_pair(const struct ha_diff_state *state, struct ha_load loa
         if (!unit || !pair->has_code)
             continue;
         uint32_t *left_out = &result->other_copies[side];
-        TRY(load_unit(state->sides[side].lister, load, unit, &result->code[side], left_out));
+        TRY(load_with_guests(state->sides[side].lister, load, unit, &result->code[side], left_out));
         views[side] = ha_image_view(unit->function->image, unit->function->symbol);
         request.users[side] = (struct ha_data_user){unit->function->image, unit->function->symbol};
         request.scale[side] = scale_within(diff, pair, side, unit, &result->code[side], *left_out);
-        request.size[side] = unit->function->symbol->has_size ? unit->function->symbol->size : 0;
+        request.callee_scale[side] = diff->sides[side].scale;
+        request.size[side] =
+            unit->function->symbol->has_size && !unit->guests ? unit->function->symbol->size : 0;
     }
     return ha_compare_code(&request, load.arena, result);
 }

@@ -67,7 +67,8 @@ static double heat_of(const struct ha_diff_state *state, const struct ha_pair *p
 static bool differs(const struct ha_diff_state *state, const struct ha_pair *pair)
 {
     const struct ha_diff *diff = &state->diff;
-    if (ha_status_differs(pair->status) || ha_verdict_differs(pair->cost.verdict))
+    if (ha_status_differs(pair->status) || ha_verdict_differs(pair->cost.verdict) ||
+        pair->cause_count)
         return true;
     /* A few samples that one side happens to lack are no finding. */
     if (pair->status == HA_STATUS_NOT_SAMPLED)
@@ -88,7 +89,7 @@ static bool passes_cut_off(const struct ha_diff_state *state, const struct ha_pa
 {
     const ha_options *options = state->diff.options;
     return (!options->has_min_percent && (options->top || ha_is_narrowed(options))) ||
-           !(heat_of(state, pair) < options->min_percent);
+           pair->cause_count || !(heat_of(state, pair) < options->min_percent);
 }
 
 /* The default cut-off keeps a table short; a program must not miss a change by it. */

@@ -4,9 +4,18 @@
 #include "analysis/lister.h"
 #include "base/limits.h"
 #include "diff/referents/inquiry.h"
+#include "model/select.h"
 #include "timing/figures.h"
 
 struct ha_fingerprint;
+
+/* A callee that counts with its caller, because the other side inlined it there. */
+struct ha_guest {
+    const struct ha_unit *unit;
+    double share;    /* of its cost that is this caller's */
+    bool is_certain; /* debug information shows it */
+    struct ha_guest *next;
+};
 
 /* A function as it is paired. Copies of it from other runs or processes count with it. */
 struct ha_unit {
@@ -17,6 +26,9 @@ struct ha_unit {
     double share;        /* of its side's cost, from 0 to 1; NAN without weights */
     uint64_t binary_key; /* partners agree in it; see confine_to_binaries() */
     bool is_only_here;   /* the other side's binary is known to lack it */
+    bool is_guest;       /* so it has no pair of its own */
+    bool was_inlined;    /* its partner is the caller that the other side inlined it into */
+    struct ha_guest *guests;
     struct ha_unit *partner;
     struct ha_fingerprint *fingerprint; /* taken only where names do not decide */
 };
@@ -40,6 +52,7 @@ struct ha_diff_state {
     struct ha_side_state sides[HA_SIDES];
     struct ha_timing timing; /* in a benchmark's diff, that one alone */
     struct ha_run_choice runs;
+    struct ha_name_choice choice;
     struct ha_links links;
     struct ha_inquiry inquiry;
     ha_pair_list all;     /* every pair that the patterns choose */
@@ -74,6 +87,8 @@ HA_CHECKED ha_error *ha_examine_pairs(struct ha_diff_state *state);
 HA_CHECKED ha_error *ha_tally_pairs(struct ha_diff_state *state, ha_pair_list *pairs);
 /* Answers the inquiry's questions about places in code. Needs the pairs' first statuses. */
 HA_CHECKED ha_error *ha_inquire_into_code(struct ha_diff_state *state);
+/* Gives the pairs whose cost moved most their causes. */
+HA_CHECKED ha_error *ha_explain_pairs(struct ha_diff_state *state);
 /* Sorts `all`, and chooses those that the diff lists. */
 HA_CHECKED ha_error *ha_rank_pairs(struct ha_diff_state *state);
 /* Makes the table that of the benchmarks that changed, once they have their diffs. */
@@ -101,6 +116,9 @@ static inline double ha_hit_weight(const struct ha_diff_state *state, int side,
         return own->run_weights[hit->run];
     return hit->origin.phase == HA_NONE ? 0 : own->phase_weights[hit->origin.phase];
 }
+
+/* The unit's own cost in the diff's unit, as the mean over runs. 0 for NULL. */
+double ha_unit_cost(const struct ha_diff_state *state, int side, const struct ha_unit *unit);
 
 /* The event that is compared, or NULL. */
 static inline const struct ha_event *ha_side_event(const struct ha_diff_side *side)

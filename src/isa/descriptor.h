@@ -96,6 +96,9 @@ enum ha_role {
     HA_ROLE_COMPARES,    /* sets flags by its operands, and nothing else */
     HA_ROLE_COMMUTES,    /* its two inputs may change places */
     HA_ROLE_WRITES_PART, /* keeps a part of its destination that compilers seldom use */
+    HA_ROLE_DIVIDES,     /* or takes a square root */
+    HA_ROLE_MULTIPLIES,  /* or otherwise takes a few cycles, as a floating-point addition does */
+    HA_ROLE_READS_FLAGS, /* and is no branch */
     HA_ROLE_COUNT
 };
 
@@ -158,6 +161,8 @@ struct ha_isa {
                         struct ha_instruction *row);
     struct ha_encoding (*examine)(const struct ha_site *site);
     const char *llvm_backend;
+    /* For llvm-mca: its target, the processor to assume on another host, and any features. */
+    const char *model_triple, *model_cpu, *model_features;
     struct ha_llvm_target llvm_targets[HA_LLVM_TARGETS]; /* tried in order; unused ones are zero */
 };
 

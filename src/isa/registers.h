@@ -26,6 +26,17 @@ static inline ha_register_set ha_register_bit(unsigned family)
     return family < HA_REGISTER_COUNT ? (ha_register_set)1 << family : 0;
 }
 
+/* The set must not be empty. */
+static inline unsigned ha_lowest_register(ha_register_set set)
+{
+    return (unsigned)((uint64_t)set ? __builtin_ctzll((uint64_t)set)
+                                    : 64 + __builtin_ctzll((uint64_t)(set >> 64)));
+}
+
+#define ha_each_register(family, set)               \
+    for (ha_register_set rest_ = (set), family = 0; \
+         rest_ && ((family) = ha_lowest_register(rest_), true); rest_ &= rest_ - 1)
+
 /* The platform's calling convention: System V on x86. */
 struct ha_convention {
     ha_register_set arguments, results;

@@ -152,6 +152,7 @@ static ha_error *run_once(struct comparison *comparison, int side, uint32_t roun
                                 .argv = (const char *[]){"/bin/sh", "-c", command, NULL},
                                 .quiet = true,
                                 .reads_scores = !comparison->is_unread[side],
+                                .is_counted = comparison->options->count && round == 0,
                                 .series = comparison->series,
                                 .round = round,
                                 .is_open_ended = !comparison->options->runs};
@@ -227,6 +228,8 @@ static ha_error *run_all(struct comparison *comparison)
     for (bool is_enough = false; !is_enough && !comparison->interrupted;) {
         TRY(tell_progress(comparison, rounds));
         TRY(run_pair(comparison, rounds));
+        if (!rounds && options->count)
+            comparison->began = ha_now();
         rounds += !comparison->interrupted;
         TRY(has_enough(comparison, rounds, &is_enough));
     }

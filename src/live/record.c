@@ -5,6 +5,7 @@
 #include "harness/scores.h"
 #include "input/perf/load.h"
 #include "live/command_text.h"
+#include "live/counting.h"
 #include "live/held_binaries.h"
 #include "live/helpers.h"
 #include "live/live.h"
@@ -141,5 +142,7 @@ ha_error *ha_record_subject(const ha_options *options, struct ha_record_job *job
     job->interrupted = parts.recording.interrupted;
     job->printed = parts.recording.transcript.text.size + parts.recording.transcript.dropped;
     TRY(load(&parts, job));
+    if (job->is_counted)
+        TRY(ha_count_run(options, job, parts.loader.subject));
     return ha_loader_finish(&parts.loader, subject);
 }

@@ -10,6 +10,7 @@ struct ha_record_job {
     uint32_t pid;
     bool quiet; /* the command has no standard input, and its standard output is not shown */
     bool reads_scores;
+    bool is_counted; /* it is run once more, under Valgrind */
     /* As a run has them; a recording without a series is one of its own. */
     uint64_t series;
     uint32_t round;

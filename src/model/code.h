@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "model/cost.h"
+#include "model/counts.h"
 #include "model/instruction.h"
 
 /* A way that an indirect jump can go, as its table tells. */
@@ -27,6 +28,9 @@ struct ha_loop {
     uint32_t depth;       /* 1 for an outermost loop */
     uint32_t row_count;   /* inner loops included */
     struct ha_cost *cost; /* per event, inner loops included */
+    uint64_t iterations;  /* in one run; 0 if unknown */
+    double seconds_each;  /* 0 if unknown */
+    const struct ha_estimate *estimate; /* or NULL */
 };
 
 /* What a call was seen to reach, from stacks or from gmon.out's arcs. */
@@ -53,9 +57,14 @@ struct ha_code {
     struct ha_loop *loops;
     uint32_t loop_count;
     uint32_t event_count;
-    struct ha_cost *costs;       /* see ha_row_cost() */
-    struct ha_cost **line_costs; /* for each row that has a source: its line's cost, per event */
-    struct ha_callee *callees;   /* by row, then hottest first */
+    struct ha_cost *costs; /* see ha_row_cost() */
+    /* For each row that has a source, per event: the cost of its line, and of the function's own.
+     */
+    struct ha_cost **line_costs, **own_line_costs;
+    struct ha_counts *counts;  /* for each row, in one run; NULL without any */
+    uint64_t most_executions;  /* of any row */
+    unsigned count_kinds;      /* bits of enum ha_count_kind */
+    struct ha_callee *callees; /* by row, then hottest first */
     uint32_t callee_count;
 };
 

@@ -20,6 +20,14 @@ const char *ha_change_name(enum ha_change change)
     return names[change];
 }
 
+const char *ha_cause_kind_name(enum ha_cause_kind kind)
+{
+    static const char *const names[] = {"more-work",    "less-work",  "instructions",
+                                        "dependency",   "throughput", "mispredicts",
+                                        "cache-misses", "callee",     "alignment"};
+    return names[kind];
+}
+
 const char *ha_verdict_name(enum ha_verdict verdict)
 {
     static const char *const names[] = {"unknown", "no-change", "slower", "faster"};

@@ -1,7 +1,7 @@
 /* What changed between two subjects, and what it cost. Arrays of two are indexed by side. */
 #pragma once
 
-#include "model/comparison.h"
+#include "model/cause.h"
 #include "model/options.h"
 #include "model/subject.h"
 
@@ -91,6 +91,9 @@ struct ha_pair {
     bool is_ambiguous;       /* a listed pair from another object or job has the same name */
     bool is_context; /* hot, and listed for that alone: neither its code nor its cost differs */
     struct ha_row_counts tally;
+    const struct ha_cause *causes;    /* the largest first */
+    const struct ha_part_cost *parts; /* of rewritten or long code: those that moved most */
+    uint32_t cause_count, part_count;
     const struct ha_diff *owner; /* the diff itself, or that of one of its benchmarks */
     const char *benchmark;       /* in a table of several benchmarks' pairs; else NULL */
     bool is_repeat;              /* its code is shown under an earlier benchmark */
@@ -116,6 +119,7 @@ struct ha_diff_row {
     uint32_t row[HA_SIDES]; /* in each side's code, or HA_NONE */
     uint32_t twin;          /* among the diff's rows, or HA_NONE */
     double cost[HA_SIDES];  /* NAN without costs or without that side; twins have both */
+    double under[HA_SIDES]; /* of a call: what its callees cost; 0 without stacks */
     const struct ha_data_changes *changes; /* in the data that it refers to, or NULL */
     uint16_t marks;                        /* what differs */
     uint8_t change;                        /* enum ha_change */
@@ -178,6 +182,7 @@ struct ha_pair_code {
     struct ha_loop_pair *loops; /* in the new side's order, then those that only the base has */
     struct ha_renaming *renamings;
     uint32_t row_count, stretch_count, block_count, loop_count, renaming_count;
+    uint32_t lead_first, lead_count; /* the stretches to read first; none if that is the start */
     uint32_t other_copies[HA_SIDES]; /* whose code differs, so that their samples are in no row */
     struct ha_row_counts tally;
     enum ha_status status;

@@ -70,6 +70,8 @@ struct ha_instruction {
     bool to_offsets : 1;       /* a table of 32-bit distances from its start */
     bool to_reals : 1;         /* a table of floating-point numbers */
     bool to_partial_table : 1; /* a jump table that the cases do not tell all of */
+    bool is_in_chain : 1;      /* of the dependency that bounds its loop */
+    bool is_waited_for : 1;    /* the timer's samples on what runs next are its cost */
     uint8_t entry_size;        /* of a table; 0 if unknown */
     struct ha_reference reference;
     const struct ha_reference *second; /* as where an x86 row stores an address; or NULL */

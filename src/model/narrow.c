@@ -74,6 +74,7 @@ static ha_error *keep_function(struct narrowing *narrowing, uint32_t index,
         uint32_t *place = ha_map_place(&part->function_of_symbol, (uintptr_t)own->symbol, 0);
         NEED(made && place && ha_vec_push(&part->functions, made));
         narrowing->functions[index] = *place = copy.index;
+        NEED(ha_vec_append(&made->counts, &own->counts));
     }
     *kept = part->functions.items[narrowing->functions[index]];
     return NULL;

@@ -11,6 +11,7 @@ typedef HA_VEC(const char *) ha_text_list;
 
 enum ha_sampler { HA_SAMPLER_AUTO, HA_SAMPLER_PERF, HA_SAMPLER_PTRACE };
 enum ha_basis { HA_BASIS_FUNCTION, HA_BASIS_SHOWN, HA_BASIS_TOTAL };
+enum ha_grouping { HA_BY_FUNCTION, HA_BY_LINE, HA_BY_INLINED, HA_BY_THREAD, HA_BY_OBJECT };
 enum ha_per { HA_PER_RUN, HA_PER_SHARE };
 enum ha_metric { HA_METRIC_SIZE, HA_METRIC_PROLOG, HA_METRIC_INSTRUCTIONS, HA_METRIC_PERF_SCORE };
 
@@ -42,6 +43,7 @@ struct hotasm_options {
     unsigned warmup;
     double max_time; /* in seconds */
     bool ignore_failure;
+    bool count;          /* also run the command once under Valgrind */
     bool with_arguments; /* captures and reports have the whole command line */
     const char *keep;    /* the folder where compare keeps its captures, or NULL */
 
@@ -62,6 +64,7 @@ struct hotasm_options {
     bool all;
     unsigned depth;
     const char *event;
+    enum ha_grouping by;
 
     /* Showing */
     enum ha_format format;
@@ -70,6 +73,8 @@ struct hotasm_options {
     enum ha_syntax syntax;
     bool source, addresses, bytes;
     bool no_source; /* files and lines are given, but not their text */
+    bool estimate;
+    const char *cpu; /* to estimate for; NULL for this one */
     bool color, ascii;
     unsigned width;     /* of the terminal; 0 for no limit */
     unsigned max_chars; /* of Markdown; 0 for no limit */
@@ -82,7 +87,8 @@ struct hotasm_options {
     enum ha_metric metric;
     const char *base_function, *new_function;
     const char *base_job, *new_job;
-    struct ha_gate fail_on_changed, fail_on_larger, fail_on_slower, fail_on_unknown;
+    struct ha_gate fail_on_changed, fail_on_larger, fail_on_slower, fail_on_unknown,
+        fail_on_instructions;
 
     /* Listeners; any may be NULL. They are called on the thread that called the library. */
     void (*on_warning)(void *context, const char *message);

@@ -15,7 +15,9 @@ struct ha_run {
     /* Runs of two sides that agree in both were made one after the other. 0 for no series. */
     uint64_t series;
     uint32_t round;
-    bool is_open_ended; /* the series went on until its verdict was clear */
+    bool is_open_ended;    /* the series went on until its verdict was clear */
+    uint64_t instructions; /* of a further run of the command that was counted; else 0 */
+    bool counts_differ;    /* that run did another amount of work, so only its rates carry over */
 };
 
 /* What a unit of an event's period stands for in one run, given clocks and missing samples. */

@@ -63,13 +63,44 @@ bool ha_function_matches(const struct ha_function *function, const char *pattern
     return false;
 }
 
-bool ha_function_matches_any(const struct ha_function *function, const ha_text_list *patterns)
+bool ha_function_is_named(const struct ha_function *function, const char *name)
 {
-    ha_vec_each (pattern, patterns) {
-        if (ha_function_matches(function, *pattern))
+    const struct ha_symbol *symbol = function->symbol;
+    for (const char *const *alias = symbol->aliases; alias && *alias; alias++) {
+        if (strcmp(*alias, name) == 0)
             return true;
     }
-    return false;
+    ha_str own = ha_str_of(function->name);
+    return strcmp(function->title, name) == 0 || strcmp(symbol->name, name) == 0 ||
+           (ha_str_skip(&own, name) && (!own.size || own.data[0] == '('));
+}
+
+/* A compiler's copy, such as "sum.constprop.0", is that function too. */
+static bool is_or_copies(const struct ha_function *function, const char *name)
+{
+    ha_str rest = ha_str_of(function->name);
+    return ha_function_is_named(function, name) ||
+           (function->image->kind == HA_IMAGE_ELF && ha_str_skip(&rest, name) &&
+            ha_str_starts(rest, ".") && ha_is_digit(rest.data[rest.size - 1]) &&
+            ha_str_find_last(rest, ".") > 0);
+}
+
+void ha_note_exact_names(struct ha_name_choice *choice, const ha_subject *subject)
+{
+    for (size_t i = 0; i < HA_MIN(choice->patterns->count, 64); i++) {
+        ha_vec_each (function, &subject->functions)
+            choice->exact |= (uint64_t)is_or_copies(*function, choice->patterns->items[i]) << i;
+    }
+}
+
+bool ha_is_chosen(const struct ha_name_choice *choice, const struct ha_function *function)
+{
+    for (size_t i = 0; i < choice->patterns->count; i++) {
+        bool is_exact = i < 64 && choice->exact >> i & 1;
+        if ((is_exact ? is_or_copies : ha_function_matches)(function, choice->patterns->items[i]))
+            return true;
+    }
+    return !choice->patterns->count;
 }
 
 /* The fewest edits that make `pattern` a part of `name`. */

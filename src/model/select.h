@@ -12,7 +12,16 @@ bool ha_text_matches(const char *text, const char *pattern);
  * aliases, also with generic arguments left out. Every printed name matches as typed.
  */
 bool ha_function_matches(const struct ha_function *function, const char *pattern);
-bool ha_function_matches_any(const struct ha_function *function, const ha_text_list *patterns);
+/* What -f chooses. A pattern that is some function's whole name chooses only those of that name. */
+struct ha_name_choice {
+    const ha_text_list *patterns;
+    uint64_t exact; /* a bit for each of the first patterns */
+};
+
+/* Whether it is the function's name, with or without its tier or its parameters. */
+bool ha_function_is_named(const struct ha_function *function, const char *name);
+void ha_note_exact_names(struct ha_name_choice *choice, const ha_subject *subject);
+bool ha_is_chosen(const struct ha_name_choice *choice, const struct ha_function *function);
 /* The error for a pattern that matches nothing; it suggests near names. */
 HA_FAILURE ha_error *ha_fail_no_match(const ha_subject *subject, const char *pattern);
 

@@ -18,6 +18,7 @@ void ha_subject_destroy(ha_subject *subject)
     ha_vec_each (function, &subject->functions) {
         ha_vec_free(&(*function)->hits);
         ha_vec_free(&(*function)->arcs);
+        ha_vec_free(&(*function)->counts);
     }
     ha_vec_free(&subject->events);
     ha_vec_free(&subject->runs);
@@ -92,6 +93,31 @@ ha_error *ha_subject_add_run(ha_subject *subject, struct ha_run run, uint16_t *i
     *index = (uint16_t)subject->runs.count;
     NEED(ha_vec_push(&subject->runs, run));
     return NULL;
+}
+
+uint32_t ha_counted_runs(const ha_subject *subject)
+{
+    uint32_t count = 0;
+    ha_vec_each (run, &subject->runs)
+        count += run->instructions > 0;
+    return count;
+}
+
+bool ha_counts_match_times(const ha_subject *subject)
+{
+    ha_vec_each (run, &subject->runs) {
+        if (run->counts_differ)
+            return false;
+    }
+    return !subject->whole;
+}
+
+uint64_t ha_function_instructions(const ha_subject *subject, const struct ha_function *function)
+{
+    uint64_t sum = 0;
+    ha_vec_each (place, &function->counts)
+        sum += place->counts.executions;
+    return sum ? sum / HA_MAX(ha_counted_runs(subject), 1) : 0;
 }
 
 ha_error *ha_subject_add_thread(ha_subject *subject, struct ha_thread thread)

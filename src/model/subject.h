@@ -31,6 +31,7 @@ struct ha_function {
     uint64_t calls;             /* how often it was called */
     HA_VEC(struct ha_hit) hits; /* in any order; places may repeat */
     HA_VEC(struct ha_arc) arcs;
+    HA_VEC(struct ha_counted_place) counts; /* of all counted runs; places may repeat */
 
     /* Per event, over all runs. Made by ha_subject_finish(). */
     struct ha_cost *self;
@@ -111,6 +112,13 @@ HA_CHECKED ha_error *ha_subject_add_benchmark(ha_subject *subject, const char *n
                                               uint32_t *index);
 struct ha_scale ha_subject_scale(const ha_subject *subject, uint32_t run, uint32_t event);
 
+/* How many of its runs were counted. */
+uint32_t ha_counted_runs(const ha_subject *subject);
+/* Whether its counts are of the same work as its times. */
+bool ha_counts_match_times(const ha_subject *subject);
+/* The instructions that ran in the function itself, in one counted run. */
+uint64_t ha_function_instructions(const ha_subject *subject, const struct ha_function *function);
+
 /* The function of `symbol`, made on first use. The image must be one of the subject's. */
 HA_CHECKED ha_error *ha_subject_function(ha_subject *subject, const struct ha_image *image,
                                          const struct ha_symbol *symbol,
@@ -134,6 +142,7 @@ struct ha_load {
     bool with_source; /* wherever there is any; only the source option also warns where there is
                          none */
     bool with_data;   /* also find how rows use their data */
+    bool is_shown;    /* so it needs what only a reader does: estimates, and source if asked for */
 };
 
 static inline const char *ha_function_object(const struct ha_function *function)

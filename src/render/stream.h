@@ -27,7 +27,8 @@ struct ha_ordered_writer {
 
 static inline struct ha_load ha_load_for(const struct ha_stream_item *item, bool with_source)
 {
-    return (struct ha_load){item->worker, item->arena, item->warnings, with_source};
+    return (struct ha_load){item->worker, item->arena, item->warnings, with_source,
+                            .is_shown = true};
 }
 
 HA_CHECKED ha_error *ha_stream_write(const struct ha_ordered_writer *stream,

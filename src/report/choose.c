@@ -83,9 +83,10 @@ static bool matches_a_candidate(const struct choice *choice, const char *pattern
 static ha_error *gather(struct choice *choice)
 {
     const ha_text_list *patterns = &choice->options->patterns;
+    struct ha_name_choice names = {patterns};
+    ha_note_exact_names(&names, choice->subject);
     ha_vec_each (function, &choice->subject->functions) {
-        if (is_in_job(choice, *function) &&
-            (!patterns->count || ha_function_matches_any(*function, patterns)))
+        if (is_in_job(choice, *function) && ha_is_chosen(&names, *function))
             TRY(add_candidate(choice, *function));
     }
     ha_vec_each (pattern, patterns) {

@@ -83,9 +83,10 @@ ha_error *ha_list_sampled(const ha_subject *subject, const ha_text_list *pattern
     NEED(listing.function_wanted = ha_arena_new(&arena, bool, count));
     NEED(listing.frame_wanted = ha_arena_new(&arena, bool, subject->frames.count));
     NEED(listing.stacked = ha_arena_new(&arena, struct ha_cost, count * subject->events.count));
+    struct ha_name_choice names = {filtered ? patterns : &(ha_text_list){0}};
+    ha_note_exact_names(&names, subject);
     for (size_t i = 0; i < count; i++)
-        listing.function_wanted[i] =
-            !filtered || ha_function_matches_any(subject->functions.items[i], patterns);
+        listing.function_wanted[i] = ha_is_chosen(&names, subject->functions.items[i]);
     TRY(add_stacks(&listing));
     for (size_t i = 0; i < count; i++) {
         if (listing.function_wanted[i])

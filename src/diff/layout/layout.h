@@ -30,6 +30,8 @@ HA_CHECKED ha_error *ha_measure_loops(struct ha_layout *layout);
 HA_CHECKED ha_error *ha_find_rewrites(struct ha_layout *layout);
 HA_CHECKED ha_error *ha_pair_loops(struct ha_layout *layout);
 
+/* Gives each call what its callees cost. */
+void ha_add_callee_costs(struct ha_layout *layout);
 HA_CHECKED ha_error *ha_add_up_blocks(struct ha_layout *layout);
 HA_CHECKED ha_error *ha_fold_rows(struct ha_layout *layout);
 

@@ -14,6 +14,8 @@ uint32_t ha_layout_loop(const struct ha_layout *layout, int side, uint32_t row)
 
 /* A loop is vectorised if it calls nothing and at least this part of it works on vectors. */
 enum { VECTOR_PART = 5 };
+/* A function is, if such a loop takes this part of its cost. */
+enum { HOT_PART = 4 };
 
 static void add_to_mix(const struct ha_code *code, const struct ha_instruction *row,
                        struct ha_loop_mix *mix)
@@ -43,14 +45,31 @@ static void measure_side(struct ha_layout *layout, int side)
                 add_to_mix(code, &code->rows[i], &layout->mixes[side][block->loop]);
         }
     }
-    uint32_t *widest = &layout->result->tally.vector_bytes[side];
     for (uint32_t i = code->loop_count; i-- > 0;) {
         if (code->loops[i].parent != HA_NONE)
             costs[code->loops[i].parent] += costs[i];
         struct ha_loop_mix *mix = &layout->mixes[side][i];
         if (mix->calls || VECTOR_PART * (uint64_t)mix->vector_instructions < mix->instructions)
             mix->vector_bytes = mix->vector_instructions = 0;
-        *widest = HA_MAX(*widest, mix->vector_bytes);
+    }
+}
+
+/* Words about vectors must be true of the hot code. An outer loop is what its main inner one is. */
+static void find_vectors(struct ha_layout *layout, int side)
+{
+    const struct ha_code *code = &layout->result->code[side];
+    const double *costs = layout->loop_costs[side];
+    struct ha_loop_mix *mixes = layout->mixes[side];
+    uint32_t *widest = &layout->result->tally.vector_bytes[side];
+    double all = 0;
+    for (uint32_t row = 0; code->loop_count && row < code->row_count; row++)
+        all += ha_layout_cost(layout, side, row);
+    for (uint32_t i = code->loop_count; i-- > 0;) {
+        uint32_t parent = code->loops[i].parent;
+        if (parent != HA_NONE && !(costs[i] < costs[parent] / 2))
+            mixes[parent].vector_bytes = HA_MAX(mixes[parent].vector_bytes, mixes[i].vector_bytes);
+        if (!(costs[i] < all / HOT_PART))
+            *widest = HA_MAX(*widest, mixes[i].vector_bytes);
     }
 }
 
@@ -61,6 +80,7 @@ ha_error *ha_measure_loops(struct ha_layout *layout)
         NEED(layout->mixes[side] = ha_arena_new(layout->arena, struct ha_loop_mix, count));
         NEED(layout->loop_costs[side] = ha_arena_new(layout->arena, double, count));
         measure_side(layout, side);
+        find_vectors(layout, side);
     }
     return NULL;
 }
@@ -76,8 +96,7 @@ struct choice {
 static ha_error *choose_by_rows(const struct ha_layout *layout, struct choice *const *choices)
 {
     HA_AUTO_FREE struct ha_map votes = {0};
-    ha_each_item(item, &layout->forms[HA_BASE])
-    {
+    ha_each_item (item, &layout->forms[HA_BASE]) {
         uint32_t loops[] = {ha_layout_loop(layout, HA_BASE, item->row),
                             item->partner ? ha_layout_loop(layout, HA_NEW, item->partner->row)
                                           : HA_NONE};

@@ -239,3 +239,19 @@ ha_error *ha_note_data_changes(struct ha_layout *layout)
     }
     return NULL;
 }
+
+void ha_add_callee_costs(struct ha_layout *layout)
+{
+    const struct ha_pair_code *result = layout->result;
+    for (int side = 0; side < HA_SIDES; side++) {
+        const struct ha_code *code = &result->code[side];
+        uint32_t event = layout->request->event[side], count;
+        for (uint32_t i = 0; code->callee_count && event != HA_NONE && i < result->row_count; i++) {
+            struct ha_diff_row *row = &result->rows[i];
+            const struct ha_callee *callees = ha_code_callees(code, row->row[side], &count);
+            for (uint32_t k = 0; k < count && callees[k].cost; k++)
+                row->under[side] +=
+                    (double)callees[k].cost[event].period * layout->request->callee_scale[side];
+        }
+    }
+}

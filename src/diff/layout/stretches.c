@@ -11,11 +11,13 @@ enum {
     FEW_LOOPS = 5,   /* on both sides together */
     LONGEST_WHOLE_LOOP = 36,
     LOOP_ROWS_SHOWN = 24, /* of a longer one */
-    SHORT_LOOP = 16,      /* is shown whole if any of its rows is */
+    LINES_BEFORE_LEAD = 24,
+    SHORT_LOOP = 16, /* is shown whole if any of its rows is */
 };
 
 /* Shares of the function's cost. */
 static const double warm_block = 0.01, hot_row = 0.10, shifted_row = 0.05, hot_loop = 0.10;
+static const double costly_fold = 0.08, warm_row = 0.02;
 
 static void add_costs(const struct ha_diff_row *row, double *costs)
 {
@@ -52,12 +54,15 @@ struct folder {
     struct ha_layout *layout;
     uint8_t *kinds;         /* by row: enum ha_stretch_kind */
     double total[HA_SIDES]; /* the function's cost */
+    double under;           /* that of its callees, on the side where it is more */
     bool *wanted[HA_SIDES]; /* by side and row: rewritten, but to be shown */
 };
 
 static bool is_hot(const struct folder *folder, const struct ha_diff_row *row)
 {
     double most = fmax(folder->total[HA_BASE], folder->total[HA_NEW]);
+    if (fabs(ha_delta(row->under)) > hot_row * fmax(most, folder->under))
+        return true;
     return most > 0 && (fmax(row->cost[HA_BASE], row->cost[HA_NEW]) >= hot_row * most ||
                         fabs(row->cost[HA_NEW] - row->cost[HA_BASE]) >= shifted_row * most);
 }
@@ -266,6 +271,62 @@ static uint32_t run_end(const struct folder *folder, uint32_t first)
     return end;
 }
 
+static double cost_of(const struct ha_diff_row *row)
+{
+    return fmax(fmax(row->cost[HA_BASE], row->cost[HA_NEW]), 0);
+}
+
+/* No fold hides much of the cost: a short one opens, and a long one shows its warm rows. */
+static void show_costly_rows(struct folder *folder)
+{
+    const struct ha_pair_code *result = folder->layout->result;
+    double most = fmax(folder->total[HA_BASE], folder->total[HA_NEW]);
+    for (uint32_t first = 0, end; most > 0 && first < result->row_count; first = end) {
+        double hidden = 0;
+        end = run_end(folder, first);
+        for (uint32_t i = first; i < end && folder->kinds[i] != HA_STRETCH_MOVED_AWAY; i++)
+            hidden += cost_of(&result->rows[i]);
+        for (uint32_t i = first; hidden > costly_fold * most && i < end; i++) {
+            if (end - first <= SHORT_LOOP || cost_of(&result->rows[i]) >= warm_row * most)
+                folder->kinds[i] = HA_STRETCH_SHOWN;
+        }
+    }
+}
+
+/* A conditional jump means little without the row that it decides by. */
+static void show_compares(struct folder *folder)
+{
+    const struct ha_pair_code *result = folder->layout->result;
+    for (uint32_t i = 1; folder->layout->request->options->context && i < result->row_count; i++) {
+        const struct ha_diff_row *row = &result->rows[i];
+        int side = row->row[HA_NEW] != HA_NONE;
+        if (folder->kinds[i] == HA_STRETCH_SHOWN && folder->kinds[i - 1] != HA_STRETCH_MOVED_AWAY &&
+            ha_diff_instruction(result, row, side)->flow == HA_FLOW_BRANCH)
+            folder->kinds[i - 1] = HA_STRETCH_SHOWN;
+    }
+}
+
+/* The shown stretch whose cost moved most comes first, if it would not be on the first screen. */
+static void choose_lead(struct ha_pair_code *result)
+{
+    uint32_t lines = 0, lines_before = 0, best = 0;
+    double most = 0, all = 0;
+    for (uint32_t i = 0; i < result->stretch_count; i++) {
+        const struct ha_stretch *stretch = &result->stretches[i];
+        double moved = stretch->kind == HA_STRETCH_SHOWN ? fabs(ha_delta(stretch->cost)) : 0;
+        all += moved;
+        if (moved > most) {
+            most = moved;
+            best = i;
+            lines_before = lines;
+        }
+        lines += stretch->kind == HA_STRETCH_SHOWN ? stretch->count : 1;
+    }
+    result->lead_first = best;
+    result->lead_count =
+        lines_before > LINES_BEFORE_LEAD && most > all / 3 && !result->tally.rewritten;
+}
+
 static ha_error *make_stretches(struct folder *folder)
 {
     struct ha_pair_code *result = folder->layout->result;
@@ -298,12 +359,18 @@ ha_error *ha_fold_rows(struct ha_layout *layout)
     const struct ha_pair_code *result = layout->result;
     struct folder folder = {.layout = layout, .total = {NAN, NAN}};
     NEED(folder.kinds = ha_arena_new(layout->arena, uint8_t, result->row_count));
-    for (uint32_t i = 0; i < result->row_count; i++)
+    for (uint32_t i = 0; i < result->row_count; i++) {
         add_costs(&result->rows[i], folder.total);
+        folder.under += fmax(result->rows[i].under[HA_BASE], result->rows[i].under[HA_NEW]);
+    }
     for (int side = 0; side < HA_SIDES; side++)
         TRY(choose_loops(&folder, side));
     classify(&folder);
     TRY(show_loops(&folder));
     cut_short(&folder);
-    return make_stretches(&folder);
+    show_costly_rows(&folder);
+    show_compares(&folder);
+    TRY(make_stretches(&folder));
+    choose_lead(layout->result);
+    return NULL;
 }

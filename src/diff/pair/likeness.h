@@ -38,6 +38,8 @@ HA_CHECKED ha_error *ha_part_copies(struct ha_diff_state *state, int side,
                                     bool *starts);
 /* counterparts.c: pairs sampled units with the code that the other side has, but did not run. */
 HA_CHECKED ha_error *ha_find_counterparts(struct ha_diff_state *state, const ha_unit_list *lists);
+/* inlining.c: joins hot functions with their callers, where the other side inlined them. */
+HA_CHECKED ha_error *ha_find_inlining(struct ha_diff_state *state);
 /* twins.c: pairs nameless units of the same code by what they refer to, and what refers to them. */
 HA_CHECKED ha_error *ha_pair_twins(struct ha_diff_state *state);
 

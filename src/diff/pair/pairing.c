@@ -302,7 +302,7 @@ static void pair_by_neighbours(struct ha_diff_state *state)
 /* Stubs all look alike. */
 static bool may_be_guessed(const struct ha_unit *unit)
 {
-    return !unit->problem && !(unit->share < least_share_to_guess) &&
+    return !unit->problem && !unit->is_guest && !(unit->share < least_share_to_guess) &&
            !unit->function->symbol->varies && !ha_str_ends(ha_str_of(unit->function->name), "@plt");
 }
 
@@ -335,7 +335,7 @@ static ha_error *add_links(struct ha_diff_state *state)
 {
     for (int side = 0; side < HA_SIDES; side++) {
         ha_vec_each (unit, &state->sides[side].units) {
-            if (!unit->partner)
+            if (!unit->partner || unit->was_inlined || unit->partner->was_inlined)
                 continue;
             struct ha_link link = {unit->partner->function->name, by_code(unit), unit->function};
             TRY(ha_links_add(&state->links, side, unit->function->name, link));
@@ -404,6 +404,8 @@ ha_error *ha_pair_units(struct ha_diff_state *state)
         TRY(pair_by_name(state, left.of, stems[i]));
     TRY(run_pass(left.of, (struct pass){.key = by_name_across_tiers}, NULL));
     TRY(run_pass(left.of, (struct pass){.key = by_name_without_parameters}, NULL));
+    TRY(ha_find_inlining(state));
+    drop_paired(left.of);
     TRY(pair_by_code(state, left.of));
     return add_links(state);
 }

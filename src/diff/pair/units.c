@@ -14,18 +14,6 @@ static uint64_t period_of(const struct ha_diff_side *side, const struct ha_funct
     return side->event == HA_NONE ? 0 : function->self[side->event].period;
 }
 
-static bool is_named(const struct ha_function *function, const char *name)
-{
-    const struct ha_symbol *symbol = function->symbol;
-    for (const char *const *alias = symbol->aliases; alias && *alias; alias++) {
-        if (strcmp(*alias, name) == 0)
-            return true;
-    }
-    ha_str own = ha_str_of(function->name);
-    return strcmp(function->title, name) == 0 || strcmp(symbol->name, name) == 0 ||
-           (ha_str_skip(&own, name) && (!own.size || own.data[0] == '('));
-}
-
 static ha_error *fail_ambiguous(const struct ha_diff_side *side, const function_list *found,
                                 const char *name)
 {
@@ -41,13 +29,13 @@ static ha_error *keep_named(const struct ha_diff_side *side, function_list *list
 {
     bool exact = false;
     ha_vec_each (function, list)
-        exact |= is_named(*function, name);
+        exact |= ha_function_is_named(*function, name);
     size_t count = 0;
     const struct ha_function *best = NULL;
     bool one_name = true;
     ha_vec_each (at, list) {
         const struct ha_function *function = *at;
-        if (!(exact ? is_named(function, name) : ha_function_matches(function, name)))
+        if (!(exact ? ha_function_is_named(function, name) : ha_function_matches(function, name)))
             continue;
         one_name &= !best || strcmp(best->name, function->name) == 0;
         best = best && period_of(side, best) > period_of(side, function) ? best : function;

@@ -124,14 +124,3 @@ static inline unsigned ha_count_registers(ha_register_set set)
     return (unsigned)(__builtin_popcountll((uint64_t)set) +
                       __builtin_popcountll((uint64_t)(set >> 64)));
 }
-
-/* The set must not be empty. */
-static inline unsigned ha_lowest_register(ha_register_set set)
-{
-    return (unsigned)((uint64_t)set ? __builtin_ctzll((uint64_t)set)
-                                    : 64 + __builtin_ctzll((uint64_t)(set >> 64)));
-}
-
-#define ha_each_register(family, set)               \
-    for (ha_register_set rest_ = (set), family = 0; \
-         rest_ && ((family) = ha_lowest_register(rest_), true); rest_ &= rest_ - 1)

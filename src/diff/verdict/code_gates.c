@@ -63,3 +63,50 @@ void ha_check_larger(const struct ha_diff_state *state, double threshold,
         ha_put_by_percent(why, 100 * ha_delta(worst->metric) / worst->metric[HA_BASE]);
     }
 }
+
+/* Of the whole run, or of the functions that were asked for. */
+static double instructions_of(const struct ha_diff_state *state, int side)
+{
+    const ha_subject *subject = state->diff.sides[side].subject;
+    double sum = 0;
+    if (!ha_is_narrowed(state->diff.options)) {
+        ha_vec_each (run, &subject->runs)
+            sum += (double)run->instructions;
+        return sum / ha_counted_runs(subject);
+    }
+    ha_vec_each (pair, &state->all) {
+        const struct ha_unit *unit = ha_unit_of(state, pair, side);
+        for (uint32_t i = 0; unit && i < unit->copy_count; i++)
+            sum += (double)ha_function_instructions(subject, unit->copies[i]);
+        for (const struct ha_guest *guest = unit ? unit->guests : NULL; guest; guest = guest->next)
+            sum += guest->share * (double)ha_function_instructions(subject, guest->unit->function);
+    }
+    return sum;
+}
+
+void ha_check_instructions(const struct ha_diff_state *state, double threshold,
+                           struct ha_gate_result result)
+{
+    /* Starting a program takes a few more for a longer name or environment. */
+    const double slack = ha_is_narrowed(state->diff.options) ? 0 : 20000;
+    double counts[HA_SIDES];
+    for (int side = 0; side < HA_SIDES; side++) {
+        const ha_subject *subject = state->diff.sides[side].subject;
+        counts[side] = ha_counted_runs(subject) ? instructions_of(state, side) : 0;
+        if (!(counts[side] > 0)) {
+            ha_putf(result.undecided, "%s has no counts; record or compare with --count",
+                    side ? "new" : "base");
+            return;
+        }
+        if (!ha_counts_match_times(subject)) {
+            ha_put(result.undecided, "the counted runs are not of a fixed amount of work; give the "
+                                     "command a fixed number of iterations");
+            return;
+        }
+    }
+    if (ha_delta(counts) > slack && grew_by(counts[HA_BASE], ha_delta(counts), threshold)) {
+        ha_putf(result.tripped, "the instructions that ran grew from %.0f to %.0f,",
+                counts[HA_BASE], counts[HA_NEW]);
+        ha_put_by_percent(result.tripped, 100 * ha_delta(counts) / counts[HA_BASE]);
+    }
+}

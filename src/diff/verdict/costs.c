@@ -13,21 +13,34 @@ static bool has_counts(const struct ha_diff_state *state, int side)
            ha_event_has_counts(ha_side_event(&state->diff.sides[side]));
 }
 
-/* Adds the unit's cost to that of each run, and gives its samples. */
+/* Adds `share` of the unit's cost to that of each run, and gives as much of its samples. */
 static uint64_t add_hits(const struct ha_diff_state *state, int side, const struct ha_unit *unit,
-                         double *runs)
+                         double share, double *runs)
 {
     uint64_t samples = 0;
     for (uint32_t i = 0; unit && i < unit->copy_count; i++) {
         ha_vec_each (hit, &unit->copies[i]->hits) {
-            double weight = ha_hit_weight(state, side, hit);
+            double weight = share * ha_hit_weight(state, side, hit);
             if (weight > 0) {
                 runs[state->sides[side].run_slot[hit->run]] += (double)hit->cost.period * weight;
                 samples += hit->cost.samples;
             }
         }
     }
+    samples = (uint64_t)llround(share * (double)samples);
+    for (const struct ha_guest *guest = unit ? unit->guests : NULL; guest; guest = guest->next)
+        samples += add_hits(state, side, guest->unit, guest->share, runs);
     return samples;
+}
+
+double ha_unit_cost(const struct ha_diff_state *state, int side, const struct ha_unit *unit)
+{
+    double sum = 0;
+    for (uint32_t i = 0; unit && i < unit->copy_count; i++) {
+        ha_vec_each (hit, &unit->copies[i]->hits)
+            sum += (double)hit->cost.period * ha_hit_weight(state, side, hit);
+    }
+    return sum / HA_MAX(state->diff.sides[side].run_count, 1);
 }
 
 /* The cost of `count` pairs together, or with NULL that of everything. */
@@ -44,7 +57,7 @@ static ha_error *add_up(struct ha_diff_state *state, const struct ha_pair *pairs
         comparison->run_count[side] = run_count;
         for (size_t i = 0; i < count; i++)
             comparison->samples[side] +=
-                add_hits(state, side, ha_unit_of(state, &pairs[i], side), runs);
+                add_hits(state, side, ha_unit_of(state, &pairs[i], side), 1, runs);
         if (!pairs) {
             memcpy(runs, state->sides[side].run_totals, run_count * sizeof *runs);
             comparison->samples[side] = ha_side_event(&state->diff.sides[side])->total.samples;

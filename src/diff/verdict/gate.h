@@ -13,7 +13,7 @@ typedef void ha_gate_check(const struct ha_diff_state *state, double threshold,
                            struct ha_gate_result result);
 
 /* code_gates.c */
-ha_gate_check ha_check_changed, ha_check_larger;
+ha_gate_check ha_check_changed, ha_check_larger, ha_check_instructions;
 /* time_gates.c */
 ha_gate_check ha_check_slower, ha_check_unknown;
 

@@ -30,6 +30,7 @@ ha_error *ha_check_gates(struct ha_diff_state *state)
         ha_gate_check *check;
     } gates[] = {{"slower", options->fail_on_slower, ha_check_slower},
                  {"unknown", options->fail_on_unknown, ha_check_unknown},
+                 {"instructions", options->fail_on_instructions, ha_check_instructions},
                  {"larger", options->fail_on_larger, ha_check_larger},
                  {"changed", options->fail_on_changed, ha_check_changed}};
     HA_AUTO_FREE struct ha_buffer tripped = {0}, undecided = {0}, why = {0}, why_not = {0};

@@ -100,6 +100,11 @@ static ha_error *check_places(const struct ha_capture_reader *reader)
             (function->hits_by_row && (!listed || record->hit.offset >= listed->row_count)))
             return ha_capture_damaged(HA_TABLE_HITS, "one lies outside its function");
     }
+    ha_vec_each (record, HA_RECORDS(tables, COUNTS, ha_count_record)) {
+        const struct ha_function_record *function = &functions[record->function];
+        if (function->is_extra || !is_inside(function, record->place.offset))
+            return ha_capture_damaged(HA_TABLE_COUNTS, "one lies outside its function");
+    }
     ha_vec_each (call, HA_RECORDS(tables, CALLS, ha_call_record)) {
         if (functions[call->function].is_extra || functions[call->callee].is_extra)
             return ha_capture_damaged(HA_TABLE_CALLS, "one is of an extra function");
@@ -212,6 +217,8 @@ static ha_error *add_costs(struct ha_capture_reader *reader, const struct number
         renumber_origin(&record->hit.origin, numbering);
         NEED(ha_vec_push(&functions[record->function].function->hits, record->hit));
     }
+    ha_vec_each (record, HA_RECORDS(&reader->tables, COUNTS, ha_count_record))
+        NEED(ha_vec_push(&functions[record->function].function->counts, record->place));
     ha_vec_each (call, HA_RECORDS(&reader->tables, CALLS, ha_call_record)) {
         struct ha_arc arc = {call->offset, call->size, functions[call->callee].function,
                              call->count};

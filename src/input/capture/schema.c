@@ -73,6 +73,8 @@ static const struct ha_table_column runs[] = {
     COLUMN("series", NUMBER, series, .since = 2),
     COLUMN("round", NUMBER, round, .since = 2),
     COLUMN("open_ended", NUMBER, is_open_ended, .most = 1, .since = 2),
+    COLUMN("instructions", NUMBER, instructions, .since = 2),
+    COLUMN("counts_differ", NUMBER, counts_differ, .most = 1, .since = 2),
 };
 #undef RECORD
 
@@ -204,6 +206,15 @@ static const struct ha_table_column hits[] = {
     INDEX("run", hit.run, RUNS),
     COST(hit.cost),
     ORIGIN(hit.origin),
+};
+#undef RECORD
+
+#define RECORD struct ha_count_record
+static const struct ha_table_column counts[] = {
+    INDEX("function", function, FUNCTIONS),          NUMBER("offset", place.offset),
+    NUMBER("executions", place.counts.executions),   NUMBER("taken", place.counts.taken),
+    NUMBER("mispredicts", place.counts.mispredicts), NUMBER("misses", place.counts.misses),
+    NUMBER("far_misses", place.counts.far_misses),
 };
 #undef RECORD
 
@@ -344,6 +355,7 @@ const struct ha_table *ha_capture_table(enum ha_table_id id)
         [HA_TABLE_ALIASES] = TABLE(aliases, ha_text_record),
         [HA_TABLE_REGIONS] = TABLE(regions, ha_region_record),
         [HA_TABLE_HITS] = TABLE(hits, ha_hit_record),
+        [HA_TABLE_COUNTS] = TABLE(counts, ha_count_record, .since = 2),
         [HA_TABLE_CALLS] = TABLE(calls, ha_call_record),
         [HA_TABLE_FRAMES] = TABLE(frames, ha_frame, .has_id = true),
         [HA_TABLE_STACKS] = TABLE(stacks, ha_stack),

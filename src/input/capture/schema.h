@@ -28,6 +28,7 @@ enum ha_table_id {
     HA_TABLE_ALIASES,
     HA_TABLE_REGIONS,
     HA_TABLE_HITS,
+    HA_TABLE_COUNTS,
     HA_TABLE_CALLS,
     HA_TABLE_FRAMES,
     HA_TABLE_STACKS,
@@ -136,6 +137,11 @@ struct ha_region_record {
 struct ha_hit_record {
     uint32_t function;
     struct ha_hit hit;
+};
+
+struct ha_count_record {
+    uint32_t function;
+    struct ha_counted_place place;
 };
 
 struct ha_call_record {

@@ -197,6 +197,8 @@ static ha_error *add_costs(struct ha_capture_writer *writer, uint32_t id,
         else
             TRY(ADD(writer, HITS, &(struct ha_hit_record){id, *hit}));
     }
+    ha_vec_each (place, &function->counts)
+        TRY(ADD(writer, COUNTS, &(struct ha_count_record){id, *place}));
     ha_vec_each (arc, &function->arcs) {
         struct ha_call_record call = {id, arc->offset, arc->size, arc->callee->index, arc->count};
         if (!arc->cost)

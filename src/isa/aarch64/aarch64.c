@@ -121,6 +121,10 @@ const struct ha_isa ha_isa_aarch64 = {
     .roles = {[HA_ROLE_PAGE] = HA_MNEMONICS("adrp"),
               [HA_ROLE_MOVE] = HA_MNEMONICS("mov*"),
               [HA_ROLE_COPY] = HA_MNEMONICS("mov", "fmov", "ldr", "str", "ldur", "stur"),
+              [HA_ROLE_DIVIDES] = HA_MNEMONICS("udiv", "sdiv", "fdiv", "fsqrt"),
+              [HA_ROLE_MULTIPLIES] =
+                  HA_MNEMONICS("mul", "madd", "msub", "umul*", "smul*", "fm*", "fadd", "fsub"),
+              [HA_ROLE_READS_FLAGS] = HA_MNEMONICS("cs*", "cinc", "cneg", "fcsel", "adc*", "sbc*"),
               [HA_ROLE_COMPARES] = HA_MNEMONICS("cmp", "ccmp"),
               [HA_ROLE_COMMUTES] = HA_MNEMONICS("add", "adds", "and", "ands", "orr", "eor", "mul",
                                                 "tst", "fadd", "fmul"),
@@ -139,5 +143,7 @@ const struct ha_isa ha_isa_aarch64 = {
     .decode = ha_decode_with_llvm,
     .examine = ha_aarch64_examine,
     .llvm_backend = "AArch64",
+    .model_triple = "aarch64",
+    .model_cpu = "neoverse-n1",
     .llvm_targets = {{"aarch64-linux-gnu", features}},
 };

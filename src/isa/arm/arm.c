@@ -167,6 +167,9 @@ static const char *const conditions[][2] = {HA_ARM_CONDITIONS, {NULL}};
     .conditions = {HA_MNEMONICS("b.", "b"), conditions},                                         \
     .roles = {[HA_ROLE_MOVE] = HA_MNEMONICS("mov*"),                                             \
               [HA_ROLE_COPY] = HA_MNEMONICS("mov", "movs", "ldr", "ldr.w", "str", "str.w"),      \
+              [HA_ROLE_DIVIDES] = HA_MNEMONICS("udiv*", "sdiv*", "vdiv*", "vsqrt*"),             \
+              [HA_ROLE_MULTIPLIES] =                                                             \
+                  HA_MNEMONICS("mul*", "ml*", "umul*", "smul*", "vm*", "vadd*"),                 \
               [HA_ROLE_COMPARES] = HA_MNEMONICS("cmp*"),                                         \
               [HA_ROLE_COMMUTES] = HA_MNEMONICS("add*", "and*", "orr*", "eor*", "mul*", "tst*"), \
               [HA_ROLE_LOADS_NUMBER] = HA_MNEMONICS("mov", "movw"),                              \
@@ -176,6 +179,8 @@ static const char *const conditions[][2] = {HA_ARM_CONDITIONS, {NULL}};
 
 const struct ha_isa ha_isa_arm = {
     ARM_COMMON,
+    .model_triple = "armv8a",
+    .model_cpu = "cortex-a57",
     .convention.frame_pointer = 11,
     .linking = &ha_arm_linking,
     .examine = ha_arm_examine,
@@ -184,6 +189,8 @@ const struct ha_isa ha_isa_arm = {
 
 const struct ha_isa ha_isa_thumb = {
     ARM_COMMON,
+    .model_triple = "thumbv8a",
+    .model_cpu = "cortex-a57",
     .convention.frame_pointer = 7,
     .examine = ha_thumb_examine,
     .traits.opcode_unit = 2,
@@ -193,6 +200,8 @@ const struct ha_isa ha_isa_thumb = {
 
 const struct ha_isa ha_isa_cortex_m = {
     ARM_COMMON,
+    .model_triple = "thumbv7em",
+    .model_cpu = "cortex-m7",
     .convention.frame_pointer = 7,
     .examine = ha_thumb_examine,
     .traits.opcode_unit = 2,

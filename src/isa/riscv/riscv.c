@@ -116,11 +116,13 @@ static const char *const conditions[][2] = {{"eq", "ne"},   {"lt", "ge"},   {"gt
                    .frame_pointer = HA_RISCV_FP},                                                  \
     .classify = classify, .refine = refine, .is_short = is_short, .effect = ha_riscv_effect,       \
     .use = ha_riscv_use, .decode = ha_decode_with_llvm, .examine = ha_riscv_examine,               \
-    .llvm_backend = "RISCV", .linking = &ha_riscv_linking,                                         \
+    .model_features = "+m,+a,+f,+d,+c", .llvm_backend = "RISCV", .linking = &ha_riscv_linking,     \
     .traits = {.hash_comments = true, .global_register = HA_RISCV_GP, .add_mnemonic = "addi"},     \
     .conditions = {HA_MNEMONICS("c.b", "b"), conditions},                                          \
     .roles = {[HA_ROLE_PAGE] = HA_MNEMONICS("auipc"),                                              \
               [HA_ROLE_UPPER] = HA_MNEMONICS("lui"),                                               \
+              [HA_ROLE_DIVIDES] = HA_MNEMONICS("div*", "rem*", "fdiv*", "fsqrt*"),                 \
+              [HA_ROLE_MULTIPLIES] = HA_MNEMONICS("mul*", "fm*", "fadd*", "fsub*"),                \
               [HA_ROLE_COPY] = HA_MNEMONICS("mv", "fmv.*", "ld", "sd", "lw", "sw", "fld", "fsd"),  \
               [HA_ROLE_COMMUTES] = HA_MNEMONICS("add", "addw", "and", "or", "xor", "mul", "mulw"), \
               [HA_ROLE_WORD_ACCESS] = HA_MNEMONICS("ld", "sd", "lw", "sw"),                        \
@@ -128,6 +130,8 @@ static const char *const conditions[][2] = {{"eq", "ne"},   {"lt", "ge"},   {"gt
 
 /* The first target has the extensions that a file names, and the second all the usual ones. */
 const struct ha_isa ha_isa_riscv32 = {
-    RISCV_COMMON, .llvm_targets = {{"riscv32", features}, {"riscv32", features}}};
+    RISCV_COMMON, .model_triple = "riscv32", .model_cpu = "sifive-e76",
+    .llvm_targets = {{"riscv32", features}, {"riscv32", features}}};
 const struct ha_isa ha_isa_riscv64 = {
-    RISCV_COMMON, .llvm_targets = {{"riscv64", features}, {"riscv64", features}}};
+    RISCV_COMMON, .model_triple = "riscv64", .model_cpu = "sifive-u74",
+    .llvm_targets = {{"riscv64", features}, {"riscv64", features}}};

@@ -151,6 +151,12 @@ static bool is_on_the_stack(unsigned first, unsigned second)
         HA_MNEMONICS("add", "addl", "addq", "and", "andl", "andq", "or*", "xor*", "imul*",        \
                      "test*", "addp*", "adds*", "mulp*", "muls*", "padd*", "pand", "por", "pxor", \
                      "vaddp*", "vmulp*", "vpadd*", "vpand", "vpor", "vpxor"),                     \
+    .model_cpu = "skylake",                                                                       \
+    .roles[HA_ROLE_DIVIDES] = HA_MNEMONICS("div*", "idiv*", "vdiv*", "sqrt*", "vsqrt*", "fdiv*"), \
+    .roles[HA_ROLE_MULTIPLIES] = HA_MNEMONICS(                                                    \
+        "imul*", "mul*", "vmul*", "pmul*", "vpmul*", "vfm*", "vfnm*", "adds*", "addp*", "vadd*",  \
+        "subs*", "subp*", "vsub*", "cvt*", "vcvt*", "crc32*", "popcnt*"),                         \
+    .roles[HA_ROLE_READS_FLAGS] = HA_MNEMONICS("cmov*", "set*", "adc*", "sbb*"),                  \
     .roles[HA_ROLE_COMPARES] = HA_MNEMONICS("cmp", "cmpl", "cmpq"),                               \
     .roles[HA_ROLE_WRITES_PART] =                                                                 \
         HA_MNEMONICS("set*", "cvtsi2*", "cvtss2sd", "cvtsd2ss", "sqrts*"),                        \
@@ -169,6 +175,7 @@ const struct ha_isa ha_isa_x86_64 = {
     .convention.preserved = R(BX) | R(SP) | R(BP) | HA_REGISTERS(12, 15),
     .traits.direct_addresses = true,
     .linking = &ha_x86_64_linking,
+    .model_triple = "x86_64",
     .is_next_argument = is_next_argument,
     .llvm_targets = {{"x86_64-linux-gnu", .second_syntax = true}, {"x86_64-linux-gnu"}},
 };
@@ -176,6 +183,7 @@ const struct ha_isa ha_isa_x86_64 = {
 /* Arguments go on the stack, but compilers pass those of local functions in registers. */
 const struct ha_isa ha_isa_x86 = {
     X86_COMMON,
+    .model_triple = "i686",
     .convention.arguments = R(AX) | R(DX) | R(CX) | HA_VECTORS(0, 2),
     .convention.results = R(AX) | R(DX) | HA_VECTORS(0, 0) | R(ST),
     .convention.preserved = R(BX) | R(SP) | R(BP) | R(SI) | R(DI),

@@ -145,8 +145,7 @@ static ha_error *gather_facts(struct ha_live_viewer *viewer, const struct ha_sym
     struct ha_view known = ha_facts_view(facts, symbol, &process);
     struct ha_fact_logger logger = {facts, &known};
     struct ha_view view = ha_logging_view(&logger);
-    struct ha_listing_request request = {viewer->program->image, symbol, &view, live->options,
-                                         false};
+    struct ha_listing_request request = {viewer->program->image, symbol, &view, live->options};
     struct ha_code code = {0};
     /* Code that cannot be decoded is reported when it is shown. */
     TRY(ha_warn_instead(NULL, ha_list_symbol(live->decoder, &request, arena, NULL, &code)));

@@ -121,6 +121,8 @@ void ha_json_function_members(struct ha_buffer *out, const ha_subject *subject,
     if (symbol->metrics)
         put_metrics(out, symbol->metrics);
     put_totals(out, subject, function->self);
+    if (function->counts.count)
+        ha_json_uint(out, "executions", ha_function_instructions(subject, function));
     if (function->has_calls)
         ha_json_uint(out, "calls", function->calls);
     if (function->total) {
@@ -149,7 +151,8 @@ void ha_json_cost_members(struct ha_buffer *out, const struct ha_json_listing *l
     ha_json_close(out, ']');
 }
 
-static void put_source(struct ha_buffer *out, const struct ha_source *source)
+static void put_source(struct ha_buffer *out, const struct ha_function *function,
+                       const struct ha_source *source)
 {
     ha_json_open(out, "source", '{');
     ha_json_text(out, "file", source->file);
@@ -157,6 +160,17 @@ static void put_source(struct ha_buffer *out, const struct ha_source *source)
         ha_json_uint(out, "line", source->line);
     ha_json_text(out, "text", source->text);
     ha_json_text(out, "inlined", source->inlined);
+    if (source->caller) {
+        ha_json_open(out, "inlined_at", '[');
+        for (const struct ha_source *call = source->caller; call; call = call->caller) {
+            ha_json_open(out, NULL, '{');
+            ha_json_text(out, "function", call->inlined ? call->inlined : function->name);
+            ha_json_text(out, "file", call->file);
+            ha_json_uint(out, "line", call->line);
+            ha_json_close(out, '}');
+        }
+        ha_json_close(out, ']');
+    }
     ha_json_close(out, '}');
 }
 
@@ -206,6 +220,42 @@ static bool is_estimated(const ha_subject *subject)
     return false;
 }
 
+static void put_evidence(struct ha_buffer *out, const struct ha_code *code, uint32_t index)
+{
+    const struct ha_instruction *row = &code->rows[index];
+    const struct ha_counts *counts = code->counts ? &code->counts[index] : &(struct ha_counts){0};
+    if (code->count_kinds & HA_HAS_EXECUTIONS)
+        ha_json_uint(out, "executions", counts->executions);
+    if (code->count_kinds & HA_HAS_TAKEN && (row->flow == HA_FLOW_BRANCH || counts->taken))
+        ha_json_uint(out, "taken", counts->taken);
+    if (code->count_kinds & HA_HAS_MISPREDICTS)
+        ha_json_uint(out, "mispredicts", counts->mispredicts);
+    if (code->count_kinds & HA_HAS_MISSES)
+        ha_json_uint(out, "misses", counts->misses);
+    if (code->count_kinds & HA_HAS_FAR_MISSES)
+        ha_json_uint(out, "last_level_misses", counts->far_misses);
+    if (row->is_in_chain)
+        ha_json_bool(out, "in_chain", true);
+    if (row->is_waited_for)
+        ha_json_bool(out, "waited_for", true);
+}
+
+void ha_json_loop_counts(struct ha_buffer *out, const struct ha_code *code,
+                         const struct ha_loop *loop)
+{
+    if (code->count_kinds & HA_HAS_EXECUTIONS)
+        ha_json_uint(out, "iterations", loop->iterations);
+    if (loop->seconds_each > 0)
+        ha_json_number(out, "seconds_each", loop->seconds_each);
+    if (!loop->estimate)
+        return;
+    ha_json_open(out, "estimate", '{');
+    ha_json_number(out, "cycles", loop->estimate->cycles);
+    ha_json_text(out, "cpu", loop->estimate->cpu);
+    ha_json_text(out, "bound", loop->estimate->is_by_chain ? "dependency" : "throughput");
+    ha_json_close(out, '}');
+}
+
 void ha_json_instruction_members(struct ha_buffer *out, const struct ha_json_listing *listing,
                                  uint32_t index)
 {
@@ -221,7 +271,8 @@ void ha_json_instruction_members(struct ha_buffer *out, const struct ha_json_lis
     ha_put_comment(scratch, row);
     ha_json_made(out, "comment", scratch);
     if (row->source)
-        put_source(out, row->source);
+        put_source(out, listing->function, row->source);
+    put_evidence(out, code, index);
     if (code->event_count)
         ha_json_cost_members(out, listing, ha_row_cost(code, index));
     if (is_estimated(listing->report->subject))

@@ -25,3 +25,6 @@ void ha_json_instruction_members(struct ha_buffer *out, const struct ha_json_lis
 /* The "samples", "period" and "percent" of a row or a loop, as far as they are known. */
 void ha_json_cost_members(struct ha_buffer *out, const struct ha_json_listing *listing,
                           const struct ha_cost *cost);
+/* Its iterations, the time of each, and its estimate, as far as those are known. */
+void ha_json_loop_counts(struct ha_buffer *out, const struct ha_code *code,
+                         const struct ha_loop *loop);

@@ -3,6 +3,7 @@
 #include "render/diff_stream.h"
 #include "render/json/code.h"
 #include "render/writers.h"
+#include "report/words/causes.h"
 
 #include <math.h>
 
@@ -109,6 +110,8 @@ static void put_row(const struct pair_writer *writer, const struct ha_diff_row *
         ha_json_close(out, '}');
     }
     put_figures(out, "cost", row->cost);
+    if (row->under[HA_BASE] > 0 || row->under[HA_NEW] > 0)
+        put_figures(out, "callee_cost", row->under);
     put_marks(out, row->marks);
     if (row->twin != HA_NONE)
         ha_json_uint(out, "twin", row->twin);
@@ -143,6 +146,7 @@ static void put_loop(const struct pair_writer *writer, const struct ha_loop_pair
         ha_json_uint(out, "branches", mix->branches);
         ha_json_uint(out, "calls", mix->calls);
         ha_json_uint(out, "vector_bytes", mix->vector_bytes);
+        ha_json_loop_counts(out, code, &code->loops[loop->loop[side]]);
         ha_json_close(out, '}');
     }
     put_figures(out, "cost", loop->cost);
@@ -199,6 +203,36 @@ static ha_error *put_code(const struct ha_diff *diff, const struct ha_pair *pair
     return NULL;
 }
 
+static void put_causes(struct ha_buffer *out, const struct ha_diff *diff,
+                       const struct ha_pair *pair, struct ha_buffer *scratch)
+{
+    ha_json_open(out, "causes", '[');
+    for (uint32_t i = 0; i < pair->cause_count; i++) {
+        ha_json_open(out, NULL, '{');
+        ha_json_text(out, "kind", ha_cause_kind_name(pair->causes[i].kind));
+        ha_put_cause(scratch, diff, &pair->causes[i]);
+        ha_json_made(out, "text", scratch);
+        ha_json_bool(out, "measured", pair->causes[i].is_measured);
+        ha_json_close(out, '}');
+    }
+    ha_json_close(out, ']');
+}
+
+static void put_parts(struct ha_buffer *out, const struct ha_pair *pair)
+{
+    ha_json_open(out, pair->parts->file ? "lines" : "handlers", '[');
+    for (const struct ha_part_cost *part = pair->parts; part < pair->parts + pair->part_count;
+         part++) {
+        ha_json_open(out, NULL, '{');
+        ha_json_text(out, "file", part->file);
+        ha_json_uint(out, part->file ? "line" : "case", part->number);
+        ha_json_text(out, "text", part->text);
+        put_figures(out, "cost", part->cost);
+        ha_json_close(out, '}');
+    }
+    ha_json_close(out, ']');
+}
+
 static ha_error *put_pair(const struct ha_diff *diff, const struct ha_pair *pair,
                           const struct ha_stream_item *item)
 {
@@ -214,6 +248,9 @@ static ha_error *put_pair(const struct ha_diff *diff, const struct ha_pair *pair
     ha_json_text(out, "problem", pair->problem);
     put_judged(out, pair->cost.verdict, &pair->cost);
     put_figures(out, "metric", pair->metric);
+    put_causes(out, diff, pair, &scratch);
+    if (pair->part_count)
+        put_parts(out, pair);
     for (int side = 0; side < HA_SIDES; side++) {
         if (!pair->function[side])
             continue;

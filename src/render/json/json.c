@@ -18,6 +18,32 @@ static void put_loops(struct ha_buffer *out, const struct ha_json_listing *listi
         ha_json_uint(out, "depth", loop->depth);
         if (code->event_count)
             ha_json_cost_members(out, listing, loop->cost);
+        ha_json_loop_counts(out, code, loop);
+        ha_json_close(out, '}');
+    }
+    ha_json_close(out, ']');
+}
+
+/* In the order of their first rows. Rows of one line share its sum. */
+static void put_lines(struct ha_buffer *out, const struct ha_json_listing *listing)
+{
+    const struct ha_code *code = listing->code;
+    HA_AUTO_FREE struct ha_map written = {0};
+    ha_json_open(out, "lines", '[');
+    for (uint32_t row = 0; row < code->row_count; row++) {
+        const struct ha_source *own =
+            code->rows[row].source ? ha_own_source(code->rows[row].source) : NULL;
+        uint32_t *seen = own && own->line
+                             ? ha_map_place(&written, (uintptr_t)code->own_line_costs[row], 0)
+                             : &(uint32_t){0};
+        out->failed |= !seen;
+        if (!seen || *seen != HA_NONE)
+            continue;
+        *seen = row;
+        ha_json_open_line(out, '{');
+        ha_json_text(out, "file", own->file);
+        ha_json_uint(out, "line", own->line);
+        ha_json_cost_members(out, listing, code->own_line_costs[row]);
         ha_json_close(out, '}');
     }
     ha_json_close(out, ']');
@@ -27,6 +53,8 @@ static void put_listing(struct ha_buffer *out, const struct ha_json_listing *lis
 {
     if (listing->code->loop_count)
         put_loops(out, listing);
+    if (listing->code->own_line_costs)
+        put_lines(out, listing);
     ha_json_open(out, "instructions", '[');
     for (uint32_t row = 0; row < listing->code->row_count; row++) {
         ha_json_open_line(out, '{');

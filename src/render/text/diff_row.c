@@ -1,5 +1,6 @@
 #include "render/text/diff_row.h"
 
+#include "report/words/causes.h"
 #include "report/words/diff.h"
 
 enum { ADDRESS_WIDTH = 14, BYTES_WIDTH = 22, MNEMONIC_WIDTH = 8 };
@@ -86,6 +87,7 @@ void ha_row_view_instruction(struct ha_row_view *view, const struct ha_diff_row 
     }
     ha_term_style(terminal, plain);
     ha_put_comment(&terminal->scratch, instruction);
+    ha_put_diff_row_evidence(&terminal->scratch, 0, view->diff, view->code, row, side);
     if (row->change == HA_CHANGE_REPLACED && !row->marks && !view->diff->options->bytes) {
         ha_put(&terminal->scratch, terminal->scratch.size ? "; " : "");
         ha_putf(&terminal->scratch, "%u bytes ", instruction->size);

@@ -184,6 +184,20 @@ static void put_fold(struct page *page, const struct ha_stretch *stretch)
     page->last_source = 0;
 }
 
+static void put_remark(struct page *page, const double *costs, const char *text)
+{
+    struct ha_terminal *terminal = page->view->terminal;
+    const char *dots = terminal->ascii ? "..." : "···";
+    start_line(page, costs, ' ', HA_STYLE_DIM);
+    ha_term_space(terminal, INDENT);
+    ha_term_style(terminal, HA_STYLE_DIM);
+    ha_putf(&terminal->scratch, "%s %s %s", dots, text, dots);
+    ha_term_made(terminal);
+    ha_term_newline(terminal);
+    page->last_label = 0;
+    page->last_source = 0;
+}
+
 static void put_headings(struct page *page)
 {
     struct ha_terminal *terminal = page->view->terminal;
@@ -203,9 +217,16 @@ void ha_put_unified_rows(struct ha_row_view *view, bool sign_first)
     view->terminal->out->failed |= !index_side(&page, HA_BASE) || !index_side(&page, HA_NEW);
     if (view->diff->unit != HA_COST_NONE)
         put_headings(&page);
+    const struct ha_stretch *lead = code->lead_count ? &code->stretches[code->lead_first] : NULL;
+    if (lead) {
+        put_rows(&page, code->rows + lead->first, code->rows + lead->first + lead->count);
+        put_remark(&page, no_costs, "that was where the cost moved most; now from the start");
+    }
     for (uint32_t i = 0; i < code->stretch_count; i++) {
         const struct ha_stretch *stretch = &code->stretches[i];
-        if (stretch->kind == HA_STRETCH_SHOWN)
+        if (stretch == lead)
+            put_remark(&page, stretch->cost, "shown above");
+        else if (stretch->kind == HA_STRETCH_SHOWN)
             put_rows(&page, code->rows + stretch->first,
                      code->rows + stretch->first + stretch->count);
         else

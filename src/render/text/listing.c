@@ -9,6 +9,7 @@
 enum {
     PERCENT_WIDTH = 7,
     TIME_WIDTH = 9,
+    COUNT_WIDTH = 8,
     INDENT = 4,
     MNEMONIC_WIDTH = 8,
     COMMENT_COLUMN = 44, /* counted from the labels' column */
@@ -23,7 +24,7 @@ struct listing {
     struct ha_gutter gutter;
     const bool *folded;
     struct ha_cost *sum; /* room for one cost per event */
-    size_t address_width, bytes_width;
+    size_t count_width, address_width, bytes_width;
     size_t gutter_column, code_column;
     uint32_t next_block;
     const struct ha_source *source; /* the last one shown */
@@ -109,7 +110,9 @@ static void plan_columns(struct listing *listing)
             listing->bytes_width =
                 HA_MAX(listing->bytes_width, HA_MIN(2 + 2 * (size_t)row->size, BYTES_WIDTH));
     }
-    listing->gutter_column = listing->address_width + listing->bytes_width + 2;
+    listing->count_width = code->count_kinds & HA_HAS_EXACT_COUNTS ? COUNT_WIDTH : 0;
+    listing->gutter_column =
+        listing->count_width + listing->address_width + listing->bytes_width + 2;
     for (uint32_t column = 0; column < code->event_count; column++) {
         uint32_t event = column_event(listing, column);
         if (event != HA_NONE)
@@ -135,14 +138,14 @@ static void put_title(struct listing *listing)
     ha_term_newline(terminal);
 }
 
-/* Only where there are several events to tell apart. */
+/* Only where there are several columns to tell apart. */
 static void put_event_names(struct listing *listing)
 {
     struct ha_terminal *terminal = listing->terminal;
     uint32_t shown = 0;
     for (uint32_t column = 0; column < listing->code->event_count; column++)
         shown += column_event(listing, column) != HA_NONE;
-    if (shown < 2)
+    if (shown < 2 && !listing->count_width)
         return;
     ha_term_style(terminal, HA_STYLE_DIM);
     for (uint32_t column = 0; column < listing->code->event_count; column++) {
@@ -154,6 +157,8 @@ static void put_event_names(struct listing *listing)
         ha_term_made_right(terminal, percent_width(listing, column, event) +
                                          (has_time(listing, column, event) ? TIME_WIDTH : 0));
     }
+    ha_put(&terminal->scratch, listing->count_width ? "ran" : "");
+    ha_term_made_right(terminal, listing->count_width);
     ha_term_newline(terminal);
 }
 
@@ -213,11 +218,12 @@ static void put_source_line(struct listing *listing)
 }
 
 /* "; sum.c:12 (inlined add, 31.0%)  total += x;" with the total of that line in the function. */
-static void put_source(struct listing *listing, uint32_t row)
+static void put_source_of(struct listing *listing, uint32_t row, const struct ha_source *source)
 {
-    const struct ha_source *source = listing->source = listing->code->rows[row].source;
     struct ha_buffer *line = &listing->terminal->scratch;
-    ha_put_source_summary(line, listing->report, listing->function, listing->code, row);
+    ha_put(line, source->caller ? "  " : "");
+    ha_put_source_summary(line, listing->report, listing->function, listing->code, row,
+                          !source->caller);
     ha_str text = ha_str_of(source->text ? source->text : "");
     do {
         ha_str part = ha_str_trim(ha_str_cut(&text, '\n'));
@@ -226,6 +232,16 @@ static void put_source(struct listing *listing, uint32_t row)
         if (line->size)
             put_source_line(listing);
     } while (text.size && listing->report->options->source);
+}
+
+/* An inlined line stands under the function's own. */
+static void put_source(struct listing *listing, uint32_t row)
+{
+    const struct ha_source *source = listing->code->rows[row].source, *own = ha_own_source(source);
+    if (own != source && !(listing->source && ha_source_same(own, ha_own_source(listing->source))))
+        put_source_of(listing, row, own);
+    put_source_of(listing, row, source);
+    listing->source = source;
 }
 
 static void put_place(struct listing *listing, const struct ha_instruction *row)
@@ -250,6 +266,11 @@ static void put_instruction(struct listing *listing, uint32_t index)
     const struct ha_instruction *row = &listing->code->rows[index];
     if (listing->code->event_count)
         put_costs(listing, ha_row_cost(listing->code, index));
+    if (listing->count_width) {
+        if (listing->code->counts[index].executions)
+            ha_put_quantity(text, (double)listing->code->counts[index].executions);
+        ha_term_made_right(terminal, listing->count_width);
+    }
     if (listing->address_width || listing->bytes_width)
         put_place(listing, row);
     ha_term_tab(terminal, listing->gutter_column, 1);

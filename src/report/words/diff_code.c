@@ -1,4 +1,5 @@
 /* The wording around one pair's rows. */
+#include "report/words/causes.h"
 #include "report/words/diff.h"
 #include "report/words/units.h"
 
@@ -13,6 +14,8 @@ bool ha_pair_has_section(const struct ha_diff *diff, const struct ha_pair *pair)
 {
     if (!pair->has_code || pair->is_context || pair->is_repeat)
         return false;
+    if (pair->cause_count)
+        return true;
     if (!pair->function[HA_BASE] || !pair->function[HA_NEW])
         return diff->options->all || ha_is_narrowed(diff->options) ||
                fmax(pair->cost.cost[HA_BASE], pair->cost.cost[HA_NEW]) > 0;
@@ -82,6 +85,12 @@ static const char *origin_of(const struct ha_code *code, const struct ha_loop *l
     return majority > 0 ? leader : NULL;
 }
 
+static const struct ha_loop *own_loop(const struct ha_pair_code *code,
+                                      const struct ha_loop_pair *loop, int side)
+{
+    return loop->loop[side] == HA_NONE ? NULL : &code->code[side].loops[loop->loop[side]];
+}
+
 static void put_loop(struct ha_buffer *out, const struct ha_diff *diff,
                      const struct ha_pair_code *code, const struct ha_loop_pair *loop)
 {
@@ -113,13 +122,21 @@ static void put_loop(struct ha_buffer *out, const struct ha_diff *diff,
     put_measure(out, loop, a->stores, b->stores, "store");
     put_measure(out, loop, a->branches, b->branches, "conditional jump");
     put_measure(out, loop, a->calls, b->calls, "call");
+    const struct ha_loop *own[] = {own_loop(code, loop, HA_BASE), own_loop(code, loop, HA_NEW)};
+    ha_put_loops_counts(out, own);
     ha_put_char(out, '\n');
 }
 
-static bool is_worth_a_line(const struct ha_loop_pair *loop, double hottest)
+static bool is_worth_a_line(const struct ha_pair_code *code, const struct ha_loop_pair *loop,
+                            double hottest)
 {
-    return memcmp(&loop->mix[HA_BASE], &loop->mix[HA_NEW], sizeof *loop->mix) != 0 &&
-           !(fmax(loop->cost[HA_BASE], loop->cost[HA_NEW]) < least_loop_share * hottest);
+    const struct ha_loop *own = own_loop(code, loop, loop->loop[HA_NEW] != HA_NONE);
+    double cost = fmax(loop->cost[HA_BASE], loop->cost[HA_NEW]);
+    if ((own->iterations || own->estimate) && !(cost < hottest / 4))
+        return true;
+    return code->status == HA_STATUS_CHANGED &&
+           memcmp(&loop->mix[HA_BASE], &loop->mix[HA_NEW], sizeof *loop->mix) != 0 &&
+           !(cost < least_loop_share * hottest);
 }
 
 /* Of many loops without costs, nothing says which of those without a partner matter. */
@@ -132,10 +149,10 @@ static void put_loops(struct ha_buffer *out, const struct ha_diff *diff,
     for (const struct ha_loop_pair *loop = code->loops; loop < end; loop++)
         hottest = fmax(hottest, fmax(loop->cost[HA_BASE], loop->cost[HA_NEW]));
     for (const struct ha_loop_pair *loop = code->loops; loop < end; loop++)
-        differing += is_worth_a_line(loop, hottest);
+        differing += is_worth_a_line(code, loop, hottest);
     bool pairs_only = differing > LOOPS_SHOWN && hottest == 0;
     for (const struct ha_loop_pair *loop = code->loops; loop < end && shown < LOOPS_SHOWN; loop++) {
-        if (is_worth_a_line(loop, hottest) && !(pairs_only && is_lone(loop))) {
+        if (is_worth_a_line(code, loop, hottest) && !(pairs_only && is_lone(loop))) {
             put_loop(out, diff, code, loop);
             shown++;
         }
@@ -172,12 +189,12 @@ void ha_put_pair_notes(struct ha_buffer *out, const struct ha_diff *diff,
                        const struct ha_pair *pair, const struct ha_pair_code *code)
 {
     const struct ha_row_counts *tally = &code->tally;
+    ha_put_why(out, diff, pair);
     if (!pair->function[HA_BASE] || !pair->function[HA_NEW])
         return;
     if (code->status == HA_STATUS_RENAMED)
         put_renamings(out, code);
-    if (code->status == HA_STATUS_CHANGED)
-        put_loops(out, diff, code);
+    put_loops(out, diff, code);
     if (tally->rewritten)
         ha_put_changed_calls(out, code);
     if (tally->rewritten && !diff->options->strict)

@@ -84,6 +84,15 @@ static void put_alignment(struct ha_buffer *out, const struct ha_pair *pair)
         ha_putf(out, ", alignment %d+%u → %d+%u", CACHE_LINE, from, CACHE_LINE, to);
 }
 
+static const struct ha_cause *inlining_of(const struct ha_pair *pair)
+{
+    for (uint32_t i = 0; i < pair->cause_count; i++) {
+        if (pair->causes[i].is_inlining)
+            return &pair->causes[i];
+    }
+    return NULL;
+}
+
 static void put_status(struct ha_buffer *out, const struct ha_pair *pair)
 {
     const struct ha_row_counts *tally = &pair->tally;
@@ -93,6 +102,9 @@ static void put_status(struct ha_buffer *out, const struct ha_pair *pair)
                                               : "no code");
     } else if (!pair->has_code && pair->status <= HA_STATUS_CHANGED) {
         ha_put(out, "no code");
+    } else if (inlining_of(pair)) {
+        ha_put(out, inlining_of(pair)->figure[HA_BASE] > 0 ? "callee inlined"
+                                                           : "callee no longer inlined");
     } else if (pair->status == HA_STATUS_CHANGED) {
         put_change_of_code(out, tally);
     } else if (pair->status == HA_STATUS_RENAMED) {

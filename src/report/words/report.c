@@ -1,6 +1,7 @@
 #include "report/words/report.h"
 
 #include "model/scores.h"
+#include "report/words/causes.h"
 #include "report/words/units.h"
 
 #include <math.h>
@@ -129,6 +130,11 @@ void ha_put_function_summary(struct ha_buffer *out, const struct ha_report *repo
         ha_put(out, separator);
         ha_put_counted(out, function->calls, "call");
     }
+    if (function->counts.count) {
+        ha_put(out, separator);
+        ha_put_quantity(out, (double)ha_function_instructions(report->subject, function));
+        ha_put(out, " instructions run");
+    }
     if (symbol->has_size) {
         ha_put(out, separator);
         ha_put_counted(out, symbol->size, "byte");
@@ -143,26 +149,30 @@ void ha_put_loop_summary(struct ha_buffer *out, const struct ha_report *report,
                          const struct ha_function *function, const struct ha_loop *loop)
 {
     ha_put(out, loop->depth > 1 ? "inner loop" : "loop");
-    if (report->event == HA_NONE || !loop->cost[report->event].samples)
-        return;
-    struct ha_cost cost = loop->cost[report->event];
-    double percent = ha_percent(report, function, report->event, cost, report->options->basis);
-    ha_put(out, ", ");
-    put_percent_and_time(out, report, percent, cost, ", ");
+    struct ha_cost cost =
+        report->event == HA_NONE ? (struct ha_cost){0} : loop->cost[report->event];
+    if (cost.samples) {
+        double percent = ha_percent(report, function, report->event, cost, report->options->basis);
+        ha_put(out, ", ");
+        put_percent_and_time(out, report, percent, cost, ", ");
+    }
+    ha_put_loop_counts(out, loop);
 }
 
 void ha_put_source_summary(struct ha_buffer *out, const struct ha_report *report,
                            const struct ha_function *function, const struct ha_code *code,
-                           uint32_t row)
+                           uint32_t row, bool is_own)
 {
-    const struct ha_source *source = code->rows[row].source;
+    const struct ha_source *source =
+        is_own ? ha_own_source(code->rows[row].source) : code->rows[row].source;
+    struct ha_cost *const *costs = is_own ? code->own_line_costs : code->line_costs;
     size_t start = out->size;
     if (source->file)
         ha_put(out, ha_basename(source->file));
     if (source->line)
         ha_putf(out, "%s%u", source->file ? ":" : "line ", source->line);
     struct ha_cost cost =
-        report->event == HA_NONE ? (struct ha_cost){0} : code->line_costs[row][report->event];
+        report->event == HA_NONE ? (struct ha_cost){0} : costs[row][report->event];
     if (!source->inlined && !cost.samples)
         return;
     ha_put(out, out->size > start ? " (" : "(");
@@ -213,6 +223,7 @@ void ha_put_row_remarks(struct ha_buffer *out, const struct ha_report *report,
 {
     size_t start = out->size;
     ha_put_comment(out, &code->rows[row]);
+    ha_put_row_evidence(out, start, code, row);
     uint32_t count = 0;
     const struct ha_callee *callees =
         code->callee_count ? ha_code_callees(code, row, &count) : NULL;

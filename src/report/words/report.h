@@ -15,10 +15,13 @@ void ha_put_function_summary(struct ha_buffer *out, const struct ha_report *repo
 /* "loop, 97.1%, 1.18 s" */
 void ha_put_loop_summary(struct ha_buffer *out, const struct ha_report *report,
                          const struct ha_function *function, const struct ha_loop *loop);
-/* "sum.c:12 (inlined add, 31.0%)", with the line's total. The row must have a source. */
+/*
+ * "sum.c:12 (inlined add, 31.0%)", with the line's total. The row must have a source. With
+ * `is_own`, the function's own line instead, whose total has all that was inlined into it.
+ */
 void ha_put_source_summary(struct ha_buffer *out, const struct ha_report *report,
                            const struct ha_function *function, const struct ha_code *code,
-                           uint32_t row);
+                           uint32_t row, bool is_own);
 /* The row's comment, and for a call what it was seen to reach and what that cost. */
 void ha_put_row_remarks(struct ha_buffer *out, const struct ha_report *report,
                         const struct ha_code *code, uint32_t row);

@@ -1,0 +1,47 @@
+/* How often instructions ran, and how often that went badly. */
+#pragma once
+
+#include "base/util.h"
+
+struct ha_counts {
+    uint64_t executions;
+    uint64_t taken; /* of a conditional branch */
+    uint64_t mispredicts;
+    uint64_t misses, far_misses; /* of the first and of the last level of data cache */
+};
+
+/* Which of those are known. */
+enum ha_count_kind {
+    HA_HAS_EXECUTIONS = 1,
+    HA_HAS_TAKEN = 2,
+    HA_HAS_MISPREDICTS = 4,
+    HA_HAS_MISSES = 8,
+    HA_HAS_FAR_MISSES = 16,
+    /* A counting run gives all: the first two exactly, and the rest by simulation. */
+    HA_HAS_EXACT_COUNTS = 32,
+};
+
+struct ha_counted_place {
+    uint32_t offset;
+    struct ha_counts counts;
+};
+
+static inline void ha_counts_add(struct ha_counts *sum, const struct ha_counts *more)
+{
+    sum->executions += more->executions;
+    sum->taken += more->taken;
+    sum->mispredicts += more->mispredicts;
+    sum->misses += more->misses;
+    sum->far_misses += more->far_misses;
+}
+
+/* Modelled cycles for one pass along a loop's usual path, if every load hits. */
+struct ha_estimate {
+    const char *cpu; /* NULL for a rough guess, which is not shown */
+    double cycles;
+    double chain_cycles;   /* of the longest dependency that each pass hands to the next */
+    bool is_by_chain;      /* that is what bounds it; else the processor's throughput does */
+    const uint32_t *chain; /* its rows, in order */
+    uint32_t chain_count;
+    uint32_t busiest; /* the row that takes most of the throughput, or HA_NONE */
+};
