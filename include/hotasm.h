@@ -291,9 +291,31 @@ typedef struct hotasm_row {
     unsigned line;       /* 0 if unknown */
     const char *source;  /* the text of that line */
     const char *inlined; /* the function that the line belongs to, if that is another */
+    const char *remarks; /* what counts, samples and an estimate say of it, in words */
+    int is_in_chain;     /* of the dependency that bounds its loop */
+    int is_waited_for;   /* the timer's samples on what runs next are its cost */
 } hotasm_row;
 
+/* A call that a row's line was inlined for. */
+typedef struct hotasm_inlined_call {
+    size_t size;
+    const char *function; /* that makes the call; NULL for the code's own */
+    const char *file;
+    unsigned line;
+    const char *source; /* given for the code's own line alone */
+} hotasm_inlined_call;
+
+/* For one run. What neither a counting run nor a counter gave is NAN. */
+typedef struct hotasm_counts {
+    size_t size;
+    double executions, taken, mispredicts, misses, last_level_misses;
+} hotasm_counts;
+
 HOTASM_API int hotasm_get_row(const hotasm_code *code, size_t index, hotasm_row *row);
+/* From the innermost caller to the function's own line. */
+HOTASM_API int hotasm_get_inlined_call(const hotasm_code *code, size_t row, size_t index,
+                                       hotasm_inlined_call *call);
+HOTASM_API int hotasm_get_row_counts(const hotasm_code *code, size_t row, hotasm_counts *counts);
 HOTASM_API int hotasm_get_row_cost(const hotasm_code *code, size_t row, size_t event,
                                    hotasm_cost *cost);
 /* The function that the row calls or jumps to, even if that was never sampled; or NULL. */
@@ -331,6 +353,10 @@ typedef struct hotasm_loop {
     size_t parent;
     unsigned depth; /* from 1 */
     size_t row_count;
+    uint64_t iterations;     /* in one run; 0 if unknown */
+    double seconds_each;     /* 0 if unknown */
+    double cycles;           /* modelled, for one iteration; 0 without an estimate */
+    const char *cpu, *bound; /* of the estimate: "dependency" or "throughput" */
 } hotasm_loop;
 
 HOTASM_API int hotasm_get_loop(const hotasm_code *code, size_t index, hotasm_loop *loop);
@@ -387,6 +413,17 @@ HOTASM_API int hotasm_get_benchmark(const hotasm_report *report, size_t index,
 HOTASM_API int hotasm_get_pair(const hotasm_report *report, size_t index, hotasm_pair *pair);
 HOTASM_API int hotasm_get_pair_figure(const hotasm_report *report, size_t index,
                                       hotasm_figure *figure);
+
+typedef struct hotasm_cause {
+    size_t size;
+    const char *kind; /* such as "more-work" */
+    const char *text; /* valid until the next call on the report */
+    int is_measured;  /* else it is only likely */
+} hotasm_cause;
+
+/* Why a pair's cost moved, the largest cause first. */
+HOTASM_API int hotasm_get_cause(hotasm_report *report, size_t pair, size_t index,
+                                hotasm_cause *cause);
 
 /* One pair's code, aligned. Its report must outlive it. */
 typedef struct hotasm_pair_code hotasm_pair_code;

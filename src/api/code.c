@@ -1,9 +1,10 @@
 /* One function's rows, tokens and loops as data. */
 #include "analysis/callees.h"
 #include "api/report.h"
+#include "report/words/causes.h"
 
 struct ha_row_words {
-    const char *label, *text, *comment;
+    const char *label, *text, *comment, *remarks;
 };
 
 _Static_assert(HOTASM_FLOW_STOP == (int)HA_FLOW_STOP && HOTASM_TOKEN_LABEL == (int)HA_TOKEN_LABEL,
@@ -30,6 +31,8 @@ ha_error *ha_spell_code(struct hotasm_code *code)
         TRY(keep(&made, &code->arena, &code->words[i].text));
         ha_put_comment(&made, row);
         TRY(keep(&made, &code->arena, &code->words[i].comment));
+        ha_put_row_evidence(&made, 0, &code->code, i);
+        TRY(keep(&made, &code->arena, &code->words[i].remarks));
     }
     return NULL;
 }
@@ -40,7 +43,8 @@ static ha_error *load(struct ha_show *show, hotasm_code *code)
     TRY(ha_lister_problem(show->report.lister, code->function, &problem));
     if (problem)
         return ha_fail("%s: %s", code->function->title, problem);
-    struct ha_load where = {0, &code->arena, &show->warnings, .with_source = true};
+    struct ha_load where = {0, &code->arena, &show->warnings, .with_source = true,
+                            .is_shown = true};
     TRY(ha_lister_load(show->report.lister, where, code->function, &code->code));
     return ha_spell_code(code);
 }
@@ -78,13 +82,41 @@ int hotasm_get_row(const hotasm_code *code, size_t index, hotasm_row *row)
     const struct ha_row_words *words = &code->words[index];
     const struct ha_source *source = own->source ? own->source : &(struct ha_source){0};
     uint32_t loop = code->code.blocks[ha_code_block_of(&code->code, (uint32_t)index)].loop;
-    return HA_HAND_OVER(
-        row, .label = words->label, .prefix = own->prefix, .mnemonic = own->mnemonic,
-        .text = words->text, .comment = words->comment, .has_address = own->has_address,
-        .has_offset = own->has_offset, .address = own->address, .offset = own->offset,
-        .byte_count = own->size, .bytes = own->bytes, .flow = own->flow, .is_padding = own->padding,
-        .target = ha_index_out(own->target), .loop = ha_index_out(loop), .file = source->file,
-        .line = source->line, .source = source->text, .inlined = source->inlined);
+    return HA_HAND_OVER(row, .label = words->label, .prefix = own->prefix,
+                        .mnemonic = own->mnemonic, .text = words->text, .comment = words->comment,
+                        .has_address = own->has_address, .has_offset = own->has_offset,
+                        .address = own->address, .offset = own->offset, .byte_count = own->size,
+                        .bytes = own->bytes, .flow = own->flow, .is_padding = own->padding,
+                        .target = ha_index_out(own->target), .loop = ha_index_out(loop),
+                        .file = source->file, .line = source->line, .source = source->text,
+                        .inlined = source->inlined, .remarks = words->remarks,
+                        .is_in_chain = own->is_in_chain, .is_waited_for = own->is_waited_for);
+}
+
+int hotasm_get_inlined_call(const hotasm_code *code, size_t row, size_t index,
+                            hotasm_inlined_call *call)
+{
+    const struct ha_source *source =
+        row < code->code.row_count ? code->code.rows[row].source : NULL;
+    for (size_t i = 0; source && i <= index; i++)
+        source = source->caller;
+    return source && HA_HAND_OVER(call, source->inlined, source->file, source->line, source->text);
+}
+
+static double count_if(const hotasm_code *code, enum ha_count_kind kind, uint64_t count)
+{
+    return code->code.count_kinds & kind ? (double)count : NAN;
+}
+
+int hotasm_get_row_counts(const hotasm_code *code, size_t row, hotasm_counts *counts)
+{
+    const struct ha_counts *own =
+        code->code.counts && row < code->code.row_count ? &code->code.counts[row] : NULL;
+    return own && HA_HAND_OVER(counts, count_if(code, HA_HAS_EXECUTIONS, own->executions),
+                               count_if(code, HA_HAS_TAKEN, own->taken),
+                               count_if(code, HA_HAS_MISPREDICTS, own->mispredicts),
+                               count_if(code, HA_HAS_MISSES, own->misses),
+                               count_if(code, HA_HAS_FAR_MISSES, own->far_misses));
 }
 
 int hotasm_get_token(const hotasm_code *code, size_t row, size_t index, hotasm_token *token)
@@ -111,8 +143,10 @@ int hotasm_get_loop(const hotasm_code *code, size_t index, hotasm_loop *loop)
     if (index >= code->code.loop_count)
         return 0;
     const struct ha_loop *own = &code->code.loops[index];
+    const struct ha_estimate *estimate = own->estimate ? own->estimate : &(struct ha_estimate){0};
     return HA_HAND_OVER(loop, own->head, own->last, ha_index_out(own->parent), own->depth,
-                        own->row_count);
+                        own->row_count, own->iterations, own->seconds_each, estimate->cycles,
+                        estimate->cpu, own->estimate ? ha_bound_name(estimate) : NULL);
 }
 
 int hotasm_get_loop_cost(const hotasm_code *code, size_t loop, size_t event, hotasm_cost *cost)

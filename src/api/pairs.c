@@ -1,5 +1,6 @@
 /* A diff's verdict, pairs and rows as data. */
 #include "api/report.h"
+#include "report/words/causes.h"
 
 struct hotasm_pair_code {
     struct ha_arena arena;
@@ -59,6 +60,17 @@ int hotasm_get_pair(const hotasm_report *report, size_t index, hotasm_pair *pair
                                {ha_function_out(own->function[HA_BASE]),
                                 ha_function_out(own->function[HA_NEW])},
                                own->has_code, own->problem, own->is_context);
+}
+
+int hotasm_get_cause(hotasm_report *report, size_t pair, size_t index, hotasm_cause *cause)
+{
+    const struct ha_pair *own = pair_at(report, pair);
+    if (!own || index >= own->cause_count)
+        return 0;
+    report->text.size = 0;
+    ha_put_cause(&report->text, report->diff, &own->causes[index]);
+    return HA_HAND_OVER(cause, ha_cause_kind_name(own->causes[index].kind),
+                        ha_buffer_text(&report->text), own->causes[index].is_measured);
 }
 
 int hotasm_get_pair_figure(const hotasm_report *report, size_t index, hotasm_figure *figure)

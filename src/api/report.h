@@ -13,6 +13,7 @@ struct hotasm_report {
     struct ha_diff *diff;
     struct hotasm_report *benchmarks; /* one for each of the diff's; they own nothing */
     struct ha_trace trace;
+    struct ha_buffer text; /* the last one that was made for the caller */
 };
 
 struct hotasm_code {

@@ -6,6 +6,9 @@
 
 static void report_deinit(hotasm_report *report)
 {
+    ha_buffer_deinit(&report->text);
+    for (size_t i = 0; report->benchmarks && i < report->diff->benchmarks.count; i++)
+        ha_buffer_deinit(&report->benchmarks[i].text);
     ha_show_destroy(report->show);
     ha_diff_destroy(report->diff);
     free(report->benchmarks);

@@ -1,5 +1,6 @@
 /* Which pairs a diff lists, and in what order. */
 #include "diff/state.h"
+#include "runtime/runtime.h"
 
 #include <math.h>
 
@@ -117,6 +118,18 @@ static int hottest_first(const void *left, const void *right)
     return x > y || x < y ? HA_ORDER(y, x) : compare_pairs(left, right);
 }
 
+/* A JIT's early code counts among the others, unless it is hot or its cost moved. */
+static bool is_passing_tier(const struct ha_diff_state *state, const struct ha_pair *pair)
+{
+    enum { HOT_PERCENT = 20 };
+    const ha_options *options = state->diff.options;
+    if (options->all || options->top || options->has_min_percent || ha_is_narrowed(options) ||
+        ha_verdict_differs(pair->cost.verdict) || !(heat_of(state, pair) < HOT_PERCENT))
+        return false;
+    return ha_is_warm_up(pair->function[pair->function[HA_NEW] != NULL]->symbol) &&
+           !ha_status_differs(pair->status);
+}
+
 static ha_error *list_pairs(const struct ha_diff_state *state, bool unfolded, ha_pair_list *list,
                             uint32_t *left_out)
 {
@@ -124,6 +137,8 @@ static ha_error *list_pairs(const struct ha_diff_state *state, bool unfolded, ha
     HA_AUTO_FREE ha_pair_list context = {0};
     ha_vec_each (pair, &state->all) {
         bool is_wanted = is_worth_listing(state, pair) || (unfolded && is_only_folded(state, pair));
+        if (!unfolded && is_passing_tier(state, pair))
+            continue;
         if (is_wanted && list->count < limit)
             NEED(ha_vec_push(list, *pair));
         else if (differs(state, pair))

@@ -45,3 +45,8 @@ struct ha_estimate {
     uint32_t chain_count;
     uint32_t busiest; /* the row that takes most of the throughput, or HA_NONE */
 };
+
+static inline const char *ha_bound_name(const struct ha_estimate *estimate)
+{
+    return estimate->is_by_chain ? "dependency" : "throughput";
+}

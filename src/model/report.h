@@ -8,6 +8,8 @@ struct ha_entry {
     const struct ha_function *function;
     const char *problem; /* why its code cannot be shown, with the remedy; else NULL */
     unsigned depth;      /* 0 if it was chosen for itself, else how many calls away it is */
+    bool is_warm_up; /* an early tier of code that was compiled again; for people, one line has all
+                      */
 };
 
 typedef HA_VEC(struct ha_entry) ha_entry_list;
@@ -23,6 +25,7 @@ struct ha_report {
     const ha_options *options;
     struct ha_lister *lister; /* code is loaded while it is written, never all at once */
     bool with_code;           /* false for `top` */
+    enum ha_grouping by;      /* what its functions stand for */
     bool fold;                /* long cold stretches may be left out */
     uint32_t event;           /* the one that ranks; HA_NONE without costs */
     /* Hottest first, else in input order. Placeholders are among them, each with its problem. */

@@ -64,9 +64,34 @@ bool *ha_fold_cold_rows(const struct ha_report *report, const struct ha_function
     if (!folded || !report->fold || !code->event_count)
         return folded;
     memset(folded, true, code->row_count);
-    if (keep_warm_rows(folded, function, code))
-        unfold_short_stretches(folded, code->row_count);
-    else
+    if (!keep_warm_rows(folded, function, code))
         memset(folded, false, code->row_count);
+    /* A conditional jump means little without the row that it decides by. */
+    for (uint32_t row = 1; row < code->row_count; row++)
+        folded[row - 1] &= folded[row] || code->rows[row].flow != HA_FLOW_BRANCH;
+    unfold_short_stretches(folded, code->row_count);
     return folded;
+}
+
+struct ha_row_span ha_leading_rows(const struct ha_report *report, const struct ha_code *code,
+                                   const bool *folded)
+{
+    enum { ROWS_ON_A_SCREEN = 30 };
+    struct ha_row_span best = {0};
+    uint64_t most = 0, all = 0;
+    uint32_t shown = 0, shown_before = 0;
+    for (uint32_t first = 0, end;
+         report->fold && report->event != HA_NONE && first < code->row_count; first = end + 1) {
+        uint64_t period = 0;
+        for (end = first; end < code->row_count && !folded[end]; end++)
+            period += ha_row_cost(code, end)[report->event].period;
+        if (period > most) {
+            most = period;
+            best = (struct ha_row_span){first, end};
+            shown_before = shown;
+        }
+        all += period;
+        shown += end - first;
+    }
+    return shown_before > ROWS_ON_A_SCREEN && most > all / 4 ? best : (struct ha_row_span){0};
 }

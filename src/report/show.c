@@ -4,6 +4,8 @@
 #include "model/narrow.h"
 #include "model/select.h"
 #include "report/choose.h"
+#include "report/groups.h"
+#include "runtime/runtime.h"
 
 /* With fewer, a function's share is uncertain by more than 5 points. */
 enum { FEW_SAMPLES = 300 };
@@ -80,6 +82,29 @@ static ha_error *check_something_shows(const struct ha_report *report)
     return ha_fail("%s: %s", report->subject->name, report->entries.items[0].problem);
 }
 
+static bool has_later_tier(const ha_subject *subject, const struct ha_function *early)
+{
+    ha_vec_each (function, &subject->functions) {
+        const struct ha_symbol *symbol = (*function)->symbol;
+        if (symbol->tier && !ha_is_warm_up(symbol) && strcmp((*function)->name, early->name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Unless such code is the hottest of all, or the user chose the functions. */
+static void mark_warm_up(struct ha_report *report)
+{
+    if (!report->fold || report->options->top || report->options->has_min_percent ||
+        report->event == HA_NONE)
+        return;
+    ha_vec_each (entry, &report->entries) {
+        entry->is_warm_up = entry != report->entries.items && !entry->depth &&
+                            ha_is_warm_up(entry->function->symbol) &&
+                            has_later_tier(report->subject, entry->function);
+    }
+}
+
 static ha_error *fill(struct ha_show *show)
 {
     struct ha_report *report = &show->report;
@@ -92,6 +117,14 @@ static ha_error *fill(struct ha_show *show)
     TRY(ha_narrow(report->subject, options, &show->part));
     if (show->part)
         report->subject = show->part;
+    if (options->by != HA_BY_FUNCTION && !report->with_code) {
+        TRY(ha_group_samples(report->subject, options, &show->warnings, &show->groups));
+        show->group_options = *options;
+        show->group_options.patterns.count = 0;
+        report->subject = show->groups;
+        report->options = options = &show->group_options;
+        report->by = options->by;
+    }
     struct ha_selection *selection = &show->selection;
     TRY(ha_selection_init(selection, options, report->subject));
     report->lister = selection->lister;
@@ -103,6 +136,9 @@ static ha_error *fill(struct ha_show *show)
     TRY(ha_choose_functions(report, selection));
     TRY(ha_select_callees(selection, options->depth));
     report->entries = selection->entries;
+    ha_vec_each (entry, &report->entries)
+        entry->problem = show->groups ? NULL : entry->problem;
+    mark_warm_up(report);
     TRY(check_something_shows(report));
     TRY(group_problems(report));
     return add_up(show);
@@ -133,6 +169,7 @@ void ha_show_destroy(struct ha_show *show)
         ha_vec_free(&problem->functions);
     ha_vec_free(&show->report.problems);
     ha_selection_deinit(&show->selection);
+    ha_subject_destroy(show->groups);
     ha_subject_destroy(show->part);
     ha_warnings_deinit(&show->warnings);
     free(show);

@@ -7,7 +7,9 @@
 /* A report, and what it owns. */
 struct ha_show {
     struct ha_report report;
-    ha_subject *part; /* what the report sees of the caller's subject; NULL for all of it */
+    ha_subject *part;         /* what the report sees of the caller's subject; NULL for all of it */
+    ha_subject *groups;       /* of that, with the option "by"; else NULL */
+    ha_options group_options; /* the caller's, without the patterns, which chose what is grouped */
     struct ha_selection selection;
     struct ha_warnings warnings;
 };

@@ -84,6 +84,8 @@ struct ha_runtime {
     bool (*recognise)(struct ha_symbol *symbol);
     /* Whether the tier of its compiler's listing is the one that its dump calls `recorded`. */
     bool (*is_same_tier)(const char *listed, const char *recorded);
+    /* How the tiers start that it uses only until code is found to be hot. Ends with NULL. */
+    const char *const *warm_up_tiers;
     /* Whether digits after this start of a name only number a lambda or a closure. */
     bool (*precedes_counter)(ha_str start);
     const char *helper_prefix; /* of the names of its own functions that compiled code calls */
@@ -127,3 +129,12 @@ struct ha_runtime {
     ha_error *(*describe_code)(void *reader, const struct ha_code_history *history,
                                struct ha_arena *arena, struct ha_symbol *symbol);
 };
+
+static inline bool ha_is_warm_up(const struct ha_symbol *symbol)
+{
+    const char *const *tier =
+        symbol->runtime && symbol->tier ? symbol->runtime->warm_up_tiers : NULL;
+    while (tier && *tier && !ha_str_starts(ha_str_of(symbol->tier), *tier))
+        tier++;
+    return tier && *tier;
+}

@@ -27,6 +27,9 @@ struct ha_case_file {
     ha_cause_list causes;
 };
 
+/* Whether the cost moved by the verdict, or so far that no two runs come near each other. */
+bool ha_has_clearly_moved(const struct ha_comparison *cost);
+
 /* region.c */
 
 /* False if a side has too few samples to say anything. */

@@ -242,7 +242,7 @@ static ha_error *blame_the_rest(struct weighing *weighing)
                              .figure = {ha_lines_spanned(&file->sides[HA_BASE]),
                                         ha_lines_spanned(&file->sides[HA_NEW])}};
     bool is_explained = file->is_same_code && fabs(more) < 0.01 && fabs(file->change) < 0.8 &&
-                        ha_verdict_differs(file->pair->cost.verdict) &&
+                        ha_has_clearly_moved(&file->pair->cost) &&
                         sign * ha_delta(moved.figure) > 0 && moved.figure[!file->slower] > 0;
     return is_explained ? add_cause(weighing, moved) : NULL;
 }

@@ -8,6 +8,18 @@ static void case_file_deinit(struct ha_case_file *file)
     ha_vec_free(&file->causes);
 }
 
+bool ha_has_clearly_moved(const struct ha_comparison *cost)
+{
+    int slower = ha_delta(cost->cost) > 0;
+    double least = INFINITY, most = 0;
+    for (uint32_t i = 0; i < cost->run_count[slower]; i++)
+        least = fmin(least, cost->runs[slower][i]);
+    for (uint32_t i = 0; i < cost->run_count[!slower]; i++)
+        most = fmax(most, cost->runs[!slower][i]);
+    return ha_verdict_differs(cost->verdict) ||
+           (HA_MIN(cost->run_count[0], cost->run_count[1]) > 1 && least > 1.4 * most);
+}
+
 /* Counts need no verdict on time to be true, only a change that is worth explaining. */
 static bool has_moved(const struct ha_diff_state *state, const struct ha_pair *pair)
 {

@@ -180,7 +180,7 @@ static ha_error *explain_other_code(struct ha_case_file *file)
 
 ha_error *ha_find_likely_causes(struct ha_case_file *file)
 {
-    if (!ha_verdict_differs(file->pair->cost.verdict) ||
+    if (!ha_has_clearly_moved(&file->pair->cost) ||
         file->sides[file->slower].samples < FEWEST_SAMPLES)
         return NULL;
     if (!file->is_same_code)

@@ -107,11 +107,11 @@ static ha_error *put_cost(struct writer *writer, const struct ha_cost *cost)
 
 static ha_error *pool_source(struct writer *writer, uint32_t row, uint32_t *number)
 {
-    const struct ha_source *source = writer->code->rows[row].source;
+    const struct ha_source *inner = writer->code->rows[row].source, *source = ha_own_source(inner);
     struct ha_html *html = &writer->value_html;
     uint32_t file, cost = HA_NONE;
     if (writer->code->line_costs)
-        TRY(pool_cost(writer, writer->code->line_costs[row], &cost));
+        TRY(pool_cost(writer, writer->code->own_line_costs[row], &cost));
     ha_html_text(html, NULL, source->file ? source->file : "");
     TRY(move_to_pool(writer, &writer->files, &file));
     ha_json_open(html->out, NULL, '{');
@@ -119,7 +119,12 @@ static ha_error *pool_source(struct writer *writer, uint32_t row, uint32_t *numb
     ha_json_uint(html->out, "line", source->line);
     ha_put_str(&html->scratch, ha_str_trim(ha_str_of(source->text ? source->text : "")));
     ha_html_made_lines(html, "text");
-    ha_html_text(html, "inlined", source->inlined);
+    if (inner->inlined) {
+        ha_put(&html->scratch, inner->inlined);
+        if (inner != source && inner->file)
+            ha_putf(&html->scratch, ", %s:%u", ha_basename(inner->file), inner->line);
+        ha_html_made(html, "inlined");
+    }
     if (cost != HA_NONE)
         ha_json_uint(html->out, "cost", cost);
     ha_json_close(html->out, '}');

@@ -4,6 +4,7 @@
 #include "render/diff_stream.h"
 #include "render/html/writer.h"
 #include "render/writers.h"
+#include "report/words/causes.h"
 #include "report/words/units.h"
 
 #include <math.h>
@@ -12,6 +13,7 @@ struct on_side {
     const struct ha_diff *diff;
     uint32_t event;
     double scale; /* from a period in this function to the diff's unit */
+    double callee_scale;
 };
 
 /* A side's only event, as far as the page knows, is the one that is compared. */
@@ -42,7 +44,7 @@ static void put_costs(struct ha_html *html, const char *key, const void *context
 /* The rows tell the scale, which differs between functions where only shares of each are known. */
 static struct on_side side_of(const struct ha_diff *diff, const struct ha_pair_code *code, int side)
 {
-    struct on_side on = {diff, diff->sides[side].event, NAN};
+    struct on_side on = {diff, diff->sides[side].event, NAN, diff->sides[side].scale};
     for (const struct ha_diff_row *row = code->rows; row < code->rows + code->row_count; row++) {
         if (row->row[side] != HA_NONE && row->cost[side] > 0) {
             on.scale = row->cost[side] /
@@ -56,7 +58,20 @@ static struct on_side side_of(const struct ha_diff *diff, const struct ha_pair_c
 static void put_remarks(struct ha_buffer *out, const void *context, const struct ha_code *code,
                         uint32_t row)
 {
+    size_t start = out->size;
     ha_put_comment(out, &code->rows[row]);
+    ha_put_row_evidence(out, start, code, row);
+    const struct on_side *on = context;
+    uint32_t count;
+    const struct ha_callee *callees = ha_code_callees(code, row, &count);
+    double under = 0;
+    for (uint32_t i = 0; i < count && callees[i].cost && on->event != HA_NONE; i++)
+        under += (double)callees[i].cost[on->event].period * on->callee_scale;
+    if (under > 0) {
+        ha_put(out, out->size > start ? "; " : "");
+        ha_put_diff_cost(out, on->diff, under);
+        ha_put(out, " in callees");
+    }
 }
 
 static void put_row_number(struct ha_buffer *out, uint32_t row)
@@ -120,6 +135,7 @@ static void put_alignment(struct ha_html *html, const struct ha_diff *diff, size
                           const struct ha_pair_code *code)
 {
     ha_html_open_data(html, "alignment-%zu", item);
+    ha_put_why(&html->scratch, diff, &diff->pairs.items[item]);
     ha_put_pair_notes(&html->scratch, diff, &diff->pairs.items[item], code);
     ha_html_made_lines(html, "notes");
     ha_json_open(html->out, "steps", '[');

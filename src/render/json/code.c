@@ -252,7 +252,7 @@ void ha_json_loop_counts(struct ha_buffer *out, const struct ha_code *code,
     ha_json_open(out, "estimate", '{');
     ha_json_number(out, "cycles", loop->estimate->cycles);
     ha_json_text(out, "cpu", loop->estimate->cpu);
-    ha_json_text(out, "bound", loop->estimate->is_by_chain ? "dependency" : "throughput");
+    ha_json_text(out, "bound", ha_bound_name(loop->estimate));
     ha_json_close(out, '}');
 }
 

@@ -3,6 +3,7 @@
 #include "render/diff_stream.h"
 #include "render/markdown/writer.h"
 #include "render/writers.h"
+#include "report/words/causes.h"
 #include "report/words/diff.h"
 
 struct shown {
@@ -121,6 +122,7 @@ static ha_error *fill_section(const void *context, const struct ha_stream_item *
     TRY(ha_diff_load(diff, ha_load_for(item, false), pair, &code));
     ha_put_pair_name(&section->name, diff, pair);
     ha_put_pair_facts(&section->facts, diff, pair);
+    ha_put_why(&text, diff, pair);
     ha_put_pair_notes(&text, diff, pair, &code);
     ha_markdown_made_list(&section->notes, &text);
     section->language = "diff";

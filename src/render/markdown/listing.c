@@ -213,6 +213,9 @@ static ha_error *put_rows(struct listing *listing, struct ha_markdown_section *s
             end_line(listing, &section->body);
         }
         put_loops(listing, i, &section->body);
+        if (row->source && row->source->caller &&
+            !(source && ha_source_same(ha_own_source(row->source), ha_own_source(source))))
+            put_source(listing, ha_own_source(row->source), &section->body);
         if (row->source && !ha_source_same(row->source, source))
             put_source(listing, source = row->source, &section->body);
         put_instruction(listing, i);

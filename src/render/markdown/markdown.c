@@ -2,6 +2,7 @@
 #include "analysis/lister.h"
 #include "render/markdown/listing.h"
 #include "render/writers.h"
+#include "report/groups.h"
 #include "report/words/figures.h"
 #include "report/words/report.h"
 
@@ -40,12 +41,15 @@ static void put_table(struct ha_buffer *out, const struct ha_report *report)
         ha_markdown_prose(out, figures.items[i].heading, true);
         ha_put_char(out, ' ');
     }
-    ha_putf(out, "| Function | %s |\n", has_jobs ? "Job" : "Object");
+    ha_putf(out, "| %s | %s |\n", ha_name_heading(report->by),
+            has_jobs ? "Job" : ha_object_heading(report->by));
     for (size_t i = 0; i < figures.count; i++)
         ha_put(out, "|--:");
     ha_put(out, "|:--|:--|\n");
     ha_vec_each (entry, &report->entries) {
         const struct ha_function *function = entry->function;
+        if (entry->is_warm_up)
+            continue;
         for (size_t i = 0; i < figures.count; i++) {
             ha_put(out, "| ");
             ha_put_figure(out, &figures.items[i], report->subject, function);
@@ -89,6 +93,8 @@ ha_error *ha_write_markdown(const struct ha_report *report, const struct ha_sink
     HA_AUTO_MARKDOWN struct ha_markdown document = {report->options, report->warnings};
     put_head(&document.head, report, &scratch);
     put_table(&document.table, report);
+    ha_put_warm_up(&scratch, report);
+    ha_markdown_made_paragraph(&document.remainder, &scratch);
     ha_put_remainder(&scratch, report);
     ha_markdown_made_paragraph(&document.remainder, &scratch);
     ha_vec_each (problem, &report->problems) {
@@ -97,7 +103,7 @@ ha_error *ha_write_markdown(const struct ha_report *report, const struct ha_sink
                                 problem->functions.items[i]->title);
     }
     ha_vec_each (entry, &report->entries) {
-        if (ha_entry_has_listing(report, entry))
+        if (ha_entry_has_listing(report, entry) && !entry->is_warm_up)
             NEED(ha_vec_push(&listed.functions, entry->function));
     }
     document.sections = (struct ha_ordered_writer){

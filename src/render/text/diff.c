@@ -5,7 +5,9 @@
 #include "render/text/diff_row.h"
 #include "render/text/terminal.h"
 #include "render/writers.h"
+#include "report/words/causes.h"
 #include "report/words/diff.h"
+#include "report/words/names.h"
 
 enum { BASE, NEW, CHANGE, CODE, COLUMNS };
 enum { GAP = 3, WIDEST_CODE = 34, FLUSH_BYTES = 1 << 16 };
@@ -49,6 +51,22 @@ static void widen(struct table *table, const struct ha_pair *pair)
     }
 }
 
+/* Arguments and parameters go before the name is cut, unless they tell two rows apart. */
+static void make_name(const struct table *table, const struct ha_pair *pair, size_t room)
+{
+    enum { MOST_COMPARED = 200 };
+    const ha_pair_list *pairs = &table->diff->pairs;
+    HA_AUTO_FREE struct ha_buffer name = {0};
+    ha_put_pair_name(&name, table->diff, pair);
+    unsigned level = ha_level_to_fit(ha_buffer_text(&name), room);
+    for (size_t i = 0; level && i < HA_MIN(pairs->count, MOST_COMPARED); i++) {
+        while (ha_collapse_alike(pair->name, pairs->items[i].name, level))
+            level--;
+    }
+    ha_put_collapsed(&table->terminal->scratch, ha_buffer_text(&name), level);
+    table->terminal->scratch.failed |= name.failed;
+}
+
 /* With no pair, the headings. */
 static void put_table_row(const struct table *table, const struct ha_pair *pair)
 {
@@ -63,11 +81,12 @@ static void put_table_row(const struct table *table, const struct ha_pair *pair)
         ha_term_made_right(terminal, column < CHANGE ? table->widths[column] : 0);
     }
     ha_term_tab(terminal, start, 2);
+    size_t room = terminal->width - HA_MIN(terminal->width, terminal->column);
     if (pair)
-        ha_put_pair_name(&terminal->scratch, table->diff, pair);
+        make_name(table, pair, room);
     else
         ha_put(&terminal->scratch, "Function");
-    ha_term_made_within(terminal, terminal->width - HA_MIN(terminal->width, terminal->column));
+    ha_term_made_within(terminal, room);
     ha_term_newline(terminal);
 }
 
@@ -168,13 +187,14 @@ static void put_benchmarks(const struct ha_diff *diff, struct ha_terminal *termi
 }
 
 /* Writes and empties `lines`. Only the wording ends lines: a name's newline just makes one more. */
-static void put_notes(struct ha_terminal *terminal, struct ha_buffer *lines, size_t indent)
+static void put_notes(struct ha_terminal *terminal, struct ha_buffer *lines, size_t indent,
+                      enum ha_style style)
 {
     size_t width = terminal->width;
     terminal->width = SIZE_MAX;
     for (ha_str rest = ha_buffer_str(lines); rest.size;) {
         ha_term_space(terminal, indent);
-        ha_term_style(terminal, HA_STYLE_DIM);
+        ha_term_style(terminal, style);
         ha_term_str(terminal, ha_str_cut(&rest, '\n'));
         ha_term_newline(terminal);
     }
@@ -194,13 +214,13 @@ static ha_error *put_summary(const struct ha_diff *diff, struct ha_buffer *out,
     ha_term_newline(&terminal);
     lines.size = 0;
     ha_put_diff_notes(&lines, diff);
-    put_notes(&terminal, &lines, 0);
+    put_notes(&terminal, &lines, 0, HA_STYLE_DIM);
     if (diff->benchmarks.count)
         put_benchmarks(diff, &terminal);
     if (diff->pairs.count)
         TRY(put_table(diff, &terminal, sink));
     ha_put_left_out(&lines, diff);
-    put_notes(&terminal, &lines, 2);
+    put_notes(&terminal, &lines, 2, HA_STYLE_DIM);
     return NULL;
 }
 
@@ -235,8 +255,10 @@ static ha_error *put_section(const struct ha_diff *diff, const struct ha_pair *p
     ha_put_pair_facts(&terminal.scratch, diff, pair);
     ha_term_made(&terminal);
     ha_term_newline(&terminal);
+    ha_put_why(&lines, diff, pair);
+    put_notes(&terminal, &lines, 2, HA_STYLE_PLAIN);
     ha_put_pair_notes(&lines, diff, pair, &code);
-    put_notes(&terminal, &lines, 2);
+    put_notes(&terminal, &lines, 2, HA_STYLE_DIM);
     ha_term_newline(&terminal);
     ha_put_pair_rows(item->out, diff, &code, false);
     return NULL;

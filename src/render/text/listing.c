@@ -23,7 +23,8 @@ struct listing {
     struct ha_terminal *terminal;
     struct ha_gutter gutter;
     const bool *folded;
-    struct ha_cost *sum; /* room for one cost per event */
+    struct ha_row_span lead; /* it is shown first */
+    struct ha_cost *sum;     /* room for one cost per event */
     size_t count_width, address_width, bytes_width;
     size_t gutter_column, code_column;
     uint32_t next_block;
@@ -286,31 +287,42 @@ static void put_instruction(struct listing *listing, uint32_t index)
     end_with_comment(listing);
 }
 
-/* Returns the row after the stretch. */
-static uint32_t put_fold(struct listing *listing, uint32_t first)
+/* A line in the place of rows, with their cost. Without `text`, it counts them. */
+static void put_gap(struct listing *listing, const char *text, struct ha_row_span rows)
 {
     struct ha_terminal *terminal = listing->terminal;
-    uint32_t end = first;
-    while (end < listing->code->row_count && listing->folded[end])
-        end++;
-    put_costs(listing, sum_of(listing, first, end));
+    const char *dots = terminal->ascii ? "..." : "···";
+    put_costs(listing, sum_of(listing, rows.first, rows.end));
     ha_term_tab(terminal, listing->gutter_column, 1);
     ha_gutter_pass(&listing->gutter, terminal);
     ha_term_space(terminal, INDENT);
     ha_term_style(terminal, HA_STYLE_DIM);
-    ha_term_text(terminal, terminal->ascii ? "... " : "··· ");
-    ha_put_counted(&terminal->scratch, end - first, "cold instruction");
-    ha_put(&terminal->scratch, terminal->ascii ? " ..." : " ···");
+    ha_putf(&terminal->scratch, "%s %s", dots, text ? text : "");
+    if (!text)
+        ha_put_counted(&terminal->scratch, rows.end - rows.first, "cold instruction");
+    ha_putf(&terminal->scratch, " %s", dots);
     ha_term_made(terminal);
     ha_term_newline(terminal);
     listing->source = NULL;
-    return end;
 }
 
-static void put_rows(struct listing *listing)
+/* Returns the row after the stretch. */
+static uint32_t put_fold(struct listing *listing, uint32_t first)
+{
+    struct ha_row_span lead = listing->lead, rows = {first, first + 1};
+    bool is_lead = lead.end && first == lead.first;
+    while (rows.end < listing->code->row_count && listing->folded[rows.end] &&
+           rows.end != lead.first)
+        rows.end++;
+    put_gap(listing, is_lead ? "shown above" : NULL, is_lead ? lead : rows);
+    return is_lead ? lead.end : rows.end;
+}
+
+static void put_rows(struct listing *listing, struct ha_row_span rows)
 {
     const struct ha_code *code = listing->code;
-    for (uint32_t index = 0; index < code->row_count;) {
+    listing->next_block = 0;
+    for (uint32_t index = rows.first; index < rows.end;) {
         const struct ha_instruction *row = &code->rows[index];
         if (listing->folded[index]) {
             index = put_fold(listing, index);
@@ -324,23 +336,49 @@ static void put_rows(struct listing *listing)
     }
 }
 
+static ha_error *set_folds(struct listing *listing, const bool *folded, struct ha_arena *arena)
+{
+    listing->folded = folded;
+    TRY(ha_gutter_init(&listing->gutter, listing->code, folded, arena));
+    plan_columns(listing);
+    return NULL;
+}
+
+/* Leaves those rows folded. */
+static ha_error *put_lead(struct listing *listing, bool *folded, struct ha_arena *arena)
+{
+    struct ha_row_span lead = listing->lead;
+    bool *others = ha_arena_new(arena, bool, listing->code->row_count);
+    NEED(others);
+    for (uint32_t row = 0; row < listing->code->row_count; row++) {
+        others[row] = row < lead.first || row >= lead.end;
+        folded[row] |= !others[row];
+    }
+    TRY(set_folds(listing, others, arena));
+    put_rows(listing, lead);
+    put_gap(listing, "that was the hottest region; now from the start", (struct ha_row_span){0});
+    return set_folds(listing, folded, arena);
+}
+
 ha_error *ha_put_text_listing(const void *context, const struct ha_report *report,
                               const struct ha_code *code, const struct ha_stream_item *item)
 {
-    if (!code)
+    if (!code || report->entries.items[item->index].is_warm_up)
         return NULL;
     HA_AUTO_TERMINAL struct ha_terminal terminal = ha_terminal_of(item->out, report->options);
     struct listing listing = {.report = report,
                               .function = report->entries.items[item->index].function,
                               .code = code,
                               .terminal = &terminal};
-    NEED(listing.folded = ha_fold_cold_rows(report, listing.function, code, item->arena));
-    NEED(listing.sum = ha_arena_new(item->arena, struct ha_cost, code->event_count));
-    TRY(ha_gutter_init(&listing.gutter, code, listing.folded, item->arena));
+    bool *folded = ha_fold_cold_rows(report, listing.function, code, item->arena);
+    NEED(folded && (listing.sum = ha_arena_new(item->arena, struct ha_cost, code->event_count)));
+    TRY(set_folds(&listing, folded, item->arena));
     ha_buffer_reserve(item->out, (size_t)code->row_count * 64);
-    plan_columns(&listing);
     put_title(&listing);
     put_event_names(&listing);
-    put_rows(&listing);
+    listing.lead = ha_leading_rows(report, code, folded);
+    if (listing.lead.end)
+        TRY(put_lead(&listing, folded, item->arena));
+    put_rows(&listing, (struct ha_row_span){0, code->row_count});
     return NULL;
 }

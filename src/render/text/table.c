@@ -1,6 +1,8 @@
 /* The function table of a text report. */
 #include "render/text/text.h"
+#include "report/groups.h"
 #include "report/words/figures.h"
+#include "report/words/names.h"
 #include "report/words/report.h"
 
 enum { GAP = 2, WIDEST_NAME = 72, NARROWEST_NAME = 24, FLUSH_BYTES = 1 << 16 };
@@ -29,8 +31,8 @@ static size_t measure_figures(struct table *table, const struct ha_figure *figur
 static void measure_names(struct table *table)
 {
     const struct ha_terminal *terminal = &table->terminal;
-    table->name_width = strlen("Function");
-    table->object_width = strlen("Object");
+    table->name_width = strlen(ha_name_heading(table->report->by));
+    table->object_width = strlen(ha_object_heading(table->report->by));
     ha_vec_each (entry, &table->report->entries) {
         size_t name = ha_term_width(terminal, ha_str_of(entry->function->title));
         size_t object = ha_term_width(terminal, ha_str_of(ha_function_object(entry->function)));
@@ -54,13 +56,27 @@ static void plan(struct table *table)
     measure_names(table);
 }
 
+/* Arguments and parameters go before the name is cut, unless they tell two rows apart. */
+static unsigned level_of(const struct table *table, const char *name)
+{
+    enum { MOST_COMPARED = 200 };
+    const ha_entry_list *entries = &table->report->entries;
+    unsigned level =
+        table->terminal.width == SIZE_MAX ? 0 : ha_level_to_fit(name, table->name_width);
+    for (size_t i = 0; level && i < HA_MIN(entries->count, MOST_COMPARED); i++) {
+        while (ha_collapse_alike(name, entries->items[i].function->title, level))
+            level--;
+    }
+    return level;
+}
+
 /* Names are shortened only to fit a terminal; in a file, a long one pushes its object along. */
 static void put_names(struct table *table, const char *name, const char *object, const char *job)
 {
     struct ha_terminal *terminal = &table->terminal;
     ha_term_space(terminal, GAP);
     size_t start = terminal->column;
-    ha_put(&terminal->scratch, name);
+    ha_put_collapsed(&terminal->scratch, name, level_of(table, name));
     ha_term_made_within(terminal, terminal->width == SIZE_MAX ? SIZE_MAX : table->name_width);
     ha_term_tab(terminal, start + table->name_width + GAP, GAP);
     ha_term_style(terminal, HA_STYLE_DIM);
@@ -77,7 +93,8 @@ static void put_headings(struct table *table)
         ha_put_str(&terminal->scratch, table->figures.items[i].heading);
         ha_term_made_right(terminal, table->widths[i]);
     }
-    put_names(table, "Function", "Object", "Job");
+    put_names(table, ha_name_heading(table->report->by), ha_object_heading(table->report->by),
+              "Job");
 }
 
 static void put_entry(struct table *table, const struct ha_function *function)
@@ -95,14 +112,17 @@ static void put_entry(struct table *table, const struct ha_function *function)
     put_names(table, function->title, ha_function_object(function), function->symbol->job);
 }
 
-static void put_remainder(struct table *table)
+static void put_remark(struct table *table,
+                       void (*put)(struct ha_buffer *, const struct ha_report *))
 {
     struct ha_terminal *terminal = &table->terminal;
+    put(&terminal->scratch, table->report);
+    if (!terminal->scratch.size)
+        return;
     for (size_t i = 0; i < table->figures.count; i++)
         ha_term_space(terminal, table->widths[i]);
     ha_term_space(terminal, GAP);
     ha_term_style(terminal, HA_STYLE_DIM);
-    ha_put_remainder(&terminal->scratch, table->report);
     ha_term_made(terminal);
     ha_term_newline(terminal);
 }
@@ -112,12 +132,13 @@ static ha_error *write_rows(struct table *table, const struct ha_sink *sink)
     plan(table);
     put_headings(table);
     ha_vec_each (entry, &table->report->entries) {
-        put_entry(table, entry->function);
+        if (!entry->is_warm_up)
+            put_entry(table, entry->function);
         if (table->terminal.out->size > FLUSH_BYTES)
             TRY(ha_sink_flush(sink, table->terminal.out));
     }
-    if (table->report->left_out)
-        put_remainder(table);
+    put_remark(table, ha_put_warm_up);
+    put_remark(table, ha_put_remainder);
     return NULL;
 }
 

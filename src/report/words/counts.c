@@ -8,11 +8,6 @@ static const double least_mispredicts = 0.02, least_misses = 0.02, least_taken =
 /* Nor is a row that runs less than this part as often as its function's busiest. */
 enum { RARE_ONE_IN = 100 };
 
-static const char *bound_of(const struct ha_estimate *estimate)
-{
-    return estimate->is_by_chain ? "dependency" : "throughput";
-}
-
 enum measure { ITERATIONS, SECONDS, CYCLES };
 
 static double measure_of(const struct ha_loop *loop, enum measure measure)
@@ -50,9 +45,9 @@ void ha_put_loops_counts(struct ha_buffer *out, const struct ha_loop *const loop
         return;
     const struct ha_estimate *a = loops[HA_BASE] ? loops[HA_BASE]->estimate : NULL;
     const struct ha_estimate *b = loops[HA_NEW] ? loops[HA_NEW]->estimate : NULL;
-    ha_putf(out, " cycles by %s", bound_of(a ? a : b));
+    ha_putf(out, " cycles by %s", ha_bound_name(a ? a : b));
     if (a && b && a->is_by_chain != b->is_by_chain)
-        ha_putf(out, " → %s", bound_of(b));
+        ha_putf(out, " → %s", ha_bound_name(b));
     ha_putf(out, " on %s", (a ? a : b)->cpu);
 }
 

@@ -189,7 +189,6 @@ void ha_put_pair_notes(struct ha_buffer *out, const struct ha_diff *diff,
                        const struct ha_pair *pair, const struct ha_pair_code *code)
 {
     const struct ha_row_counts *tally = &code->tally;
-    ha_put_why(out, diff, pair);
     if (!pair->function[HA_BASE] || !pair->function[HA_NEW])
         return;
     if (code->status == HA_STATUS_RENAMED)

@@ -1,6 +1,7 @@
 #include "report/words/report.h"
 
 #include "model/scores.h"
+#include "report/groups.h"
 #include "report/words/causes.h"
 #include "report/words/units.h"
 
@@ -244,12 +245,30 @@ void ha_put_row_remarks(struct ha_buffer *out, const struct ha_report *report,
         ha_putf(out, " and %u more", count - NAMED_CALLEES);
 }
 
+void ha_put_warm_up(struct ha_buffer *out, const struct ha_report *report)
+{
+    struct ha_cost cost = {0};
+    uint64_t count = 0;
+    ha_vec_each (entry, &report->entries) {
+        count += entry->is_warm_up;
+        if (entry->is_warm_up)
+            ha_cost_add(&cost, entry->function->self[report->event]);
+    }
+    if (!count)
+        return;
+    ha_put_counted(out, count, "early tier");
+    ha_put(out, " of code that was compiled again: ");
+    ha_put_percent(out, &report->subject->events.items[report->event],
+                   ha_share(report->subject, report->event, cost));
+    ha_put(out, "%; --all shows them");
+}
+
 void ha_put_remainder(struct ha_buffer *out, const struct ha_report *report)
 {
     if (!report->left_out)
         return;
     ha_put_count(out, report->left_out);
-    ha_put(out, report->left_out == 1 ? " more function" : " more functions");
+    ha_putf(out, " more %s%s", ha_grouping_noun(report->by), report->left_out == 1 ? "" : "s");
     double share = report->event == HA_NONE
                        ? NAN
                        : ha_share(report->subject, report->event, report->left_out_cost);

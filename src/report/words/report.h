@@ -25,5 +25,7 @@ void ha_put_source_summary(struct ha_buffer *out, const struct ha_report *report
 /* The row's comment, and for a call what it was seen to reach and what that cost. */
 void ha_put_row_remarks(struct ha_buffer *out, const struct ha_report *report,
                         const struct ha_code *code, uint32_t row);
+/* "3 early tiers of code that was compiled again: 9.1%; ...", or nothing. */
+void ha_put_warm_up(struct ha_buffer *out, const struct ha_report *report);
 /* "14 more functions: 3.1%", or nothing if the report leaves none out. */
 void ha_put_remainder(struct ha_buffer *out, const struct ha_report *report);

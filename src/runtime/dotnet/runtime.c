@@ -30,6 +30,7 @@ const struct ha_runtime ha_runtime_dotnet = {
     .dump_omits_stubs = true,
     .parse_name = ha_dotnet_parse_name,
     .recognise = ha_dotnet_recognise,
+    .warm_up_tiers = (const char *const[]){"Tier0", "Instrumented", NULL},
     .is_same_tier = ha_dotnet_is_same_tier,
     .precedes_counter = ha_dotnet_precedes_counter,
     .helper_prefix = "CORINFO_HELP_",

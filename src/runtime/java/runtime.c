@@ -42,6 +42,7 @@ const struct ha_runtime ha_runtime_java = {
     .advice = "run `jcmd PID Compiler.perfmap` before the recording ends",
     .parse_name = parse_name,
     .recognise = recognise,
+    .warm_up_tiers = (const char *const[]){"C1", NULL},
     .precedes_counter = precedes_counter,
     .mark_addresses = ha_java_mark_addresses,
     .attach = ha_java_attach,

@@ -22,6 +22,7 @@ const struct ha_runtime ha_runtime_v8 = {
     .read_file_name = ha_v8_read_file_name,
     .parse_name = ha_v8_parse_name,
     .recognise = ha_v8_recognise,
+    .warm_up_tiers = (const char *const[]){"ignition", "sparkplug", NULL},
     .is_address = ha_v8_is_address,
     .mark_addresses = ha_v8_mark_addresses,
 };
