@@ -57,5 +57,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "libllvm19 | libllvm18 | libllvm17t64 | libllvm16 | libllvm15 | libllvm14, libpfm4")
+    "libllvm19 | libllvm18 | libllvm17t64 | libllvm16 | libllvm15 | libllvm14, libpfm4, llvm, valgrind")
 include(CPack)

@@ -52,15 +52,20 @@ static enum ha_status status_of(const struct ha_judgement *judgement)
 
 typedef ha_error *matcher(struct ha_form *a, struct ha_form *b);
 
+static ha_error *judge_matches(struct ha_judgement *judgement, enum ha_status *status)
+{
+    ha_judge_flow(judgement);
+    TRY(ha_judge_rows(judgement));
+    *status = status_of(judgement);
+    return NULL;
+}
+
 static ha_error *judge_with(matcher *match, struct ha_judgement *judgement, enum ha_status *status)
 {
     ha_form_reset(judgement->a);
     ha_form_reset(judgement->b);
     TRY(match(judgement->a, judgement->b));
-    ha_judge_flow(judgement);
-    TRY(ha_judge_rows(judgement));
-    *status = status_of(judgement);
-    return NULL;
+    return judge_matches(judgement, status);
 }
 
 static ha_error *judge(struct ha_judgement *judgement, enum ha_status *status)
@@ -70,6 +75,41 @@ static ha_error *judge(struct ha_judgement *judgement, enum ha_status *status)
         return NULL;
     TRY(judge_with(ha_match_by_flow, judgement, status));
     return *status == HA_STATUS_REORDERED ? NULL : judge_with(ha_match_by_text, judgement, status);
+}
+
+/* The innermost loop that takes most of the function's time. */
+static bool find_hot_loop(const struct ha_code *code, uint32_t event, struct ha_row_range *range)
+{
+    uint64_t all = 0;
+    bool is_found = false;
+    for (uint32_t row = 0; code->costs && event < code->event_count && row < code->row_count; row++)
+        all += ha_row_cost(code, row)[event].period;
+    for (const struct ha_loop *loop = code->loops; all && loop < code->loops + code->loop_count;
+         loop++) {
+        if (loop->cost && loop->cost[event].period > all / 2) {
+            *range = (struct ha_row_range){loop->head, loop->last};
+            is_found = true;
+        }
+    }
+    return is_found;
+}
+
+/* Of several copies of a loop, the one that ran is the counterpart, even if another is more alike.
+ */
+static ha_error *bring_hot_loops_together(const struct ha_compare_request *request,
+                                          struct ha_judgement *judgement)
+{
+    struct ha_form *a = judgement->a, *b = judgement->b;
+    struct ha_row_range in_a, in_b;
+    enum ha_status status;
+    if (!find_hot_loop(a->code, request->event[judgement->swapped], &in_a) ||
+        !find_hot_loop(b->code, request->event[!judgement->swapped], &in_b) ||
+        ha_ranges_meet(a, in_a, in_b))
+        return NULL;
+    ha_form_reset(a);
+    ha_form_reset(b);
+    TRY(ha_match_around(a, in_a, b, in_b));
+    return judge_matches(judgement, &status);
 }
 
 /* With equal text and equal padding, nothing but the encoding explains another size. */
@@ -163,6 +203,8 @@ ha_error *ha_compare_code(const struct ha_compare_request *request, struct ha_ar
     TRY(judge(&judgement, &result->status));
     if (request->is_cursory && result->status == HA_STATUS_CHANGED && !request->is_stub)
         return NULL;
+    if (result->status == HA_STATUS_CHANGED)
+        TRY(bring_hot_loops_together(request, &judgement));
     TRY(ha_list_renamings(&judgement));
     NEED(result->renamings = ha_arena_vec(arena, &judgement.renamings));
     result->renaming_count = (uint32_t)judgement.renamings.count;

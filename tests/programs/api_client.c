@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <hotasm.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -165,7 +166,8 @@ static void print_diff_rows(size_t pair)
 static void print_figure(const hotasm_figure *figure)
 {
     print_text("verdict", figure->verdict);
-    printf(",\"cost\":{\"base\":%.9g,\"new\":%.9g}", figure->cost[0], figure->cost[1]);
+    if (!isnan(figure->cost[0] + figure->cost[1]))
+        printf(",\"cost\":{\"base\":%.9g,\"new\":%.9g}", figure->cost[0], figure->cost[1]);
 }
 
 static void print_diff(void)
@@ -184,7 +186,16 @@ static void print_diff(void)
         printf(",");
         hotasm_get_pair_figure(report, i, &figure);
         print_figure(&figure);
-        printf(",\"rows\":[");
+        hotasm_cause cause = {sizeof cause};
+        printf(",\"causes\":[");
+        for (size_t j = 0; hotasm_get_cause(report, i, j, &cause); j++) {
+            printf("%s{", j ? "," : "");
+            print_text("kind", cause.kind);
+            printf(",");
+            print_text("text", cause.text);
+            printf(",\"measured\":%s}", cause.is_measured ? "true" : "false");
+        }
+        printf("],\"rows\":[");
         if (pair.has_code)
             print_diff_rows(i);
         printf("]}");

@@ -310,8 +310,7 @@ EXPECTED = {
     "ASSEMBLY": {
         "tally": ['leaq .LC0(%rip), %rdi ; "a  \\"b\\"; # c\\n"', "lock; incl (%rsi)", "pause",
                   "decl %ecx", "jnz L01", "mulsd .LC1(%rip), %xmm0 ; 2.5",
-                  "js .L5 ; code for tally.cold", "jne L00", "ret"],
-        "tally.cold": ["call abort@PLT"]},
+                  "js L02", "jne L00", "ret", "call abort@PLT"]},
     "EXPLORER": {
         "shop::tally(int const*, long)": [
             "xor eax, eax", "add eax, DWORD PTR [rdi]", "dec rsi", "jne L00", "ret"],

@@ -69,6 +69,8 @@ def test_pairs_and_their_rows_are_those_of_json(sides):
     assert (ours["verdict"], ours["cost"]) == (theirs["verdict"], theirs["cost"])
     assert [(pair["status"], pair["verdict"], pair["cost"]) for pair in ours["functions"]] == \
         [(pair["status"], pair["verdict"], pair["cost"]) for pair in theirs["functions"]]
+    assert [pair["causes"] for pair in ours["functions"]] == \
+        [pair["causes"] for pair in theirs["functions"]]
     assert function(ours, "checksum")["rows"] == [
         {"change": row["change"], **{side: row.get(side, {"text": ""})["text"]
                                      for side in ("base", "new")}}

@@ -31,9 +31,15 @@ def show(path, *options):
     return report("show", "--all", path, *options)
 
 
+def cold_parts(entry):
+    return [alias for alias in entry.get("aliases", []) if alias.endswith(".cold")]
+
+
 def bytes_of(result):
-    return bytes.fromhex("".join(row["bytes"] for entry in result["functions"]
-                                 for row in entry["instructions"]))
+    rows = [row for entry in result["functions"] for row in entry["instructions"]]
+    if any(map(cold_parts, result["functions"])):
+        rows.sort(key=lambda row: int(row["address"], 16))
+    return bytes.fromhex("".join(row["bytes"] for row in rows))
 
 
 def assert_covered(path, result):
@@ -63,7 +69,11 @@ def test_every_byte_is_shown_and_functions_keep_their_size(build, arch, flags):
     result = show(path)
     assert_covered(path, result)
     shown = {(int(entry["address"], 16), entry["size"]) for entry in result["functions"]}
-    assert set(function_symbols(path).values()) <= shown
+    symbols = function_symbols(path)
+    for name in [name for name in symbols if name.endswith(".cold") and "-c" not in flags]:
+        address, size = symbols[name.removesuffix(".cold")]
+        symbols[name.removesuffix(".cold")] = address, size + symbols.pop(name)[1]
+    assert set(symbols.values()) <= shown
 
 
 @pytest.mark.parametrize("arch, flags", VARIANTS)

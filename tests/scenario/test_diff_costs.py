@@ -79,7 +79,7 @@ def test_rows_blocks_and_loops_add_up_over_all_runs(captures):
 def test_the_text_leads_with_the_verdict(captures):
     text = hotasm("diff", *runs(captures)).stdout
     assert "slower" in text.splitlines()[0] and "4 runs each" in text.splitlines()[0]
-    assert "same code" in text and "not sampled" not in text
+    assert "same code" in text and "not sampled in" not in text
     assert any("+" in line and "div" in line for line in text.splitlines())
 
 

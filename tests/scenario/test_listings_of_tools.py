@@ -55,7 +55,9 @@ def mnemonics(entry):
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
-    return compile_c(tmp_path_factory.mktemp("listed") / "listed", SOURCE, "-g")
+    """Without cold parts, which a disassembler prints as functions of their own."""
+    return compile_c(tmp_path_factory.mktemp("listed") / "listed", SOURCE, "-g",
+                     "-fno-reorder-blocks-and-partition")
 
 
 @pytest.fixture(scope="module")

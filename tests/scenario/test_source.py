@@ -80,7 +80,7 @@ def test_object_files_of_other_instruction_sets(source, arch):
     assert_agrees(linked, need("llvm-addr2line", "llvm-addr2line-19", "llvm-addr2line-14"))
 
     def positions(path):
-        return {tuple(row["source"].items()) for row in rows_of(path) if "source" in row}
+        return {str(row["source"]) for row in rows_of(path) if "source" in row}
     assert positions(unlinked) == positions(linked)
 
 

@@ -12,7 +12,8 @@ static void assert_in_order_without_overlap(const struct ha_image *image)
 {
     for (size_t i = 1; !image->relocatable && i < image->symbols.count; i++) {
         const struct ha_symbol *symbol = &image->symbols.items[i];
-        assert_true(symbol->size && symbol[-1].address + symbol[-1].size <= symbol->address);
+        uint64_t size = symbol[-1].part_offset ? symbol[-1].part_offset : symbol[-1].size;
+        assert_true(symbol->size && symbol[-1].address + size <= symbol->address);
     }
 }
 

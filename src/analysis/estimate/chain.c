@@ -122,7 +122,7 @@ ha_error *ha_find_chain(const struct ha_loop_path *path, struct ha_arena *arena,
             chain[path->count - ++estimate->chain_count] = path->rows[last];
         estimate->chain = chain + path->count - estimate->chain_count;
     }
-    estimate->is_by_chain = estimate->chain_cycles > 1.1 * estimate->cycles;
+    estimate->is_by_chain = estimate->chain_cycles > estimate->cycles + 0.6;
     estimate->cycles = fmax(estimate->cycles, estimate->chain_cycles);
     return NULL;
 }

@@ -70,15 +70,13 @@ static ha_error *mark_moved(struct ha_form *a, const struct ha_form *b)
     HA_AUTO_FREE bool *kept = calloc((size_t)a->count + 1, sizeof *kept);
     NEED(places && kept);
     uint32_t count = 0;
-    ha_each_item(item, a)
-    {
+    ha_each_item (item, a) {
         if (item->partner)
             places[count++] = (uint32_t)(item->partner - b->items);
     }
     TRY(ha_longest_rise(places, count, kept));
     count = 0;
-    ha_each_item(item, a)
-    {
+    ha_each_item (item, a) {
         if (item->partner)
             item->moved = item->partner->moved = !kept[count++];
     }
@@ -130,8 +128,7 @@ static void move_along(struct ha_item *a, struct ha_item *b)
 /* What stands next to a moved block on both sides has moved with it. */
 static void extend_moves(struct ha_form *a, const struct ha_form *b)
 {
-    ha_each_item(item, a)
-    {
+    ha_each_item (item, a) {
         if (item->moved)
             move_along(item + 1, item->partner + 1);
     }
@@ -154,10 +151,41 @@ ha_error *ha_match_by_text(struct ha_form *a, struct ha_form *b)
     return mark_moved(a, b);
 }
 
+bool ha_ranges_meet(const struct ha_form *a, struct ha_row_range in_a, struct ha_row_range in_b)
+{
+    for (const struct ha_item *item = ha_item_at(a, in_a.first);
+         item < ha_form_end(a) && item->row <= in_a.last; item++) {
+        if (item->partner && item->partner->row >= in_b.first && item->partner->row <= in_b.last)
+            return true;
+    }
+    return false;
+}
+
+static struct ha_span span_of(const struct ha_form *form, struct ha_row_range range,
+                              struct ha_item **room)
+{
+    struct ha_span span = {room, 0};
+    for (struct ha_item *item = ha_item_at(form, range.first);
+         item < ha_form_end(form) && item->row <= range.last; item++)
+        room[span.count++] = item;
+    return span;
+}
+
+ha_error *ha_match_around(struct ha_form *a, struct ha_row_range in_a, struct ha_form *b,
+                          struct ha_row_range in_b)
+{
+    HA_AUTO_FREE struct ha_item **room =
+        calloc((size_t)a->count + b->count + 1, sizeof(struct ha_item *));
+    NEED(room);
+    TRY(ha_align(span_of(a, in_a, room), span_of(b, in_b, room + a->count)));
+    return align_gaps(a, b);
+}
+
 static uint64_t sum_of_shapes(const struct ha_form *form)
 {
     uint64_t sum = 0;
-    ha_each_item(item, form) sum += ha_item_is_jump(item) ? 0 : item->shape;
+    ha_each_item (item, form)
+        sum += ha_item_is_jump(item) ? 0 : item->shape;
     return sum;
 }
 

@@ -103,8 +103,11 @@ static void put_callee(struct ha_buffer *out, const struct ha_diff *diff,
                        const struct ha_cause *cause)
 {
     if (cause->is_inlining) {
-        ha_putf(out, "%s %s here; its code is compared below", cause->what,
-                cause->figure[HA_BASE] > 0 ? "was inlined" : "is no longer inlined");
+        ha_putf(out,
+                cause->figure[HA_BASE] > 0
+                    ? "%s was %sinlined here; its code is compared below"
+                    : "%s is %sno longer inlined here; its code is compared below",
+                cause->what, cause->is_measured ? "" : "likely ");
         return;
     }
     ha_put_diff_cost(out, diff, ha_put_sign(out, ha_delta(cause->figure)));
@@ -114,7 +117,7 @@ static void put_callee(struct ha_buffer *out, const struct ha_diff *diff,
 void ha_put_cause(struct ha_buffer *out, const struct ha_diff *diff, const struct ha_cause *cause)
 {
     bool is_event = cause->kind == HA_CAUSE_MISPREDICTS || cause->kind == HA_CAUSE_CACHE_MISSES;
-    ha_put(out, cause->is_measured ? "" : "likely ");
+    ha_put(out, cause->is_measured || cause->is_inlining ? "" : "likely ");
     ha_put(out, is_event && cause->is_same_code && cause->is_measured ? "same code; " : "");
     switch (cause->kind) {
     case HA_CAUSE_MORE_WORK:
