@@ -302,7 +302,7 @@ typedef struct hotasm_inlined_call {
     const char *function; /* that makes the call; NULL for the code's own */
     const char *file;
     unsigned line;
-    const char *source; /* given for the code's own line alone */
+    const char *source; /* the line's text, or NULL */
 } hotasm_inlined_call;
 
 /* For one run. What neither a counting run nor a counter gave is NAN. */

@@ -123,6 +123,38 @@ static void link_rows(const struct splice *splice, struct ha_code *code)
     }
 }
 
+/* A copy of the chain that goes on to `call`, as a compiler would have written it. */
+static const struct ha_source *chain_to(const struct ha_source *source, const char *name,
+                                        const struct ha_source *call, struct ha_arena *arena)
+{
+    struct ha_source *first = NULL;
+    for (struct ha_source *last = NULL; source; source = source->caller) {
+        struct ha_source *copy = ha_arena_copy(arena, source, 1, sizeof *copy);
+        if (!copy)
+            return NULL;
+        if (!source->caller) {
+            copy->inlined = name;
+            copy->caller = call;
+        }
+        if (last)
+            last->caller = copy;
+        first = first ? first : copy;
+        last = copy;
+    }
+    return first;
+}
+
+static ha_error *link_sources(const struct splice *splice, struct ha_code *code, const char *name,
+                              struct ha_arena *arena)
+{
+    const struct ha_source *call = splice->call == HA_NONE ? NULL : code->rows[splice->call].source;
+    for (uint32_t i = splice->at; call && i < splice->at + splice->count; i++) {
+        struct ha_instruction *row = &code->rows[i];
+        NEED(!row->source || (row->source = chain_to(row->source, name, call, arena)));
+    }
+    return NULL;
+}
+
 static int by_source_row(const void *left, const void *right)
 {
     const struct ha_case *a = left, *b = right;
@@ -158,6 +190,7 @@ ha_error *ha_splice_callee(struct ha_code *code, const struct ha_code *callee, c
     copy_rows(&splice, code, false, &made);
     copy_rows(&splice, callee, true, &made);
     link_rows(&splice, &made);
+    TRY(link_sources(&splice, &made, name, arena));
     ha_sort(made.cases, made.case_count, sizeof *made.cases, by_source_row);
     ha_sort(made.callees, made.callee_count, sizeof *made.callees, by_calling_row);
     struct ha_instruction *first = &made.rows[splice.at];

@@ -72,6 +72,14 @@ static enum ha_status first_status(const struct ha_diff_state *state, const stru
     return sampled ? HA_STATUS_NOT_SAMPLED : status_by_figures(pair);
 }
 
+/* As "f.constprop.0" is of "f", which may be NULL. */
+static bool is_clone_of(const char *name, const char *original)
+{
+    ha_str rest = ha_str_of(name);
+    return original && ha_str_skip(&rest, original) &&
+           (ha_str_starts(rest, ".") || ha_str_starts(rest, " [clone"));
+}
+
 static ha_error *add_pair(struct ha_diff_state *state, const struct ha_unit *base,
                           const struct ha_unit *changed)
 {
@@ -83,7 +91,9 @@ static ha_error *add_pair(struct ha_diff_state *state, const struct ha_unit *bas
         if (!units[side])
             continue;
         pair.function[side] = units[side]->function;
-        pair.name = units[side]->function->title;
+        pair.name = is_clone_of(units[side]->function->title, pair.name)
+                        ? pair.name
+                        : units[side]->function->title;
         pair.metric[side] = metric_of(units[side]->function, state->diff.metric);
         pair.problem = units[side]->problem ? units[side]->problem : pair.problem;
         wanted |= ha_is_chosen(&state->choice, units[side]->function);

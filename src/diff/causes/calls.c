@@ -1,4 +1,5 @@
 /* Tells a change in a library by the call that led there. */
+#include "analysis/analysis.h"
 #include "diff/causes/causes.h"
 
 /* A call into a library, by the names of the caller and of what it entered. */
@@ -76,7 +77,33 @@ static ha_error *add_stack(struct calls *calls, const struct ha_diff_state *stat
     return NULL;
 }
 
+static ha_error *load_caller(struct ha_diff_state *state, int side,
+                             const struct ha_function *caller, struct ha_arena *arena,
+                             struct ha_code *code)
+{
+    const char *problem;
+    TRY(ha_lister_problem(state->sides[side].lister, caller, &problem));
+    return problem ? NULL
+                   : ha_lister_load(state->sides[side].lister,
+                                    (struct ha_load){0, arena, .with_source = true}, caller, code);
+}
+
 /* The row names the callee as the source does; the stack may show only what that jumped to. */
+static ha_error *name_call(struct ha_diff_state *state, const struct ha_function *caller,
+                           const struct ha_instruction *row, const char *entered,
+                           struct ha_cause *cause)
+{
+    const struct ha_referent *to = &row->reference.to;
+    ha_str name = ha_str_of(
+        row->flow == HA_FLOW_CALL && to->kind == HA_REFERENT_CODE && to->name ? to->name : entered);
+    const struct ha_source *source = row->source && row->source->file ? row->source : NULL;
+    NEED(cause->what = ha_arena_str(&state->arena, ha_str_cut(&name, '@')));
+    NEED(cause->where = source ? ha_arena_printf(&state->arena, "%s, %s:%u", caller->name,
+                                                 ha_basename(source->file), source->line)
+                               : caller->name);
+    return NULL;
+}
+
 static ha_error *describe(struct ha_diff_state *state, const struct call *call,
                           struct ha_cause *cause, const struct ha_function **caller)
 {
@@ -84,28 +111,74 @@ static ha_error *describe(struct ha_diff_state *state, const struct call *call,
     const ha_subject *subject = state->diff.sides[side].subject;
     HA_AUTO_ARENA struct ha_arena arena = {0};
     struct ha_code code = {0};
-    const char *problem;
     *caller = function_of(subject, call->frame[side]);
-    TRY(ha_lister_problem(state->sides[side].lister, *caller, &problem));
-    if (!problem)
-        TRY(ha_lister_load(state->sides[side].lister,
-                           (struct ha_load){0, &arena, .with_source = true}, *caller, &code));
+    TRY(load_caller(state, side, *caller, &arena, &code));
     uint32_t index = code.row_count
                          ? ha_code_row_at(&code, subject->frames.items[call->frame[side]].offset)
                          : HA_NONE;
-    const struct ha_instruction *row =
-        index == HA_NONE ? &(struct ha_instruction){0} : &code.rows[index];
-    const struct ha_referent *to = &row->reference.to;
-    ha_str name = ha_str_of(row->flow == HA_FLOW_CALL && to->kind == HA_REFERENT_CODE && to->name
-                                ? to->name
-                                : call->entered->name);
-    const struct ha_source *source = row->source && row->source->file ? row->source : NULL;
     *cause = (struct ha_cause){HA_CAUSE_CALLEE, .weight = 2, .is_measured = true,
                                .figure = {call->cost[HA_BASE], call->cost[HA_NEW]}};
-    NEED(cause->what = ha_arena_str(&state->arena, ha_str_cut(&name, '@')));
-    NEED(cause->where = source ? ha_arena_printf(&state->arena, "%s, %s:%u", (*caller)->name,
-                                                 ha_basename(source->file), source->line)
-                               : (*caller)->name);
+    return name_call(state, *caller,
+                     index == HA_NONE ? &(struct ha_instruction){0} : &code.rows[index],
+                     call->entered->name, cause);
+}
+
+static bool is_in(const struct ha_pair *pair, int side, const struct ha_image *library)
+{
+    return pair->function[side] && strcmp(pair->function[side]->image->name, library->name) == 0;
+}
+
+/* What a search for calls into a library has found. */
+struct guess {
+    int side; /* on which the library costs more */
+    const struct ha_image *library;
+    struct ha_cause cause;
+    const struct ha_function *caller;
+    unsigned count;
+};
+
+/* A call counts if its block has samples, and its callee has some too. */
+static ha_error *look_in_caller(struct ha_diff_state *state, const struct ha_function *caller,
+                                struct guess *guess)
+{
+    HA_AUTO_ARENA struct ha_arena arena = {0};
+    struct ha_code code = {0};
+    uint32_t event = state->diff.sides[guess->side].event;
+    TRY(load_caller(state, guess->side, caller, &arena, &code));
+    ha_vec_each (pair, &state->all) {
+        if (!is_in(pair, guess->side, guess->library) || !(pair->cost.cost[guess->side] > 0))
+            continue;
+        const char *name = pair->function[guess->side]->name;
+        uint32_t row = ha_find_call(&code, name);
+        if (row == HA_NONE || !code.blocks[ha_code_block_of(&code, row)].cost[event].samples)
+            continue;
+        guess->count++;
+        guess->caller = caller;
+        TRY(name_call(state, caller, &code.rows[row], name, &guess->cause));
+    }
+    return NULL;
+}
+
+/* Without stacks, a library's change is likely under the only call into it that was seen to run. */
+static ha_error *guess_call(struct ha_diff_state *state, const struct ha_pair *moved,
+                            struct ha_cause *cause, const struct ha_function **caller)
+{
+    const double least_share = 0.01;
+    int side = ha_delta(moved->cost.cost) > 0;
+    struct guess guess = {side, moved->function[side]->image, {HA_CAUSE_CALLEE, .weight = 2}};
+    ha_vec_each (pair, &state->all) {
+        const struct ha_function *own = pair->function[side];
+        for (int each = 0; each < HA_SIDES; each++)
+            guess.cause.figure[each] +=
+                is_in(pair, each, guess.library) ? fmax(pair->cost.cost[each], 0) : 0;
+        if (own && !is_library(own->image) &&
+            pair->cost.cost[side] > least_share * state->diff.cost.cost[side])
+            TRY(look_in_caller(state, ha_unit_of(state, pair, side)->copies[0], &guess));
+    }
+    /* A library that only got slower keeps its calls, which then explain nothing. */
+    bool is_new = guess.cause.figure[!side] < 0.1 * guess.cause.figure[side];
+    *cause = guess.cause;
+    *caller = guess.count == 1 && is_new ? guess.caller : NULL;
     return NULL;
 }
 
@@ -118,6 +191,8 @@ ha_error *ha_find_calling_cause(struct ha_diff_state *state, const struct ha_pai
     *caller = NULL;
     if (!is_library(pair->function[pair->function[HA_NEW] != NULL]->image))
         return NULL;
+    if (!state->diff.sides[change > 0].subject->stacks.count)
+        return pair->function[change > 0] ? guess_call(state, pair, cause, caller) : NULL;
     for (int side = 0; side < HA_SIDES; side++) {
         ha_vec_each (stack, &state->diff.sides[side].subject->stacks)
             TRY(add_stack(&calls, state, side, pair, stack));

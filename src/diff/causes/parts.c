@@ -39,8 +39,9 @@ static const struct ha_source *line_at(const struct ha_instruction *row, unsigne
 }
 
 struct line {
-    uint64_t text; /* a hash, with the file's name */
+    uint64_t file, text; /* hashes; the latter is with the file's name */
     uint32_t number;
+    int64_t shift; /* of a line that each side has once: the new side's number less this one */
 };
 
 typedef HA_VEC(struct line) line_list;
@@ -48,16 +49,20 @@ typedef HA_VEC(struct line) line_list;
 static struct line line_of(const struct ha_source *source)
 {
     uint64_t file = ha_mix_text(0, ha_basename(source->file));
-    return (struct line){ha_hash_mix(file, source->text
-                                               ? ha_hash_str(ha_str_trim(ha_str_of(source->text)))
-                                               : source->line),
-                         source->line};
+    uint64_t text = source->text ? ha_hash_str(ha_str_trim(ha_str_of(source->text))) : source->line;
+    return (struct line){file, ha_hash_mix(file, text), source->line};
 }
 
 static int by_text_and_number(const void *left, const void *right)
 {
     const struct line *a = left, *b = right;
     return a->text != b->text ? HA_ORDER(a->text, b->text) : HA_ORDER(a->number, b->number);
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct line *a = left, *b = right;
+    return a->file != b->file ? HA_ORDER(a->file, b->file) : HA_ORDER(a->number, b->number);
 }
 
 static ha_error *list_lines(const struct ha_code *code, unsigned level, line_list *lines)
@@ -76,23 +81,59 @@ static ha_error *list_lines(const struct ha_code *code, unsigned level, line_lis
     return NULL;
 }
 
-/* An edit above a line changes its number, so it goes by its text and which of that text it is. */
-static ha_error *add_lines(struct tally *tally, const struct ha_pair_code *code, int side,
-                           unsigned level)
+static const struct line *only_line_of(const line_list *lines, uint64_t text)
 {
-    HA_AUTO_FREE line_list lines = {0};
-    TRY(list_lines(&code->code[side], level, &lines));
-    for (const struct ha_diff_row *row = code->rows; row < code->rows + code->row_count; row++) {
-        const struct ha_instruction *own = ha_diff_instruction(code, row, side);
-        const struct ha_source *source = own && row->cost[side] > 0 ? line_at(own, level) : NULL;
-        if (!source)
-            continue;
-        struct line line = line_of(source);
-        size_t first = HA_FIRST_WHERE(i, lines.count, lines.items[i].text >= line.text);
-        size_t at = HA_FIRST_WHERE(i, lines.count, by_text_and_number(&lines.items[i], &line) >= 0);
-        TRY(add_cost(tally, ha_hash_mix(line.text, at - first),
-                     (struct ha_part_cost){source->file, source->line, source->text}, side,
-                     row->cost[side]));
+    size_t at = HA_FIRST_WHERE(i, lines->count, lines->items[i].text >= text);
+    return at < lines->count && lines->items[at].text == text &&
+                   (at + 1 == lines->count || lines->items[at + 1].text != text)
+               ? &lines->items[at]
+               : NULL;
+}
+
+/* The base side's lines whose text each side has once, in the order of their places. */
+static ha_error *find_anchors(const struct ha_pair_code *code, unsigned level, line_list *anchors)
+{
+    HA_AUTO_FREE line_list base = {0}, changed = {0};
+    TRY(list_lines(&code->code[HA_BASE], level, &base));
+    TRY(list_lines(&code->code[HA_NEW], level, &changed));
+    ha_vec_each (line, &base) {
+        const struct line *other = only_line_of(&changed, line->text);
+        line->shift = other ? (int64_t)other->number - line->number : 0;
+        NEED(!other || !only_line_of(&base, line->text) || ha_vec_push(anchors, *line));
+    }
+    ha_vec_sort(anchors, by_place);
+    return NULL;
+}
+
+/* An edit above a line changes its number as it does that of the nearest anchor. */
+static int64_t shift_of(const line_list *anchors, struct line line)
+{
+    size_t after = HA_FIRST_WHERE(i, anchors->count, by_place(&anchors->items[i], &line) > 0);
+    if (after && anchors->items[after - 1].file == line.file)
+        return anchors->items[after - 1].shift;
+    return after < anchors->count && anchors->items[after].file == line.file
+               ? anchors->items[after].shift
+               : 0;
+}
+
+static ha_error *add_lines(struct tally *tally, const struct ha_pair_code *code, unsigned level)
+{
+    HA_AUTO_FREE line_list anchors = {0};
+    TRY(find_anchors(code, level, &anchors));
+    for (int side = 0; side < HA_SIDES; side++) {
+        for (const struct ha_diff_row *row = code->rows; row < code->rows + code->row_count;
+             row++) {
+            const struct ha_instruction *own = ha_diff_instruction(code, row, side);
+            const struct ha_source *source =
+                own && row->cost[side] > 0 ? line_at(own, level) : NULL;
+            if (!source || !source->line)
+                continue;
+            struct line line = line_of(source);
+            int64_t number = line.number + (side == HA_BASE ? shift_of(&anchors, line) : 0);
+            TRY(add_cost(tally, ha_hash_mix(line.text, (uint64_t)number),
+                         (struct ha_part_cost){source->file, source->line, source->text}, side,
+                         row->cost[side]));
+        }
     }
     return NULL;
 }
@@ -115,8 +156,7 @@ static ha_error *tally_lines(struct tally *tally, const struct ha_pair *pair,
          level < DEEPEST_LEVEL && (!level || is_one_line(tally, pair->cost.cost)); level++) {
         tally_deinit(tally);
         *tally = (struct tally){0};
-        for (int side = 0; side < HA_SIDES; side++)
-            TRY(add_lines(tally, code, side, level));
+        TRY(add_lines(tally, code, level));
     }
     return NULL;
 }

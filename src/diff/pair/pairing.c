@@ -91,6 +91,11 @@ static uint64_t if_sampled(const struct ha_unit *unit)
     return !isnan(unit->share);
 }
 
+static uint64_t if_hot(const struct ha_unit *unit)
+{
+    return unit->share >= least_share_to_guess;
+}
+
 static uint64_t if_nameless(const struct ha_unit *unit)
 {
     return ha_is_nameless(unit);
@@ -398,6 +403,8 @@ ha_error *ha_pair_units(struct ha_diff_state *state)
     for (size_t i = 0; i < HA_COUNT(names); i++)
         TRY(pair_by_name(state, left.of, names[i]));
     TRY(pair_by_alias(left.of));
+    /* A clone that took over the work is a better partner than an original that never ran. */
+    TRY(run_pass(left.of, (struct pass){by_bare_stem, if_hot}, NULL));
     TRY(ha_find_counterparts(state, left.of));
     drop_paired(left.of);
     for (size_t i = 0; i < HA_COUNT(stems); i++)

@@ -242,9 +242,9 @@ static ha_error *describe_call(struct ha_dwarf *dwarf, struct unit *unit, struct
         bool is_deep = ha_source_depth(&outer->site) + 1 >= HA_MAX_INLINE_DEPTH;
         call->site.inlined = outer->name;
         call->site.caller = is_deep ? ha_own_source(&outer->site) : &outer->site;
-    } else if (path && call->site.line) {
-        TRY(ha_source_files_add_text(&dwarf->sources, &dwarf->arena, NULL, &call->site));
     }
+    if (path && call->site.line)
+        TRY(ha_source_files_add_text(&dwarf->sources, &dwarf->arena, NULL, &call->site));
     const char *name = text_of(&call->die, DW_AT_linkage_name);
     name = name ? name : text_of(&call->die, DW_AT_name);
     NEED(call->name = name ? ha_demangle(&dwarf->arena, name) : "(unnamed)");

@@ -14,11 +14,12 @@ bool ha_pair_has_section(const struct ha_diff *diff, const struct ha_pair *pair)
 {
     if (!pair->has_code || pair->is_context || pair->is_repeat)
         return false;
-    if (pair->cause_count)
-        return true;
+    /* Where a call explains a library's cost, the caller's section tells it. */
     if (!pair->function[HA_BASE] || !pair->function[HA_NEW])
         return diff->options->all || ha_is_narrowed(diff->options) ||
-               fmax(pair->cost.cost[HA_BASE], pair->cost.cost[HA_NEW]) > 0;
+               (!pair->cause_count && fmax(pair->cost.cost[HA_BASE], pair->cost.cost[HA_NEW]) > 0);
+    if (pair->cause_count)
+        return true;
     return ha_status_differs(pair->status) || ha_verdict_differs(pair->cost.verdict) ||
            (pair->status == HA_STATUS_EQUIVALENT && diff->options->strict) ||
            (!ha_was_tested(&pair->cost) && pair->tally.cost_shift > 0);
@@ -127,11 +128,29 @@ static void put_loop(struct ha_buffer *out, const struct ha_diff *diff,
     ha_put_char(out, '\n');
 }
 
+/* A loop that only wraps another has nothing of its own to tell. */
+static bool only_wraps(const struct ha_pair_code *code, const struct ha_loop_pair *loop)
+{
+    const double nearly_all = 0.97;
+    int side = loop->loop[HA_NEW] != HA_NONE;
+    for (const struct ha_loop_pair *inner = code->loops; inner < code->loops + code->loop_count;
+         inner++) {
+        const struct ha_loop *own = own_loop(code, inner, side);
+        if (own && own->parent == loop->loop[side] && is_lone(inner) == is_lone(loop) &&
+            inner->cost[side] > nearly_all * loop->cost[side] &&
+            !(inner->cost[!side] < nearly_all * loop->cost[!side]))
+            return true;
+    }
+    return false;
+}
+
 static bool is_worth_a_line(const struct ha_pair_code *code, const struct ha_loop_pair *loop,
                             double hottest)
 {
     const struct ha_loop *own = own_loop(code, loop, loop->loop[HA_NEW] != HA_NONE);
     double cost = fmax(loop->cost[HA_BASE], loop->cost[HA_NEW]);
+    if (cost >= least_loop_share * hottest && cost > 0 && only_wraps(code, loop))
+        return false;
     if ((own->iterations || own->estimate) && !(cost < hottest / 4))
         return true;
     return code->status == HA_STATUS_CHANGED &&
