@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness import HOTASM, ROOT, figure, measure, need, output_of
 
-RUN_SECONDS = 0.06  # of the faster side
+RUN_SECONDS = 0.05  # of the faster side
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ def commands_of(pair: Pair, compiler: str, folder: Path) -> list[str]:
 def first_cause(commands: list[str], *options: str) -> str | None:
     result = json.loads(output_of([HOTASM, "compare", "--format", "json", "--runs", "5", *options,
                                    *commands]))
-    causes = [cause["kind"] for pair in result["functions"] if pair["name"] in ("work", "digest")
-              for cause in pair.get("causes", [])]
+    causes = [cause["kind"] for pair in result["functions"]
+              if pair["name"].startswith(("work", "digest")) for cause in pair.get("causes", [])]
     return causes[0] if causes else None
 
 

@@ -16,7 +16,7 @@
 #define KERNEL static inline __attribute__((always_inline)) uint64_t
 #define EACH(i) for (long i = 0; i < count; i++)
 
-enum { COUNT = 1 << 16, FAR = 1 << 24 };
+enum { COUNT = 1 << 16, FAR = 1 << 23 };
 
 static volatile uint32_t divisor = 65521;
 
@@ -146,17 +146,16 @@ int main(int argc, char **argv)
     char data = argc > 2 ? argv[2][0] : 0;
     uint32_t random = 1;
     uint64_t result = 0;
-    for (long i = 0; i < FAR; i += 1024)
+    for (long i = 0; data == 'f' && i < FAR; i += 1024)
         values[i] = 1;
+    for (uint32_t i = 0; i < COUNT; i++) {
+        random ^= random << 13;
+        random ^= random >> 17;
+        random ^= random << 5;
+        at[i] = data == 'f' ? random % FAR : i;
+        values[i] = data == 'r' ? random >> 9 : 1;
+    }
     for (long round = strtol(argv[1], NULL, 10); round > 0; round--) {
-        /* New places in each round, or the cache would learn them. */
-        for (uint32_t i = 0; i < COUNT && (!result || (data == 'f' && round % 16 == 0)); i++) {
-            random ^= random << 13;
-            random ^= random >> 17;
-            random ^= random << 5;
-            at[i] = data == 'f' ? random % FAR : i;
-            values[i] = data == 'r' ? random >> 9 : 1;
-        }
         long count = COUNT;
         KEEP(count);
         result += work(at, values, count) | 1;

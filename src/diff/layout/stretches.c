@@ -214,7 +214,7 @@ static ha_error *show_loops(struct folder *folder)
     return NULL;
 }
 
-/* The head of a warm loop counts as warm, since it carries the loop's totals. */
+/* The head of a warm loop counts as warm if it ran at all, since it carries the loop's totals. */
 static bool is_warm(const struct ha_layout *layout, const struct ha_block_pair *block, double least)
 {
     for (int side = 0; side < HA_SIDES; side++) {
@@ -222,7 +222,7 @@ static bool is_warm(const struct ha_layout *layout, const struct ha_block_pair *
         uint32_t loop = ha_layout_loop(layout, side, row);
         if (block->cost[side] >= least ||
             (loop != HA_NONE && layout->result->code[side].loops[loop].head == row &&
-             layout->loop_costs[side][loop] >= least))
+             layout->loop_costs[side][loop] >= least && block->cost[side] > 0))
             return true;
     }
     return false;
@@ -313,7 +313,8 @@ static void choose_lead(struct ha_pair_code *result)
     double most = 0, all = 0;
     for (uint32_t i = 0; i < result->stretch_count; i++) {
         const struct ha_stretch *stretch = &result->stretches[i];
-        double moved = stretch->kind == HA_STRETCH_SHOWN ? fabs(ha_delta(stretch->cost)) : 0;
+        double moved =
+            stretch->kind == HA_STRETCH_SHOWN ? fmax(fabs(ha_delta(stretch->cost)), 0) : 0;
         all += moved;
         if (moved > most) {
             most = moved;
@@ -324,7 +325,8 @@ static void choose_lead(struct ha_pair_code *result)
     }
     result->lead_first = best;
     result->lead_count =
-        lines_before > LINES_BEFORE_LEAD && most > all / 3 && !result->tally.rewritten;
+        lines_before > LINES_BEFORE_LEAD && most > all / 4 &&
+        (!result->tally.rewritten || result->stretches[best].count <= LONGEST_WHOLE_LOOP);
 }
 
 static ha_error *make_stretches(struct folder *folder)
