@@ -41,7 +41,7 @@ bool ha_data_use_of(const struct ha_code *code, const struct ha_instruction *row
 
 /* `survey` is NULL if there is too much code. */
 static ha_error *survey_of(struct ha_data_finder *finder, const struct ha_image *image,
-                           const struct ha_survey **survey)
+                           const struct ha_constant_survey **survey)
 {
     bool by_build = finder->generation && image->build_id;
     uint32_t *index =
@@ -67,7 +67,7 @@ static ha_error *close_bounds(struct ha_data_finder *finder, const struct ha_ima
                               struct ha_data_use use, struct ha_data *data)
 {
     uint64_t least = HA_MIN((uint64_t)use.text_size + 1, data->size);
-    const struct ha_survey *survey = NULL;
+    const struct ha_constant_survey *survey = NULL;
     if (use.text_size && data->bytes && data->bytes[least - 1]) {
         data->size = HA_MIN(use.text_size, data->size);
         return NULL;

@@ -4,7 +4,7 @@
 #include "model/options.h"
 #include "model/subject.h"
 
-struct ha_survey;
+struct ha_constant_survey;
 
 /* Zero but for the options is a new one. For one thread, though it starts others. */
 struct ha_data_finder {
@@ -14,7 +14,7 @@ struct ha_data_finder {
     /* Images are gone once this changes, and only a build id tells that a later one is the same. */
     uint32_t generation;
     struct ha_map survey_of_image;
-    HA_VEC(struct ha_survey *) surveys;
+    HA_VEC(struct ha_constant_survey *) surveys;
 };
 
 void ha_data_finder_deinit(struct ha_data_finder *finder);

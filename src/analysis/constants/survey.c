@@ -12,13 +12,13 @@ struct read {
     uint64_t start, end;
 };
 
-struct ha_survey {
+struct ha_constant_survey {
     ha_address_list taken;
     HA_VEC(struct read) reads;
 };
 
 struct worker {
-    struct ha_survey found;
+    struct ha_constant_survey found;
     struct ha_decoder *decoder;
     struct ha_arena arena;
 };
@@ -29,13 +29,13 @@ struct surveyor {
     struct worker workers[HA_MAX_THREADS];
 };
 
-static void survey_deinit(struct ha_survey *survey)
+static void survey_deinit(struct ha_constant_survey *survey)
 {
     ha_vec_free(&survey->taken);
     ha_vec_free(&survey->reads);
 }
 
-void ha_survey_destroy(struct ha_survey *survey)
+void ha_survey_destroy(struct ha_constant_survey *survey)
 {
     if (survey)
         survey_deinit(survey);
@@ -53,7 +53,8 @@ static void surveyor_deinit(struct surveyor *surveyor)
 }
 
 /* A table of distances to strings is the only way to those. Each follows the NUL of another. */
-static ha_error *note_offsets(const struct ha_view *view, uint64_t table, struct ha_survey *found)
+static ha_error *note_offsets(const struct ha_view *view, uint64_t table,
+                              struct ha_constant_survey *found)
 {
     int32_t distance;
     char before;
@@ -69,7 +70,7 @@ static ha_error *note_offsets(const struct ha_view *view, uint64_t table, struct
 }
 
 static ha_error *note_uses(const struct ha_view *view, const struct ha_code *code,
-                           struct ha_survey *found)
+                           struct ha_constant_survey *found)
 {
     for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
         struct ha_data_use use;
@@ -120,7 +121,7 @@ static int compare_reads(const void *left, const void *right)
 }
 
 /* Joins reads that follow each other into runs. */
-static void join_reads(struct ha_survey *survey)
+static void join_reads(struct ha_constant_survey *survey)
 {
     size_t count = 0;
     ha_vec_sort(&survey->reads, compare_reads);
@@ -139,12 +140,12 @@ static void join_reads(struct ha_survey *survey)
 }
 
 ha_error *ha_survey_create(const ha_options *options, const struct ha_image *image,
-                           struct ha_survey **survey)
+                           struct ha_constant_survey **survey)
 {
     HA_SCOPED(surveyor_deinit) struct surveyor surveyor = {options, image};
     TRY(ha_parallel_for(ha_thread_count(options->threads), image->symbols.count, survey_symbol,
                         &surveyor));
-    struct ha_survey *all = &surveyor.workers[0].found;
+    struct ha_constant_survey *all = &surveyor.workers[0].found;
     for (size_t i = 1; i < HA_MAX_THREADS; i++)
         NEED(ha_vec_append(&all->taken, &surveyor.workers[i].found.taken) &&
              ha_vec_append(&all->reads, &surveyor.workers[i].found.reads));
@@ -153,11 +154,11 @@ ha_error *ha_survey_create(const ha_options *options, const struct ha_image *ima
     join_reads(all);
     NEED(*survey = malloc(sizeof **survey));
     **survey = *all;
-    *all = (struct ha_survey){0};
+    *all = (struct ha_constant_survey){0};
     return NULL;
 }
 
-uint64_t ha_survey_size(const struct ha_survey *survey, uint64_t address, uint64_t least,
+uint64_t ha_survey_size(const struct ha_constant_survey *survey, uint64_t address, uint64_t least,
                         uint64_t most)
 {
     const uint64_t *taken = survey->taken.items;

@@ -91,11 +91,12 @@ static const struct line *only_line_of(const line_list *lines, uint64_t text)
 }
 
 /* The base side's lines whose text each side has once, in the order of their places. */
-static ha_error *find_anchors(const struct ha_pair_code *code, unsigned level, line_list *anchors)
+static ha_error *find_anchors(const struct ha_pair_code *code, const unsigned *levels,
+                              line_list *anchors)
 {
     HA_AUTO_FREE line_list base = {0}, changed = {0};
-    TRY(list_lines(&code->code[HA_BASE], level, &base));
-    TRY(list_lines(&code->code[HA_NEW], level, &changed));
+    TRY(list_lines(&code->code[HA_BASE], levels[HA_BASE], &base));
+    TRY(list_lines(&code->code[HA_NEW], levels[HA_NEW], &changed));
     ha_vec_each (line, &base) {
         const struct line *other = only_line_of(&changed, line->text);
         line->shift = other ? (int64_t)other->number - line->number : 0;
@@ -116,16 +117,17 @@ static int64_t shift_of(const line_list *anchors, struct line line)
                : 0;
 }
 
-static ha_error *add_lines(struct tally *tally, const struct ha_pair_code *code, unsigned level)
+static ha_error *add_lines(struct tally *tally, const struct ha_pair_code *code,
+                           const unsigned *levels)
 {
     HA_AUTO_FREE line_list anchors = {0};
-    TRY(find_anchors(code, level, &anchors));
+    TRY(find_anchors(code, levels, &anchors));
     for (int side = 0; side < HA_SIDES; side++) {
         for (const struct ha_diff_row *row = code->rows; row < code->rows + code->row_count;
              row++) {
             const struct ha_instruction *own = ha_diff_instruction(code, row, side);
             const struct ha_source *source =
-                own && row->cost[side] > 0 ? line_at(own, level) : NULL;
+                own && row->cost[side] > 0 ? line_at(own, levels[side]) : NULL;
             if (!source || !source->line)
                 continue;
             struct line line = line_of(source);
@@ -138,11 +140,10 @@ static ha_error *add_lines(struct tally *tally, const struct ha_pair_code *code,
     return NULL;
 }
 
-static bool is_one_line(const struct tally *tally, const double *costs)
+static bool is_one_line(const struct tally *tally, const double *costs, int side)
 {
     ha_vec_each (part, &tally->parts) {
-        if (part->cost[HA_BASE] > one_line * costs[HA_BASE] ||
-            part->cost[HA_NEW] > one_line * costs[HA_NEW])
+        if (part->cost[side] > one_line * costs[side])
             return true;
     }
     return false;
@@ -152,11 +153,17 @@ static bool is_one_line(const struct tally *tally, const double *costs)
 static ha_error *tally_lines(struct tally *tally, const struct ha_pair *pair,
                              const struct ha_pair_code *code)
 {
-    for (unsigned level = 0;
-         level < DEEPEST_LEVEL && (!level || is_one_line(tally, pair->cost.cost)); level++) {
+    unsigned levels[HA_SIDES] = {0};
+    for (unsigned round = 0, deeper = 1; deeper && round < DEEPEST_LEVEL; round++) {
         tally_deinit(tally);
         *tally = (struct tally){0};
-        TRY(add_lines(tally, code, level));
+        TRY(add_lines(tally, code, levels));
+        deeper = 0;
+        for (int side = 0; side < HA_SIDES; side++) {
+            bool is_call = is_one_line(tally, pair->cost.cost, side);
+            levels[side] += is_call;
+            deeper += is_call;
+        }
     }
     return NULL;
 }

@@ -17,7 +17,7 @@ struct side {
     size_t index;
     const uint32_t *item_of_entry; /* NULL if they are the same */
     const struct ha_entry **entry_of_item;
-    struct ha_figure figure; /* the one that stands for a column in the table */
+    struct ha_worded_figure figure; /* the one that stands for a column in the table */
 };
 
 struct page {
@@ -145,8 +145,8 @@ static void put_routine(struct ha_html *html, const struct ha_report *report,
     ha_json_close(html->out, '}');
 }
 
-static void put_cell(struct ha_html *html, const struct side *side, const struct ha_figure *figure,
-                     size_t item)
+static void put_cell(struct ha_html *html, const struct side *side,
+                     const struct ha_worded_figure *figure, size_t item)
 {
     const struct ha_entry *entry = side->entry_of_item[item];
     const ha_subject *subject = side->report->subject;
@@ -269,7 +269,7 @@ static ha_error *add_side(struct page *page, const struct ha_report *report,
     ha_choose_figures(report, &page->figures);
     *side = (struct side){report, page->side_count++, item_of_entry};
     side->figure =
-        page->figures.count ? page->figures.items[0] : (struct ha_figure){HA_FIGURE_SIZE};
+        page->figures.count ? page->figures.items[0] : (struct ha_worded_figure){HA_FIGURE_SIZE};
     NEED(side->entry_of_item = ha_arena_new(arena, const struct ha_entry *, page->item_count));
     for (size_t i = 0; i < report->entries.count; i++)
         side->entry_of_item[item_of(side, i)] = &report->entries.items[i];

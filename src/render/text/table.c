@@ -16,7 +16,7 @@ struct table {
     bool has_jobs;
 };
 
-static size_t measure_figures(struct table *table, const struct ha_figure *figure)
+static size_t measure_figures(struct table *table, const struct ha_worded_figure *figure)
 {
     struct ha_buffer *scratch = &table->terminal.scratch;
     size_t width = ha_term_width(&table->terminal, figure->heading);
@@ -102,7 +102,7 @@ static void put_entry(struct table *table, const struct ha_function *function)
     struct ha_terminal *terminal = &table->terminal;
     const ha_subject *subject = table->report->subject;
     for (size_t i = 0; i < table->figures.count; i++) {
-        const struct ha_figure *figure = &table->figures.items[i];
+        const struct ha_worded_figure *figure = &table->figures.items[i];
         if (figure->kind == HA_FIGURE_SHARE)
             ha_term_style(terminal, ha_heat_style(ha_figure_value(figure, subject, function)));
         ha_put_figure(&terminal->scratch, figure, subject, function);

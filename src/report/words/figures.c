@@ -10,7 +10,7 @@ static double share_of(const ha_subject *subject, uint32_t event, const struct h
     return cost && cost[event].samples ? ha_share(subject, event, cost[event]) : NAN;
 }
 
-double ha_figure_value(const struct ha_figure *figure, const ha_subject *subject,
+double ha_figure_value(const struct ha_worded_figure *figure, const ha_subject *subject,
                        const struct ha_function *function)
 {
     const struct ha_symbol *symbol = function->symbol;
@@ -35,8 +35,8 @@ double ha_figure_value(const struct ha_figure *figure, const ha_subject *subject
     return function->has_calls ? (double)function->calls : NAN;
 }
 
-void ha_put_figure(struct ha_buffer *out, const struct ha_figure *figure, const ha_subject *subject,
-                   const struct ha_function *function)
+void ha_put_figure(struct ha_buffer *out, const struct ha_worded_figure *figure,
+                   const ha_subject *subject, const struct ha_function *function)
 {
     double value = ha_figure_value(figure, subject, function);
     if (isnan(value))
@@ -65,7 +65,7 @@ void ha_put_figure(struct ha_buffer *out, const struct ha_figure *figure, const 
 static void add_unless_empty(const struct ha_report *report, struct ha_figures *figures,
                              enum ha_figure_kind kind, ha_str heading, uint32_t event)
 {
-    struct ha_figure figure = {kind, heading, event};
+    struct ha_worded_figure figure = {kind, heading, event};
     ha_vec_each (entry, &report->entries) {
         if (!isnan(ha_figure_value(&figure, report->subject, entry->function))) {
             figures->items[figures->count++] = figure;

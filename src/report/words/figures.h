@@ -13,7 +13,7 @@ enum ha_figure_kind {
     HA_FIGURE_CALLS,
 };
 
-struct ha_figure {
+struct ha_worded_figure {
     enum ha_figure_kind kind;
     ha_str heading;
     uint32_t event;
@@ -22,14 +22,14 @@ struct ha_figure {
 enum { HA_MAX_FIGURES = HA_MAX_EVENTS + 8 };
 
 struct ha_figures {
-    struct ha_figure items[HA_MAX_FIGURES];
+    struct ha_worded_figure items[HA_MAX_FIGURES];
     size_t count;
 };
 
 /* The columns in which some entry has a figure. */
 void ha_choose_figures(const struct ha_report *report, struct ha_figures *figures);
 /* What the cell stands for, to sort or colour by; NAN if it is empty. */
-double ha_figure_value(const struct ha_figure *figure, const ha_subject *subject,
+double ha_figure_value(const struct ha_worded_figure *figure, const ha_subject *subject,
                        const struct ha_function *function);
-void ha_put_figure(struct ha_buffer *out, const struct ha_figure *figure, const ha_subject *subject,
-                   const struct ha_function *function);
+void ha_put_figure(struct ha_buffer *out, const struct ha_worded_figure *figure,
+                   const ha_subject *subject, const struct ha_function *function);
