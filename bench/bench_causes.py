@@ -1,4 +1,4 @@
-"""How often the first "Why" line names the one cause that a pair of programs was written to have."""
+"""How often the first "Why" line names the cause that a pair of programs was written to have."""
 
 import json
 from dataclasses import dataclass

@@ -111,10 +111,11 @@ static ha_error *copy_stacks(struct narrowing *narrowing)
     }
     for (size_t i = 0; i < from->frames.count; i++) {
         struct ha_frame frame = from->frames.items[i];
-        struct ha_function *kept;
+        struct ha_function *kept = NULL;
         if (numbers[i] == HA_NONE)
             continue;
         TRY(keep_function(narrowing, frame.function, &kept));
+        NEED(kept);
         frame.function = kept->index;
         frame.parent = frame.parent == HA_NONE ? HA_NONE : numbers[frame.parent];
         numbers[i] = (uint32_t)part->frames.count;

@@ -112,14 +112,16 @@ CODE = {
         " a: return g0(x) + 1; b: return g1(x) + 2; c: return g2(x) + 3;",
 }
 DATA = {
-    "value of a switch": "switch (x) { case 0: return #; case 1: return «42|43»; case 2: return #; "
+    "value of a switch":
+        "switch (x) { case 0: return #; case 1: return «42|43»; case 2: return #; "
         "case 3: return #; case 4: return #; } return 0;",
     "last value of a switch": "switch (x) { case 0: return #; case 1: return #; case 2: return #; "
         "case 3: return #; case 4: return #; case 5: return «1000|0»; } return 1;",
     "string of a switch": 'const char *s; switch (x) { case 0: s = "zero"; break; case 1: '
         's = "«allow|block»"; break; case 2: s = "two"; break; case 3: s = "three"; break; '
         'default: return 0; } return text(s);',
-    "returned string of a switch": 'APART const char *n(int x) { switch (x) { case 0: return "zero"; '
+    "returned string of a switch":
+        'APART const char *n(int x) { switch (x) { case 0: return "zero"; '
         'case 1: return "«allow|block»"; case 2: return "two"; case 3: return "three"; } '
         'return "none"; }|||return text(n(x));',
     "string": 'return text("«hello|hellp»");',
@@ -211,7 +213,8 @@ def build(stem, source, compiler, arch, flags):
     """Makes each of FORMS beside `stem`."""
     prefix = ARCHES[arch] and ARCHES[arch] + "-"
     gcc = [prefix + "gcc", *flags]
-    own = gcc if compiler == "gcc" else ["clang", *flags, *[f"--target={prefix[:-1]}"] * bool(prefix)]
+    target = [f"--target={prefix[:-1]}"] * bool(prefix)
+    own = gcc if compiler == "gcc" else ["clang", *flags, *target]
     others = stem.parent / f"others-{arch}.o"
     if not others.exists():
         others.with_suffix(".c").write_text(OTHERS)

@@ -180,7 +180,8 @@ def test_inlining_is_followed_in_jit_code(tmp_path):
     tool("javac", "Hash.java", cwd=tmp_path)
     java = f"{need('java')} -cp {tmp_path} -Xbatch -XX:-TieredCompilation " \
         "-XX:CompileCommand=quiet -XX:CompileCommand=dontinline,Hash::entry"
-    result = report("compare", "--runs", "2", f"{java} -XX:CompileCommand=dontinline,Hash::digest Hash",
-                    f"{java} Hash")
+    result = report("compare", "--runs", "2",
+                    f"{java} -XX:CompileCommand=dontinline,Hash::digest Hash", f"{java} Hash")
     assert any("digest" in cause["text"] and "inlined here" in cause["text"]
-               for pair in result["functions"] if "entry" in pair["name"] for cause in pair["causes"])
+               for pair in result["functions"] if "entry" in pair["name"]
+               for cause in pair["causes"])

@@ -1,4 +1,4 @@
-"""What a diff says of constant data, of numbers that may be addresses, and of values in registers."""
+"""What a diff says of constant data, numbers that may be addresses, and values in registers."""
 
 import re
 
@@ -14,7 +14,8 @@ int main(int count) { for (unsigned i = 0; i < 1u << 27; i++) count = price(coun
 
 
 def table_programs(folder, *flags):
-    return [compile_c(folder / name, TABLE % value, "-w", "-fno-inline", "-fno-ipa-pure-const", *flags)
+    return [compile_c(folder / name, TABLE % value, "-w", "-fno-inline", "-fno-ipa-pure-const",
+                      *flags)
             for name, value in (("old", 42), ("new", 48))]
 
 

@@ -77,7 +77,8 @@ def test_node(tmp_path):
 def test_java(tmp_path):
     (tmp_path / "Twice.java").write_text(JAVA)
     tool("javac", tmp_path / "Twice.java")
-    pair = hottest_pair(tmp_path, need("java"), "-Xbatch", "-XX:CompileCommand=dontinline,Twice::fill",
+    pair = hottest_pair(tmp_path, need("java"), "-Xbatch",
+                        "-XX:CompileCommand=dontinline,Twice::fill",
                         "-cp", tmp_path, "Twice")
     assert "fill" in pair["name"] and pair["status"] in ("identical", "equivalent")
 

@@ -52,7 +52,8 @@ def test_no_file_that_was_read_is_replaced(tmp_path, listing):
 
 
 def test_a_report_replaces_no_capture(tmp_path):
-    assert "cannot both be" in refusal("run", "--save", "x", "-o", "./x", "--", "true", cwd=tmp_path)
+    assert "cannot both be" in refusal("run", "--save", "x", "-o", "./x", "--", "true",
+                                       cwd=tmp_path)
     hotasm("record", "-o", "x", "--", "true", cwd=tmp_path)
     assert "is a capture" in refusal("run", "-o", "x", "--", "true", cwd=tmp_path)
 

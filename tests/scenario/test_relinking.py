@@ -11,12 +11,14 @@ FILES, FUNCTIONS_IN_A_FILE = 20, 100
 
 # Each takes its own name, two other functions and three numbers.
 BODIES = [
-    "switch (x) {{ case 0: return {f}(1) + {a}; case 1: return {g}(2); case 2: return {f}(x) * {b}; "
+    "switch (x) {{ case 0: return {f}(1) + {a}; case 1: return {g}(2); "
+    "case 2: return {f}(x) * {b}; "
     "case 3: puts(\"case {c}\"); return 1; case 4: return {g}(7) - 1; }} return 0;",
     "switch (x) {{ case 0: return {a}; case 1: return {b}; case 2: return 7; case 3: return {c}; "
     "case 4: return 9; }} return -1;",
     "static const int t[] = {{{a}, {b}, {c}, 4, 5, 6, 7, 8}}; return t[x & 7] + {f}(x);",
-    "static const char *const t[] = {{\"a{a}\", \"b{b}\", \"\", \"shared\"}}; return puts(t[x & 3]);",
+    "static const char *const t[] = {{\"a{a}\", \"b{b}\", \"\", \"shared\"}}; "
+    "return puts(t[x & 3]);",
     "static int (*const t[])(int) = {{{f}, {g}, {f}, {name}}}; return t[x & 3](x - {a});",
     "static int calls, last = {a}; calls += last; last = x; return calls;",
     "static int t[64]; int s = 0; for (int i = 0; i < 64; i++) s += t[i] += {f}(i); return s;",
@@ -33,7 +35,8 @@ def source_of(file, chance):
     lines = ["#include <stdio.h>", "extern int counters[16], total;",
              "int " + ", ".join(f"f{i}(int)" for i in range(count)) + ";"]
     for i in range(file * FUNCTIONS_IN_A_FILE, (file + 1) * FUNCTIONS_IN_A_FILE):
-        names = dict(zip(("name", "f", "g"), (f"f{k}" for k in (i, *chance.sample(range(count), 2)))))
+        numbers = (i, *chance.sample(range(count), 2))
+        names = dict(zip(("name", "f", "g"), (f"f{k}" for k in numbers)))
         numbers = {letter: chance.randrange(1, 500) for letter in "abc"}
         lines.append(f"int f{i}(int x) {{ {chance.choice(BODIES).format(**names, **numbers)} }}")
     return "\n".join(lines)

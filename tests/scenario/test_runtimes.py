@@ -87,8 +87,6 @@ def test_files_that_the_user_asked_for_stay(tmp_path, node):
     assert not (tmp_path / f"jit-{result['stdout'].strip()}.dump").exists()
 
 
-
-
 @pytest.mark.parametrize("version", dotnet_support.VERSIONS)
 def test_dotnet_leaves_nothing_even_in_a_folder_of_the_users_choice(tmp_path, version):
     command = [*WITH_PID, *dotnet_support.ledger(version), 100]
@@ -137,7 +135,8 @@ def test_java_shows_code_with_named_calls(tmp_path, java):
 @pytest.mark.sampling
 @pytest.mark.parametrize("sampler", ["auto", "ptrace"])
 def test_java_stacks_are_whole_without_frame_pointers(java, sampler):
-    output = hotasm("run", "-g", "--sampler", sampler, "--format", "folded", "--", *java, 500).stdout
+    output = hotasm("run", "-g", "--sampler", sampler, "--format", "folded", "--",
+                    *java, 500).stdout
     stacks = [line.rpartition(" ") for line in output.splitlines() if "RecordHot.mix" in line]
     whole = sum(int(count) for stack, _, count in stacks if "JavaMain" in stack)
     assert whole > 0.9 * sum(int(count) for _, _, count in stacks) > 0

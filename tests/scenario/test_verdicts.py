@@ -65,7 +65,8 @@ def test_the_headline_follows_wall_time_and_the_gate_both_clocks(captures):
     base, slow = captures("a", STEADY), [2.5 * each for each in STEADY]
     waits = diff(base, captures("b", slow, STEADY), "--fail-on", "slower", status=1)
     assert (waits["verdict"], waits["cpu"]["verdict"]) == ("slower", "no-change")
-    assert waits["wall"]["ratio"]["value"] == 2.5 and "processor time, no change" in waits["summary"]
+    assert waits["wall"]["ratio"]["value"] == 2.5
+    assert "processor time, no change" in waits["summary"]
     spins = diff(base, captures("b", STEADY, slow), "--fail-on", "slower", status=1)
     assert spins["verdict"] == "no-change" and "processor time, 2.50× slower" in spins["summary"]
 

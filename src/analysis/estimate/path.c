@@ -6,7 +6,7 @@ enum { DIVISION_CYCLES = 13, DIVIDER_BUSY_CYCLES = 6, MULTIPLICATION_CYCLES = 3,
 
 static double weight_of(const struct ha_code *code, uint32_t block)
 {
-    if (code->count_kinds & HA_HAS_EXECUTIONS)
+    if (code->counts && code->count_kinds & HA_HAS_EXECUTIONS)
         return (double)code->counts[code->blocks[block].first].executions;
     return code->event_count ? (double)code->blocks[block].cost->samples : 0;
 }

@@ -94,8 +94,7 @@ ha_error *ha_form_init(struct ha_form *form, const struct ha_code *code, struct 
     NEED(form->items = ha_arena_new(arena, struct ha_item, (size_t)code->row_count + 1));
     NEED(form->item_of_row = ha_arena_new(arena, uint32_t, code->row_count));
     choose_rows(form);
-    ha_each_item(item, form)
-    {
+    ha_each_item (item, form) {
         const struct ha_instruction *row = ha_item_row(form, item);
         item->flow = ha_never_returns(row) ? HA_FLOW_STOP : row->flow;
         item->condition = ha_condition_of(row);
@@ -112,8 +111,7 @@ ha_error *ha_form_init(struct ha_form *form, const struct ha_code *code, struct 
 
 void ha_form_reset(struct ha_form *form)
 {
-    ha_each_item(item, form)
-    {
+    ha_each_item (item, form) {
         ha_unmatch(item);
         item->label_twin = NULL;
         item->layout = false;
@@ -133,8 +131,7 @@ void ha_form_follow(struct ha_form *form, bool past_unmatched)
     struct ha_item unknown, *end = ha_form_end(form);
     for (struct ha_item *item = form->items; item <= end; item++)
         item->lands = step(item, past_unmatched) ? &unknown : item;
-    ha_each_item(item, form)
-    {
+    ha_each_item (item, form) {
         struct ha_item *at = item;
         size_t steps = 0;
         for (; at->lands == &unknown; at = step(at, past_unmatched), steps++)

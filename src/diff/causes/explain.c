@@ -48,21 +48,29 @@ static ha_error *add_inlining(struct ha_case_file *file)
     return NULL;
 }
 
-static ha_error *add_causes_in_code(struct ha_case_file *file, struct ha_pair *pair)
+static ha_error *explain_region(struct ha_case_file *file)
 {
-    HA_AUTO_ARENA struct ha_arena arena = {0};
-    struct ha_pair_code code;
     bool has_region, has_counts;
-    struct ha_load load = {0, &arena, .with_source = true, .is_shown = true};
-    TRY(ha_load_pair(file->state, load, pair, &code));
-    file->code = &code;
-    file->scratch = &arena;
-    TRY(ha_find_parts(pair, &code, &file->state->arena));
     TRY(ha_find_region(file, &has_region));
     if (!has_region)
         return NULL;
     TRY(ha_find_counted_causes(file, &has_counts));
     return has_counts ? NULL : ha_find_likely_causes(file);
+}
+
+static ha_error *add_causes_in_code(struct ha_case_file *file, struct ha_pair *pair)
+{
+    HA_AUTO_ARENA struct ha_arena arena = {0};
+    struct ha_pair_code code;
+    struct ha_load load = {0, &arena, .with_source = true, .is_shown = true};
+    TRY(ha_load_pair(file->state, load, pair, &code));
+    TRY(ha_find_parts(pair, &code, &file->state->arena));
+    file->code = &code;
+    file->scratch = &arena;
+    ha_error *error = explain_region(file);
+    file->code = NULL;
+    file->scratch = NULL;
+    return error;
 }
 
 static int heaviest_first(const void *left, const void *right)

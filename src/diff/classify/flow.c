@@ -48,8 +48,7 @@ static bool follow_ways(const struct ha_judgement *judgement, struct ha_item *a)
 static void explain_order(struct ha_judgement *judgement)
 {
     judgement->flow_differs = !follow_way(judgement->a->items, judgement->b->items);
-    ha_each_item(item, judgement->a)
-    {
+    ha_each_item (item, judgement->a) {
         if (!item->partner)
             continue;
         if (!ha_item_is_jump(item))
@@ -57,8 +56,7 @@ static void explain_order(struct ha_judgement *judgement)
         else if (!lands_alike(item->target, item->partner->target))
             ha_unmatch(item);
     }
-    ha_each_item(item, judgement->a)
-    {
+    ha_each_item (item, judgement->a) {
         struct ha_item *a = item + 1, *b = item->partner ? item->partner + 1 : NULL;
         if (b && !a->partner && !b->partner && ha_item_is_jump(a) && ha_item_is_jump(b) &&
             lands_alike(a, b)) {
@@ -101,8 +99,7 @@ static void join_labels(const struct ha_judgement *judgement, struct ha_item *a,
 
 static void pair_labels(const struct ha_judgement *judgement, bool only_partners)
 {
-    ha_each_item(item, judgement->a)
-    {
+    ha_each_item (item, judgement->a) {
         if (!item->partner)
             continue;
         join_labels(judgement, item->target, item->partner->target, only_partners);
@@ -120,8 +117,7 @@ void ha_judge_flow(struct ha_judgement *judgement)
     ha_form_follow(judgement->a, true);
     ha_form_follow(judgement->b, true);
     judgement->reordered = judgement->flow_differs = false;
-    ha_each_item(item, judgement->a)
-    {
+    ha_each_item (item, judgement->a) {
         if (item->partner && is_inverted(item, item->partner))
             item->inverted = item->partner->inverted = true;
         judgement->reordered |= item->inverted || (item->moved && !ha_item_is_jump(item));
@@ -130,8 +126,7 @@ void ha_judge_flow(struct ha_judgement *judgement)
         explain_order(judgement);
     pair_labels(judgement, true);
     pair_labels(judgement, false);
-    ha_each_item(item, judgement->a)
-    {
+    ha_each_item (item, judgement->a) {
         if (item->labelled && item->partner && item->partner->labelled)
             join_labels(judgement, item, item->partner, true);
     }

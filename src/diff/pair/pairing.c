@@ -194,7 +194,7 @@ static void pair_most_alike(const ha_unit_list *lists, const struct groups *grou
                 }
             }
         }
-        if ((goes_on = most > 0))
+        if ((goes_on = best[HA_BASE] && best[HA_NEW]))
             ha_pair_up(best[HA_BASE], best[HA_NEW]);
     }
 }

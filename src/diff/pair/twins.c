@@ -113,7 +113,7 @@ static ha_error *add_data(struct graph *graph, uint32_t from, struct ha_data_use
 static ha_error *add_unit(struct graph *graph, int side, struct ha_unit *unit)
 {
     const struct ha_fingerprint *print = unit->fingerprint;
-    uint32_t index;
+    uint32_t index = 0;
     TRY(node_at(graph, side, unit->function->image, unit->function->symbol->address, &index));
     struct node *node = &graph->nodes.items[index];
     if (node->unit)

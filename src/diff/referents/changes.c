@@ -144,7 +144,7 @@ ha_error *ha_add_nested_changes(struct ha_arena *arena, struct ha_finding *findi
 {
     enum { LONGEST_PATH = 40 };
     for (uint32_t i = 0; nested && i < HA_MIN(nested->count, HA_MOST_DATA_CHANGES); i++) {
-        struct ha_data_change *change;
+        struct ha_data_change *change = NULL;
         TRY(next_change(arena, finding, &change));
         if (!change)
             return NULL;

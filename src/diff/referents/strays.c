@@ -45,7 +45,7 @@ static uint64_t first_difference(const struct ha_question *question, uint64_t fr
         uint64_t start = from;
         bool differs =
             is_compared && from < end &&
-            memcmp(a.bytes + (from - a.address), b.bytes + (from - a.address), end - from);
+            memcmp(a.bytes + (from - a.address), b.bytes + (from - a.address), end - from) != 0;
         for (; differs; from++) {
             if (a.bytes[from - a.address] != b.bytes[from - a.address])
                 return from;

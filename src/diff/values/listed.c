@@ -43,7 +43,7 @@ static ha_error *list_row(struct ha_judgement *judgement, const struct ha_item *
 {
     struct ha_arena *arena = judgement->arena;
     const struct ha_token *a, *b;
-    bool found;
+    bool found = false;
     for (unsigned at[2] = {0};
          (a = next_register(ha_item_row(judgement->a, item), &at[0])) &&
          (b = next_register(ha_item_row(judgement->b, item->partner), &at[1]));) {

@@ -224,7 +224,7 @@ void ha_put_unified_rows(struct ha_row_view *view, bool sign_first)
     }
     for (uint32_t i = 0; i < code->stretch_count; i++) {
         const struct ha_stretch *stretch = &code->stretches[i];
-        if (stretch == lead)
+        if (lead && stretch == lead)
             put_remark(&page, stretch->cost, "shown above");
         else if (stretch->kind == HA_STRETCH_SHOWN)
             put_rows(&page, code->rows + stretch->first,

@@ -12,7 +12,9 @@ import {settings} from './place.js';
 const MARK_MNEMONIC = -1;
 const MARK_COMMENT = -2;
 /** @type {Record<string, string>} */
-const SIGNS = {moved: '>', register: '~', unverified: '?', address: '≈', padding: '≈', comment: '≈'};
+const SIGNS = {
+  moved: '>', register: '~', unverified: '?', address: '≈', padding: '≈', comment: '≈',
+};
 export const TINTS = ['removed', 'added'];
 const LINKED_KINDS = ['mnemonic', 'label', 'symbol', 'address', 'comment'];
 const MNEMONIC_WIDTH = 8;

@@ -80,7 +80,8 @@ static uint64_t count_of(struct place place, enum ha_count_kind kind)
 static double rate_at(struct place place, enum ha_count_kind kind)
 {
     const struct ha_code *code = place.code;
-    if (!code || (code->count_kinds & (kind | HA_HAS_EXECUTIONS)) != (kind | HA_HAS_EXECUTIONS))
+    if (!code || !code->counts ||
+        (code->count_kinds & (kind | HA_HAS_EXECUTIONS)) != (kind | HA_HAS_EXECUTIONS))
         return NAN;
     uint64_t executions = code->counts[place.row].executions;
     if (!executions || executions < code->most_executions / RARE_ONE_IN)

@@ -8,13 +8,12 @@ static void put_parts(struct ha_buffer *out, ha_str text, unsigned level, bool i
     ha_each_part (part, text, "<(") {
         bool is_parameters = part.bracket == '(' && part.start &&
                              text.data[part.start - 1] != ':' && text.data[part.start - 1] != ' ';
-        if (!part.bracket || part.text.size < SHORTEST_COLLAPSED) {
-            ha_put_str(out, part.text);
-        } else if (part.bracket == '<') {
-            ha_put_str(out, level >= (in_parameters ? 1u : 3u) ? ha_str_of("<…>") : part.text);
-        } else if (is_parameters && level >= 2) {
+        bool is_long = part.bracket && part.text.size >= SHORTEST_COLLAPSED;
+        if (is_long && part.bracket == '<' && level >= (in_parameters ? 1u : 3u)) {
+            ha_put(out, "<…>");
+        } else if (is_long && is_parameters && level >= 2) {
             ha_put(out, "(…)");
-        } else if (in_parameters) {
+        } else if (!is_long || part.bracket == '<' || in_parameters) {
             ha_put_str(out, part.text);
         } else {
             ha_put_char(out, '(');
