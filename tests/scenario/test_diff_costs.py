@@ -76,6 +76,11 @@ def test_rows_blocks_and_loops_add_up_over_all_runs(captures):
         assert pair["loops"][0]["cost"][side] > 0.9 * pair["cost"][side]
 
 
+def test_code_that_one_side_never_ran_says_so(captures):
+    cause, = function(report("diff", *runs(captures)), "rare")["causes"]
+    assert cause["kind"] == "more-work" and "newly called" in cause["text"]
+
+
 def test_the_text_leads_with_the_verdict(captures):
     text = hotasm("diff", *runs(captures)).stdout
     assert "slower" in text.splitlines()[0] and "4 runs each" in text.splitlines()[0]

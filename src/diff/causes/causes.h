@@ -47,6 +47,8 @@ unsigned ha_lines_spanned(const struct ha_region_side *side);
 HA_CHECKED ha_error *ha_find_counted_causes(struct ha_case_file *file, bool *has_counts);
 /* likely.c: from the code and the shape of the samples. */
 HA_CHECKED ha_error *ha_find_likely_causes(struct ha_case_file *file);
+/* For a function that both sides have, and only one was seen to run. */
+HA_CHECKED ha_error *ha_find_lone_run(struct ha_case_file *file);
 
 /* calls.c: the call that a library's function got its change under. `caller` is NULL for none. */
 HA_CHECKED ha_error *ha_find_calling_cause(struct ha_diff_state *state, const struct ha_pair *pair,

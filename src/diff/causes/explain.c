@@ -53,7 +53,7 @@ static ha_error *explain_region(struct ha_case_file *file)
     bool has_region, has_counts;
     TRY(ha_find_region(file, &has_region));
     if (!has_region)
-        return NULL;
+        return ha_find_lone_run(file);
     TRY(ha_find_counted_causes(file, &has_counts));
     return has_counts ? NULL : ha_find_likely_causes(file);
 }

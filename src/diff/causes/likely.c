@@ -187,3 +187,13 @@ ha_error *ha_find_likely_causes(struct ha_case_file *file)
         return file->sides->loop == HA_NONE ? NULL : explain_other_code(file);
     return file->sides[!file->slower].samples < FEWEST_SAMPLES ? NULL : explain_same_code(file);
 }
+
+ha_error *ha_find_lone_run(struct ha_case_file *file)
+{
+    const double *costs = file->pair->cost.cost;
+    if (!ha_has_clearly_moved(&file->pair->cost) || costs[!file->slower] != 0 ||
+        file->sides[file->slower].samples < FEWEST_SAMPLES)
+        return NULL;
+    return add_cause(file, (struct ha_cause){file->slower ? HA_CAUSE_MORE_WORK : HA_CAUSE_LESS_WORK,
+                                             .figure = {costs[HA_BASE], costs[HA_NEW]}});
+}

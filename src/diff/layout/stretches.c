@@ -356,6 +356,14 @@ static ha_error *make_stretches(struct folder *folder)
     return NULL;
 }
 
+/* The same code that only one side ran has no row to point at. */
+static bool has_nothing_to_compare(const struct folder *folder)
+{
+    const ha_options *options = folder->layout->request->options;
+    return folder->layout->result->status <= HA_STATUS_EQUIVALENT && !options->all &&
+           !ha_is_narrowed(options) && fmin(folder->total[HA_BASE], folder->total[HA_NEW]) == 0;
+}
+
 ha_error *ha_fold_rows(struct ha_layout *layout)
 {
     const struct ha_pair_code *result = layout->result;
@@ -365,6 +373,8 @@ ha_error *ha_fold_rows(struct ha_layout *layout)
         add_costs(&result->rows[i], folder.total);
         folder.under += fmax(result->rows[i].under[HA_BASE], result->rows[i].under[HA_NEW]);
     }
+    if (has_nothing_to_compare(&folder))
+        folder.total[HA_BASE] = folder.total[HA_NEW] = 0;
     for (int side = 0; side < HA_SIDES; side++)
         TRY(choose_loops(&folder, side));
     classify(&folder);

@@ -27,6 +27,11 @@ static void put_times(struct ha_buffer *out, const double *figures)
 
 static void put_work(struct ha_buffer *out, const struct ha_cause *cause)
 {
+    if (cause->figure[HA_BASE] == 0 || cause->figure[HA_NEW] == 0) {
+        ha_put(out, cause->figure[HA_NEW] == 0 ? "no longer called: new has no sample in it"
+                                               : "newly called: base has no sample in it");
+        return;
+    }
     ha_put(out, cause->is_same_code ? "same code, run " : "run ");
     put_times(out, cause->figure);
     ha_put(out, " as often");

@@ -76,7 +76,8 @@ static void put_alignment(struct ha_buffer *out, const struct ha_pair *pair)
     const struct ha_symbol *a = pair->function[HA_BASE]->symbol,
                            *b = pair->function[HA_NEW]->symbol;
     unsigned from = a->address % CACHE_LINE, to = b->address % CACHE_LINE;
-    if (!a->has_address || !b->has_address || from == to)
+    if (!a->has_address || !b->has_address || from == to ||
+        fmin(pair->cost.cost[HA_BASE], pair->cost.cost[HA_NEW]) == 0)
         return;
     if (alignment_of(from) != alignment_of(to))
         ha_putf(out, ", alignment %u → %u", alignment_of(from), alignment_of(to));
