@@ -33,7 +33,7 @@ test: all ## run the unit and scenario tests
 	@$(call build,$(BUILD),-DHOTASM_TESTS=ON,unit_tests)
 	@cd $(BUILD) && ctest -j $(JOBS) --output-on-failure
 	@$(pytest) tests/scenario --cache-clear -n $(JOBS) --dist loadfile --offer-retry || \
-		{ [ $$? = 75 ] && $(pytest) --last-failed; }
+		{ [ $$? = 75 ] && $(pytest) tests/scenario --last-failed; }
 
 lint: deps ## run the formatters' checks, linters, type checkers and the layer check
 	@tools/install-packages lint test
