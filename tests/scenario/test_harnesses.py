@@ -64,7 +64,7 @@ def google(tmp_path_factory):
     for name, flags in (("old", []), ("new", ["-DSLOW"])):
         compile_c(folder / name, folder / "bench.cc", f"-I{PROGRAMS}", *flags, "-lbenchmark",
                   "-falign-functions=64", compiler="g++")
-    hotasm("compare", "--runs", 6, "--keep", "runs", "-o", "diff.json", "--fail-on", "slower=5%",
+    hotasm("compare", "--runs", 10, "--keep", "runs", "-o", "diff.json", "--fail-on=slower=5%",
            *(f"./{name} --benchmark_min_time=0.05" for name in ("old", "new")), cwd=folder,
            status=1)
     return folder
