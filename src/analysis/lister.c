@@ -90,6 +90,13 @@ ha_error *ha_lister_sum_up(struct ha_lister *lister, struct ha_load load,
     return lister->estimator ? ha_add_estimates(lister->estimator, load, function, code) : NULL;
 }
 
+/* In an object file, a cold part is analysed at a made-up address, which is not for readers. */
+static void hide_made_up_addresses(const struct ha_symbol *symbol, struct ha_code *code)
+{
+    for (uint32_t row = 0; symbol->part_offset && row < code->row_count; row++)
+        code->rows[row].has_address &= code->rows[row].offset < symbol->part_offset;
+}
+
 ha_error *ha_lister_load(struct ha_lister *lister, struct ha_load load,
                          const struct ha_function *function, struct ha_code *code)
 {
@@ -111,6 +118,8 @@ ha_error *ha_lister_load(struct ha_lister *lister, struct ha_load load,
         TRY(ha_add_source(&analysis));
     if (options->no_source)
         TRY(ha_remove_source_text(&analysis));
+    if (load.is_shown && function->image->relocatable)
+        hide_made_up_addresses(function->symbol, code);
     if (load.is_shown && code->row_count)
         TRY(ha_add_counts(code, function, lister->subject, load.arena));
     return ha_lister_sum_up(lister, load, function, code);
@@ -166,4 +175,15 @@ ha_error *ha_lister_problem(struct ha_lister *lister, const struct ha_function *
     else
         return decoding_problem(lister, symbol->arch, problem);
     return NULL;
+}
+
+ha_error *ha_lister_load_if_readable(struct ha_lister *lister, struct ha_arena *arena,
+                                     const struct ha_function *function, struct ha_code *code)
+{
+    const char *problem;
+    *code = (struct ha_code){0};
+    TRY(ha_lister_problem(lister, function, &problem));
+    return problem ? NULL
+                   : ha_lister_load(lister, (struct ha_load){0, arena, .with_source = true},
+                                    function, code);
 }

@@ -30,7 +30,12 @@ void ha_lister_destroy(struct ha_lister *lister);
 HA_CHECKED ha_error *ha_lister_load(struct ha_lister *lister, struct ha_load load,
                                     const struct ha_function *function, struct ha_code *code);
 
-/* The last step of that: what follows from the rows' costs. For code whose rows have changed. */
+/* The same with source, and with no rows for code that cannot be read. For one thread. */
+HA_CHECKED ha_error *ha_lister_load_if_readable(struct ha_lister *lister, struct ha_arena *arena,
+                                                const struct ha_function *function,
+                                                struct ha_code *code);
+
+/* The last step of loading: what follows from the rows' costs. For code whose rows have changed. */
 HA_CHECKED ha_error *ha_lister_sum_up(struct ha_lister *lister, struct ha_load load,
                                       const struct ha_function *function, struct ha_code *code);
 /* Why the function's code cannot be shown, with the remedy; else NULL. For one thread. */

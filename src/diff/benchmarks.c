@@ -6,8 +6,7 @@ enum { MOST_SHOWN = 5 };
 static uint32_t *mark_of(struct ha_map *seen, const struct ha_pair *pair)
 {
     const struct ha_function *function = pair->function[pair->function[HA_NEW] != NULL];
-    return ha_map_place(seen, ha_mix_text(0, function->title),
-                        ha_mix_text(0, ha_function_object(function)));
+    return ha_map_place(seen, ha_title_key(function), ha_mix_text(0, ha_function_object(function)));
 }
 
 static ha_error *add_pairs_of(const struct ha_benchmark *benchmark, struct ha_map *seen,

@@ -72,12 +72,12 @@ static enum ha_status first_status(const struct ha_diff_state *state, const stru
     return sampled ? HA_STATUS_NOT_SAMPLED : status_by_figures(pair);
 }
 
-/* As "f.constprop.0" is of "f", which may be NULL. */
-static bool is_clone_of(const char *name, const char *original)
+/* As "f.constprop.0" is of "f". The original may be NULL. */
+static bool is_clone_of(const struct ha_function *clone, const struct ha_function *original)
 {
-    ha_str rest = ha_str_of(name);
-    return original && ha_str_skip(&rest, original) &&
-           (ha_str_starts(rest, ".") || ha_str_starts(rest, " [clone"));
+    return original && strlen(clone->name) > strlen(original->name) &&
+           ha_str_starts(ha_str_of(clone->name), original->name) &&
+           ha_stem_key(clone->name, false) == ha_stem_key(original->name, false);
 }
 
 static ha_error *add_pair(struct ha_diff_state *state, const struct ha_unit *base,
@@ -91,9 +91,9 @@ static ha_error *add_pair(struct ha_diff_state *state, const struct ha_unit *bas
         if (!units[side])
             continue;
         pair.function[side] = units[side]->function;
-        pair.name = is_clone_of(units[side]->function->title, pair.name)
-                        ? pair.name
-                        : units[side]->function->title;
+        if (!is_clone_of(pair.function[side], pair.namesake))
+            pair.namesake = pair.function[side];
+        pair.name = pair.namesake->title;
         pair.metric[side] = metric_of(units[side]->function, state->diff.metric);
         pair.problem = units[side]->problem ? units[side]->problem : pair.problem;
         wanted |= ha_is_chosen(&state->choice, units[side]->function);

@@ -62,6 +62,7 @@ static struct ha_pair pair_of(const struct ha_diff_state *state, const struct ha
     struct ha_pair pair = {.function = {function}, .status = HA_STATUS_UNEXAMINED};
     const struct ha_unit *unit = ha_unit_of(state, &pair, HA_BASE);
     pair.name = function->title;
+    pair.namesake = function;
     pair.function[HA_NEW] = unit->partner->function;
     pair.has_code = !unit->problem && !unit->partner->problem;
     return at == HA_NONE ? pair : state->all.items[at];

@@ -81,7 +81,8 @@ struct ha_row_counts {
 };
 
 struct ha_pair {
-    const char *name;                             /* the new side's title, else the base's */
+    const char *name;                   /* the title of `namesake` */
+    const struct ha_function *namesake; /* the new side's function, unless it is a clone */
     const struct ha_function *function[HA_SIDES]; /* NULL on a side that lacks it */
     enum ha_status status;
     struct ha_comparison cost;

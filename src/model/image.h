@@ -23,9 +23,11 @@ struct ha_runtime;
 
 /* One function's code. Pointers are NULL for what is not known, and live as long as the image. */
 struct ha_symbol {
-    const char *name;                 /* may be mangled; without the tier */
-    const char *signature;            /* the runtime's whole name, where `name` shortens it */
-    const char *tier;                 /* the runtime's word for how it was compiled */
+    const char *name;      /* may be mangled; without the tier */
+    const char *signature; /* the runtime's whole name, where `name` shortens it */
+    const char *tier;      /* the runtime's word for how it was compiled */
+    /* Only among others of its name and tier: a static function's file, or a JIT's "#2". */
+    const char *variant;
     const struct ha_runtime *runtime; /* that made it; NULL for native code */
     const char *job;                  /* of a benchmark report */
     const char *object; /* its assembly, script or archive member, if not the image's name */

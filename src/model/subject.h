@@ -22,7 +22,7 @@ struct ha_arc {
 
 struct ha_function {
     const char *name;  /* demangled, without the tier */
-    const char *title; /* as printed: the name, then " [tier]" if it has one */
+    const char *title; /* as printed: the name, then its tier and variant in brackets */
     const struct ha_image *image;
     const struct ha_symbol *symbol;
     uint32_t index; /* in the subject */
@@ -153,4 +153,11 @@ static inline const char *ha_function_object(const struct ha_function *function)
 static inline bool ha_function_has_code(const struct ha_function *function)
 {
     return function->symbol->bytes || function->symbol->listed;
+}
+
+/* Equal for a function and its counterpart in another run, however a JIT numbered its versions. */
+static inline uint64_t ha_title_key(const struct ha_function *function)
+{
+    return ha_mix_text(ha_mix_text(ha_mix_text(0, function->name), function->symbol->tier),
+                       function->image->kind == HA_IMAGE_JIT ? NULL : function->symbol->variant);
 }

@@ -90,13 +90,8 @@ static struct group group_of_source(struct grouper *grouper, const struct ha_fun
 
 static ha_error *add_by_source(struct grouper *grouper, const struct ha_function *function)
 {
-    struct ha_code code = {0};
-    const char *problem;
-    TRY(ha_lister_problem(grouper->lister, function, &problem));
-    if (!problem)
-        TRY(ha_lister_load(grouper->lister,
-                           (struct ha_load){0, &grouper->scratch, .with_source = true}, function,
-                           &code));
+    struct ha_code code;
+    TRY(ha_lister_load_if_readable(grouper->lister, &grouper->scratch, function, &code));
     ha_vec_each (hit, &function->hits) {
         uint32_t row = !code.row_count         ? HA_NONE
                        : function->hits_by_row ? hit->offset

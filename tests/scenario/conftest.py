@@ -1,25 +1,27 @@
 """Decides whether failures deserve a second try, which `make test` gives on exit status 75.
 
-Only tests marked `sampling` do: where samples fall is chance, and a busy machine bends it. Under a
-sanitizer nothing is tried again, since a failure that comes and goes may be a race.
+Only tests marked `sampling` do: where samples fall is chance, and a busy machine bends it. What a
+sanitizer reports is never tried again, since a failure that comes and goes may be a race.
 """
 
 import os
 
 import pytest
 
-from support import SANITIZED
+from support import SANITIZER_FAILURE, SANITIZER_REPORT
 
 failures = {}
 
 
 def pytest_runtest_logreport(report):
     if report.failed:
-        failures[report.nodeid] = "sampling" in report.keywords
+        text = report.longreprtext
+        is_reported = f"Failed: {SANITIZER_FAILURE}" in text or SANITIZER_REPORT.search(text)
+        failures[report.nodeid] = "sampling" in report.keywords and not is_reported
 
 
 def may_retry():
-    return bool(failures) and all(failures.values()) and not SANITIZED
+    return bool(failures) and all(failures.values())
 
 
 def pytest_terminal_summary(terminalreporter, config):

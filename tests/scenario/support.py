@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -13,6 +14,8 @@ PROGRAMS = ROOT / "tests" / "programs"
 BUILD = Path(os.environ.get("HOTASM_BUILD", ROOT / "build")).resolve()
 HOTASM = BUILD / "hotasm"
 SANITIZED = bool(os.environ.get("HOTASM_SANITIZED"))
+SANITIZER_REPORT = re.compile(r"SUMMARY: \w+Sanitizer|\.[ch]:\d+:\d+: runtime error")
+SANITIZER_FAILURE = "a sanitizer reported this:"
 
 
 def missing(what):
@@ -46,6 +49,8 @@ def hotasm(*arguments, status=0, env=None, text=True, **options):
     done = subprocess.run([HOTASM, *map(str, arguments)], capture_output=True, text=text,
                           timeout=120, env={**os.environ, "LC_ALL": "C.UTF-8", **(env or {})},
                           **options)
+    if SANITIZED and SANITIZER_REPORT.search(str(done.stderr)):
+        pytest.fail(f"{SANITIZER_FAILURE}\n{done.stderr}")
     assert status is None or done.returncode == status, done.stderr[-3000:]
     return done
 

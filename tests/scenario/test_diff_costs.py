@@ -147,3 +147,33 @@ def test_functions_of_one_name_in_two_libraries_stay_apart(tmp_path):
     assert sorted((pair["status"], pair["base"]["object"], pair["new"]["object"])
                   for pair in result["functions"]) == [("identical", "one.so", "one.so"),
                                                        ("identical", "two.so", "two.so")]
+
+
+NAMESAKE = """
+static __attribute__((noinline)) long step(long n) {
+    volatile long sum = 0;
+    for (long i = 0; i < n; i++) sum OPERATOR i;
+    return sum;
+}
+long ENTRY(long n) { return step(n) + 1; }
+"""
+
+
+@pytest.mark.sampling
+@pytest.mark.parametrize("keeps_binary", [True, False])
+def test_static_functions_of_one_name_are_not_taken_for_each_other(tmp_path, keeps_binary):
+    for name, operator in (("adding", "+="), ("mixing", "^= 3 *")):
+        (tmp_path / f"{name}.c").write_text(
+            NAMESAKE.replace("OPERATOR", operator).replace("ENTRY", name))
+    program = compile_c(
+        tmp_path / "p", "long adding(long), mixing(long);\n"
+        "int main(int c, char **v) { return !(c > 1 ? mixing : adding)(50000000); }",
+        tmp_path / "adding.c", tmp_path / "mixing.c")
+    hotasm("record", "-o", tmp_path / "a", "--", program)
+    hotasm("record", "-o", tmp_path / "b", "--", program, "mix")
+    if not keeps_binary:
+        program.unlink()
+    assert "step [mixing.c]" in hotasm("top", tmp_path / "b").stdout
+    pairs = report("diff", "--all", tmp_path / "a", tmp_path / "b")["functions"]
+    assert [pair["status"] for pair in pairs if pair["name"] == "step"] == \
+        ["identical" if keeps_binary else "not-sampled"] * 2

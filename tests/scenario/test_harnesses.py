@@ -161,7 +161,7 @@ def test_libtest(tmp_path):
         (tmp_path / "bench.rs").write_text(RUST.replace("ROUNDS", rounds))
         tool(need("rustc"), "-O", "--test", "-o", name, "bench.rs", cwd=tmp_path,
              env={**os.environ, "RUSTC_BOOTSTRAP": "1"})
-    result = report("compare", "--runs", 4, "./old --bench", "./new --bench", cwd=tmp_path)
+    result = report("compare", "./old --bench", "./new --bench", cwd=tmp_path)
     assert_hashing_is_slower(result, "hash_all")
 
 
@@ -191,7 +191,7 @@ def own(tmp_path_factory):
 
 
 def test_a_pattern_reads_any_other_harness(own):
-    result = report("compare", "--runs", 5, "--score", r"(\w+) took ([\d.]+)",
+    result = report("compare", "--score", r"(\w+) took ([\d.]+)",
                     *(f"{program} '%s took %.1f ns\n' flush" for program in own))
     assert_hashing_is_slower(result, "hash_all")
     assert "at character" in refusal("compare", "--score", "(", "true", "true")
@@ -201,7 +201,7 @@ def test_a_pattern_reads_any_other_harness(own):
 
 
 def test_scores_that_come_at_once_have_verdicts_but_no_samples(own):
-    result = report("compare", "--runs", 5, *(f"{program} '%s: %.1f ns/op\n'" for program in own))
+    result = report("compare", "--runs", 10, *(f"{program} '%s: %.1f ns/op\n'" for program in own))
     assert [(each["name"], each["functions"]) for each in result["benchmarks"]] == \
         [("hashing", []), ("adding", [])]
     assert result["verdict"] == "slower" and function(result, "hash_all")["verdict"] == "unknown"

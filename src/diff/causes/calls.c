@@ -1,6 +1,6 @@
 /* Tells a change in a library by the call that led there. */
-#include "analysis/analysis.h"
 #include "diff/causes/causes.h"
+#include "diff/pair/traces.h"
 
 /* A call into a library, by the names of the caller and of what it entered. */
 struct call {
@@ -77,17 +77,6 @@ static ha_error *add_stack(struct calls *calls, const struct ha_diff_state *stat
     return NULL;
 }
 
-static ha_error *load_caller(struct ha_diff_state *state, int side,
-                             const struct ha_function *caller, struct ha_arena *arena,
-                             struct ha_code *code)
-{
-    const char *problem;
-    TRY(ha_lister_problem(state->sides[side].lister, caller, &problem));
-    return problem ? NULL
-                   : ha_lister_load(state->sides[side].lister,
-                                    (struct ha_load){0, arena, .with_source = true}, caller, code);
-}
-
 /* The row names the callee as the source does; the stack may show only what that jumped to. */
 static ha_error *name_call(struct ha_diff_state *state, const struct ha_function *caller,
                            const struct ha_instruction *row, const char *entered,
@@ -112,7 +101,7 @@ static ha_error *describe(struct ha_diff_state *state, const struct call *call,
     HA_AUTO_ARENA struct ha_arena arena = {0};
     struct ha_code code = {0};
     *caller = function_of(subject, call->frame[side]);
-    TRY(load_caller(state, side, *caller, &arena, &code));
+    TRY(ha_lister_load_if_readable(state->sides[side].lister, &arena, *caller, &code));
     uint32_t index = code.row_count
                          ? ha_code_row_at(&code, subject->frames.items[call->frame[side]].offset)
                          : HA_NONE;
@@ -144,13 +133,13 @@ static ha_error *look_in_caller(struct ha_diff_state *state, const struct ha_fun
     HA_AUTO_ARENA struct ha_arena arena = {0};
     struct ha_code code = {0};
     uint32_t event = state->diff.sides[guess->side].event;
-    TRY(load_caller(state, guess->side, caller, &arena, &code));
+    TRY(ha_lister_load_if_readable(state->sides[guess->side].lister, &arena, caller, &code));
     ha_vec_each (pair, &state->all) {
         if (!is_in(pair, guess->side, guess->library) || !(pair->cost.cost[guess->side] > 0))
             continue;
         const char *name = pair->function[guess->side]->name;
-        uint32_t row = ha_find_call(&code, name);
-        if (row == HA_NONE || !code.blocks[ha_code_block_of(&code, row)].cost[event].samples)
+        uint32_t row = ha_find_warm_call(&code, event, name);
+        if (row == HA_NONE)
             continue;
         guess->count++;
         guess->caller = caller;
@@ -167,18 +156,21 @@ static ha_error *guess_call(struct ha_diff_state *state, const struct ha_pair *m
     int side = ha_delta(moved->cost.cost) > 0;
     struct guess guess = {side, moved->function[side]->image, {HA_CAUSE_CALLEE, .weight = 2}};
     ha_vec_each (pair, &state->all) {
-        const struct ha_function *own = pair->function[side];
         for (int each = 0; each < HA_SIDES; each++)
             guess.cause.figure[each] +=
                 is_in(pair, each, guess.library) ? fmax(pair->cost.cost[each], 0) : 0;
+    }
+    /* A library that only got slower keeps its calls, which then explain nothing. */
+    if (guess.cause.figure[!side] >= 0.1 * guess.cause.figure[side])
+        return NULL;
+    ha_vec_each (pair, &state->all) {
+        const struct ha_function *own = pair->function[side];
         if (own && !is_library(own->image) &&
             pair->cost.cost[side] > least_share * state->diff.cost.cost[side])
             TRY(look_in_caller(state, ha_unit_of(state, pair, side)->copies[0], &guess));
     }
-    /* A library that only got slower keeps its calls, which then explain nothing. */
-    bool is_new = guess.cause.figure[!side] < 0.1 * guess.cause.figure[side];
     *cause = guess.cause;
-    *caller = guess.count == 1 && is_new ? guess.caller : NULL;
+    *caller = guess.count == 1 ? guess.caller : NULL;
     return NULL;
 }
 

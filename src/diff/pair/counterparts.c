@@ -42,8 +42,9 @@ static void consider(struct wish *wish, const struct ha_image *image,
                      const struct ha_symbol *symbol)
 {
     const struct ha_symbol *wanted = wish->unit->function->symbol;
-    unsigned merit =
-        1 + 2u * (strcmp(symbol->name, wanted->name) == 0) + (symbol->size == wanted->size);
+    unsigned merit = 1 + 4u * (strcmp(symbol->name, wanted->name) == 0) +
+                     2u * (ha_compare_text(symbol->variant, wanted->variant) == 0) +
+                     (symbol->size == wanted->size);
     bool is_known = wish->symbol && wish->symbol->address == symbol->address;
     wish->is_tied =
         merit == wish->merit ? wish->is_tied || !is_known : wish->is_tied && merit < wish->merit;

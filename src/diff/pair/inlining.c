@@ -75,7 +75,7 @@ static double cost_found(const struct search *search, int side, const struct hot
     if ((*is_certain = now > 0))
         return now - before * ha_inlined_share(&host->partner_code, sides[side].event, name);
     if (ha_tells_of_inlining(&host->code) || ha_find_call(&host->partner_code, name) == HA_NONE ||
-        ha_makes_warm_call(&host->code, sides[!side].event, name))
+        ha_find_warm_call(&host->code, sides[!side].event, name) != HA_NONE)
         return 0;
     if (host->cost - before >= much_growth * callee->cost)
         return host->cost - before;

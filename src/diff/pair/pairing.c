@@ -18,7 +18,7 @@ static uint64_t by_title(const struct ha_unit *unit)
     /* A position is a name only within one build. */
     if (ha_is_nameless(unit) && function->image->kind == HA_IMAGE_ELF && !function->image->build_id)
         return 0;
-    return ha_mix_text(ha_mix_text(0, function->title),
+    return ha_mix_text(ha_title_key(function),
                        ha_is_nameless(unit) ? function->image->build_id : NULL);
 }
 
@@ -40,9 +40,12 @@ static uint64_t by_name_and_place(const struct ha_unit *unit)
 static uint64_t stem_of(const struct ha_unit *unit, bool keep_parts)
 {
     const struct ha_function *function = unit->function;
-    return ha_is_nameless(unit)
-               ? 0
-               : ha_mix_text(ha_stem_key(function->name, keep_parts), function->symbol->tier);
+    if (ha_is_nameless(unit))
+        return 0;
+    uint64_t stem = ha_mix_text(ha_stem_key(function->name, keep_parts), function->symbol->tier);
+    /* Two profiles may each have sampled another of a binary's functions of one name. */
+    bool is_one_of_several = !isnan(unit->share) && function->image->kind == HA_IMAGE_ELF;
+    return ha_mix_text(stem, is_one_of_several ? function->symbol->variant : NULL);
 }
 
 static uint64_t by_stem(const struct ha_unit *unit)
@@ -70,7 +73,8 @@ static uint64_t by_name_without_parameters(const struct ha_unit *unit)
 
 static uint64_t by_name_across_tiers(const struct ha_unit *unit)
 {
-    return ha_is_nameless(unit) || unit->share < least_share_across_tiers
+    return ha_is_nameless(unit) || unit->share < least_share_across_tiers ||
+                   (unit->function->symbol->variant && !unit->function->symbol->tier)
                ? 0
                : ha_stem_key(unit->function->name, true);
 }
@@ -351,22 +355,29 @@ static ha_error *add_links(struct ha_diff_state *state)
 
 /*
  * Two profiles may each have sampled one of two libraries' functions of a name. So where both ran
- * in a binary of one name, its functions pair only among themselves.
+ * in a binary of one name, its functions pair only among themselves; and where that is one build,
+ * each only with itself.
  */
 static ha_error *confine_to_binaries(struct ha_diff_state *state, int side)
 {
-    HA_AUTO_FREE struct ha_text_map others = {0};
+    HA_AUTO_FREE struct ha_map others = {0};
     ha_vec_each (unit, &state->sides[!side].units) {
         const struct ha_image *image = unit->function->image;
-        uint32_t *place = ha_text_map_place(&others, ha_str_of(image->name));
-        NEED(place);
-        *place = image->kind == HA_IMAGE_ELF ? 0 : *place;
+        for (int is_build = 0; image->kind == HA_IMAGE_ELF && is_build < 2; is_build++) {
+            uint32_t *place = ha_map_place(&others, ha_mix_text(0, image->name),
+                                           is_build ? ha_mix_text(0, image->build_id) : 0);
+            NEED(place);
+            *place = 0;
+        }
     }
     ha_vec_each (unit, &state->sides[side].units) {
         const struct ha_image *image = unit->function->image;
-        if (image->kind == HA_IMAGE_ELF &&
-            ha_text_map_get(&others, ha_str_of(image->name)) != HA_NONE)
-            unit->binary_key = ha_mix_text(0, image->name);
+        uint64_t name = ha_mix_text(0, image->name);
+        if (image->kind != HA_IMAGE_ELF || ha_map_get(&others, name, 0) == HA_NONE)
+            continue;
+        bool is_one_build = image->build_id &&
+                            ha_map_get(&others, name, ha_mix_text(0, image->build_id)) != HA_NONE;
+        unit->binary_key = is_one_build ? ha_hash_mix(name, unit->function->symbol->address) : name;
     }
     return NULL;
 }

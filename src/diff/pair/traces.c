@@ -53,10 +53,12 @@ bool ha_tells_of_inlining(const struct ha_code *code)
     return false;
 }
 
-bool ha_makes_warm_call(const struct ha_code *code, uint32_t event, const char *name)
+uint32_t ha_find_warm_call(const struct ha_code *code, uint32_t event, const char *name)
 {
     uint32_t call = ha_find_call(code, name);
-    return call != HA_NONE && code->blocks[ha_code_block_of(code, call)].cost[event].samples;
+    bool is_warm =
+        call != HA_NONE && code->blocks[ha_code_block_of(code, call)].cost[event].samples;
+    return is_warm ? call : HA_NONE;
 }
 
 static bool is_operation(const struct ha_instruction *row)

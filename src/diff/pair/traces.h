@@ -7,8 +7,8 @@
 double ha_inlined_share(const struct ha_code *code, uint32_t event, const char *name);
 /* Whether its source would name any function that was inlined into it. */
 bool ha_tells_of_inlining(const struct ha_code *code);
-/* Whether it calls that function from a block that has samples. */
-bool ha_makes_warm_call(const struct ha_code *code, uint32_t event, const char *name);
+/* The row that calls that function from a block with samples, or HA_NONE. */
+uint32_t ha_find_warm_call(const struct ha_code *code, uint32_t event, const char *name);
 /* Whether `now` has, beyond what `before` had, most of the operations that `callee` spent time in.
  */
 bool ha_gained_instructions_of(const struct ha_code *now, const struct ha_code *before,

@@ -48,7 +48,7 @@ static ha_error *keep_named(const struct ha_diff_side *side, function_list *list
         return fail_ambiguous(side, list, name);
     count = 0;
     ha_vec_each (at, list) {
-        if (*at == best || (side->event != HA_NONE && strcmp((*at)->title, best->title) == 0))
+        if (*at == best || (side->event != HA_NONE && ha_title_key(*at) == ha_title_key(best)))
             list->items[count++] = *at;
     }
     list->count = count;
@@ -61,8 +61,7 @@ static uint64_t copy_key(const struct ha_function *function)
     const struct ha_symbol *symbol = function->symbol;
     if (function->image->kind == HA_IMAGE_JIT && symbol->positional && !symbol->varies)
         return 1;
-    uint64_t key =
-        ha_mix_text(ha_mix_text(ha_mix_text(0, function->title), symbol->signature), symbol->job);
+    uint64_t key = ha_mix_text(ha_mix_text(ha_title_key(function), symbol->signature), symbol->job);
     if (function->image->kind == HA_IMAGE_JIT)
         return ha_mix_text(key, symbol->object);
     if (!symbol->has_address && !symbol->placeholder)

@@ -17,6 +17,7 @@ struct ha_mark {
     uint8_t type, binding;
     bool thumb : 1;
     bool old_version : 1; /* kept only for programs that were linked long ago */
+    const char *file;     /* of a local name: the source file that the table states, or NULL */
 };
 
 typedef HA_VEC(struct ha_mark) ha_mark_list;
@@ -125,8 +126,10 @@ HA_CHECKED ha_error *ha_binary_set_modes(struct ha_binary *binary, struct ha_sym
 
 /* functions.c: makes the image's symbols. */
 HA_CHECKED ha_error *ha_binary_make_functions(struct ha_binary *binary);
-/* Makes `f` and `f.cold` one symbol. For a linked file, before it is indexed. */
-HA_CHECKED ha_error *ha_join_cold_parts(struct ha_image *image);
+/* parts.c: makes `f` and `f.cold` one symbol, before the image is indexed. */
+HA_CHECKED ha_error *ha_join_cold_parts(struct ha_binary *binary);
+/* namesakes.c: leaves a variant only to the functions that share their name. */
+HA_CHECKED ha_error *ha_tell_namesakes_apart(struct ha_image *image);
 
 /* names.c */
 

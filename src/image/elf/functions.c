@@ -37,6 +37,7 @@ static ha_error *name_symbol(struct walk *walk, struct ha_symbol *symbol,
     ha_str section_name = ha_str_of(walk->at == walk->section->address ? walk->section->name : "");
     if (mark && mark->name) {
         symbol->name = mark->name;
+        symbol->variant = mark->file;
         symbol->aliases =
             mark->aliases == HA_NONE ? NULL : &binary->alias_lists.items[mark->aliases];
     } else if (symbol->filler) {

@@ -86,10 +86,15 @@ static bool is_plain_export(const struct ha_elf_symbol *symbol, uint32_t table_t
 }
 
 static ha_error *add_mark(struct ha_binary *binary, const struct ha_symbol_table *table,
-                          size_t index, const struct ha_elf_symbol *symbol)
+                          size_t index, const struct ha_elf_symbol *symbol, const char *file)
 {
-    struct ha_mark mark = {symbol->address, symbol->size, symbol->name,
-                           HA_NONE,         symbol->type, symbol->binding};
+    struct ha_mark mark = {symbol->address,
+                           symbol->size,
+                           symbol->name,
+                           HA_NONE,
+                           symbol->type,
+                           symbol->binding,
+                           .file = symbol->binding == STB_LOCAL ? file : NULL};
     if (ha_mark_is_function(&mark)) {
         mark.thumb = mark.address & ha_traits_of(binary->image->arch)->mode_bit;
         mark.address -= mark.thumb;
@@ -111,8 +116,11 @@ static ha_error *read_table(struct ha_binary *binary, const struct ha_elf_file *
 {
     struct ha_symbol_table table = ha_elf_symbol_table(file, ha_elf_section_of_type(file, type));
     NEED(ha_vec_reserve(&binary->marks, binary->marks.count + table.count));
+    const char *source = NULL;
     for (size_t i = 1; i < table.count; i++) {
         struct ha_elf_symbol symbol = ha_elf_symbol(&table, i);
+        if (symbol.type == STT_FILE)
+            source = symbol.name[0] ? symbol.name : NULL;
         note_landmark(binary, &symbol);
         if (!symbol.section || !(symbol.section->flags & SHF_ALLOC) ||
             !ha_section_holds(symbol.section, symbol.address))
@@ -120,7 +128,7 @@ static ha_error *read_table(struct ha_binary *binary, const struct ha_elf_file *
         if (is_mapping_symbol(binary, &symbol))
             TRY(add_mode(binary, &symbol));
         else if (is_plain_export(&symbol, type) || names_a_place(binary, &symbol))
-            TRY(add_mark(binary, &table, i, &symbol));
+            TRY(add_mark(binary, &table, i, &symbol, source));
     }
     return NULL;
 }

@@ -172,7 +172,13 @@ static const struct ha_symbol *function_at(const struct ha_binary *binary,
         i, image->symbols.count,
         symbols[i].section > index ||
             (symbols[i].section == index && symbols[i].address > address - section->address));
-    return after && symbols[after - 1].section == index ? &symbols[after - 1] : NULL;
+    const struct ha_symbol *last = after ? &symbols[after - 1] : NULL;
+    /* A cold part that was joined to its function leaves a hole. */
+    return last && last->section == index &&
+                   address - section->address - last->address <=
+                       (last->part_offset ? last->part_offset : last->size)
+               ? last
+               : NULL;
 }
 
 static bool holds_data_at(const struct ha_symbol *symbol, uint64_t offset)

@@ -75,8 +75,9 @@ static ha_error *read_binary(struct ha_binary *binary, struct ha_warnings *warni
     TRY(ha_binary_read_marks(binary));
     TRY(ha_binary_read_relocations(binary));
     TRY(ha_binary_make_functions(binary));
-    if (!image->relocatable)
-        TRY(ha_join_cold_parts(image));
+    TRY(ha_join_cold_parts(binary));
+    if (binary->has_local_symbols)
+        TRY(ha_tell_namesakes_apart(image));
     if (binary->file.cut_off && !image->symbols.count)
         return ha_fail("the ELF file is cut off, and no code is left in it");
     if (binary->file.cut_off)

@@ -1,4 +1,4 @@
-/* Joins each function of a linked file with the cold part that the compiler split off. */
+/* Joins each function with the cold part that the compiler split off. */
 #include "base/limits.h"
 #include "image/elf/binary.h"
 
@@ -58,8 +58,9 @@ static bool can_join(const struct ha_symbol *symbol)
 }
 
 /* Leaves the part without a name. */
-static ha_error *join(struct ha_arena *arena, struct ha_symbol *owner, struct ha_symbol *part)
+static ha_error *join(struct ha_binary *binary, struct ha_symbol *owner, struct ha_symbol *part)
 {
+    struct ha_arena *arena = &binary->image->arena;
     if (!can_join(owner) || !can_join(part) || owner->arch != part->arch || owner == part)
         return NULL;
     size_t count = 0;
@@ -76,13 +77,17 @@ static ha_error *join(struct ha_arena *arena, struct ha_symbol *owner, struct ha
     owner->aliases = aliases;
     owner->bytes = bytes;
     owner->part_address = part->address;
+    /* To a function in an object file, other sections are where the made-up layout has them. */
+    if (binary->image->relocatable && part->section != owner->section)
+        owner->part_address += ha_elf_section(&binary->file, part->section)->address;
     owner->part_offset = (uint32_t)owner->size;
     owner->size += part->size;
     return NULL;
 }
 
-ha_error *ha_join_cold_parts(struct ha_image *image)
+ha_error *ha_join_cold_parts(struct ha_binary *binary)
 {
+    struct ha_image *image = binary->image;
     HA_SCOPED(families_deinit) struct families families = {0};
     struct ha_symbol *symbols = image->symbols.items;
     TRY(find_parts(image, &families));
@@ -90,7 +95,7 @@ ha_error *ha_join_cold_parts(struct ha_image *image)
     ha_vec_each (family, &families.all) {
         size_t count = family->members[0].count;
         for (size_t i = 0; count == family->members[1].count && i < count; i++)
-            TRY(join(&image->arena, &symbols[family->members[0].items[i]],
+            TRY(join(binary, &symbols[family->members[0].items[i]],
                      &symbols[family->members[1].items[i]]));
     }
     size_t kept = 0;

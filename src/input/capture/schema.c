@@ -187,6 +187,8 @@ static const struct ha_table_column functions[] = {
     COLUMN("code", BYTES, bytes, .optional = true),
     COLUMN("part_offset", NUMBER, symbol.part_offset, .since = 2),
     COLUMN("part_address", NUMBER, symbol.part_address, .since = 2),
+    COLUMN("variant", TEXT, symbol.variant, .most = HA_MAX_NAME_BYTES, .optional = true,
+           .since = 2),
 };
 #undef RECORD
 

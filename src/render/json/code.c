@@ -113,6 +113,7 @@ void ha_json_function_members(struct ha_buffer *out, const ha_subject *subject,
     ha_json_text(out, "object", ha_function_object(function));
     ha_json_text(out, "arch", ha_arch_name(symbol->arch));
     ha_json_text(out, "tier", symbol->tier);
+    ha_json_text(out, "variant", symbol->variant);
     ha_json_text(out, "job", symbol->job);
     if (symbol->has_address)
         ha_json_address(out, "address", symbol->address);

@@ -241,10 +241,7 @@ static ha_error *put_pair(const struct ha_diff *diff, const struct ha_pair *pair
         return NULL;
     HA_AUTO_FREE struct ha_buffer scratch = {0};
     ha_put(out, item->index == 0 ? "\n{" : ",\n{");
-    const struct ha_function *base = pair->function[HA_BASE], *changed = pair->function[HA_NEW];
-    /* The pair has the title of the function that it is named after. */
-    ha_json_text(out, "name",
-                 (!changed || (base && pair->name == base->title) ? base : changed)->name);
+    ha_json_text(out, "name", pair->namesake->name);
     ha_json_text(out, "status", ha_status_name(pair->status));
     ha_put_pair_code(&scratch, diff, pair);
     ha_json_made(out, "description", &scratch);

@@ -10,6 +10,11 @@ enum { RENAMINGS_SHOWN = 8, LOOPS_SHOWN = 5 };
 /* A loop with less of the function's cost is not worth a line. */
 static const double least_loop_share = 0.02;
 
+static bool is_told_by_a_call(const struct ha_pair *pair)
+{
+    return pair->cause_count && pair->causes[0].where;
+}
+
 bool ha_pair_has_section(const struct ha_diff *diff, const struct ha_pair *pair)
 {
     if (!pair->has_code || pair->is_context || pair->is_repeat)
@@ -17,7 +22,8 @@ bool ha_pair_has_section(const struct ha_diff *diff, const struct ha_pair *pair)
     /* Where a call explains a library's cost, the caller's section tells it. */
     if (!pair->function[HA_BASE] || !pair->function[HA_NEW])
         return diff->options->all || ha_is_narrowed(diff->options) ||
-               (!pair->cause_count && fmax(pair->cost.cost[HA_BASE], pair->cost.cost[HA_NEW]) > 0);
+               (!is_told_by_a_call(pair) &&
+                fmax(pair->cost.cost[HA_BASE], pair->cost.cost[HA_NEW]) > 0);
     if (pair->cause_count)
         return true;
     return ha_status_differs(pair->status) || ha_verdict_differs(pair->cost.verdict) ||
