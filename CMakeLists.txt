@@ -45,7 +45,7 @@ include(cmake/Dependencies.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
-file(GLOB helper_sources CONFIGURE_DEPENDS src/runtime/v8/helper/*.c)
+file(GLOB helper_sources CONFIGURE_DEPENDS src/runtime/helper/*.c src/runtime/*/helper/*.c)
 list(REMOVE_ITEM library_sources ${command_sources} ${helper_sources})
 
 add_library(hotasm_objects OBJECT ${library_sources})

@@ -1,6 +1,7 @@
 #include "analysis/analysis.h"
 
 #include "analysis/steps.h"
+#include "runtime/runtime.h"
 
 void ha_analysis_deinit(struct ha_analysis *analysis)
 {
@@ -14,6 +15,9 @@ ha_error *ha_analyse(struct ha_analysis *analysis)
     if (!analysis->code->row_count)
         return NULL;
     TRY(ha_resolve_references(analysis));
+    const struct ha_runtime *runtime = analysis->symbol->runtime;
+    if (runtime && runtime->label_rows)
+        runtime->label_rows(analysis->symbol, analysis->code);
     TRY(ha_find_blocks(analysis->code, analysis->arena));
     TRY(ha_follow_registers(analysis));
     TRY(ha_find_absolute_addresses(analysis));
@@ -35,6 +39,21 @@ static bool is_sampled(const struct ha_code *code, uint32_t row)
     return false;
 }
 
+/* A runtime's stubs have no source. */
+static void explain_missing_lines(const struct ha_analysis *analysis)
+{
+    const struct ha_symbol *symbol = analysis->symbol;
+    const struct ha_runtime *runtime = symbol->runtime;
+    if (analysis->image->kind != HA_IMAGE_JIT || symbol->varies)
+        return;
+    if (runtime && runtime->lines_advice)
+        ha_warn(analysis->warnings, "some %s code has no source lines: %s", runtime->name,
+                runtime->lines_advice);
+    else
+        ha_warn(analysis->warnings,
+                "some JIT code has no source lines, since its runtime wrote none into a jitdump");
+}
+
 ha_error *ha_add_source(struct ha_analysis *analysis)
 {
     const struct ha_code *code = analysis->code;
@@ -42,19 +61,23 @@ ha_error *ha_add_source(struct ha_analysis *analysis)
     for (uint32_t row = 0; row < code->row_count && code->event_count && !has_samples; row++)
         has_samples = is_sampled(code, row);
     const struct ha_source *last = NULL;
+    HA_AUTO_WARNINGS struct ha_warnings reasons = {0};
     for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
         struct ha_source source;
         if (row->source || !row->has_address)
             continue;
         bool warns = !has_samples || is_sampled(code, (uint32_t)(row - code->rows));
         TRY(ha_view_source(analysis->view, row->address, analysis->arena,
-                           warns ? analysis->warnings : NULL, &source));
-        if (!source.line)
+                           warns && analysis->warnings ? &reasons : NULL, &source));
+        if (!ha_source_is_known(&source))
             continue;
         if (!ha_source_same(&source, last))
             NEED(last = ha_arena_copy(analysis->arena, &source, 1, sizeof source));
         row->source = last;
     }
+    ha_warnings_add(analysis->warnings, &reasons);
+    if (!last && code->row_count && !reasons.list.count)
+        explain_missing_lines(analysis);
     return NULL;
 }
 
@@ -76,7 +99,7 @@ ha_error *ha_remove_source_text(struct ha_analysis *analysis)
         TRY(remove_text(&source, analysis->arena));
         if (!ha_source_same(&source, last))
             NEED(last = ha_arena_copy(analysis->arena, &source, 1, sizeof source));
-        row->source = source.line ? last : NULL;
+        row->source = ha_source_is_known(&source) ? last : NULL;
     }
     return NULL;
 }

@@ -35,7 +35,9 @@ ha_error *ha_add_up_structure(struct ha_code *code, struct ha_arena *arena)
 
 static uint64_t line_identity(const struct ha_source *source)
 {
-    const char *text = source->line ? source->file : source->text;
+    const char *text = source->line      ? source->file
+                       : source->inlined ? source->inlined
+                                         : source->text;
     return ha_hash_str(ha_str_of(text ? text : ""));
 }
 

@@ -101,7 +101,10 @@ static ha_error *name_by_address(struct ha_analysis *analysis, struct ha_instruc
     return NULL;
 }
 
-/* 32-bit x86 keeps a relocation's addend in the operand: the immediate, if there is a choice. */
+/*
+ * 32-bit x86 keeps a relocation's addend in the operand, and JIT code the address itself: in the
+ * immediate, if there is a choice.
+ */
 static void mark_relocated_number(struct ha_instruction *row, enum ha_use use)
 {
     struct ha_token *best = NULL;
@@ -120,8 +123,10 @@ static ha_error *apply_site(struct ha_analysis *analysis, struct ha_instruction 
     TRY(ha_view_site(analysis->view, row->address, row->size, analysis->arena, &site));
     if (!site.to.kind)
         return NULL;
-    if (ha_traits_of(row->arch)->uses_got_register && analysis->image->relocatable &&
-        !address_token(row))
+    bool is_in_operand = analysis->image->relocatable
+                             ? ha_traits_of(row->arch)->uses_got_register
+                             : analysis->image->kind == HA_IMAGE_JIT && site.has_address;
+    if (is_in_operand && !address_token(row))
         mark_relocated_number(row, site.use);
     site.use = row->reference.use ? row->reference.use : site.use;
     row->reference = site;

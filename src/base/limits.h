@@ -8,6 +8,9 @@
 #define HA_MAX_PACKING_RATIO 200u
 #define HA_MAX_LINE_BYTES (1u << 20)
 #define HA_MAX_NAME_BYTES (64u << 10)
+#define HA_MAX_PATH_BYTES 4096u
+#define HA_MAX_SOURCE_MAP_BYTES (128u << 20)
+#define HA_MAX_PDB_BYTES (256u << 20)
 #define HA_MAX_FUNCTION_BYTES (16u << 20)
 #define HA_MAX_STACK_DEPTH 4096u
 #define HA_MAX_EVENTS 256u

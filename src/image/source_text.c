@@ -88,13 +88,31 @@ static ha_error *find_lines(struct ha_source_file *file)
     return NULL;
 }
 
-static ha_error *load(struct ha_source_files *files, const char *path, struct ha_source_file *file)
+/* The first of the folders that has it; else the first. */
+static const char *path_in_folders(struct ha_source_files *files, const char *const *folders,
+                                   const char *name)
 {
-    NEED(path = path_to_open(files, path));
+    const char *first = NULL;
+    for (; *folders; folders++) {
+        const char *path = ha_arena_printf(&files->arena, "%s/%s", *folders, name);
+        path = path ? path_to_open(files, path) : NULL;
+        if (!path || access(path, R_OK) == 0)
+            return path;
+        first = first ? first : path;
+    }
+    return first;
+}
+
+static ha_error *load(struct ha_source_files *files, const char *const *folders, const char *path,
+                      struct ha_source_file *file)
+{
+    bool is_searched = folders && path[0] != '/';
+    NEED(path = is_searched ? path_in_folders(files, folders, path) : path_to_open(files, path));
     ha_error *error = open_source(path, &file->blob);
     if (error) {
-        file->warning =
-            ha_arena_printf(&files->arena, "source file %s; " REMEDY, ha_error_message(error));
+        file->warning = ha_arena_printf(
+            &files->arena, "source file %s; %s", ha_error_message(error),
+            is_searched ? "say where the sources are with --source-map .=FOLDER" : REMEDY);
         TRY(ha_warn_instead(NULL, error));
         NEED(file->warning);
         return explain_missing_folder(&files->arena, path, file);
@@ -108,15 +126,15 @@ static ha_error *load(struct ha_source_files *files, const char *path, struct ha
     return find_lines(file);
 }
 
-static ha_error *find_file(struct ha_source_files *files, const char *path,
-                           const struct ha_source_file **found)
+static ha_error *find_file(struct ha_source_files *files, const char *const *folders,
+                           const char *path, const struct ha_source_file **found)
 {
     uint32_t index = ha_text_map_get(&files->index, ha_str_of(path));
     if (index == HA_NONE) {
         struct ha_source_file *file = ha_arena_new(&files->arena, struct ha_source_file, 1);
         const char *key = ha_arena_text(&files->arena, path);
         NEED(file && key && ha_vec_push(&files->files, file));
-        TRY(load(files, key, file));
+        TRY(load(files, folders, key, file));
         uint32_t *place = ha_text_map_place(&files->index, ha_str_of(key));
         NEED(place);
         index = *place = (uint32_t)files->files.count - 1;
@@ -125,14 +143,39 @@ static ha_error *find_file(struct ha_source_files *files, const char *path,
     return NULL;
 }
 
+ha_str ha_shown_line(ha_str text)
+{
+    text = ha_str_slice(text, 0, MAX_SHOWN_LINE_BYTES);
+    ha_str line = ha_str_cut(&text, '\n');
+    line.size -= ha_str_ends(line, "\r");
+    return line;
+}
+
+ha_error *ha_source_files_read(struct ha_source_files *files, const char *path, ha_str *text)
+{
+    const struct ha_source_file *file = NULL;
+    pthread_mutex_lock(&files->lock);
+    ha_error *error = find_file(files, NULL, path, &file);
+    pthread_mutex_unlock(&files->lock);
+    *text = file ? ha_blob_str(&file->blob) : (ha_str){0};
+    return error;
+}
+
 ha_error *ha_source_files_add_text(struct ha_source_files *files, struct ha_arena *arena,
                                    struct ha_warnings *warnings, struct ha_source *source)
+{
+    return ha_source_files_add_text_from(files, NULL, arena, warnings, source);
+}
+
+ha_error *ha_source_files_add_text_from(struct ha_source_files *files, const char *const *folders,
+                                        struct ha_arena *arena, struct ha_warnings *warnings,
+                                        struct ha_source *source)
 {
     if (files->options && files->options->no_source)
         return NULL;
     const struct ha_source_file *file = NULL;
     pthread_mutex_lock(&files->lock);
-    ha_error *error = find_file(files, source->file, &file);
+    ha_error *error = find_file(files, folders, source->file, &file);
     pthread_mutex_unlock(&files->lock);
     if (!file)
         return error;
@@ -144,9 +187,7 @@ ha_error *ha_source_files_add_text(struct ha_source_files *files, struct ha_aren
     if (source->line - 1 >= file->line_starts.count)
         return NULL;
     size_t start = file->line_starts.items[source->line - 1];
-    ha_str rest = ha_str_slice(ha_blob_str(&file->blob), start, start + MAX_SHOWN_LINE_BYTES);
-    ha_str line = ha_str_cut(&rest, '\n');
-    line.size -= ha_str_ends(line, "\r");
-    NEED(source->text = ha_arena_str(arena, line));
+    NEED(source->text =
+             ha_arena_str(arena, ha_shown_line(ha_str_from(ha_blob_str(&file->blob), start))));
     return NULL;
 }

@@ -26,3 +26,14 @@ void ha_source_files_deinit(struct ha_source_files *files);
 HA_CHECKED ha_error *ha_source_files_add_text(struct ha_source_files *files, struct ha_arena *arena,
                                               struct ha_warnings *warnings,
                                               struct ha_source *source);
+/* The same, where a relative name is looked for in each of `folders`, which ends with NULL. */
+HA_CHECKED ha_error *ha_source_files_add_text_from(struct ha_source_files *files,
+                                                   const char *const *folders,
+                                                   struct ha_arena *arena,
+                                                   struct ha_warnings *warnings,
+                                                   struct ha_source *source);
+/* All of a file, for as long as `files` lives; without data if it cannot be read. */
+HA_CHECKED ha_error *ha_source_files_read(struct ha_source_files *files, const char *path,
+                                          ha_str *text);
+/* The first line of the text, without its end and cut to a length that can be shown. */
+ha_str ha_shown_line(ha_str text);

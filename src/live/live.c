@@ -1,5 +1,6 @@
 #include "live/live.h"
 
+#include "image/jit.h"
 #include "input/search/jit_files.h"
 #include "live/copies/copies.h"
 #include "live/jit_files.h"
@@ -179,6 +180,7 @@ ha_error *ha_live_finish(struct ha_live *live, struct ha_loader *loader)
                 "some generated code is not shown, since its copies reached the limit of %d MiB",
                 HA_COPY_MEGABYTES);
     ha_vec_each (image, &live->images) {
+        TRY(ha_number_versions(*image));
         if ((*image)->symbols.count)
             TRY(ha_subject_add_image(loader->subject, HA_TAKE(*image)));
     }

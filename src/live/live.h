@@ -15,3 +15,5 @@ struct ha_observer ha_live_observer(struct ha_live *live);
 
 /* Reads what the runtimes wrote last, and gives the loader an image for each process with code. */
 HA_CHECKED ha_error *ha_live_finish(struct ha_live *live, struct ha_loader *loader);
+/* Gives the runtimes' helpers in the subject's binaries the names that JIT code calls them by. */
+HA_CHECKED ha_error *ha_live_name_helpers(const struct ha_live *live, ha_subject *subject);

@@ -42,6 +42,7 @@ void ha_program_close_files(struct ha_program *program)
 static void naming_deinit(struct ha_naming *naming)
 {
     ha_vec_free(&naming->callees);
+    ha_vec_free(&naming->helpers);
     ha_map_deinit(&naming->callee_of_call);
     ha_vec_free(&naming->addresses);
     ha_map_deinit(&naming->index_of_address);
@@ -96,7 +97,7 @@ ha_error *ha_program_need_image(struct ha_program *program, const char *path)
     if (program->image)
         return NULL;
     NEED(ha_vec_reserve(images, images->count + 1) &&
-         (program->image = ha_jit_image_create(path, program->pid)));
+         (program->image = ha_jit_image_create(path, program->pid, program->live->options)));
     program->image->arch = ha_arch_host();
     images->items[images->count++] = program->image;
     return NULL;

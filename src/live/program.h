@@ -35,6 +35,12 @@ struct ha_naming_task {
     bool has_callees; /* they have tasks too */
 };
 
+/* A function of a runtime's library that has no symbol there. */
+struct ha_helper {
+    const char *name, *path;
+    uint64_t file_offset;
+};
+
 /* How far the naming of a program's code has come. */
 struct ha_naming {
     bool is_on;               /* the program was seen to make code, and has not ended */
@@ -51,9 +57,11 @@ struct ha_naming {
     struct ha_map task_of_symbol;
     struct ha_text_map symbol_of_name; /* the latest, among... */
     size_t symbols_by_name;            /* ...this many */
-    bool remapped;                     /* since its mappings were last read */
-    bool sampled;                      /* since it was last looked at */
-    bool behind;                       /* functions are due that there was no time for */
+    size_t symbols_completed;          /* whose names their runtime has looked at */
+    HA_VEC(struct ha_helper) helpers;
+    bool remapped; /* since its mappings were last read */
+    bool sampled;  /* since it was last looked at */
+    bool behind;   /* functions are due that there was no time for */
 };
 
 /* Generated code that is copied from memory, because no dump holds it. */

@@ -124,8 +124,9 @@ static ha_error *load(struct recording_parts *parts, const struct ha_record_job 
     TRY(ha_binary_watch_finish(&parts->binaries, &parts->loader));
     struct ha_own_run own;
     TRY(describe_run(parts, job, &own));
-    return ha_error_prefix(ha_load_own_samples(&parts->loader, &parts->recording.data, &own), "%s",
-                           parts->name);
+    TRY(ha_error_prefix(ha_load_own_samples(&parts->loader, &parts->recording.data, &own), "%s",
+                        parts->name));
+    return ha_live_name_helpers(&parts->live, parts->loader.subject);
 }
 
 ha_error *ha_record_subject(const ha_options *options, struct ha_record_job *job,

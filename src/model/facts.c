@@ -156,7 +156,7 @@ static ha_error *log_source(const struct ha_view *view, uint64_t address, struct
 {
     const struct ha_fact_logger *logger = view->self;
     TRY(ha_view_source(logger->from, address, arena, warnings, source));
-    if (!source->line)
+    if (!ha_source_is_known(source))
         return NULL;
     return ha_facts_add_source(logger->facts, (struct ha_fact_source){address, *source});
 }

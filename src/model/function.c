@@ -8,7 +8,9 @@ static const char *title_of(const char *name, const struct ha_symbol *symbol,
 {
     const char *tier = symbol->tier, *variant = symbol->variant;
     if (tier && variant)
-        return ha_arena_printf(arena, "%s [%s %s]", name, tier, variant);
+        return ha_arena_printf(arena, "%s [%s] %s", name, tier, variant);
+    if (variant && variant[0] == '#')
+        return ha_arena_printf(arena, "%s %s", name, variant);
     return tier || variant ? ha_arena_printf(arena, "%s [%s]", name, tier ? tier : variant) : name;
 }
 

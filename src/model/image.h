@@ -5,6 +5,7 @@
 #include "model/code.h"
 #include "model/data.h"
 #include "model/facts.h"
+#include "model/lines.h"
 
 /* From `offset` to the next region, a function holds this instruction set, or data. */
 struct ha_region {
@@ -58,7 +59,8 @@ struct ha_symbol {
     const struct ha_code *listed; /* rows read from text; used unless `bytes` is set too and
                                      another syntax is asked for */
     const struct ha_metrics *metrics;
-    struct ha_facts *facts; /* asked before the image's view; see ha_image_facts() */
+    const struct ha_line_table *lines; /* of JIT code */
+    struct ha_facts *facts;            /* asked before the image's view; see ha_image_facts() */
 };
 
 /* The offset of an address in the symbol. It is not below the size for an address outside. */

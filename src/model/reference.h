@@ -25,6 +25,7 @@ enum ha_referent_kind {
     HA_REFERENT_METHOD = 8,   /* "method handle for NAME" */
     HA_REFERENT_FIELD = 9,    /* "field handle for NAME" */
     HA_REFERENT_TABLE = 10,   /* "jump table"; it has no name */
+    HA_REFERENT_NOTE = 11,    /* the name is all of the comment: "safepoint poll" */
     HA_REFERENT_KIND_COUNT
 };
 
@@ -61,6 +62,12 @@ struct ha_source {
     const char *inlined; /* the inlined function that the line belongs to, or NULL */
     const struct ha_source *caller; /* the call that it was inlined for, if that is known */
 };
+
+/* A runtime may tell what was inlined, without a line for it. */
+static inline bool ha_source_is_known(const struct ha_source *source)
+{
+    return source->line || source->inlined;
+}
 
 /* The line of the function itself, into which the others were inlined. */
 static inline const struct ha_source *ha_own_source(const struct ha_source *source)

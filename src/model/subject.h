@@ -22,7 +22,7 @@ struct ha_arc {
 
 struct ha_function {
     const char *name;  /* demangled, without the tier */
-    const char *title; /* as printed: the name, then its tier and variant in brackets */
+    const char *title; /* as printed: the name, then its tier and variant */
     const struct ha_image *image;
     const struct ha_symbol *symbol;
     uint32_t index; /* in the subject */

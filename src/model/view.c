@@ -49,7 +49,8 @@ ha_error *ha_view_source(const struct ha_view *view, uint64_t address, struct ha
                          struct ha_warnings *warnings, struct ha_source *source)
 {
     *source = (struct ha_source){0};
-    for (const struct ha_view *link = view; link && !source->line; link = link->next) {
+    for (const struct ha_view *link = view; link && !ha_source_is_known(source);
+         link = link->next) {
         struct ha_view asked = link_for(link, view);
         if (link->ops && link->ops->source)
             TRY(link->ops->source(&asked, address, arena, warnings, source));

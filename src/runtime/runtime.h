@@ -51,6 +51,14 @@ struct ha_code_history {
                  size_t size);
 };
 
+struct ha_named_address {
+    uint64_t address;
+    const char *name;
+};
+
+typedef HA_VEC(struct ha_named_address) ha_named_addresses;
+typedef HA_VEC(ha_str) ha_str_list;
+
 /* Only `name` and `files` are required. */
 struct ha_runtime {
     const char *name;
@@ -61,10 +69,12 @@ struct ha_runtime {
     /*
      * If there are any, the switches are set only for a command whose text has one of these words.
      */
-    const char *commands[8];
+    const char *commands[10];
     bool only_in_stacks;       /* its generated code does no work itself */
     const char *advice;        /* how to get names for a process that will be attached to */
     const char *manual_switch; /* the same in a few words, for users of perf */
+
+    const char *lines_advice; /* why its code may have no source lines, and the remedy */
 
     /* Its files */
     const char *assemblies[3];    /* endings of mapped files whose code only the runtime can name */
@@ -72,8 +82,11 @@ struct ha_runtime {
     bool dump_omits_stubs;
     /* Starts a name that holds the program's own text, with any line breaks that it has. */
     const char *pattern_prefix;
-    /* The path of the symbol's script, which means that line tables are shifted; or empty. */
-    ha_str (*script_of)(const struct ha_symbol *symbol);
+    /*
+     * The path of the symbol's script, which means that line tables are shifted and have columns;
+     * or empty. Sets the line and column of `start` to where the function starts in it.
+     */
+    ha_str (*script_of)(const struct ha_symbol *symbol, struct ha_line *start);
     /* Reads a file name of a jitdump's line table, where plain reading does not do. */
     ha_str (*read_file_name)(const struct ha_symbol *symbol, struct ha_cursor *table);
 
@@ -99,24 +112,36 @@ struct ha_runtime {
      */
     ha_error *(*mark_addresses)(const struct ha_symbol *symbol, struct ha_code *code);
 
+    /* Adds notes to rows that have a meaning by their form alone. Branches have their targets. */
+    void (*label_rows)(const struct ha_symbol *symbol, struct ha_code *code);
+
     /* Reading its process. The warnings outlive the reader, and so does what `memory` points at. */
     void *(*attach)(struct ha_memory memory,
                     struct ha_warnings *warnings); /* NULL without memory */
     void (*detach)(void *reader);
     /* Comes before each batch of questions about names: the process has run on since the last. */
     void (*refresh)(void *reader);
-    /* Tells of the start of a compiled function that is about to be asked about. */
-    ha_error *(*notice_code)(void *reader, uint64_t address);
+    /* Adds to the name of a function that was just compiled what its dump leaves out. */
+    ha_error *(*complete_name)(void *reader, struct ha_arena *arena, struct ha_symbol *symbol);
+    /* Comes before the questions about a function that is still in place. May set its lines. */
+    ha_error *(*read_function)(void *reader, struct ha_arena *arena, struct ha_symbol *symbol);
     /*
      * What `address` is to the runtime. If it is a cell or stub that leads to code that the runtime
      * has no name for, the referent stays empty and `code` is where it leads; else `code` is 0.
      */
     ha_error *(*name_address)(void *reader, uint64_t address, enum ha_use use,
                               struct ha_arena *arena, struct ha_referent *referent, uint64_t *code);
+    /* Comes after them, with its code in Intel syntax. Adds sites for what no address tells. */
+    ha_error *(*name_rows)(void *reader, const struct ha_code *code, struct ha_facts *facts);
+    /* Its functions in its own library that have no symbol there. May add none until later. */
+    ha_error *(*list_helpers)(void *reader, struct ha_arena *arena, ha_named_addresses *helpers);
+    /* The source maps, in base64, of scripts that were generated in memory for this function. */
+    ha_error *(*find_source_maps)(void *reader, const struct ha_symbol *symbol,
+                                  struct ha_arena *arena, ha_str_list *maps);
     /*
      * For code that no dump describes: sets the symbol's address and size to those of the piece
      * that holds `address`, if any. The first time, it also sets the name, as a perf map would have
-     * it.
+     * it, and the tier.
      */
     ha_error *(*find_code)(void *reader, uint64_t address, struct ha_arena *arena,
                            struct ha_symbol *symbol);

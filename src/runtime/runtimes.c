@@ -8,7 +8,7 @@
 /*
  * Each is defined as ha_runtime_NAME in the folder NAME. A name goes to the first that parses it.
  */
-#define RUNTIMES(X) X(dotnet) X(v8) X(java) X(mono) X(python)
+#define RUNTIMES(X) X(dotnet) X(v8) X(java) X(mono) X(python) X(julia) X(ruby)
 
 #define DECLARE(name) extern const struct ha_runtime ha_runtime_##name;
 #define LIST(name) &ha_runtime_##name,

@@ -3,8 +3,8 @@
 
 #include "base/output.h"
 
-#include <dirent.h>
 #include <errno.h>
+#include <ftw.h>
 #include <stdio.h>
 
 ha_error *ha_private_folder_create(char **path)
@@ -22,16 +22,16 @@ ha_error *ha_private_folder_create(char **path)
     return NULL;
 }
 
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    remove(path);
+    return 0;
+}
+
 void ha_private_folder_remove(char **path)
 {
-    if (!*path)
-        return;
-    DIR *folder = opendir(*path);
-    if (folder) {
-        for (struct dirent *entry; (entry = readdir(folder));)
-            unlinkat(dirfd(folder), entry->d_name, 0);
-        closedir(folder);
-    }
-    rmdir(*path);
+    enum { OPEN_FOLDERS = 8 };
+    if (*path)
+        nftw(*path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
     free(HA_TAKE(*path));
 }

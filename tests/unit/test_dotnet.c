@@ -376,7 +376,8 @@ static void a_runtime_with_other_structures_is_warned_of(void **state)
     set(fake, MODULE + 760, 0, 8);
     struct ha_dotnet *clr = open_fake(fake, &warnings);
     for (int i = 0; i < 100; i++)
-        assert_ok(ha_dotnet_notice_method(clr, BASE + COMPILED));
+        assert_ok(ha_dotnet_read_method(
+            clr, NULL, &(struct ha_symbol){"Post", .tier = "Tier1", .address = BASE + COMPILED}));
     ha_dotnet_detach(clr);
     assert_int_equal(warnings.list.count, 1);
 }

@@ -18,7 +18,7 @@ struct fixture {
 static int set_up(void **state)
 {
     struct fixture *fixture = *state = calloc(1, sizeof *fixture);
-    return !fixture || !(fixture->image = ha_jit_image_create("jit-7.dump", 0));
+    return !fixture || !(fixture->image = ha_jit_image_create("jit-7.dump", 0, NULL));
 }
 
 static int tear_down(void **state)

@@ -112,7 +112,7 @@ static ha_error *find_line(struct ha_capture_writer *writer, const struct ha_sou
                            uint32_t *id)
 {
     *id = HA_NONE;
-    if (!given || (writer->without_source && !given->line))
+    if (!given || (writer->without_source && !given->line && given->text))
         return NULL;
     struct ha_source source = *given;
     if (writer->without_source)
@@ -220,7 +220,8 @@ static ha_error *add_facts(struct ha_capture_writer *writer, uint32_t id,
         TRY(ADD(writer, SITES, &(struct ha_site_record){id, *fact}));
     ha_vec_each (fact, &kept->facts.sources) {
         struct ha_position_record position = {.function = id, .address = fact->address};
-        TRY(find_line(writer, fact->source.line ? &fact->source : NULL, &position.line));
+        TRY(find_line(writer, ha_source_is_known(&fact->source) ? &fact->source : NULL,
+                      &position.line));
         TRY(ADD(writer, POSITIONS, &position));
     }
     ha_vec_each (message, &kept->source_warnings.list)

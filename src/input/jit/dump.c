@@ -33,7 +33,7 @@ struct record {
     struct ha_cursor body;
 };
 
-typedef HA_VEC(struct ha_jit_line) line_list;
+typedef HA_VEC(struct ha_line) line_list;
 
 bool ha_jitdump_recognise(struct ha_cursor bytes)
 {
@@ -62,8 +62,7 @@ static ha_error *read_lines(struct ha_arena *arena, struct ha_cursor body,
     ha_skip(&body, 8);
     for (uint64_t count = ha_read_u64(&body); count; count--) {
         uint64_t offset = ha_read_u64(&body) - symbol->address;
-        uint32_t line = ha_read_u32(&body);
-        ha_skip(&body, 4);
+        uint32_t line = ha_read_u32(&body), column = ha_read_u32(&body);
         ha_str name = runtime && runtime->read_file_name ? runtime->read_file_name(symbol, &body)
                                                          : ha_read_text(&body);
         ha_str_skip(&name, "file://");
@@ -71,22 +70,19 @@ static ha_error *read_lines(struct ha_arena *arena, struct ha_cursor body,
         if (body.failed || offset > symbol->size + LINE_SHIFT ||
             !(is_repeated || ha_is_plain_line(name))) {
             NEED(!lines->count ||
-                 ha_vec_push(lines,
-                             (struct ha_jit_line){lines->items[lines->count - 1].offset + 1}));
+                 ha_vec_push(lines, (struct ha_line){lines->items[lines->count - 1].offset + 1}));
             break;
         }
         if (!is_repeated)
             NEED(file = ha_arena_str(arena, name));
-        NEED(ha_vec_push(lines, (struct ha_jit_line){offset, file, line}));
+        NEED(ha_vec_push(lines, (struct ha_line){offset, column, {file, line}}));
     }
     NEED(ha_vec_sort_by_address(lines));
     return NULL;
 }
 
-static bool is_shifted(const line_list *lines, const struct ha_symbol *symbol)
+static bool is_shifted(const line_list *lines, const struct ha_symbol *symbol, bool has_script)
 {
-    const struct ha_runtime *runtime = symbol->runtime;
-    bool has_script = runtime && runtime->script_of && runtime->script_of(symbol).size;
     uint64_t first = lines->items[0].offset;
     return first == LINE_SHIFT ||
            (first > LINE_SHIFT && (has_script || ha_vec_last(lines).offset > symbol->size));
@@ -105,12 +101,19 @@ static ha_error *attach_lines(struct dump *dump, struct ha_symbol *symbol)
     TRY(read_lines(&code->image->arena, record.body, symbol, &lines));
     if (!lines.count)
         return NULL;
-    uint64_t shift = is_shifted(&lines, symbol) ? LINE_SHIFT : 0;
+    struct ha_arena *arena = &code->image->arena;
+    struct ha_line_table *table = ha_arena_new(arena, struct ha_line_table, 1);
+    NEED(symbol->lines = table);
+    const struct ha_runtime *runtime = symbol->runtime;
+    ha_str script =
+        runtime && runtime->script_of ? runtime->script_of(symbol, &table->start) : (ha_str){0};
+    ha_str_skip(&script, "file://");
+    NEED(!script.size || (table->start.source.file = ha_arena_str(arena, script)));
+    uint64_t shift = is_shifted(&lines, symbol, script.size) ? LINE_SHIFT : 0;
     ha_vec_each (line, &lines)
         line->offset -= shift;
-    struct ha_jit_line_table table = {ha_arena_vec(&code->image->arena, &lines), lines.count};
-    NEED(table.lines && ha_vec_push(&code->line_tables, table));
-    symbol->section = (uint32_t)code->line_tables.count;
+    table->count = lines.count;
+    NEED(table->lines = ha_arena_vec(arena, &lines));
     return NULL;
 }
 

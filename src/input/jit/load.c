@@ -4,8 +4,7 @@
 
 static ha_error *add_jit_image(struct ha_loader *loader, const char *path, struct ha_image **image)
 {
-    NEED(*image = ha_jit_image_create(path, ha_jit_file_of(ha_str_of(path)).pid));
-    ha_jit_image_use_options(*image, loader->options);
+    NEED(*image = ha_jit_image_create(path, ha_jit_file_of(ha_str_of(path)).pid, loader->options));
     return ha_subject_add_image(loader->subject, *image);
 }
 
@@ -37,6 +36,7 @@ ha_error *ha_load_jitdump(struct ha_loader *loader, struct ha_blob *blob)
     struct ha_image *image = NULL;
     TRY(add_jit_image(loader, blob->name, &image));
     TRY(ha_jitdump_read(image, ha_blob_cursor(blob), &progress, &warnings));
+    TRY(ha_number_versions(image));
     if (!progress.offset)
         return ha_fail("the jitdump is cut off inside its header");
     if (progress.cut_off)
@@ -66,5 +66,5 @@ ha_error *ha_load_perf_map(struct ha_loader *loader, struct ha_blob *blob)
         TRY(ha_perf_map_read(image, ha_buffer_str(&last), &(struct ha_jit_progress){0}, &warnings));
     }
     pass_on(loader, blob->name, &warnings);
-    return NULL;
+    return ha_number_versions(image);
 }

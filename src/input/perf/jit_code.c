@@ -197,12 +197,12 @@ static ha_error *attach_found(struct finder *finder, const struct process *proce
         TRY(find_file(finder, process, map_name.text, &map));
     const char *path = dump.name ? dump.name : map.name ? map.name : dump_name.text;
     HA_AUTO_IMAGE struct ha_image *image = NULL;
-    NEED(image = ha_jit_image_create(path, process->pid));
+    NEED(image = ha_jit_image_create(path, process->pid, finder->search->options));
     image->arch = finder->profile->arch;
-    ha_jit_image_use_options(image, finder->search->options);
     if (wants_dump)
         TRY(read_dump(finder, process, &dump, image));
     TRY(read_file(finder, image, &map, false));
+    TRY(ha_number_versions(image));
     if (!image->symbols.count)
         return NULL;
     uint32_t *index = ha_map_place(finder->image_of_own_pid, process->own_pid, folder);

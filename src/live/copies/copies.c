@@ -40,31 +40,11 @@ ha_error *ha_copies_update(struct ha_program *program)
         const struct ha_sighting *sighting = &snapshots->sightings.items[copies->sightings_asked++];
         TRY(ha_find_sampled_code(program, sighting->address, sighting->first, now));
     }
+    if (copies->found.functions.count == known)
+        return NULL;
+    TRY(ha_image_index(program->image));
     /* New code may point into new mappings, and the kernel announces only those of code. */
-    return copies->found.functions.count > known && !program->has_ended
-               ? ha_process_refresh(&program->process)
-               : NULL;
-}
-
-static bool is_vacant(const struct ha_image *image, const struct ha_symbol *symbol)
-{
-    const struct ha_extent *extents = image->extents.items;
-    size_t after =
-        HA_FIRST_WHERE(i, image->extents.count, extents[i].start >= symbol->address + symbol->size);
-    return !after || extents[after - 1].reach <= symbol->address;
-}
-
-/* Those whose place the perf map, if there is one, leaves empty. */
-static ha_error *add_found_symbols(struct ha_image *image, const struct ha_copies *copies)
-{
-    ha_vec_each (found, &copies->found.functions) {
-        struct ha_symbol symbol = found->symbol;
-        if (!is_vacant(image, &symbol))
-            continue;
-        TRY(ha_name_jit_symbol(&image->arena, ha_str_of(found->symbol.name), &symbol));
-        NEED(ha_vec_push(&image->symbols, symbol));
-    }
-    return copies->found.functions.count ? ha_image_index(image) : NULL;
+    return program->has_ended ? NULL : ha_process_refresh(&program->process);
 }
 
 struct history {
@@ -126,7 +106,6 @@ ha_error *ha_copies_finish(struct ha_program *program)
                                   program->live->decoder, copies->has_dump};
     ha_vec_sort(&snapshots->sightings, compare_sightings);
     NEED(match.explained = calloc(snapshots->sightings.count, sizeof *match.explained));
-    TRY(add_found_symbols(match.image, copies));
     TRY(ha_fill_symbols(&match));
     for (size_t i = 0; copies->has_dump && i < snapshots->sightings.count; i++)
         match.explained[i] =

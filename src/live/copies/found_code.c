@@ -1,6 +1,7 @@
 #include "live/copies/found_code.h"
 
 #include "live/program.h"
+#include "runtime/runtimes.h"
 
 void ha_found_code_deinit(struct ha_found_code *found)
 {
@@ -8,10 +9,14 @@ void ha_found_code_deinit(struct ha_found_code *found)
     ha_map_deinit(&found->function_of_start);
 }
 
-static ha_error *add_function(struct ha_found_code *found, struct ha_symbol symbol)
+static ha_error *add_function(struct ha_program *program, struct ha_symbol symbol)
 {
+    struct ha_found_code *found = &program->copies.found;
+    TRY(ha_program_need_image(program, "anonymous"));
+    TRY(ha_name_jit_symbol(&program->image->arena, ha_str_of(symbol.name), &symbol));
     uint32_t *index = ha_map_place(&found->function_of_start, symbol.address, 0);
-    NEED(index && ha_vec_push(&found->functions, (struct ha_found_function){symbol}));
+    NEED(index && ha_vec_push(&program->image->symbols, symbol) &&
+         ha_vec_push(&found->functions, (struct ha_found_function){symbol.address, symbol.size}));
     *index = (uint32_t)found->functions.count - 1;
     return NULL;
 }
@@ -32,7 +37,7 @@ static ha_error *find_function(struct ha_program *program, uint64_t address, uin
                                            &symbol));
     }
     if (symbol.name)
-        TRY(add_function(found, symbol));
+        TRY(add_function(program, symbol));
     *index = symbol.size ? ha_map_get(&found->function_of_start, symbol.address, 0) : HA_NONE;
     return NULL;
 }
@@ -56,17 +61,16 @@ static ha_error *search_calls(struct ha_program *program, struct ha_found_functi
                               uint64_t time)
 {
     HA_AUTO_ARENA struct ha_arena arena = {0};
-    const struct ha_symbol *symbol = &function->symbol;
-    uint8_t *bytes = ha_arena_new(&arena, uint8_t, symbol->size);
+    uint8_t *bytes = ha_arena_new(&arena, uint8_t, function->size);
     NEED(bytes);
-    if (!ha_process_read(&program->process, symbol->address, bytes, symbol->size))
+    if (!ha_process_read(&program->process, function->address, bytes, function->size))
         return NULL;
-    uint64_t hash = ha_hash_str((ha_str){(const char *)bytes, symbol->size});
+    uint64_t hash = ha_hash_str((ha_str){(const char *)bytes, function->size});
     if (hash == function->searched_hash)
         return NULL;
     function->searched_hash = hash;
-    struct ha_decode_request request = {symbol->arch, .bytes = bytes, symbol->size,
-                                        symbol->address};
+    struct ha_decode_request request = {ha_arch_host(), .bytes = bytes, function->size,
+                                        function->address};
     return find_callees(program, &request, time, &arena);
 }
 

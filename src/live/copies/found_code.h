@@ -5,9 +5,9 @@
 #include "model/image.h"
 
 struct ha_found_function {
-    struct ha_symbol symbol; /* its name is as a perf map would have it */
-    uint64_t searched_at;    /* when its calls were last looked at... */
-    uint64_t searched_hash;  /* ...and of which bytes */
+    uint64_t address, size;
+    uint64_t searched_at;   /* when its calls were last looked at... */
+    uint64_t searched_hash; /* ...and of which bytes */
 };
 
 struct ha_found_code {

@@ -1,6 +1,7 @@
 /* Chooses which sampled JIT functions to analyse while their process lives, and keeps the facts. */
 #include "analysis/lister.h"
 #include "base/limits.h"
+#include "image/jit.h"
 #include "live/naming/naming.h"
 #include "runtime/stubs.h"
 #include "sampler/clock.h"
@@ -140,16 +141,38 @@ static bool has_gaps(const struct ha_facts *facts)
 static ha_error *gather_facts(struct ha_live_viewer *viewer, const struct ha_symbol *symbol,
                               struct ha_facts *facts, struct ha_arena *arena)
 {
-    const struct ha_live *live = viewer->program->live;
+    const struct ha_program *program = viewer->program;
     struct ha_view process = ha_live_view(viewer, symbol);
     struct ha_view known = ha_facts_view(facts, symbol, &process);
     struct ha_fact_logger logger = {facts, &known};
     struct ha_view view = ha_logging_view(&logger);
-    struct ha_listing_request request = {viewer->program->image, symbol, &view, live->options};
+    struct ha_listing_request request = {program->image, symbol, &view,
+                                         &(const ha_options){.syntax = HA_SYNTAX_INTEL}};
     struct ha_code code = {0};
     /* Code that cannot be decoded is reported when it is shown. */
-    TRY(ha_warn_instead(NULL, ha_list_symbol(live->decoder, &request, arena, NULL, &code)));
+    TRY(ha_warn_instead(NULL,
+                        ha_list_symbol(program->live->decoder, &request, arena, NULL, &code)));
     NEED(!facts->failed);
+    ha_vec_each (hosted, &program->runtimes) {
+        if (viewer->current && hosted->runtime->name_rows)
+            TRY(hosted->runtime->name_rows(hosted->reader, &code, facts));
+    }
+    return NULL;
+}
+
+static ha_error *read_function(struct ha_program *program, struct ha_symbol *symbol)
+{
+    struct ha_image *image = program->image;
+    struct ha_jit_code *code = image->view.self;
+    HA_AUTO_FREE ha_str_list maps = {0};
+    ha_vec_each (hosted, &program->runtimes) {
+        const struct ha_runtime *runtime = hosted->runtime;
+        if (runtime->read_function)
+            TRY(runtime->read_function(hosted->reader, &image->arena, symbol));
+        if (runtime->find_source_maps)
+            TRY(runtime->find_source_maps(hosted->reader, symbol, &image->arena, &maps));
+    }
+    NEED(ha_vec_append(&code->scripts.maps_in_memory, &maps));
     return NULL;
 }
 
@@ -174,10 +197,8 @@ static ha_error *name_function(struct ha_program *program, struct ha_naming_task
         return NULL;
     if (!symbol->bytes)
         listed.bytes = now;
-    ha_vec_each (hosted, &program->runtimes) {
-        if (viewer.current && hosted->runtime->notice_code)
-            TRY(hosted->runtime->notice_code(hosted->reader, symbol->address));
-    }
+    if (viewer.current)
+        TRY(read_function(program, symbol));
     NEED(listed.facts = ha_image_facts(image, symbol));
     TRY(gather_facts(&viewer, &listed, listed.facts, arena));
     /* A small number may yet turn out to be the address of something in a file. */
@@ -209,6 +230,23 @@ static ha_error *refresh(struct ha_program *program)
     return NULL;
 }
 
+static ha_error *complete_names(struct ha_program *program, bool *is_fresh)
+{
+    struct ha_image *image = program->image;
+    size_t first = program->naming.symbols_completed;
+    program->naming.symbols_completed = image->symbols.count;
+    ha_vec_each (hosted, &program->runtimes) {
+        for (size_t i = first; hosted->runtime->complete_name && i < image->symbols.count; i++) {
+            if (!*is_fresh)
+                TRY(refresh(program));
+            *is_fresh = true;
+            TRY(hosted->runtime->complete_name(hosted->reader, &image->arena,
+                                               &image->symbols.items[i]));
+        }
+    }
+    return NULL;
+}
+
 ha_error *ha_name_functions(struct ha_program *program, uint64_t deadline)
 {
     const struct ha_image *image = program->image;
@@ -217,6 +255,8 @@ ha_error *ha_name_functions(struct ha_program *program, uint64_t deadline)
         return NULL;
     HA_AUTO_FREE HA_VEC(struct ha_naming_task *) due = {0};
     HA_AUTO_ARENA struct ha_arena arena = {0};
+    bool is_fresh = false;
+    TRY(complete_names(program, &is_fresh));
     TRY(add_first_compiled(naming, image));
     TRY(credit_fresh_samples(naming, image));
     TRY(add_callees_of_hot_functions(naming, image));
@@ -229,13 +269,13 @@ ha_error *ha_name_functions(struct ha_program *program, uint64_t deadline)
         struct ha_naming_task *task = due.items[done];
         if ((task->due || task->samples < HOT_SAMPLES) && ha_naming_clock() >= deadline)
             break;
-        if (!done)
+        if (!done && !is_fresh)
             TRY(refresh(program));
         TRY(name_function(program, task, &arena));
         ha_arena_reset(&arena);
     }
     naming->behind = done < due.count;
-    return NULL;
+    return done ? ha_find_helper_names(program) : NULL;
 }
 
 void ha_naming_renew(struct ha_naming *naming)

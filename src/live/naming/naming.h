@@ -33,3 +33,8 @@ HA_CHECKED ha_error *ha_live_name_in_file(struct ha_program *program,
                                           const struct ha_mapping *mapping, uint64_t address,
                                           enum ha_use use, struct ha_arena *arena,
                                           struct ha_referent *referent);
+
+/* helpers.c */
+
+/* Asks the runtimes for the names of their helpers, until they have told. */
+HA_CHECKED ha_error *ha_find_helper_names(struct ha_program *program);

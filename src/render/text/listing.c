@@ -239,7 +239,8 @@ static void put_source_of(struct listing *listing, uint32_t row, const struct ha
 static void put_source(struct listing *listing, uint32_t row)
 {
     const struct ha_source *source = listing->code->rows[row].source, *own = ha_own_source(source);
-    if (own != source && !(listing->source && ha_source_same(own, ha_own_source(listing->source))))
+    if (own != source && own->line &&
+        !(listing->source && ha_source_same(own, ha_own_source(listing->source))))
         put_source_of(listing, row, own);
     put_source_of(listing, row, source);
     listing->source = source;

@@ -3,6 +3,7 @@
 #include "model/scores.h"
 #include "report/groups.h"
 #include "report/words/causes.h"
+#include "report/words/names.h"
 #include "report/words/units.h"
 
 #include <math.h>
@@ -160,6 +161,23 @@ void ha_put_loop_summary(struct ha_buffer *out, const struct ha_report *report,
     ha_put_loop_counts(out, loop);
 }
 
+/* "getNode ← get", up to but without the function that they are all in. */
+static void put_inlined(struct ha_buffer *out, const struct ha_source *source)
+{
+    enum { MOST_CALLERS = 3 };
+    ha_put(out, source->inlined);
+    unsigned left = ha_source_depth(source) - 1;
+    for (unsigned shown = 0; (source = source->caller) && source->inlined; shown++) {
+        /* The outermost is the one that the function's own line calls. */
+        if (--left > 1 && shown + 1 >= MOST_CALLERS) {
+            ha_put(out, shown + 1 == MOST_CALLERS ? " ← …" : "");
+            continue;
+        }
+        ha_put(out, " ← ");
+        ha_put_collapsed(out, source->inlined, HA_MOST_COLLAPSED);
+    }
+}
+
 void ha_put_source_summary(struct ha_buffer *out, const struct ha_report *report,
                            const struct ha_function *function, const struct ha_code *code,
                            uint32_t row, bool is_own)
@@ -177,8 +195,11 @@ void ha_put_source_summary(struct ha_buffer *out, const struct ha_report *report
     if (!source->inlined && !cost.samples)
         return;
     ha_put(out, out->size > start ? " (" : "(");
-    if (source->inlined)
-        ha_putf(out, "inlined %s%s", source->inlined, cost.samples ? ", " : "");
+    if (source->inlined) {
+        ha_put(out, "inlined ");
+        put_inlined(out, source);
+        ha_put(out, cost.samples ? ", " : "");
+    }
     if (cost.samples) {
         ha_put_percent(out, &report->subject->events.items[report->event],
                        ha_percent(report, function, report->event, cost, report->options->basis));

@@ -8,6 +8,7 @@
 #include "base/vec.h"
 #include "runtime/dotnet/dotnet.h"
 #include "runtime/dotnet/layout.h"
+#include "runtime/dotnet/pdb.h"
 #include "runtime/dotnet/spelling.h"
 
 enum { HA_CLR_OPEN_MODULES = 32 };
@@ -20,6 +21,7 @@ struct ha_clr_static {
 
 struct ha_clr_statics {
     HA_VEC(struct ha_clr_static) known; /* in order of address */
+    HA_VEC(uint64_t) per_thread;        /* classes that have thread statics */
     HA_VEC(uint64_t) waiting;           /* classes whose statics are not all allocated yet */
     struct ha_map seen;                 /* classes; and tables of instances, by their count */
     bool fresh;
@@ -49,6 +51,8 @@ struct ha_dotnet {
     } open[HA_CLR_OPEN_MODULES];
     struct ha_clr_statics statics;
     struct ha_clr_helpers helpers;
+    HA_VEC(struct ha_pdb *) pdbs;
+    struct ha_map pdb_of_base;
 };
 
 static inline uint64_t ha_clr_word(const struct ha_dotnet *clr, uint64_t structure,
@@ -99,6 +103,9 @@ bool ha_clr_has_components(const struct ha_clr_type *type);
 bool ha_clr_is_generic(const struct ha_clr_type *type);
 bool ha_clr_is_interface(const struct ha_clr_type *type);
 bool ha_clr_put_type(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t table);
+/* "<Int32,String>", from an array of handles. */
+bool ha_clr_put_arguments(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t handles,
+                          uint64_t count);
 /* .NET 8: where the optional parts of a method table start. */
 uint64_t ha_clr8_optional_parts(const struct ha_dotnet *clr, uint64_t table);
 
@@ -107,6 +114,7 @@ uint64_t ha_clr8_optional_parts(const struct ha_dotnet *clr, uint64_t table);
 struct ha_clr_field {
     uint32_t row, offset;
     uint8_t element;
+    bool is_per_thread;
     bool is_plain_static; /* one for all threads, and not in the file */
 };
 
@@ -120,20 +128,39 @@ bool ha_clr_field_at(struct ha_dotnet *clr, const struct ha_clr_type *type, uint
 bool ha_clr_put_field(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t table,
                       uint64_t address);
 bool ha_clr_put_field_handle(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t address);
+/* Where a method is defined. */
+bool ha_clr_method_at(struct ha_dotnet *clr, uint64_t method, struct ha_clr_type *type,
+                      uint32_t *row);
+/* How many type arguments it has of its own. */
+uint32_t ha_clr_method_arguments(const struct ha_dotnet *clr, uint64_t method);
 bool ha_clr_put_method(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t method);
+/* The same without those arguments, as the runtime's dump has it. */
+bool ha_clr_put_plain_method(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t method);
 /* The MethodDesc that the header before compiled code points to, unchecked. */
 uint64_t ha_clr_method_of_code(const struct ha_dotnet *clr, uint64_t code);
 bool ha_clr_put_method_in_slot(struct ha_dotnet *clr, struct ha_buffer *out,
                                const struct ha_clr_type *type, uint32_t slot);
 
-/* statics.c: sets the referent's kind and offset, and writes its name, if a static is there. */
+/* statics.c */
+
+/* Looks for new classes with statics, once after each refresh. */
+HA_CHECKED ha_error *ha_clr_list_statics(struct ha_dotnet *clr);
+/* Sets the referent's kind and offset, and writes its name, if a static is there. */
 HA_CHECKED ha_error *ha_clr_name_static(struct ha_dotnet *clr, struct ha_buffer *out,
                                         uint64_t address, struct ha_referent *referent);
 
 /* helpers.c */
 bool ha_clr_put_helper(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t code);
 
-/* interfaces.c: the method that a dispatch token stands for. */
+/* lines.c */
+HA_CHECKED ha_error *ha_clr_read_lines(struct ha_dotnet *clr, uint64_t method,
+                                       struct ha_arena *arena, struct ha_symbol *symbol);
+
+/* interfaces.c */
+
+/* The class that has this number in one of the domain's pairs of maps; else 0. */
+uint64_t ha_clr_numbered_type(const struct ha_dotnet *clr, uint64_t map, uint64_t number);
+/* The method that a dispatch token stands for. */
 bool ha_clr_put_interface_method(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t token);
 
 /* calls.c: these write a name, or else leave in `code` where the stubs lead. */

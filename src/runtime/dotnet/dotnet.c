@@ -19,7 +19,12 @@ void ha_dotnet_detach(void *reader)
     struct ha_dotnet *clr = reader;
     ha_vec_free(&clr->statics.known);
     ha_vec_free(&clr->statics.waiting);
+    ha_vec_free(&clr->statics.per_thread);
     ha_map_deinit(&clr->statics.seen);
+    ha_vec_each (pdb, &clr->pdbs)
+        ha_pdb_destroy(*pdb);
+    ha_vec_free(&clr->pdbs);
+    ha_map_deinit(&clr->pdb_of_base);
     free(clr);
 }
 
@@ -29,7 +34,7 @@ static void warn_of_unknown_runtime(const struct ha_dotnet *clr)
     ha_warn(
         clr->warnings,
         "the structures of this .NET%s%s runtime are not known, so its classes, fields, literals "
-        "and some calls have no names; those of .NET 8 and 10 in " HA_CLR_RUNTIME_FILE " are",
+        "and some calls have no names; those of .NET 8 to 11 are",
         version[0] ? " " : "", version);
 }
 
@@ -59,18 +64,52 @@ void ha_dotnet_refresh(void *reader)
     ha_clr_find_domain(clr);
 }
 
-ha_error *ha_dotnet_notice_method(void *reader, uint64_t code)
+/* The method whose header stands before the symbol's code, if that has the symbol's name; else 0.
+ */
+static ha_error *find_method(struct ha_dotnet *clr, const struct ha_symbol *symbol,
+                             uint64_t *method)
+{
+    HA_AUTO_FREE struct ha_buffer plain = {0}, whole = {0};
+    *method = ha_clr_method_of_code(clr, symbol->address);
+    bool is_valid = ha_clr_put_plain_method(clr, &plain, *method);
+    clr->confirmed |= is_valid;
+    if (*method && !clr->confirmed && ++clr->doubts == MAX_DOUBTS)
+        warn_of_unknown_runtime(clr);
+    /* The dump spells some classes in another way, so only the method's own name counts. */
+    ha_str name = ha_buffer_str(&plain);
+    name = ha_str_slice(name, ha_str_find(name, "::"), ha_str_find_last(name, "("));
+    ha_put_str(&whole, ha_str_slice(name, 0, ha_str_find(name, "(")));
+    if (!is_valid || !strstr(symbol->name, ha_buffer_text(&whole)))
+        *method = 0;
+    NEED(!plain.failed && !whole.failed);
+    return NULL;
+}
+
+static bool is_compiled(const struct ha_dotnet *clr, const struct ha_symbol *symbol)
+{
+    return clr->layout.generation && symbol->tier && !symbol->precompiled;
+}
+
+ha_error *ha_dotnet_complete_name(void *reader, struct ha_arena *arena, struct ha_symbol *symbol)
 {
     struct ha_dotnet *clr = reader;
-    uint64_t method = clr->layout.generation ? ha_clr_method_of_code(clr, code) : 0;
-    if (clr->confirmed || !method)
-        return NULL;
     HA_AUTO_FREE struct ha_buffer name = {0};
-    clr->confirmed = ha_clr_put_method(clr, &name, method);
-    NEED(!name.failed);
-    if (!clr->confirmed && ++clr->doubts == MAX_DOUBTS)
-        warn_of_unknown_runtime(clr);
+    uint64_t method = 0;
+    if (is_compiled(clr, symbol) &&
+        ha_clr_method_arguments(clr, ha_clr_method_of_code(clr, symbol->address)))
+        TRY(find_method(clr, symbol, &method));
+    if (method && ha_clr_put_method(clr, &name, method))
+        NEED(!name.failed && (symbol->name = ha_arena_str(arena, ha_buffer_str(&name))));
     return NULL;
+}
+
+ha_error *ha_dotnet_read_method(void *reader, struct ha_arena *arena, struct ha_symbol *symbol)
+{
+    struct ha_dotnet *clr = reader;
+    uint64_t method = 0;
+    if (is_compiled(clr, symbol) && !symbol->lines)
+        TRY(find_method(clr, symbol, &method));
+    return method ? ha_clr_read_lines(clr, method, arena, symbol) : NULL;
 }
 
 /* Code holds the address of an object only if that never moves, as literals and types do not. */
@@ -119,9 +158,14 @@ static enum ha_referent_kind put_handle(struct ha_dotnet *clr, struct ha_buffer 
     return HA_REFERENT_NONE;
 }
 
-static bool is_assembly(const struct ha_mapping *mapping)
+static bool is_assembly(const struct ha_dotnet *clr, const struct ha_mapping *mapping)
 {
     ha_str path = ha_str_of(mapping->path);
+    struct ha_mapping program;
+    if (clr->layout.is_single_file && !ha_clr_library_holds(clr->layout.runtime, mapping->start) &&
+        ha_memory_mapping(&clr->memory, clr->layout.runtime.start, &program) &&
+        ha_str_is(path, program.path))
+        return true;
     return ha_str_ends(path, ".dll") || ha_str_ends(path, ".exe");
 }
 
@@ -142,7 +186,7 @@ static enum ha_referent_kind put_cell(struct ha_dotnet *clr, struct ha_buffer *o
     struct ha_mapping target;
     if (ha_clr_put_cell(clr, out, cell, code))
         return HA_REFERENT_CODE;
-    bool is_empty = is_assembly(mapping) && ha_memory_mapping(&clr->memory, *code, &target) &&
+    bool is_empty = is_assembly(clr, mapping) && ha_memory_mapping(&clr->memory, *code, &target) &&
                     strcmp(target.path, mapping->path) == 0;
     return is_empty ? HA_REFERENT_UNNAMED : HA_REFERENT_NONE;
 }
@@ -154,7 +198,7 @@ static ha_error *name_address(struct ha_dotnet *clr, struct ha_buffer *out, uint
     if (!ha_memory_mapping(&clr->memory, address, &mapping))
         return NULL;
     bool is_data = mapping.writable && clr->layout.generation && use != HA_USE_BRANCH;
-    if (is_data && is_assembly(&mapping))
+    if (is_data && is_assembly(clr, &mapping))
         referent->kind = ha_clr_put_import(clr, out, address);
     if (!referent->kind && use == HA_USE_CELL)
         referent->kind = put_cell(clr, out, address, &mapping, code);

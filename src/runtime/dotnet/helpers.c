@@ -77,7 +77,9 @@ static bool points_to_tables(void *clr, uint64_t address, uint64_t pointer)
 /* The compiler is loaded some time after the runtime. */
 static void find_tables(struct ha_dotnet *clr)
 {
-    struct ha_clr_library compiler = ha_clr_find_library(&clr->memory, HA_CLR_COMPILER_FILE);
+    struct ha_clr_library compiler = clr->layout.is_single_file
+                                         ? clr->layout.runtime
+                                         : ha_clr_find_library(&clr->memory, HA_CLR_COMPILER_FILE);
     find_names(clr, compiler);
     clr->helpers.sought =
         clr->helpers.count || (compiler.end && ++clr->helpers.attempts == MAX_ATTEMPTS);
@@ -107,8 +109,26 @@ bool ha_clr_put_helper(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t co
     for (uint64_t i = 0; i < clr->helpers.count; i++) {
         char name[MAX_NAME];
         /* Only 32-bit code asks for the helpers that align. */
-        if (helper_code(clr, i) == code && read_name(clr, i, name) && !strstr(name, "_ALIGN8"))
+        if (helper_code(clr, i) == code && read_name(clr, i, name) && !strstr(name, "_ALIGN8") &&
+            !ha_str_ends(ha_str_of(name), "_NOJITOPT"))
             ha_putf(out, "%s%s", sharing++ ? " or " : "", name);
     }
     return sharing && sharing <= MAX_SHARING;
+}
+
+ha_error *ha_dotnet_list_helpers(void *reader, struct ha_arena *arena, ha_named_addresses *helpers)
+{
+    struct ha_dotnet *clr = reader;
+    HA_AUTO_FREE struct ha_buffer name = {0};
+    if (clr->confirmed && !clr->helpers.sought)
+        find_tables(clr);
+    for (uint64_t i = 0; i < clr->helpers.count; i++) {
+        struct ha_named_address helper = {helper_code(clr, i)};
+        name.size = 0;
+        if (ha_clr_library_holds(clr->layout.runtime, helper.address) &&
+            ha_clr_put_helper(clr, &name, helper.address))
+            NEED(!name.failed && (helper.name = ha_arena_str(arena, ha_buffer_str(&name))) &&
+                 ha_vec_push(helpers, helper));
+    }
+    return NULL;
 }

@@ -99,7 +99,7 @@ static bool put_method(struct ha_buffer *out, const struct ha_metadata *metadata
     enum ha_cli_table table = flags & BY_REFERENCE ? HA_CLI_MEMBER_REF : HA_CLI_METHOD_DEF;
     uint32_t row = ha_cli_read_number(signature);
     return (flags & HAS_OWNER || put_owner(out, metadata, table, row)) &&
-           ha_cli_put_member(out, metadata, table, row);
+           ha_cli_put_member(out, metadata, table, row, "");
 }
 
 static bool put_literal(struct ha_buffer *out, const struct ha_metadata *metadata, uint32_t index)

@@ -27,12 +27,17 @@ static uint64_t look_up(const struct ha_memory *memory, uint64_t map, uint64_t k
     return 0;
 }
 
+uint64_t ha_clr_numbered_type(const struct ha_dotnet *clr, uint64_t map, uint64_t number)
+{
+    uint64_t table = look_up(&clr->memory, map, number) << 1;
+    return table && look_up(&clr->memory, map + MAP_BYTES, table) == number ? table : 0;
+}
+
 static bool find_interface(const struct ha_dotnet *clr, uint64_t map, uint64_t number,
                            struct ha_clr_type *type)
 {
-    uint64_t table = look_up(&clr->memory, map, number) << 1;
-    return ha_clr_type_at(clr, table, type) && ha_clr_is_interface(type) &&
-           look_up(&clr->memory, map + MAP_BYTES, table) == number;
+    return ha_clr_type_at(clr, ha_clr_numbered_type(clr, map, number), type) &&
+           ha_clr_is_interface(type);
 }
 
 bool ha_clr_put_interface_method(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t token)

@@ -2,23 +2,27 @@
 
 #include <cjson/cJSON.h>
 
-/* Each offset's name in a contract descriptor, where "!" is a size, and its value on .NET 8. */
+/*
+ * Each offset's name in a contract descriptor, where "!" is a size; its value on .NET 8, which has
+ * no descriptor; and its value on .NET 9, if that one's leaves it out.
+ */
 static const struct {
     const char *type, *field;
-    uint32_t on_8;
+    uint32_t on_8, on_9;
+    const char *later_field; /* its name from .NET 11 on */
 } offsets[HA_CLR_OFFSET_COUNT] = {
     [HA_TABLE_FLAGS] = {"MethodTable", "MTFlags", 0},
     [HA_TABLE_BASE_SIZE] = {"MethodTable", "BaseSize", 4},
     [HA_TABLE_FLAGS2] = {"MethodTable", "MTFlags2", 8},
     [HA_TABLE_VIRTUALS] = {"MethodTable", "NumVirtuals", 12},
     [HA_TABLE_MODULE] = {"MethodTable", "Module", 24},
-    [HA_TABLE_AUXILIARY] = {"MethodTable", "AuxiliaryData", 32},
+    [HA_TABLE_AUXILIARY] = {"MethodTable", "AuxiliaryData", 32, 32},
     [HA_TABLE_CLASS] = {"MethodTable", "EEClassOrCanonMT", 40},
     [HA_TABLE_INSTANCE] = {"MethodTable", "PerInstInfo", 48},
-    [HA_TABLE_SIZE] = {"MethodTable", "!", 64},
+    [HA_TABLE_SIZE] = {"MethodTable", "!", 64, 64},
     [HA_CLASS_TABLE] = {"EEClass", "MethodTable", 16},
-    [HA_CLASS_FIELDS] = {"EEClass", "FieldDescList", 24},
-    [HA_CLASS_CHUNKS] = {"EEClass", "MethodDescChunk", 32},
+    [HA_CLASS_FIELDS] = {"EEClass", "FieldDescList", 24, 24},
+    [HA_CLASS_CHUNKS] = {"EEClass", "MethodDescChunk", 32, 32},
     [HA_METHOD_TOKEN] = {"MethodDesc", "Flags3AndTokenRemainder", 0},
     [HA_METHOD_CHUNK_INDEX] = {"MethodDesc", "ChunkIndex", 2},
     [HA_METHOD_SLOT] = {"MethodDesc", "Slot", 4},
@@ -28,26 +32,27 @@ static const struct {
     [HA_CHUNK_LENGTH] = {"MethodDescChunk", "Size", 16},
     [HA_CHUNK_TOKENS] = {"MethodDescChunk", "FlagsAndTokenRange", 18},
     [HA_CHUNK_SIZE] = {"MethodDescChunk", "!", 24},
-    [HA_CODE_HEADER_METHOD] = {"RealCodeHeader", "MethodDesc", 24},
-    [HA_MODULE_FILE] = {"Module", "PEAssembly", 272},
+    [HA_CODE_HEADER_METHOD] = {"RealCodeHeader", "MethodDesc", 24, 24},
+    [HA_GENERIC_METHOD_ARGUMENTS] = {"InstantiatedMethodDesc", "PerInstInfo", 16},
+    [HA_GENERIC_METHOD_FLAGS] = {"InstantiatedMethodDesc", "Flags2", 24},
+    [HA_GENERIC_METHOD_COUNT] = {"InstantiatedMethodDesc", "NumGenericArgs", 26},
+    [HA_MODULE_BASE] = {"Module", "Base", 0},
     [HA_MODULE_ASSEMBLY] = {"Module", "Assembly", 296},
     [HA_MODULE_TYPES] = {"Module", "TypeDefToMethodTableMap", 752},
-    [HA_MODULE_INSTANCES] = {"Module", "AvailableTypeParams", 968},
-    [HA_FILE_IMAGE] = {"PEAssembly", "PEImage", 8},
-    [HA_IMAGE_LAYOUT] = {"PEImage", "LoadedImageLayout", 120},
-    [HA_LAYOUT_BASE] = {"PEImageLayout", "Base", 8},
+    [HA_MODULE_INSTANCES] = {"Module", "AvailableTypeParams", 968, 808},
     [HA_LOOKUP_DATA] = {"ModuleLookupMap", "TableData", 8},
-    [HA_LOOKUP_COUNT] = {"ModuleLookupMap", "Count", 16},
-    [HA_HASH_BUCKETS] = {"EETypeHashTable", "Buckets", 16},
-    [HA_HASH_COUNT] = {"EETypeHashTable", "Count", 24},
+    [HA_LOOKUP_COUNT] = {"ModuleLookupMap", "Count", 16, 16},
+    [HA_HASH_BUCKETS] = {"EETypeHashTable", "Buckets", 16, 16},
+    [HA_HASH_COUNT] = {"EETypeHashTable", "Count", 24, 24},
     [HA_HASH_ENTRY_VALUE] = {"EETypeHashTable", "VolatileEntryValue", 0},
-    [HA_HASH_ENTRY_NEXT] = {"EETypeHashTable", "VolatileEntryNextEntry", 8},
-    [HA_DOMAIN_ASSEMBLIES] = {"AppDomain", "DomainAssemblyList", 2544},
-    [HA_ASSEMBLY_MODULE] = {"Assembly", "Module", 24},
+    [HA_HASH_ENTRY_NEXT] = {"EETypeHashTable", "VolatileEntryNextEntry", 8, 8},
+    [HA_DOMAIN_ASSEMBLIES] = {"AppDomain", "DomainAssemblyList", 2544, 1824, "AssemblyList"},
+    [HA_ASSEMBLY_MODULE] = {"Assembly", "Module", 24, 16},
     /* .NET 8 keeps statics by module instead. */
     [HA_STATICS_REFERENCES] = {"DynamicStaticsInfo", "GCStatics", 0},
-    [HA_STATICS_VALUES] = {"DynamicStaticsInfo", "NonGCStatics", 0},
-    [HA_STATICS_SIZE] = {"DynamicStaticsInfo", "!", 0},
+    [HA_STATICS_VALUES] = {"DynamicStaticsInfo", "NonGCStatics", 0, 8},
+    [HA_STATICS_SIZE] = {"DynamicStaticsInfo", "!", 0, 24},
+    [HA_THREAD_STATICS_SIZE] = {"ThreadStaticsInfo", "!", 0, 40},
 };
 
 static void read_version(const struct ha_memory *memory, struct ha_clr_layout *layout)
@@ -78,17 +83,33 @@ static int small_number(const cJSON *value)
     return cJSON_IsNumber(value) && value->valueint <= UINT16_MAX ? value->valueint : -1;
 }
 
+/* From .NET 11 on, it is written "c1". -1 if there is no such contract. */
+static int version_of(const cJSON *root, const char *contract)
+{
+    const cJSON *value = member(root, "contracts", contract);
+    ha_str text = ha_str_of(cJSON_IsString(value) ? value->valuestring : "");
+    uint64_t number;
+    return ha_str_skip(&text, "c") && ha_str_number(&text, 10, &number) && number <= UINT16_MAX
+               ? (int)number
+               : small_number(value);
+}
+
 static bool take_offsets(const cJSON *root, struct ha_clr_layout *layout)
 {
+    bool is_9 = strcmp(layout->version, "9.0") == 0;
     for (size_t i = 0; i < HA_COUNT(offsets); i++) {
         const cJSON *type = member(root, "types", offsets[i].type);
         int offset = small_number(cJSON_GetObjectItemCaseSensitive(type, offsets[i].field));
-        if (offset < 0)
+        if (offset < 0 && offsets[i].later_field)
+            offset = small_number(cJSON_GetObjectItemCaseSensitive(type, offsets[i].later_field));
+        if (offset < 0 && !is_9)
             return false;
-        layout->at[i] = (uint32_t)offset;
+        layout->at[i] = offset < 0 ? offsets[i].on_9 : (uint32_t)offset;
     }
-    return small_number(member(root, "contracts", "RuntimeTypeSystem")) == 1 &&
-           small_number(member(root, "contracts", "Loader")) == 1;
+    layout->map_form = is_9                                 ? HA_CLR_MAP_OF_NIBBLES
+                       : version_of(root, "DebugInfo") >= 0 ? HA_CLR_MAP_OF_CHUNKS
+                                                            : HA_CLR_MAP_OF_BITS;
+    return version_of(root, "RuntimeTypeSystem") == 1 && version_of(root, "Loader") == 1;
 }
 
 /*
@@ -117,6 +138,8 @@ void ha_clr_identify(const struct ha_memory *memory, struct ha_clr_layout *layou
 {
     static const char magic[] = "DNCCDAC";
     *layout = (struct ha_clr_layout){.runtime = ha_clr_find_library(memory, HA_CLR_RUNTIME_FILE)};
+    if ((layout->is_single_file = !layout->runtime.end))
+        layout->runtime = ha_clr_find_program(memory);
     read_version(memory, layout);
     if (strcmp(layout->version, "8.0") == 0) {
         layout->generation = HA_CLR_8;

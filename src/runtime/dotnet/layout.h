@@ -1,7 +1,7 @@
 /* Which runtime a process has, and where the parts of its structures are. */
 #pragma once
 
-#include "runtime/dotnet/cache.h"
+#include "runtime/cache.h"
 #include "runtime/dotnet/library.h"
 
 enum ha_clr_offset {
@@ -27,13 +27,13 @@ enum ha_clr_offset {
     HA_CHUNK_TOKENS,
     HA_CHUNK_SIZE,
     HA_CODE_HEADER_METHOD,
-    HA_MODULE_FILE,
+    HA_GENERIC_METHOD_ARGUMENTS,
+    HA_GENERIC_METHOD_FLAGS,
+    HA_GENERIC_METHOD_COUNT,
+    HA_MODULE_BASE,
     HA_MODULE_ASSEMBLY,
     HA_MODULE_TYPES,
     HA_MODULE_INSTANCES,
-    HA_FILE_IMAGE,
-    HA_IMAGE_LAYOUT,
-    HA_LAYOUT_BASE,
     HA_LOOKUP_DATA,
     HA_LOOKUP_COUNT,
     HA_HASH_BUCKETS,
@@ -45,19 +45,29 @@ enum ha_clr_offset {
     HA_STATICS_REFERENCES,
     HA_STATICS_VALUES,
     HA_STATICS_SIZE,
+    HA_THREAD_STATICS_SIZE,
     HA_CLR_OFFSET_COUNT
+};
+
+/* How the map from machine code to IL is stored. */
+enum ha_clr_map_form {
+    HA_CLR_MAP_OF_NIBBLES, /* 8 and 9 */
+    HA_CLR_MAP_OF_BITS,    /* 10 */
+    HA_CLR_MAP_OF_CHUNKS,  /* 11 */
 };
 
 enum ha_clr_generation {
     HA_CLR_UNKNOWN,
     HA_CLR_8,
-    HA_CLR_DESCRIBED, /* it describes its own structures, as .NET 10 does */
+    HA_CLR_DESCRIBED, /* it describes its own structures, as .NET does from 9 on */
 };
 
 struct ha_clr_layout {
     enum ha_clr_generation generation;
-    char version[16]; /* "8.0", or "" */
-    struct ha_clr_library runtime;
+    char version[16];              /* "8.0", or "" */
+    struct ha_clr_library runtime; /* in a single-file program, that program */
+    bool is_single_file;
+    enum ha_clr_map_form map_form;
     uint64_t
         domain_variable; /* holds the address of the AppDomain; on .NET 8 it must be searched for */
     uint32_t at[HA_CLR_OFFSET_COUNT];

@@ -15,6 +15,15 @@ struct ha_clr_library ha_clr_find_library(const struct ha_memory *memory, const 
     return library;
 }
 
+struct ha_clr_library ha_clr_find_program(const struct ha_memory *memory)
+{
+    for (struct ha_mapping each = {0}; memory->mapping_from(memory->self, each.end, &each);) {
+        if (each.executable && each.path[0] == '/' && !ha_is_anonymous_memory(ha_str_of(each.path)))
+            return ha_clr_find_library(memory, ha_basename(each.path));
+    }
+    return (struct ha_clr_library){0};
+}
+
 static bool next_data(const struct ha_memory *memory, struct ha_clr_library library, bool writable,
                       struct ha_mapping *mapping)
 {

@@ -16,6 +16,9 @@ struct ha_clr_library {
 
 struct ha_clr_library ha_clr_find_library(const struct ha_memory *memory, const char *name);
 
+/* The same for the first file that has code mapped, which is the program. */
+struct ha_clr_library ha_clr_find_program(const struct ha_memory *memory);
+
 static inline bool ha_clr_library_holds(struct ha_clr_library library, uint64_t address)
 {
     return address >= library.start && address < library.end;

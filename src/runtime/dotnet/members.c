@@ -20,6 +20,7 @@ enum {
     METHOD_ROW_BITS = 12,
     METHOD_KIND_MASK = 7,
     ARRAY_METHOD = 4,
+    GENERIC_METHOD = 5,
     DYNAMIC_METHOD = 7,
     MAX_CHUNKS = 1024,
 };
@@ -55,6 +56,7 @@ bool ha_clr_field_at(struct ha_dotnet *clr, const struct ha_clr_type *type, uint
         .row = token & FIELD_ROW_MASK,
         .offset = place & ((1u << FIELD_OFFSET_BITS) - 1),
         .element = (uint8_t)(place >> FIELD_OFFSET_BITS),
+        .is_per_thread = token & FIELD_IS_PER_THREAD,
         .is_plain_static =
             token & FIELD_IS_STATIC && !(token & (FIELD_IS_PER_THREAD | FIELD_IS_IN_FILE)),
     };
@@ -101,21 +103,56 @@ static uint64_t chunk_of(const struct ha_dotnet *clr, uint64_t method)
     return method && method % METHOD_ALIGNMENT == 0 && inside ? chunk : 0;
 }
 
-bool ha_clr_put_method(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t method)
+static uint32_t kind_of(const struct ha_dotnet *clr, uint64_t method)
+{
+    return ha_clr_uint(clr, method, HA_METHOD_FLAGS, 2) & METHOD_KIND_MASK;
+}
+
+bool ha_clr_method_at(struct ha_dotnet *clr, uint64_t method, struct ha_clr_type *type,
+                      uint32_t *row)
 {
     const uint32_t mask = (1u << METHOD_ROW_BITS) - 1;
     uint64_t chunk = chunk_of(clr, method);
-    uint32_t kind = ha_clr_uint(clr, method, HA_METHOD_FLAGS, 2) & METHOD_KIND_MASK;
-    uint32_t row = (ha_clr_uint(clr, chunk, HA_CHUNK_TOKENS, 2) & mask) << METHOD_ROW_BITS |
-                   (ha_clr_uint(clr, method, HA_METHOD_TOKEN, 2) & mask);
+    *row = (ha_clr_uint(clr, chunk, HA_CHUNK_TOKENS, 2) & mask) << METHOD_ROW_BITS |
+           (ha_clr_uint(clr, method, HA_METHOD_TOKEN, 2) & mask);
+    return chunk && kind_of(clr, method) != ARRAY_METHOD &&
+           kind_of(clr, method) != DYNAMIC_METHOD &&
+           ha_clr_type_at(clr, ha_clr_word(clr, chunk, HA_CHUNK_TABLE), type) &&
+           has_member(ha_clr_metadata(clr, type->module), type, HA_CLI_TYPE_METHODS, *row);
+}
+
+uint32_t ha_clr_method_arguments(const struct ha_dotnet *clr, uint64_t method)
+{
+    enum { FORM_MASK = 7, DEFINITION = 1 };
+    bool has_any = kind_of(clr, method) == GENERIC_METHOD &&
+                   (ha_clr_uint(clr, method, HA_GENERIC_METHOD_FLAGS, 2) & FORM_MASK) != DEFINITION;
+    return has_any ? ha_clr_uint(clr, method, HA_GENERIC_METHOD_COUNT, 2) : 0;
+}
+
+static bool put_method(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t method,
+                       const char *arguments)
+{
     struct ha_clr_type type;
-    if (!chunk || kind == ARRAY_METHOD || kind == DYNAMIC_METHOD ||
-        !ha_clr_type_at(clr, ha_clr_word(clr, chunk, HA_CHUNK_TABLE), &type) ||
-        !ha_clr_put_type(clr, out, type.table))
+    uint32_t row;
+    if (!ha_clr_method_at(clr, method, &type, &row) || !ha_clr_put_type(clr, out, type.table))
         return false;
     const struct ha_metadata *metadata = ha_clr_metadata(clr, type.module);
-    return has_member(metadata, &type, HA_CLI_TYPE_METHODS, row) &&
-           ha_cli_put_member(out, metadata, HA_CLI_METHOD_DEF, row);
+    return metadata && ha_cli_put_member(out, metadata, HA_CLI_METHOD_DEF, row, arguments);
+}
+
+bool ha_clr_put_plain_method(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t method)
+{
+    return put_method(clr, out, method, "");
+}
+
+bool ha_clr_put_method(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t method)
+{
+    HA_AUTO_FREE struct ha_buffer arguments = {0};
+    uint32_t count = chunk_of(clr, method) ? ha_clr_method_arguments(clr, method) : 0;
+    if (count && !ha_clr_put_arguments(
+                     clr, &arguments, ha_clr_word(clr, method, HA_GENERIC_METHOD_ARGUMENTS), count))
+        arguments.size = 0;
+    return put_method(clr, out, method, count ? ha_buffer_text(&arguments) : "");
 }
 
 uint64_t ha_clr_method_of_code(const struct ha_dotnet *clr, uint64_t code)

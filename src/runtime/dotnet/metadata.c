@@ -5,6 +5,7 @@ enum {
     PE_MAGIC = 0x4550,
     PE32_PLUS = 0x20b,
     METADATA_MAGIC = 0x424a5342,
+    DEBUG_DIRECTORY = 6,
     CLI_DIRECTORY = 14,
     CLI_HEADER_SIZE = 72,
     SECTION_SIZE = 40,
@@ -28,7 +29,7 @@ static const char *const schema[HA_CLI_TABLES_READ] = {
     [0x1c] = "2Fsu",      [0x1d] = "4f",   [0x1e] = "44",     [0x1f] = "4",
     [0x20] = "422224bss", [0x21] = "4",    [0x22] = "444",    [0x23] = "22224bssb",
     [0x24] = "4a",        [0x25] = "444a", [0x26] = "4sb",    [0x27] = "44ssI",
-    [0x28] = "44sI",      [0x29] = "tt",
+    [0x28] = "44sI",      [0x29] = "tt",   [0x30] = "bgbg",   [0x31] = "db",
 };
 
 #define T(table) (UINT64_C(1) << (table))
@@ -46,6 +47,7 @@ static const struct {
     {'r', 0, T(0x17)},
     {'u', 0, T(0x1a)},
     {'a', 0, T(0x23)},
+    {'d', 0, T(0x30)},
     {'T', 2, T(0x02) | T(0x01) | T(0x1b)},                     /* TypeDefOrRef */
     {'C', 2, T(0x04) | T(0x08) | T(0x17)},                     /* HasConstant */
     {'M', 1, T(0x04) | T(0x08)},                               /* HasFieldMarshal */
@@ -91,6 +93,15 @@ uint32_t ha_cli_read_number(struct ha_cli_stream *stream)
     for (int more = first < 0xc0 ? 1 : 3; more > 0; more--)
         value = value << 8 | ha_cli_read_byte(stream);
     return value;
+}
+
+/* The sign is rotated into the lowest of 7, 14 or 29 bits. */
+int32_t ha_cli_read_signed(struct ha_cli_stream *stream)
+{
+    uint64_t left = stream->left;
+    uint32_t value = ha_cli_read_number(stream);
+    left -= stream->left;
+    return (int32_t)(value >> 1) - (value & 1 ? 1 << (left == 1 ? 6 : left == 2 ? 13 : 28) : 0);
 }
 
 static struct ha_cli_stream stream_part(struct ha_cli_stream stream, uint64_t offset, uint64_t size)
@@ -139,7 +150,7 @@ static bool read_tables(struct ha_metadata *metadata, struct ha_cli_stream strea
     for (unsigned table = 0; table < HA_CLI_TABLES_READ; table++) {
         struct ha_cli_rows *rows = &metadata->tables[table];
         *rows = (struct ha_cli_rows){.start = stream.next + offset, .count = counts[table]};
-        for (size_t i = 0; schema[table][i]; i++) {
+        for (size_t i = 0; schema[table] && schema[table][i]; i++) {
             rows->size += (uint8_t)column_size(schema[table][i], counts, heap_flags);
             rows->ends[i] = rows->size;
         }
@@ -156,7 +167,7 @@ static bool read_streams(struct ha_metadata *metadata, struct ha_cli_stream root
     if (ha_peek_u32(memory, root.next) != METADATA_MAGIC)
         return false;
     struct ha_cli_stream tables = stream_part(root, 0, 0);
-    metadata->strings = metadata->blobs = metadata->literals = tables;
+    metadata->strings = metadata->blobs = metadata->literals = metadata->pdb = tables;
     uint64_t header = root.next + 20 + ha_peek_u32(memory, root.next + 12);
     for (uint32_t left = ha_peek_u16(memory, header - 2); left > 0; left--) {
         char name[32];
@@ -172,6 +183,8 @@ static bool read_streams(struct ha_metadata *metadata, struct ha_cli_stream root
             metadata->blobs = stream;
         else if (strcmp(name, "#US") == 0)
             metadata->literals = stream;
+        else if (strcmp(name, "#Pdb") == 0)
+            metadata->pdb = stream;
         header += 8 + (strlen(name) + 4) / 4 * 4;
     }
     return read_tables(metadata, tables);
@@ -193,12 +206,36 @@ static uint64_t locate(const struct ha_metadata *metadata, uint64_t pe, uint32_t
     return 0;
 }
 
+/* The address of a directory's relative address, which its size follows. */
+static uint64_t directory_of(const struct ha_memory *memory, uint64_t pe, unsigned index)
+{
+    return pe + 24 + (ha_peek_u16(memory, pe + 24) == PE32_PLUS ? 112 : 96) +
+           sizeof(uint64_t) * index;
+}
+
+struct ha_cli_stream ha_pe_debug_data(const struct ha_metadata *metadata,
+                                      enum ha_pe_debug_kind kind)
+{
+    enum { ENTRY_BYTES = 28, MAX_ENTRIES = 32 };
+    const struct ha_memory *memory = metadata->memory;
+    uint64_t pe = metadata->base + ha_peek_u32(memory, metadata->base + 0x3c);
+    uint64_t directory = directory_of(memory, pe, DEBUG_DIRECTORY);
+    uint64_t entry = locate(metadata, pe, ha_peek_u32(memory, directory));
+    uint32_t count = ha_peek_u32(memory, directory + 4) / ENTRY_BYTES;
+    for (uint32_t i = 0; i < count && i < MAX_ENTRIES; i++, entry += ENTRY_BYTES) {
+        if (ha_peek_u32(memory, entry + 12) == kind)
+            return (struct ha_cli_stream){memory,
+                                          locate(metadata, pe, ha_peek_u32(memory, entry + 20)),
+                                          ha_peek_u32(memory, entry + 16)};
+    }
+    return (struct ha_cli_stream){memory, .failed = true};
+}
+
 static bool read_cli_header(struct ha_metadata *metadata, uint64_t pe)
 {
     const struct ha_memory *memory = metadata->memory;
-    uint64_t directories = pe + 24 + (ha_peek_u16(memory, pe + 24) == PE32_PLUS ? 112 : 96);
     uint64_t header =
-        locate(metadata, pe, ha_peek_u32(memory, directories + sizeof(uint64_t) * CLI_DIRECTORY));
+        locate(metadata, pe, ha_peek_u32(memory, directory_of(memory, pe, CLI_DIRECTORY)));
     if (ha_peek_u32(memory, header) != CLI_HEADER_SIZE)
         return false;
     metadata->native_header = ha_peek_u32(memory, header + 64);
@@ -218,6 +255,12 @@ bool ha_metadata_open(const struct ha_memory *memory, uint64_t base, struct ha_m
         return true;
     metadata->image_size = 0;
     return read_cli_header(metadata, pe);
+}
+
+bool ha_metadata_open_bare(struct ha_cli_stream all, struct ha_metadata *metadata)
+{
+    *metadata = (struct ha_metadata){all.memory, all.next};
+    return read_streams(metadata, all);
 }
 
 uint32_t ha_cli_cell(const struct ha_metadata *metadata, enum ha_cli_table table, uint32_t row,

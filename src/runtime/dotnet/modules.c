@@ -5,8 +5,13 @@ enum { MAX_MODULES = 1 << 16 };
 
 uint64_t ha_clr_module_base(const struct ha_dotnet *clr, uint64_t module)
 {
-    uint64_t image = ha_clr_word(clr, ha_clr_word(clr, module, HA_MODULE_FILE), HA_FILE_IMAGE);
-    return ha_clr_word(clr, ha_clr_word(clr, image, HA_IMAGE_LAYOUT), HA_LAYOUT_BASE);
+    /* On .NET 8 the way leads through its file, that one's image, and the image's loaded layout. */
+    static const uint32_t way_on_8[] = {272, 8, 120, 8};
+    if (clr->layout.generation != HA_CLR_8)
+        return ha_clr_word(clr, module, HA_MODULE_BASE);
+    for (size_t i = 0; i < HA_COUNT(way_on_8); i++)
+        module = ha_peek_word(&clr->memory, module + way_on_8[i]);
+    return module;
 }
 
 const struct ha_metadata *ha_clr_metadata(struct ha_dotnet *clr, uint64_t module)
@@ -28,6 +33,12 @@ uint64_t ha_clr_defined_type(const struct ha_dotnet *clr, uint64_t module, uint3
     return ha_peek_word(&clr->memory, entry) & ~UINT64_C(7);
 }
 
+static uint64_t module_of(const struct ha_dotnet *clr, uint64_t assembly)
+{
+    uint64_t module = ha_clr_word(clr, assembly, HA_ASSEMBLY_MODULE);
+    return assembly && ha_clr_word(clr, module, HA_MODULE_ASSEMBLY) == assembly ? module : 0;
+}
+
 /* The list is a count and a chain of blocks, each with its next, its size and its entries. */
 bool ha_clr_next_module(const struct ha_dotnet *clr, struct ha_clr_module_walk *walk)
 {
@@ -43,9 +54,9 @@ bool ha_clr_next_module(const struct ha_dotnet *clr, struct ha_clr_module_walk *
         uint64_t entry = ha_peek_word(memory, walk->block + 16 + 8 * (uint64_t)walk->index);
         walk->index++;
         walk->total++;
-        uint64_t assembly = ha_peek_word(memory, entry);
-        walk->module = ha_clr_word(clr, assembly, HA_ASSEMBLY_MODULE);
-        if (assembly && ha_clr_word(clr, walk->module, HA_MODULE_ASSEMBLY) == assembly)
+        /* Before .NET 11 an entry only leads to its assembly. */
+        if ((walk->module = module_of(clr, ha_peek_word(memory, entry))) ||
+            (walk->module = module_of(clr, entry)))
             return true;
     }
     return false;
@@ -61,9 +72,7 @@ static bool is_domain(void *self, uint64_t address, uint64_t pointer)
         return false;
     uint64_t first_entry = pointer + clr->layout.at[HA_DOMAIN_ASSEMBLIES] + 24;
     uint64_t assembly = ha_peek_word(&clr->memory, ha_peek_word(&clr->memory, first_entry));
-    uint64_t module = ha_clr_word(clr, assembly, HA_ASSEMBLY_MODULE);
-    return ha_peek_word(&clr->memory, assembly) == pointer &&
-           ha_clr_word(clr, module, HA_MODULE_ASSEMBLY) == assembly;
+    return ha_peek_word(&clr->memory, assembly) == pointer && module_of(clr, assembly);
 }
 
 void ha_clr_find_domain(struct ha_dotnet *clr)

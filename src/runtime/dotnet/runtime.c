@@ -14,6 +14,8 @@ static const struct ha_switch switches[] = {
      .unless = {"COMPlus_PerfMapJitDumpPath", "DOTNET_PerfMapEnabled", "COMPlus_PerfMapEnabled"}},
     /* With the default, .NET 10 cuts its dump off. */
     {"DOTNET_PerfMapStubGranularity", "2", .unless = {"COMPlus_PerfMapStubGranularity"}},
+    /* The compiler then keeps what it inlined where. Its code stays the same. */
+    {"DOTNET_RichDebugInfo", "1", .unless = {"COMPlus_RichDebugInfo"}},
     {0},
 };
 
@@ -24,6 +26,8 @@ const struct ha_runtime ha_runtime_dotnet = {
     .switches = switches,
     .advice = "start it with DOTNET_PerfMapEnabled=1 DOTNET_PerfMapStubGranularity=2",
     .manual_switch = "DOTNET_PerfMapEnabled=1",
+    .lines_advice = "they are read from the running program, so record with `hotasm run`; for "
+                    "precompiled methods, also set DOTNET_ReadyToRun=0",
     .assemblies = {".dll", ".exe"},
     .assembly_problem = "precompiled .NET code that no JIT dump names; record with `hotasm run`, "
                         "or set DOTNET_PerfMapEnabled=1",
@@ -38,6 +42,9 @@ const struct ha_runtime ha_runtime_dotnet = {
     .attach = ha_dotnet_attach,
     .detach = ha_dotnet_detach,
     .refresh = ha_dotnet_refresh,
-    .notice_code = ha_dotnet_notice_method,
+    .complete_name = ha_dotnet_complete_name,
+    .read_function = ha_dotnet_read_method,
     .name_address = ha_dotnet_name,
+    .name_rows = ha_dotnet_name_thread_statics,
+    .list_helpers = ha_dotnet_list_helpers,
 };

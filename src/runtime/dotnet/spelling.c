@@ -251,7 +251,7 @@ bool ha_cli_put_type(struct ha_buffer *out, const struct ha_metadata *metadata,
 }
 
 bool ha_cli_put_member(struct ha_buffer *out, const struct ha_metadata *metadata,
-                       enum ha_cli_table table, uint32_t row)
+                       enum ha_cli_table table, uint32_t row, const char *arguments)
 {
     bool defined = table == HA_CLI_METHOD_DEF;
     uint32_t name =
@@ -266,7 +266,10 @@ bool ha_cli_put_member(struct ha_buffer *out, const struct ha_metadata *metadata
         return false;
     out->size = before_result;
     ha_put(out, "::");
-    return ha_cli_put_string(out, metadata, name) && put_list(speller, &signature, count, "()");
+    if (!ha_cli_put_string(out, metadata, name))
+        return false;
+    ha_put(out, arguments);
+    return put_list(speller, &signature, count, "()");
 }
 
 bool ha_cli_put_utf16(struct ha_buffer *out, const struct ha_memory *memory, uint64_t address,

@@ -21,9 +21,9 @@ bool ha_cli_put_class(struct ha_buffer *out, const struct ha_metadata *metadata,
 /* The type that comes next in a signature. */
 bool ha_cli_put_type(struct ha_buffer *out, const struct ha_metadata *metadata,
                      struct ha_cli_stream *signature, enum ha_cli_style style);
-/* "::Name(parameters)" of a row of the MethodDef or MemberRef table. */
+/* "::Name<arguments>(parameters)" of a row of the MethodDef or MemberRef table. */
 bool ha_cli_put_member(struct ha_buffer *out, const struct ha_metadata *metadata,
-                       enum ha_cli_table table, uint32_t row);
+                       enum ha_cli_table table, uint32_t row, const char *arguments);
 /* Turns `length` UTF-16 units in the process into UTF-8; a long text is cut. */
 bool ha_cli_put_utf16(struct ha_buffer *out, const struct ha_memory *memory, uint64_t address,
                       uint32_t length);

@@ -94,14 +94,21 @@ static ha_error *add_statics(struct ha_dotnet *clr, uint64_t table, bool *comple
 {
     struct ha_clr_type type;
     struct bases bases;
+    bool is_listed = false;
     *complete = ha_clr_type_at(clr, table, &type); /* else it may be being loaded */
     if (!*complete || !find_bases(clr, &type, &bases))
         return NULL;
+    ha_vec_each (known, &clr->statics.per_thread)
+        is_listed |= *known == table;
     uint64_t address;
     for (uint32_t left = ha_clr_fields(clr, &type, &address); left;
          left--, address += HA_CLR_FIELD_BYTES) {
         struct ha_clr_field field;
-        if (!ha_clr_field_at(clr, &type, address, &field) || !field.is_plain_static)
+        if (!ha_clr_field_at(clr, &type, address, &field))
+            continue;
+        if (field.is_per_thread && !is_listed)
+            NEED(is_listed = ha_vec_push(&clr->statics.per_thread, table));
+        if (!field.is_plain_static)
             continue;
         for (int in_box = 0; in_box <= (field.element == VALUE_TYPE); in_box++) {
             struct ha_clr_static place = {.table = table, .field = address, .in_box = in_box};
@@ -162,9 +169,12 @@ static int by_address(const void *a, const void *b)
                                     : HA_ORDER(x->field, y->field);
 }
 
-static ha_error *list_statics(struct ha_dotnet *clr)
+ha_error *ha_clr_list_statics(struct ha_dotnet *clr)
 {
     struct ha_clr_statics *statics = &clr->statics;
+    if (statics->fresh || !clr->domain)
+        return NULL;
+    statics->fresh = true;
     for (struct ha_clr_module_walk walk = {0}; ha_clr_next_module(clr, &walk);) {
         const struct ha_metadata *metadata = ha_clr_metadata(clr, walk.module);
         uint32_t rows = metadata ? metadata->tables[HA_CLI_TYPE_DEF].count : 0;
@@ -212,10 +222,9 @@ static bool name_known(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t ad
 ha_error *ha_clr_name_static(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t address,
                              struct ha_referent *referent)
 {
-    if (name_known(clr, out, address, referent) || clr->statics.fresh || !clr->domain)
+    if (name_known(clr, out, address, referent) || clr->statics.fresh)
         return NULL;
-    clr->statics.fresh = true;
-    TRY(list_statics(clr));
+    TRY(ha_clr_list_statics(clr));
     name_known(clr, out, address, referent);
     return NULL;
 }

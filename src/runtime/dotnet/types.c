@@ -91,6 +91,25 @@ bool ha_clr_type_at(const struct ha_dotnet *clr, uint64_t table, struct ha_clr_t
 static bool put_type(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t table, unsigned depth,
                      enum ha_cli_style style);
 
+static bool put_handles(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t handles,
+                        uint64_t count, unsigned depth)
+{
+    for (uint64_t i = 0; i < count && count <= HA_CLI_MAX_ARGUMENTS; i++) {
+        ha_put_char(out, i ? ',' : '<');
+        if (!put_type(clr, out, ha_peek_word(&clr->memory, handles + 8 * i), depth,
+                      HA_CLI_ARGUMENT))
+            return false;
+    }
+    ha_put_char(out, '>');
+    return count && count <= HA_CLI_MAX_ARGUMENTS;
+}
+
+bool ha_clr_put_arguments(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t handles,
+                          uint64_t count)
+{
+    return put_handles(clr, out, handles, count, 0);
+}
+
 /*
  * An instance has a dictionary for each generic ancestor; its own is last, and starts with its
  * arguments. The numbers of dictionaries and of arguments stand before the list.
@@ -101,16 +120,8 @@ static bool put_arguments(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t
     const struct ha_memory *memory = &clr->memory;
     uint64_t list = ha_clr_word(clr, table, HA_TABLE_INSTANCE);
     uint64_t dictionaries = ha_peek_u16(memory, list - 4), count = ha_peek_u16(memory, list - 2);
-    if (!dictionaries || !count || count > HA_CLI_MAX_ARGUMENTS)
-        return false;
-    uint64_t arguments = ha_peek_word(memory, list + 8 * (dictionaries - 1));
-    for (uint64_t i = 0; i < count; i++) {
-        ha_put_char(out, i ? ',' : '<');
-        if (!put_type(clr, out, ha_peek_word(memory, arguments + 8 * i), depth, HA_CLI_ARGUMENT))
-            return false;
-    }
-    ha_put_char(out, '>');
-    return true;
+    return dictionaries &&
+           put_handles(clr, out, ha_peek_word(memory, list + 8 * (dictionaries - 1)), count, depth);
 }
 
 static bool put_dimensions(const struct ha_dotnet *clr, struct ha_buffer *out,

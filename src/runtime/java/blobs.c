@@ -2,162 +2,195 @@
 #include "runtime/java/hotspot.h"
 
 #include "base/limits.h"
-#include "base/map.h"
+#include "base/printable.h"
 
-enum { MAX_HEAPS = 8, MAX_HOPS = 1024, FREE_SEGMENT = 0xff, MAX_SHIFT = 12, MAX_TEXT = 2048 };
-enum { MAX_BLOB_NAME = 96 };
+enum { MAX_HEAPS = 8, MAX_HOPS = 1024, FREE_SEGMENT = 0xff, MAX_SHIFT = 12 };
+enum { MAX_BLOB_NAME = 96, MAX_HEADER_DISTANCE = 8192 };
+/* The entry bytecode of code that is entered by a call, and not in the middle of a loop. */
+enum { NOT_OSR = -1 };
 
-struct jvm {
-    const struct ha_memory *memory;
-    const uint64_t *of;
+static const char *const tiers[][2] = {
+    [1] = {"C1", "C1 OSR"},
+    [2] = {"C1 counting", "C1 counting OSR"},
+    [3] = {"C1 profiling", "C1 profiling OSR"},
+    [4] = {"C2", "C2 OSR"},
 };
 
-static uint64_t number(const struct jvm *jvm, uint64_t object, enum ha_hotspot_field field,
-                       size_t size)
+static bool holds_addresses(struct ha_jvm jvm)
 {
-    return object ? ha_hotspot_number(jvm->memory, object + jvm->of[field], size) : 0;
+    return ha_jvm_knows(jvm, HA_JVM_CODE_BEGIN, HA_JVM_ENTRY);
 }
 
-static uint64_t pointer(const struct jvm *jvm, uint64_t object, enum ha_hotspot_field field)
+/* What the header at this address says; all zero for an unknown layout. */
+static struct ha_hotspot_blob blob_of(struct ha_jvm jvm, uint64_t header)
 {
-    return number(jvm, object, field, sizeof(uint64_t));
+    if (holds_addresses(jvm))
+        return (struct ha_hotspot_blob){header, ha_jvm_pointer(jvm, header, HA_JVM_CODE_BEGIN),
+                                        ha_jvm_pointer(jvm, header, HA_JVM_CODE_END)};
+    if (!ha_jvm_knows(jvm, HA_JVM_CODE_OFFSET, HA_JVM_ENTRY_OFFSET))
+        return (struct ha_hotspot_blob){0};
+    return (struct ha_hotspot_blob){header,
+                                    header + ha_jvm_number(jvm, header, HA_JVM_CODE_OFFSET, 4),
+                                    header + ha_jvm_number(jvm, header, HA_JVM_DATA_OFFSET, 4)};
 }
 
 /* A heap has a byte for each of its segments, which says how far back to look for the block. */
-static uint64_t header_in_heap(const struct jvm *jvm, uint64_t heap, uint64_t address)
+static uint64_t header_in_heap(struct ha_jvm jvm, uint64_t heap, uint64_t address)
 {
-    uint64_t space = heap + jvm->of[HA_JVM_HEAP_MEMORY];
-    uint64_t low = pointer(jvm, space, HA_JVM_SPACE_LOW);
-    if (address < low || address >= pointer(jvm, space, HA_JVM_SPACE_HIGH))
+    const uint64_t *of = jvm.layout->of;
+    uint64_t space = heap + of[HA_JVM_HEAP_MEMORY];
+    uint64_t low = ha_jvm_pointer(jvm, space, HA_JVM_SPACE_LOW);
+    if (address < low || address >= ha_jvm_pointer(jvm, space, HA_JVM_SPACE_HIGH))
         return 0;
-    uint64_t shift = number(jvm, heap, HA_JVM_HEAP_SEGMENT_SHIFT, 4);
-    uint64_t map = pointer(jvm, heap + jvm->of[HA_JVM_HEAP_SEGMENT_MAP], HA_JVM_SPACE_LOW);
+    uint64_t shift = ha_jvm_number(jvm, heap, HA_JVM_HEAP_SEGMENT_SHIFT, 4);
+    uint64_t map = ha_jvm_pointer(jvm, heap + of[HA_JVM_HEAP_SEGMENT_MAP], HA_JVM_SPACE_LOW);
     if (shift > MAX_SHIFT)
         return 0;
     uint64_t segment = (address - low) >> shift, back = 0;
     for (unsigned hop = 0; hop < MAX_HOPS && back != FREE_SEGMENT && back <= segment; hop++) {
         segment -= back;
-        back = ha_hotspot_number(jvm->memory, map + segment, 1);
+        back = ha_peek(jvm.memory, map + segment, 1);
         uint64_t block = low + (segment << shift);
         if (!back)
-            return number(jvm, block, HA_JVM_BLOCK_IS_USED, 1) ? block + jvm->of[HA_JVM_BLOCK_SIZE]
-                                                               : 0;
+            return ha_jvm_number(jvm, block, HA_JVM_BLOCK_IS_USED, 1)
+                       ? block + of[HA_JVM_BLOCK_SIZE]
+                       : 0;
     }
     return 0;
 }
 
-bool ha_hotspot_find_blob(const struct ha_memory *memory, const struct ha_hotspot_layout *layout,
-                          uint64_t address, struct ha_hotspot_blob *blob)
+bool ha_hotspot_find_blob(struct ha_jvm jvm, uint64_t address, struct ha_hotspot_blob *blob)
 {
-    if (!ha_hotspot_knows(layout, HA_JVM_HEAPS, HA_JVM_FIELD_COUNT - 1))
+    if (!ha_jvm_knows(jvm, HA_JVM_HEAPS, HA_JVM_SYMBOL_BODY))
         return false;
-    const struct jvm jvm = {memory, layout->of};
-    uint64_t array = ha_hotspot_number(memory, jvm.of[HA_JVM_HEAPS], 8), header = 0;
-    uint64_t heaps = pointer(&jvm, array, HA_JVM_ARRAY_ITEMS);
-    uint64_t count = number(&jvm, array, HA_JVM_ARRAY_LENGTH, 4);
+    uint64_t array = ha_jvm_static(jvm, HA_JVM_HEAPS, 8), header = 0;
+    uint64_t heaps = ha_jvm_pointer(jvm, array, HA_JVM_ARRAY_ITEMS);
+    uint64_t count = ha_jvm_number(jvm, array, HA_JVM_ARRAY_LENGTH, 4);
     for (uint64_t i = 0; !header && count <= MAX_HEAPS && i < count; i++)
-        header = header_in_heap(&jvm, ha_hotspot_number(memory, heaps + 8 * i, 8), address);
+        header = header_in_heap(jvm, ha_peek_word(jvm.memory, heaps + 8 * i), address);
     if (!header)
         return false;
-    *blob = ha_hotspot_blob_of(memory, layout, header);
+    *blob = blob_of(jvm, header);
     /* A stub has no method, and whatever lies in that place serves as well. */
-    blob->identity = ha_hash_mix(blob->end, pointer(&jvm, header, HA_JVM_METHOD));
+    blob->identity = ha_hash_mix(blob->end, ha_jvm_pointer(jvm, header, HA_JVM_METHOD));
     return header < blob->start && blob->start <= address && address < blob->end &&
            blob->end - blob->start <= HA_MAX_FUNCTION_BYTES;
 }
 
-static bool is_text(ha_str text)
+static ha_str kind_of(struct ha_jvm jvm, const struct ha_hotspot_blob *blob,
+                      char room[MAX_BLOB_NAME])
 {
-    for (size_t i = 0; i < text.size; i++)
-        if ((uint8_t)text.data[i] < ' ')
-            return false;
-    return text.size;
+    uint64_t address = ha_jvm_pointer(jvm, blob->header, HA_JVM_BLOB_NAME);
+    bool is_read = jvm.memory->read(jvm.memory->self, address, room, MAX_BLOB_NAME);
+    size_t size = is_read ? strnlen(room, MAX_BLOB_NAME) : 0;
+    return (ha_str){room, size < MAX_BLOB_NAME ? size : 0};
 }
 
-/* Empty if there is no valid symbol. */
-static ha_str read_symbol(const struct jvm *jvm, uint64_t symbol, char room[MAX_TEXT])
+bool ha_hotspot_blob_is(struct ha_jvm jvm, const struct ha_hotspot_blob *blob, const char *start)
 {
-    ha_str text = {room, number(jvm, symbol, HA_JVM_SYMBOL_LENGTH, 2)};
-    bool is_valid = text.size <= MAX_TEXT &&
-                    jvm->memory->read(jvm->memory->self, symbol + jvm->of[HA_JVM_SYMBOL_BODY], room,
-                                      text.size) &&
-                    is_text(text);
-    return (ha_str){room, is_valid ? text.size : 0};
+    char room[MAX_BLOB_NAME];
+    return ha_str_starts(kind_of(jvm, blob, room), start);
 }
 
-/* "shop/Ledger" is shop.Ledger, and a hidden class's "Ledger+0x10" is Ledger/0x10. */
-static void put_class(struct ha_buffer *out, ha_str name)
+bool ha_hotspot_put_name(struct ha_buffer *out, struct ha_jvm jvm,
+                         const struct ha_hotspot_blob *blob)
 {
-    for (const char *c = name.data; c < name.data + name.size; c++)
-        ha_put_char(out, (char)(*c == '/' ? '.' : *c == '+' ? '/' : *c));
+    char room[MAX_BLOB_NAME];
+    ha_str name = kind_of(jvm, blob, room);
+    if (ha_str_ends(name, "nmethod"))
+        return ha_jvm_put_signature(out, jvm, ha_jvm_pointer(jvm, blob->header, HA_JVM_METHOD));
+    ha_put_str(out, name);
+    return name.size && ha_is_plain_line(name);
 }
 
-/* Removes one type from a descriptor such as "I[Ljava/lang/String;". */
-static bool put_type(struct ha_buffer *out, ha_str *descriptor)
+static const char *tier_in_header(struct ha_jvm jvm, uint64_t header)
 {
-    static const char *const primitives[][2] = {{"Z", "boolean"}, {"B", "byte"},   {"C", "char"},
-                                                {"S", "short"},   {"I", "int"},    {"J", "long"},
-                                                {"F", "float"},   {"D", "double"}, {"V", "void"}};
-    size_t dimensions = 0, kind = 0;
-    while (ha_str_skip(descriptor, "["))
-        dimensions++;
-    while (kind < HA_COUNT(primitives) && !ha_str_skip(descriptor, primitives[kind][0]))
-        kind++;
-    if (kind < HA_COUNT(primitives))
-        ha_put(out, primitives[kind][1]);
-    else if (ha_str_skip(descriptor, "L"))
-        put_class(out, ha_str_cut(descriptor, ';'));
+    uint64_t level = ha_jvm_number(jvm, header, HA_JVM_LEVEL, 1);
+    int32_t entry = (int32_t)ha_jvm_number(jvm, header, HA_JVM_ENTRY_BYTECODE, 4);
+    bool is_valid = level < HA_COUNT(tiers) && entry >= NOT_OSR && entry <= UINT16_MAX;
+    return is_valid ? tiers[level][entry != NOT_OSR] : NULL;
+}
+
+const char *ha_hotspot_tier_of(struct ha_jvm jvm, const struct ha_hotspot_blob *blob)
+{
+    bool has_tier = ha_jvm_knows(jvm, HA_JVM_LEVEL, HA_JVM_ENTRY_BYTECODE) &&
+                    ha_hotspot_blob_is(jvm, blob, "nmethod");
+    return has_tier ? tier_in_header(jvm, blob->header) : NULL;
+}
+
+bool ha_hotspot_find_method(struct ha_jvm jvm, uint64_t address, uint64_t size,
+                            struct ha_hotspot_method *method)
+{
+    const uint64_t *of = jvm.layout->of;
+    if (!ha_jvm_knows(jvm, HA_JVM_LEVEL, HA_JVM_ENTRY_BYTECODE))
+        return false;
+    /* Relocations lie in between. Stubs have a header too short to hold a level. */
+    uint64_t nearest = HA_MAX(of[HA_JVM_LEVEL], of[HA_JVM_ENTRY_BYTECODE]) / 8 * 8 + 8;
+    for (uint64_t distance = nearest; distance < MAX_HEADER_DISTANCE; distance += 8) {
+        struct ha_hotspot_blob blob = blob_of(jvm, address - distance);
+        if (blob.start != address || blob.end != address + size)
+            continue;
+        method->tier = tier_in_header(jvm, blob.header);
+        method->entry = holds_addresses(jvm)
+                            ? ha_jvm_pointer(jvm, blob.header, HA_JVM_ENTRY)
+                            : address + ha_jvm_number(jvm, blob.header, HA_JVM_ENTRY_OFFSET, 2);
+        return method->tier && method->entry - address < size;
+    }
+    return false;
+}
+
+static uint64_t place_of(struct ha_jvm jvm, uint64_t header, uint64_t base,
+                         enum ha_hotspot_field offset)
+{
+    return base + ha_jvm_number(jvm, header, offset, 4);
+}
+
+/* No table tells where the relocations start and end, but those two fields precede this one. */
+static struct ha_hotspot_tables tables_after_header(struct ha_jvm jvm, uint64_t header)
+{
+    struct ha_hotspot_range relocations = {ha_jvm_pointer(jvm, header - 16, HA_JVM_OOP_MAPS),
+                                           ha_jvm_pointer(jvm, header - 8, HA_JVM_OOP_MAPS)};
+    if (relocations.start != place_of(jvm, header, header, HA_JVM_HEADER_SIZE))
+        relocations = (struct ha_hotspot_range){0};
+    uint64_t scopes = ha_jvm_pointer(jvm, header, HA_JVM_SCOPES);
+    return (struct ha_hotspot_tables){
+        .content = ha_jvm_pointer(jvm, header, HA_JVM_CONTENT_BEGIN),
+        .relocations = relocations,
+        .positions = {place_of(jvm, header, header, HA_JVM_POSITIONS_OFFSET),
+                      place_of(jvm, header, header, HA_JVM_DEPENDENCIES_OFFSET)},
+        .metadata = {place_of(jvm, header, header, HA_JVM_METADATA_OFFSET), scopes},
+        .scopes = scopes};
+}
+
+static struct ha_hotspot_tables tables_apart(struct ha_jvm jvm, uint64_t header)
+{
+    uint64_t fixed = ha_jvm_pointer(jvm, header, HA_JVM_FIXED_TABLES);
+    uint64_t changing = ha_jvm_pointer(jvm, header, HA_JVM_CHANGING_TABLES);
+    uint64_t metadata = place_of(jvm, header, changing, HA_JVM_RELOCATIONS_SIZE);
+    uint64_t scopes = place_of(jvm, header, fixed, HA_JVM_SCOPES_OFFSET);
+    return (struct ha_hotspot_tables){
+        .content = place_of(jvm, header, header, HA_JVM_CONTENT_OFFSET),
+        .relocations = {changing, metadata},
+        .positions = {place_of(jvm, header, fixed, HA_JVM_POSITIONS_OFFSET), scopes},
+        .metadata = {metadata, place_of(jvm, header, changing, HA_JVM_CHANGING_SIZE)},
+        .scopes = scopes};
+}
+
+bool ha_hotspot_find_tables(struct ha_jvm jvm, const struct ha_hotspot_blob *blob,
+                            struct ha_hotspot_tables *tables)
+{
+    if (ha_jvm_knows(jvm, HA_JVM_HEADER_SIZE, HA_JVM_POSITIONS_OFFSET))
+        *tables = tables_after_header(jvm, blob->header);
+    else if (ha_jvm_knows(jvm, HA_JVM_POSITIONS_OFFSET, HA_JVM_CONTENT_OFFSET))
+        *tables = tables_apart(jvm, blob->header);
     else
         return false;
-    while (dimensions--)
-        ha_put(out, "[]");
-    return true;
-}
-
-/* "long shop.Ledger.post(int, java.lang.String)" */
-static bool put_signature(struct ha_buffer *out, ha_str class, ha_str name, ha_str descriptor)
-{
-    ha_str parameters = ha_str_cut(&descriptor, ')');
-    if (!class.size || !name.size || !ha_str_skip(&parameters, "(") || !put_type(out, &descriptor))
-        return false;
-    ha_put_char(out, ' ');
-    put_class(out, class);
-    ha_putf(out, ".%.*s(", HA_STR_ARGS(name));
-    while (parameters.size) {
-        if (!put_type(out, &parameters))
+    tables->code = blob->start;
+    const struct ha_hotspot_range ranges[] = {tables->relocations, tables->positions,
+                                              tables->metadata};
+    for (size_t i = 0; i < HA_COUNT(ranges); i++) {
+        if (ranges[i].end - ranges[i].start > HA_MAX_FUNCTION_BYTES)
             return false;
-        ha_put(out, parameters.size ? ", " : "");
     }
-    ha_put_char(out, ')');
-    return !descriptor.size;
-}
-
-static bool put_method(struct ha_buffer *out, const struct jvm *jvm, uint64_t method)
-{
-    uint64_t constants = pointer(jvm, method, HA_JVM_METHOD_CONSTANTS);
-    uint64_t pool = pointer(jvm, constants, HA_JVM_POOL);
-    uint64_t class = pointer(jvm, pointer(jvm, pool, HA_JVM_POOL_HOLDER), HA_JVM_CLASS_NAME);
-    /* A pool's entries follow its fields. */
-    uint64_t name =
-        pointer(jvm, pool + 8 * number(jvm, constants, HA_JVM_NAME_INDEX, 2), HA_JVM_POOL_SIZE);
-    uint64_t descriptor = pointer(jvm, pool + 8 * number(jvm, constants, HA_JVM_SIGNATURE_INDEX, 2),
-                                  HA_JVM_POOL_SIZE);
-    char room[3][MAX_TEXT];
-    return put_signature(out, read_symbol(jvm, class, room[0]), read_symbol(jvm, name, room[1]),
-                         read_symbol(jvm, descriptor, room[2]));
-}
-
-bool ha_hotspot_put_name(struct ha_buffer *out, const struct ha_memory *memory,
-                         const struct ha_hotspot_layout *layout, const struct ha_hotspot_blob *blob)
-{
-    const struct jvm jvm = {memory, layout->of};
-    char room[MAX_BLOB_NAME];
-    if (!memory->read(memory->self, pointer(&jvm, blob->header, HA_JVM_BLOB_NAME), room,
-                      sizeof room))
-        return false;
-    ha_str name = {room, strnlen(room, sizeof room)};
-    if (ha_str_ends(name, "nmethod"))
-        return put_method(out, &jvm, pointer(&jvm, blob->header, HA_JVM_METHOD));
-    ha_put_str(out, name);
-    return name.size < sizeof room && is_text(name);
+    return ha_jvm_knows(jvm, HA_JVM_VERSION, HA_JVM_SOURCE_FILE_INDEX);
 }

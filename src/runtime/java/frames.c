@@ -38,36 +38,26 @@ static struct ha_frame_rule rule_on_x86(const struct ha_memory *memory, uint64_t
     return is_incomplete || polls || code[0] == 0xc3 ? frameless(HA_ARCH_X86_64) : of_size(size);
 }
 
-static bool is_called(const struct ha_memory *memory, const struct ha_hotspot_layout *layout,
-                      const struct ha_hotspot_blob *blob, const char *start)
+void ha_hotspot_frame_at(struct ha_jvm jvm, uint64_t pc, bool is_innermost,
+                         struct ha_frame_rule *rule)
 {
-    char name[16];
-    uint64_t address = ha_hotspot_number(memory, blob->header + layout->of[HA_JVM_BLOB_NAME], WORD);
-    return memory->read(memory->self, address, name, sizeof name) &&
-           strncmp(name, start, strlen(start)) == 0;
-}
-
-void ha_hotspot_frame_at(const struct ha_memory *memory, const struct ha_hotspot_layout *layout,
-                         uint64_t pc, bool is_innermost, struct ha_frame_rule *rule)
-{
+    const struct ha_memory *memory = jvm.memory;
     struct ha_hotspot_blob blob;
-    if (!ha_hotspot_knows(layout, HA_JVM_FRAME_WORDS, HA_JVM_FRAME_COMPLETE) ||
-        !ha_hotspot_find_blob(memory, layout, pc - !is_innermost, &blob))
+    if (!ha_jvm_knows(jvm, HA_JVM_FRAME_WORDS, HA_JVM_FRAME_COMPLETE) ||
+        !ha_hotspot_find_blob(jvm, pc - !is_innermost, &blob))
         return;
-    int32_t words =
-        (int32_t)ha_hotspot_number(memory, blob.header + layout->of[HA_JVM_FRAME_WORDS], 4);
-    int16_t complete =
-        (int16_t)ha_hotspot_number(memory, blob.header + layout->of[HA_JVM_FRAME_COMPLETE], 2);
+    int32_t words = (int32_t)ha_jvm_number(jvm, blob.header, HA_JVM_FRAME_WORDS, 4);
+    int16_t complete = (int16_t)ha_jvm_number(jvm, blob.header, HA_JVM_FRAME_COMPLETE, 2);
     bool is_incomplete = complete > 0 && pc < blob.start + (uint64_t)complete;
     if (words > 0 && words < LARGEST_FRAME) {
         if (is_innermost && memory->arch == HA_ARCH_X86_64)
             *rule = rule_on_x86(memory, pc, is_incomplete, words * WORD);
         else
             *rule = is_innermost && is_incomplete ? frameless(memory->arch) : of_size(words * WORD);
-    } else if (is_called(memory, layout, &blob, "Interpreter")) {
+    } else if (ha_hotspot_blob_is(jvm, &blob, "Interpreter")) {
         /* An adapter may have grown a compiled caller's frame, so its own size is kept here. */
         *rule = (struct ha_frame_rule){HA_RULE_FROM_FRAME, RECORD, -RECORD, -WORD, -RECORD - WORD};
-    } else if (is_innermost && !is_called(memory, layout, &blob, "StubRoutines")) {
+    } else if (is_innermost && !ha_hotspot_blob_is(jvm, &blob, "StubRoutines")) {
         /* Those keep a frame pointer; adapters and the stubs of virtual calls make no frame. */
         *rule = frameless(memory->arch);
     }

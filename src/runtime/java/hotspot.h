@@ -1,69 +1,18 @@
-/* What HotSpot knows of its generated code, and a perf map says late or not at all. */
+/*
+ * What HotSpot knows of its generated code, and a perf map says late or not at all. Whatever looks
+ * at a structure gives false or 0 if it is not one; what was written to `out` then means nothing.
+ */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/arena.h"
+#include "base/cursor.h"
+#include "model/code.h"
+#include "model/facts.h"
 #include "model/frame_rule.h"
-#include "runtime/memory.h"
+#include "model/lines.h"
+#include "runtime/java/layout.h"
 
-enum ha_hotspot_field {
-    /* Up to Java 22 a header holds the addresses of its code, and from then on the offsets. */
-    HA_JVM_CODE_BEGIN,
-    HA_JVM_CODE_END,
-    HA_JVM_ENTRY,
-    HA_JVM_CODE_OFFSET,
-    HA_JVM_DATA_OFFSET,
-    HA_JVM_ENTRY_OFFSET,
-    HA_JVM_LEVEL,
-    HA_JVM_ENTRY_BYTECODE,
-    HA_JVM_FRAME_WORDS,
-    HA_JVM_FRAME_COMPLETE, /* the offset in the code from which the frame has that size */
-
-    /* The rest lead from an address to its header, and from there to a name. */
-    HA_JVM_HEAPS,
-    HA_JVM_ARRAY_LENGTH,
-    HA_JVM_ARRAY_ITEMS,
-    HA_JVM_HEAP_MEMORY,
-    HA_JVM_HEAP_SEGMENT_MAP,
-    HA_JVM_HEAP_SEGMENT_SHIFT,
-    HA_JVM_SPACE_LOW,
-    HA_JVM_SPACE_HIGH,
-    HA_JVM_BLOCK_IS_USED,
-    HA_JVM_BLOCK_SIZE,
-    HA_JVM_BLOB_NAME,
-    HA_JVM_METHOD,
-    HA_JVM_METHOD_CONSTANTS,
-    HA_JVM_POOL,
-    HA_JVM_NAME_INDEX,
-    HA_JVM_SIGNATURE_INDEX,
-    HA_JVM_POOL_HOLDER,
-    HA_JVM_POOL_SIZE,
-    HA_JVM_CLASS_NAME,
-    HA_JVM_SYMBOL_LENGTH,
-    HA_JVM_SYMBOL_BODY,
-    HA_JVM_FIELD_COUNT
-};
-
-struct ha_hotspot_layout {
-    uint64_t of[HA_JVM_FIELD_COUNT]; /* an offset, a static field's address, or a type's size */
-    uint64_t known;                  /* a bit for each */
-};
-
-static inline bool ha_hotspot_knows(const struct ha_hotspot_layout *layout,
-                                    enum ha_hotspot_field first, enum ha_hotspot_field last)
-{
-    uint64_t wanted = (UINT64_C(2) << last) - (UINT64_C(1) << first);
-    return (layout->known & wanted) == wanted;
-}
-
-/* A number of up to 8 bytes, or 0 if it cannot be read. */
-uint64_t ha_hotspot_number(const struct ha_memory *memory, uint64_t address, size_t size);
-
-/* Gives the run-time address of a variable that libjvm exports, or 0. */
-typedef uint64_t ha_export_finder(void *context, const char *name);
-
-/* Takes the layout from the tables that HotSpot keeps for debuggers. */
-struct ha_hotspot_layout ha_hotspot_read_layout(const struct ha_memory *memory,
-                                                ha_export_finder *find, void *context);
+/* blobs.c */
 
 /* A compiled method, a stub or the interpreter. */
 struct ha_hotspot_blob {
@@ -71,29 +20,107 @@ struct ha_hotspot_blob {
     uint64_t identity; /* differs once other code has taken its place */
 };
 
-/* What the header at this address says; all zero for an unknown layout. */
-struct ha_hotspot_blob ha_hotspot_blob_of(const struct ha_memory *memory,
-                                          const struct ha_hotspot_layout *layout, uint64_t header);
-
 struct ha_hotspot_method {
     const char *tier; /* such as "C2" or "C1 profiling OSR" */
     uint64_t entry;   /* where calls arrive, and where a jump is written once it is superseded */
 };
 
-/* False unless a method's header is found that owns just this code. */
-bool ha_hotspot_find_method(const struct ha_memory *memory, const struct ha_hotspot_layout *layout,
-                            uint64_t address, uint64_t size, struct ha_hotspot_method *method);
-
-/* blobs.c. These need the memory of a process that still runs. */
-
-/* False unless `address` is in the code of a blob that is in use. */
-bool ha_hotspot_find_blob(const struct ha_memory *memory, const struct ha_hotspot_layout *layout,
-                          uint64_t address, struct ha_hotspot_blob *blob);
-/* Writes its name as the perf map would have it. False if anything on the way is not valid. */
-bool ha_hotspot_put_name(struct ha_buffer *out, const struct ha_memory *memory,
-                         const struct ha_hotspot_layout *layout,
+/* False unless `address` is in the code of a blob that is in use. The process must still run. */
+bool ha_hotspot_find_blob(struct ha_jvm jvm, uint64_t address, struct ha_hotspot_blob *blob);
+/* Whether the name of its kind starts so, as "nmethod" and "Interpreter" do. */
+bool ha_hotspot_blob_is(struct ha_jvm jvm, const struct ha_hotspot_blob *blob, const char *start);
+/* Writes its name as the perf map would have it. */
+bool ha_hotspot_put_name(struct ha_buffer *out, struct ha_jvm jvm,
                          const struct ha_hotspot_blob *blob);
+/* NULL unless it is a compiled method. */
+const char *ha_hotspot_tier_of(struct ha_jvm jvm, const struct ha_hotspot_blob *blob);
+/* False unless a method's header is found that owns just this code. Copies of memory will do. */
+bool ha_hotspot_find_method(struct ha_jvm jvm, uint64_t address, uint64_t size,
+                            struct ha_hotspot_method *method);
+
+/* Addresses in the process. */
+struct ha_hotspot_range {
+    uint64_t start, end;
+};
+
+/* The tables of a compiled method. */
+struct ha_hotspot_tables {
+    uint64_t code, content; /* what positions and relocations count from */
+    struct ha_hotspot_range relocations, positions, metadata;
+    uint64_t scopes;
+};
+
+bool ha_hotspot_find_tables(struct ha_jvm jvm, const struct ha_hotspot_blob *blob,
+                            struct ha_hotspot_tables *tables);
+
+/* metadata.c */
+
+enum { HA_JVM_MAX_TEXT = 2048 };
+
+/* The text of a Symbol, in `room`; empty if it is not one. */
+ha_str ha_jvm_symbol(struct ha_jvm jvm, uint64_t symbol, char room[HA_JVM_MAX_TEXT]);
+/* What a ConstantPool has at this index. */
+uint64_t ha_jvm_pool_entry(struct ha_jvm jvm, uint64_t pool, uint64_t index);
+uint64_t ha_jvm_pool_of_method(struct ha_jvm jvm, uint64_t method);
+/* "long shop.Ledger.post(int, java.lang.String)" */
+bool ha_jvm_put_signature(struct ha_buffer *out, struct ha_jvm jvm, uint64_t method);
+/* "shop.Ledger.post(int, String)", as its compiled code is called. */
+bool ha_jvm_put_method(struct ha_buffer *out, struct ha_jvm jvm, uint64_t method);
+/* Shortens the one to the other. False if the text is no signature. */
+bool ha_jvm_shorten(struct ha_buffer *out, ha_str signature);
+/* "shop.Ledger" or "int[]" */
+bool ha_jvm_put_class(struct ha_buffer *out, struct ha_jvm jvm, uint64_t class);
+/* Reads a number of one of HotSpot's compressed streams, and steps over it. */
+uint32_t ha_jvm_read_number(struct ha_jvm jvm, uint64_t *address);
+
+/* objects.c */
+
+uint64_t ha_jvm_widen_class(struct ha_jvm jvm, uint32_t narrow);
+uint64_t ha_jvm_widen_object(struct ha_jvm jvm, uint32_t narrow);
+/* The class that an object of java.lang.Class stands for, whose static fields it holds; else 0. */
+uint64_t ha_jvm_mirrored_class(struct ha_jvm jvm, uint64_t object);
+/* "shop.Ledger.total" */
+bool ha_jvm_put_static(struct ha_buffer *out, struct ha_jvm jvm, uint64_t class, uint64_t offset);
+/* A string is spelled out only if it is a literal of one of these methods: it may be a secret. */
+enum ha_referent_kind ha_jvm_put_object(struct ha_buffer *out, struct ha_jvm jvm, uint64_t object,
+                                        struct ha_hotspot_range methods);
+
+/* lines.c */
+HA_CHECKED ha_error *ha_hotspot_read_lines(struct ha_jvm jvm, const struct ha_hotspot_blob *blob,
+                                           const struct ha_hotspot_tables *tables,
+                                           struct ha_arena *arena, struct ha_line_table *table);
+
+/* sites.c */
+
+/* An instruction that HotSpot has marked. */
+struct ha_hotspot_site {
+    uint64_t address;
+    uint8_t type;
+};
+
+/* An object of java.lang.Class that the code refers to. */
+struct ha_hotspot_mirror {
+    uint64_t object, class;
+};
+
+/* What is known of the compiled method that is being asked about. */
+struct ha_hotspot_sites {
+    struct ha_hotspot_range metadata;
+    HA_VEC(struct ha_hotspot_site) all; /* in order of address */
+    HA_VEC(struct ha_hotspot_mirror) mirrors;
+};
+
+HA_CHECKED ha_error *ha_hotspot_read_sites(struct ha_jvm jvm,
+                                           const struct ha_hotspot_tables *tables,
+                                           struct ha_hotspot_sites *sites);
+/* Writes the name of the static field at this address, if the code has its class's object. */
+bool ha_hotspot_put_static_at(struct ha_buffer *out, struct ha_jvm jvm,
+                              const struct ha_hotspot_sites *sites, uint64_t address);
+/* As a runtime's name_rows. `live` is the process as it is now, without a cache. */
+HA_CHECKED ha_error *ha_hotspot_name_rows(struct ha_jvm jvm, const struct ha_memory *live,
+                                          const struct ha_hotspot_sites *sites,
+                                          const struct ha_code *code, struct ha_facts *facts);
 
 /* frames.c, as a runtime's frame_at. */
-void ha_hotspot_frame_at(const struct ha_memory *memory, const struct ha_hotspot_layout *layout,
-                         uint64_t pc, bool is_innermost, struct ha_frame_rule *rule);
+void ha_hotspot_frame_at(struct ha_jvm jvm, uint64_t pc, bool is_innermost,
+                         struct ha_frame_rule *rule);

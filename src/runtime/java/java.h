@@ -11,6 +11,14 @@ HA_CHECKED ha_error *ha_java_mark_addresses(const struct ha_symbol *symbol, stru
 /* live.c */
 HA_CHECKED void *ha_java_attach(struct ha_memory memory, struct ha_warnings *warnings);
 void ha_java_detach(void *reader);
+void ha_java_refresh(void *reader);
+HA_CHECKED ha_error *ha_java_read_function(void *reader, struct ha_arena *arena,
+                                           struct ha_symbol *symbol);
+HA_CHECKED ha_error *ha_java_name_address(void *reader, uint64_t address, enum ha_use use,
+                                          struct ha_arena *arena, struct ha_referent *referent,
+                                          uint64_t *code);
+HA_CHECKED ha_error *ha_java_name_rows(void *reader, const struct ha_code *code,
+                                       struct ha_facts *facts);
 HA_CHECKED ha_error *ha_java_find_code(void *reader, uint64_t address, struct ha_arena *arena,
                                        struct ha_symbol *symbol);
 HA_CHECKED ha_error *ha_java_describe_code(void *reader, const struct ha_code_history *history,

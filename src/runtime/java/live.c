@@ -14,6 +14,9 @@ struct reader {
     bool has_layout; /* it is read on first need, when the JVM has surely filled in its tables */
     struct ha_hotspot_layout layout;
     struct ha_map known_blobs;
+    struct ha_memory_cache cache;
+    struct ha_memory cached;       /* for one batch of questions */
+    struct ha_hotspot_sites sites; /* of the function that is being asked about */
 };
 
 struct library {
@@ -37,8 +40,9 @@ static uint64_t find_export(void *context, const char *name)
     return 0;
 }
 
-static struct ha_hotspot_layout read_layout(const struct ha_memory *memory)
+static void read_layout(struct reader *java)
 {
+    const struct ha_memory *memory = &java->memory;
     struct ha_mapping mapping = {0};
     while (memory->mapping_from(memory->self, mapping.end, &mapping)) {
         if (mapping.file_offset || strcmp(ha_basename(mapping.path), HA_JVM_FILE) != 0)
@@ -46,11 +50,11 @@ static struct ha_hotspot_layout read_layout(const struct ha_memory *memory)
         HA_AUTO_CLOSE int fd = memory->open_file(memory->self, mapping.path);
         elf_version(EV_CURRENT);
         struct library library = {elf_begin(fd, ELF_C_READ, NULL), mapping.start};
-        struct ha_hotspot_layout layout = ha_hotspot_read_layout(memory, find_export, &library);
+        ha_hotspot_read_layout(&java->cached, find_export, &library, &java->layout);
+        ha_memory_cache_clear(&java->cache);
         elf_end(library.elf);
-        return layout;
+        return;
     }
-    return (struct ha_hotspot_layout){0};
 }
 
 void *ha_java_attach(struct ha_memory memory, struct ha_warnings *warnings)
@@ -60,6 +64,8 @@ void *ha_java_attach(struct ha_memory memory, struct ha_warnings *warnings)
         return NULL;
     java->memory = memory;
     java->memory.read = memory.read_unlisted; /* its metadata grows all the time */
+    java->cache.source = java->memory;
+    java->cached = ha_cached_memory(&java->cache);
     return java;
 }
 
@@ -67,21 +73,83 @@ void ha_java_detach(void *reader)
 {
     struct reader *java = reader;
     ha_map_deinit(&java->known_blobs);
+    ha_vec_free(&java->sites.all);
+    ha_vec_free(&java->sites.mirrors);
     free(java);
 }
 
-static const struct ha_hotspot_layout *layout_of(struct reader *java)
+static struct ha_jvm jvm_of(struct reader *java, const struct ha_memory *memory)
 {
     if (!java->has_layout)
-        java->layout = read_layout(&java->memory);
+        read_layout(java);
     java->has_layout = true;
-    return &java->layout;
+    return (struct ha_jvm){memory, &java->layout};
+}
+
+void ha_java_refresh(void *reader)
+{
+    struct reader *java = reader;
+    ha_memory_cache_clear(&java->cache);
+}
+
+/* Whether the symbol's method is still where it was, and other code has not taken its place. */
+static ha_error *find_own_blob(struct ha_jvm jvm, const struct ha_symbol *symbol,
+                               struct ha_hotspot_blob *blob, bool *is_found)
+{
+    HA_AUTO_FREE struct ha_buffer name = {0};
+    *is_found =
+        ha_hotspot_find_blob(jvm, symbol->address, blob) && blob->start == symbol->address &&
+        blob->end - blob->start == symbol->size && ha_hotspot_tier_of(jvm, blob) &&
+        ha_hotspot_put_name(&name, jvm, blob) &&
+        ha_str_is(ha_buffer_str(&name), symbol->signature ? symbol->signature : symbol->name);
+    NEED(!name.failed);
+    return NULL;
+}
+
+ha_error *ha_java_read_function(void *reader, struct ha_arena *arena, struct ha_symbol *symbol)
+{
+    struct reader *java = reader;
+    struct ha_jvm jvm = jvm_of(java, &java->cached);
+    struct ha_hotspot_blob blob;
+    struct ha_hotspot_tables tables;
+    bool is_found;
+    java->sites.all.count = java->sites.mirrors.count = java->sites.metadata.start = 0;
+    TRY(find_own_blob(jvm, symbol, &blob, &is_found));
+    if (!is_found || !ha_hotspot_find_tables(jvm, &blob, &tables))
+        return NULL;
+    if (!symbol->lines) {
+        struct ha_line_table *table = ha_arena_new(arena, struct ha_line_table, 1);
+        NEED(symbol->lines = table);
+        TRY(ha_hotspot_read_lines(jvm, &blob, &tables, arena, table));
+    }
+    return ha_hotspot_read_sites(jvm, &tables, &java->sites);
+}
+
+ha_error *ha_java_name_address(void *reader, uint64_t address, enum ha_use use,
+                               struct ha_arena *arena, struct ha_referent *referent, uint64_t *code)
+{
+    struct reader *java = reader;
+    HA_AUTO_FREE struct ha_buffer name = {0};
+    if (use != HA_USE_MEMORY ||
+        !ha_hotspot_put_static_at(&name, jvm_of(java, &java->cached), &java->sites, address))
+        return NULL;
+    *referent =
+        (struct ha_referent){HA_REFERENT_DATA, .name = ha_arena_str(arena, ha_buffer_str(&name))};
+    NEED(referent->name && !name.failed);
+    return NULL;
+}
+
+ha_error *ha_java_name_rows(void *reader, const struct ha_code *code, struct ha_facts *facts)
+{
+    struct reader *java = reader;
+    return ha_hotspot_name_rows(jvm_of(java, &java->cached), &java->memory, &java->sites, code,
+                                facts);
 }
 
 void ha_java_frame_at(void *reader, uint64_t pc, bool is_innermost, struct ha_frame_rule *rule)
 {
     struct reader *java = reader;
-    ha_hotspot_frame_at(&java->memory, layout_of(java), pc, is_innermost, rule);
+    ha_hotspot_frame_at(jvm_of(java, &java->memory), pc, is_innermost, rule);
 }
 
 ha_error *ha_java_find_code(void *reader, uint64_t address, struct ha_arena *arena,
@@ -89,16 +157,18 @@ ha_error *ha_java_find_code(void *reader, uint64_t address, struct ha_arena *are
 {
     struct reader *java = reader;
     struct ha_hotspot_blob blob;
-    if (!ha_hotspot_find_blob(&java->memory, layout_of(java), address, &blob))
+    struct ha_jvm jvm = jvm_of(java, &java->memory);
+    if (!ha_hotspot_find_blob(jvm, address, &blob))
         return NULL;
     uint32_t *known = ha_map_place(&java->known_blobs, blob.start, blob.identity);
     HA_AUTO_FREE struct ha_buffer name = {0};
     NEED(known);
     symbol->address = blob.start;
     symbol->size = blob.end - blob.start;
-    if (*known != HA_NONE || !ha_hotspot_put_name(&name, &java->memory, &java->layout, &blob))
+    if (*known != HA_NONE || !ha_hotspot_put_name(&name, jvm, &blob))
         return NULL;
     *known = true;
+    symbol->tier = ha_hotspot_tier_of(jvm, &blob);
     NEED(!name.failed && (symbol->name = ha_arena_str(arena, ha_buffer_str(&name))));
     return NULL;
 }
@@ -142,8 +212,8 @@ ha_error *ha_java_describe_code(void *reader, const struct ha_code_history *hist
 {
     const struct reader *java = reader;
     struct ha_hotspot_method method;
-    if (!ha_hotspot_find_method(&history->last, &java->layout, symbol->address, symbol->size,
-                                &method))
+    if (!ha_hotspot_find_method((struct ha_jvm){&history->last, &java->layout}, symbol->address,
+                                symbol->size, &method))
         return NULL;
     symbol->tier = method.tier;
     return mend_entry(history, arena, symbol, method.entry);

@@ -1,18 +1,10 @@
 /* Java on HotSpot. */
+#include "runtime/java/hotspot.h"
 #include "runtime/java/java.h"
-#include "runtime/types.h"
 
-/* "long shop.Ledger.post(int, java.lang.String)" */
 static bool parse_name(ha_str text, struct ha_name_parts *parts)
 {
-    ha_str type = ha_str_cut(&text, ' ');
-    ha_str method = ha_str_slice(text, 0, ha_str_find(text, "("));
-    if (!ha_str_ends(text, ")") || ha_str_has(type, ":") || ha_str_has(type, "(") ||
-        !ha_str_has(method, ".") || ha_str_has(method, " ") || ha_str_has(method, ":"))
-        return false;
-    ha_put_str(&parts->name, method);
-    ha_put_short_types(&parts->name, ha_str_from(text, method.size));
-    return true;
+    return ha_jvm_shorten(&parts->name, text);
 }
 
 /*
@@ -36,17 +28,31 @@ static bool precedes_counter(ha_str start)
            (ha_str_ends(start, "$") && ha_str_has(start, "lambda$"));
 }
 
+/* See helper/audit.c. */
+static const struct ha_switch switches[] = {{"LD_AUDIT", "/java.so", HA_WITH_HELPERS, ':'}, {0}};
+
 const struct ha_runtime ha_runtime_java = {
     .name = "Java",
     .files = {HA_JVM_FILE},
+    .switches = switches,
+    /* The loader complains in each program that cannot load the helper, such as a 32-bit one. */
+    .commands = {"java", "mvn", "mvnw", "gradle", "gradlew", "kotlin", "scala", "sbt"},
+    .lines_advice =
+        "they are read from a running Java 17, 21 or 25 when a method is first sampled; "
+        "record with `hotasm run`, and for longer",
     .advice = "run `jcmd PID Compiler.perfmap` before the recording ends",
     .parse_name = parse_name,
     .recognise = recognise,
     .warm_up_tiers = (const char *const[]){"C1", NULL},
     .precedes_counter = precedes_counter,
+    .throw_prefix = "UncommonTrapBlob",
     .mark_addresses = ha_java_mark_addresses,
     .attach = ha_java_attach,
     .detach = ha_java_detach,
+    .refresh = ha_java_refresh,
+    .read_function = ha_java_read_function,
+    .name_address = ha_java_name_address,
+    .name_rows = ha_java_name_rows,
     .find_code = ha_java_find_code,
     .frame_at = ha_java_frame_at,
     .describe_code = ha_java_describe_code,

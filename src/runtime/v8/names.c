@@ -33,22 +33,28 @@ static size_t find_location(ha_str text)
     return at;
 }
 
-static ha_str without_line_and_column(ha_str location)
+/* "main.js:3:13" */
+static ha_str without_line_and_column(ha_str location, struct ha_line *start)
 {
-    for (int i = 0; i < 2; i++) {
+    uint32_t *const numbers[] = {&start->column, &start->source.line};
+    for (size_t i = 0; i < HA_COUNT(numbers); i++) {
         size_t colon = ha_str_find_last(location, ":");
-        if (colon + 1 < location.size && ha_is_digit(location.data[colon + 1]))
+        ha_str digits = ha_str_from(location, colon + 1);
+        uint64_t number;
+        if (ha_str_number(&digits, 10, &number)) {
+            *numbers[i] = (uint32_t)number;
             location.size = colon;
+        }
     }
     return location;
 }
 
-ha_str ha_v8_script_of(const struct ha_symbol *symbol)
+ha_str ha_v8_script_of(const struct ha_symbol *symbol, struct ha_line *start)
 {
     ha_str text = ha_str_of(symbol->signature ? symbol->signature : "");
     if (!skip_javascript_kind(&text))
         return ha_str_of("");
-    return without_line_and_column(ha_str_from(text, find_location(text) + 1));
+    return without_line_and_column(ha_str_from(text, find_location(text) + 1), start);
 }
 
 /*
@@ -90,7 +96,7 @@ bool ha_v8_parse_name(ha_str text, struct ha_name_parts *parts)
     ha_str location = ha_str_from(text, space + 1);
     if (!ha_str_starts(location, "node:"))
         location = ha_str_basename(location);
-    parts->object = without_line_and_column(location);
+    parts->object = without_line_and_column(location, &(struct ha_line){0});
     if (space)
         ha_put_str(&parts->name, ha_str_slice(text, 0, space));
     else
@@ -119,7 +125,7 @@ bool ha_v8_recognise(struct ha_symbol *symbol)
  */
 ha_str ha_v8_read_file_name(const struct ha_symbol *symbol, struct ha_cursor *table)
 {
-    ha_str script = ha_v8_script_of(symbol);
+    ha_str script = ha_v8_script_of(symbol, &(struct ha_line){0});
     struct ha_cursor after = *table;
     ha_str whole = {(const char *)ha_read_bytes(&after, script.size), script.size};
     bool is_as_long = script.size && ha_read_u8(&after) == 0 && !after.failed;

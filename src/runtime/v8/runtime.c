@@ -17,6 +17,8 @@ const struct ha_runtime ha_runtime_v8 = {
     .commands = {"node", "nodejs", "npm", "npx", "yarn", "pnpm", "package.json"},
     .advice = "start it with NODE_OPTIONS=--perf-prof, in a folder that it can write to",
     .manual_switch = "node --perf-prof",
+    .lines_advice = "V8 gives them only for compiled scripts, and only in a jitdump; record with "
+                    "`hotasm run`, or with node --perf-prof",
     .pattern_prefix = HA_V8_PATTERN_PREFIX,
     .script_of = ha_v8_script_of,
     .read_file_name = ha_v8_read_file_name,
@@ -25,4 +27,8 @@ const struct ha_runtime ha_runtime_v8 = {
     .warm_up_tiers = (const char *const[]){"ignition", "sparkplug", NULL},
     .is_address = ha_v8_is_address,
     .mark_addresses = ha_v8_mark_addresses,
+    .label_rows = ha_v8_label_exits,
+    .attach = ha_v8_attach,
+    .detach = ha_v8_detach,
+    .find_source_maps = ha_v8_find_source_maps,
 };

@@ -3,10 +3,9 @@
  * no log. Node has no option for either. See rtld-audit(7). It uses no C library, so that it loads
  * into any program, and it leaves all but Node at once.
  */
-#include "runtime/v8/helper/linking.h"
-#include "runtime/v8/helper/text.h"
+#include "runtime/helper/linking.h"
+#include "runtime/helper/text.h"
 
-#define EXPORTED __attribute__((visibility("default")))
 #define SET_FLAGS "_ZN2v82V818SetFlagsFromStringEPKc"
 
 /* V8 opens a log with its dump. No file can have this name. */
@@ -31,14 +30,6 @@ static const char *variable(char **environment, const char *name)
     while (*environment && !value)
         value = after(*environment++, name);
     return value;
-}
-
-static bool is_node(const char *path)
-{
-    for (const char *c = path; *c; c++)
-        if (*c == '/')
-            path = c + 1;
-    return after(path, "node");
 }
 
 static bool makes_own_files(const char *option)
@@ -76,7 +67,7 @@ __attribute__((constructor)) static void begin(int count, char **arguments, char
 {
     more_flags = variable(environment, "HOTASM_V8_FLAGS=");
     folder = variable(environment, "HOTASM_V8_FOLDER=");
-    is_wanted = folder && count > 0 && is_node(arguments[0]) &&
+    is_wanted = folder && count > 0 && after(base_name(arguments[0]), "node") &&
                 !user_has_decided(arguments + 1, variable(environment, "NODE_OPTIONS="));
 }
 

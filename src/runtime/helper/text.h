@@ -1,4 +1,4 @@
-/* The little that the helper needs of strings, since it has no C library. */
+/* The little that the helpers need of strings, since they have no C library. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,4 +17,12 @@ static inline bool is_word(const char *text, const char *word)
 {
     const char *rest = after(text, word);
     return rest && !*rest;
+}
+
+static inline const char *base_name(const char *path)
+{
+    for (const char *c = path; *c; c++)
+        if (*c == '/')
+            path = c + 1;
+    return path;
 }

@@ -1,6 +1,7 @@
 /* Remembers what was read from a process, since the runtime's structures are read word by word. */
 #pragma once
 
+#include "base/cursor.h"
 #include "runtime/memory.h"
 
 enum { HA_CACHE_LINE_BYTES = 1024, HA_CACHE_LINES = 256 };
@@ -34,3 +35,11 @@ static inline uint32_t ha_peek_u16(const struct ha_memory *memory, uint64_t addr
 {
     return (uint32_t)ha_peek(memory, address, 2);
 }
+
+/* Bytes of our own, as a memory in which they start at `start`. It has only `read`. */
+struct ha_held_memory {
+    struct ha_cursor bytes;
+    uint64_t start;
+};
+
+struct ha_memory ha_memory_of(struct ha_held_memory *held);

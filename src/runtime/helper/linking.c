@@ -1,6 +1,6 @@
-#include "runtime/v8/helper/linking.h"
+#include "runtime/helper/linking.h"
 
-#include "runtime/v8/helper/text.h"
+#include "runtime/helper/text.h"
 
 #include <sys/mman.h>
 

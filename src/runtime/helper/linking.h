@@ -4,6 +4,8 @@
 #include <link.h>
 #include <stdbool.h>
 
+#define EXPORTED __attribute__((visibility("default")))
+
 /* The address of the first definition in the list that starts at `first`, or 0. */
 uintptr_t find_symbol(const struct link_map *first, const char *name,
                       const struct link_map **owner);

@@ -1,4 +1,4 @@
-#include "runtime/dotnet/cache.h"
+#include "runtime/cache.h"
 
 #include "base/map.h"
 
@@ -57,4 +57,18 @@ bool ha_peek_text(const struct ha_memory *memory, uint64_t address, char *text, 
         if (!text[i])
             return true;
     return false;
+}
+
+static bool read_held(void *self, uint64_t address, void *bytes, size_t size)
+{
+    const struct ha_held_memory *held = self;
+    struct ha_cursor part = ha_cursor_at(held->bytes, address - held->start, size);
+    if (!part.failed && size)
+        memcpy(bytes, part.next, size);
+    return !part.failed;
+}
+
+struct ha_memory ha_memory_of(struct ha_held_memory *held)
+{
+    return (struct ha_memory){held, .read = read_held};
 }
