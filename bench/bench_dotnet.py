@@ -1,4 +1,4 @@
-"""From a .NET profile to annotated code, against perf; and what naming costs the program."""
+"""JIT code: from a profile to code against perf, what naming costs, and how long answers are."""
 
 import json
 import os
@@ -9,16 +9,17 @@ from harness import HOTASM, ROOT, Command, Missing, Usage, figure, measure, need
 ROUNDS = 40000
 
 
-def compile_ledger(folder: Path) -> Command:
-    dotnet = Path(need(os.environ.get("HOTASM_DOTNET10", "dotnet"))).resolve()
-    compilers = list(dotnet.parent.glob("sdk/10.*/Roslyn/bincore/csc.dll"))
+def compile_csharp(folder: Path, source: Path, version: int = 10) -> Command:
+    dotnet = Path(need(os.environ.get(f"HOTASM_DOTNET{version}", "dotnet"))).resolve()
+    compilers = list(dotnet.parent.glob(f"sdk/{version}.*/Roslyn/bincore/csc.dll"))
     if not compilers:
-        raise Missing("the .NET 10 SDK")
-    pack = max(dotnet.parent.glob("packs/Microsoft.NETCore.App.Ref/10.*/ref/net*"))
-    output_of([dotnet, max(compilers), "-nologo", "-optimize", "-unsafe", "-out:app.dll",
-               *(f"-r:{path}" for path in pack.glob("System.*.dll")),
-               ROOT / "tests" / "programs" / "Ledger.cs"], cwd=folder)
-    framework = {"name": "Microsoft.NETCore.App", "version": "10.0.0"}
+        raise Missing(f"the .NET {version} SDK")
+    pack = max(dotnet.parent.glob(f"packs/Microsoft.NETCore.App.Ref/{version}.*/ref/net*"))
+    folder.mkdir(exist_ok=True)
+    output_of([dotnet, max(compilers), "-nologo", "-optimize", "-unsafe", "-debug:portable",
+               "-out:app.dll", *(f"-r:{path}" for path in pack.glob("System.*.dll")), source],
+              cwd=folder)
+    framework = {"name": "Microsoft.NETCore.App", "version": f"{version}.0.0"}
     (folder / "app.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": {
         "framework": framework, "configProperties": {"System.Globalization.Invariant": True}}}))
     return [dotnet, folder / "app.dll"]
@@ -30,7 +31,8 @@ def recorded_times(folder: Path, ledger: Command, switch: str) -> tuple[float, f
     record: Command = [HOTASM, "record", "-o", "capture", "--",
                        *timer, *ledger, str(ROUNDS), "fixed"]
     whole = measure(record, runs=1, cwd=folder,
-                    env={"DOTNET_PerfMapEnabled": switch, "LC_ALL": "C"})
+                    env={"DOTNET_PerfMapEnabled": switch, "DOTNET_RichDebugInfo": switch,
+                         "LC_ALL": "C"})
     return float((folder / "seconds").read_text()), whole.seconds
 
 
@@ -65,7 +67,34 @@ def annotation(folder: Path, ledger: Command) -> None:
             measure(show, runs=5, cwd=folder), peer, at_least=50)
 
 
+def java_naming(folder: Path) -> None:
+    """Under perf, the same samples are taken and nothing is named."""
+    output_of(["javac", "-d", folder, ROOT / "bench" / "programs" / "Words.java"])
+    timer: Command = ["bash", "-c", 'TIMEFORMAT=%R; { time "$@"; } 2>seconds', "bash", "java", "Words"]
+    recorders: list[Command] = [[HOTASM, "record", "-o", "capture", "--"],
+                                ["perf", "record", "-N", "-e", "cpu-clock", "-F", "4999", "--"]]
+    times: list[list[float]] = [[], []]
+    for _ in range(7):
+        for seconds, recorder in zip(times, recorders):
+            measure([*recorder, *timer], runs=1, cwd=folder, env={"LC_ALL": "C"})
+            seconds.append(float((folder / "seconds").read_text()))
+    named, plain = map(min, times)
+    figure("added to a Java program's run time by lines and naming", (named / plain - 1) * 100, "%",
+           at_most=3, detail=f"{named:.3f} s; under perf {plain:.3f} s")
+
+
+def answers(folder: Path) -> None:
+    sides = [compile_csharp(folder / str(version), ROOT / "bench" / "programs" / "Booleans.cs",
+                            version) for version in (8, 10)]
+    for benchmark in ("WriteBools", "Work"):
+        text = output_of([HOTASM, "compare", *(f"{host} {app} {benchmark}" for host, app in sides)])
+        figure(f"{benchmark} on .NET 8 and 10, the whole answer", len(text.splitlines()), "lines",
+               at_most=80)
+
+
 def run(folder: Path) -> None:
-    ledger = compile_ledger(folder)
+    ledger = compile_csharp(folder, ROOT / "tests" / "programs" / "Ledger.cs")
     naming(folder, ledger)
+    java_naming(folder)
+    answers(folder)
     annotation(folder, ledger)

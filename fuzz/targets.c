@@ -3,11 +3,15 @@
 #include "hotasm.h"
 #include "image/elf.h"
 #include "image/jit.h"
+#include "image/source_map.h"
 #include "input/capture/capture.h"
 #include "input/gmon/file.h"
 #include "input/jit/jit.h"
 #include "input/loader.h"
 #include "input/perf/file.h"
+#include "runtime/dotnet/il_map.h"
+#include "runtime/dotnet/pdb.h"
+#include "runtime/dotnet/spelling.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
@@ -16,6 +20,7 @@ struct trial {
     hotasm_options *options;
     hotasm_subject *base, *changed;
     hotasm_report *report;
+    struct ha_pdb *pdb;
     const uint8_t *data;
     size_t size;
 };
@@ -58,22 +63,94 @@ static ha_error *decode(struct trial *trial)
     return hotasm_trace(trial->options, trial->data + 1, trial->size - 1, &trial->report);
 }
 
+enum { MOST_ROWS = 64 }; /* of each table, to keep a trial short */
+
+static ha_error *read_lines(const struct ha_pdb *pdb)
+{
+    HA_AUTO_FREE ha_sequence_points points = {0};
+    HA_AUTO_FREE struct ha_buffer out = {0};
+    for (uint32_t row = 0; pdb && row < MOST_ROWS; row++) {
+        points.count = out.size = 0;
+        TRY(ha_pdb_read_points(pdb, row, &points));
+        ha_pdb_put_document(&out, pdb, points.count ? points.items[0].document : row);
+    }
+    return NULL;
+}
+
+static ha_error *read_pdb(struct trial *trial)
+{
+    struct ha_blob blob = {trial->data, trial->size};
+    TRY(ha_pdb_open(&blob, &trial->pdb));
+    return read_lines(trial->pdb);
+}
+
+static ha_error *read_assembly(struct trial *trial)
+{
+    struct ha_held_memory held = {ha_cursor_of(trial->data, trial->size), .start = 1 << 20};
+    struct ha_memory memory = ha_memory_of(&held);
+    struct ha_metadata metadata;
+    if (!ha_metadata_open(&memory, held.start, &metadata))
+        return NULL;
+    HA_AUTO_FREE struct ha_buffer out = {0};
+    for (uint32_t row = 0; row < MOST_ROWS; row++) {
+        out.size = 0;
+        ha_cli_put_class(&out, &metadata, HA_CLI_TYPE_DEF, ha_cli_method_owner(&metadata, row),
+                         HA_CLI_QUALIFIED);
+        ha_cli_put_class(&out, &metadata, HA_CLI_TYPE_REF, row, HA_CLI_ARGUMENT);
+        ha_cli_put_class(&out, &metadata, HA_CLI_TYPE_SPEC, row, HA_CLI_PARAMETER);
+        ha_cli_put_member(&out, &metadata, HA_CLI_METHOD_DEF, row, "");
+        ha_cli_put_member(&out, &metadata, HA_CLI_MEMBER_REF, row, "<Int32>");
+        struct ha_cli_stream literal = ha_cli_entry(metadata.literals, row);
+        ha_cli_put_utf16(&out, &memory, literal.next, (uint32_t)literal.left / 2);
+    }
+    TRY(ha_pdb_find(&metadata, "", &memory, &trial->pdb));
+    return read_lines(trial->pdb);
+}
+
+/* The size picks the form. */
+static ha_error *read_il_map(struct trial *trial)
+{
+    struct ha_held_memory held = {ha_cursor_of(trial->data, trial->size), .start = 1 << 20};
+    struct ha_memory memory = ha_memory_of(&held);
+    HA_SCOPED(ha_il_map_deinit) struct ha_il_map map = {0};
+    return ha_il_map_read(&memory, held.start, trial->size % (HA_CLR_MAP_OF_CHUNKS + 1), &map);
+}
+
+static ha_error *read_source_map(struct trial *trial)
+{
+    HA_SCOPED(ha_arena_deinit) struct ha_arena arena = {0};
+    HA_SCOPED(ha_source_map_deinit) struct ha_source_map map = {0};
+    ha_str text = {(const char *)trial->data, trial->size};
+    TRY(ha_str_starts(text, "{") ? ha_source_map_parse(text, &arena, &map)
+                                 : ha_source_map_parse_base64(text, &arena, &map));
+    for (uint32_t line = 0; line < MOST_ROWS; line++) {
+        const struct ha_map_segment *segment = ha_source_map_find(&map, line, line);
+        if (segment && segment->source != HA_NONE && segment->source >= map.sources.count)
+            abort();
+    }
+    return NULL;
+}
+
 static const struct {
     const char *name;
     ha_error *(*run)(struct trial *trial);
     bool (*recognise)(struct ha_cursor bytes); /* keeps the fuzzer on its own format */
 } targets[] = {
     {"archive", show, ha_archive_recognise},
+    {"assembly", read_assembly, NULL},
     {"capture", show, ha_capture_recognise},
     {"decode", decode, NULL},
     {"diff", diff, NULL},
     {"elf", show, ha_elf_recognise},
     {"gmon", show, ha_gmon_recognise},
+    {"il_map", read_il_map, NULL},
     {"jitdump", show, ha_jitdump_recognise},
     {"listing", show, NULL},
     {"patch", patch, NULL},
+    {"pdb", read_pdb, NULL},
     {"perf_data", show, ha_perf_data_recognise},
     {"perf_map", show, ha_perf_map_recognise},
+    {"source_map", read_source_map, NULL},
 };
 
 /* The input's size varies the options, so that every writer sees hostile input too. */
@@ -86,7 +163,7 @@ static ha_error *run_trial(struct trial *trial, ha_error *(*run)(struct trial *t
     trial->options->side_by_side = trial->options->addresses = trial->size % 5 == 0;
     trial->options->width = trial->size % 7 == 0 ? 60 : 0;
     TRY(run(trial));
-    return hotasm_report_write(trial->report, discard, NULL);
+    return trial->report ? hotasm_report_write(trial->report, discard, NULL) : NULL;
 }
 
 void fuzz_one(const char *target, const uint8_t *data, size_t size)
@@ -101,6 +178,7 @@ void fuzz_one(const char *target, const uint8_t *data, size_t size)
     struct trial trial = {.data = data, .size = size};
     hotasm_error_destroy(run_trial(&trial, targets[i].run));
     hotasm_report_destroy(trial.report);
+    ha_pdb_destroy(trial.pdb);
     hotasm_subject_destroy(trial.base);
     hotasm_subject_destroy(trial.changed);
     hotasm_options_destroy(trial.options);

@@ -118,16 +118,24 @@ static int hottest_first(const void *left, const void *right)
     return x > y || x < y ? HA_ORDER(y, x) : compare_pairs(left, right);
 }
 
+static bool shows_defaults(const ha_options *options)
+{
+    return !options->all && !options->top && !options->has_min_percent && !ha_is_narrowed(options);
+}
+
+static bool is_warm_up(const struct ha_pair *pair)
+{
+    return ha_is_warm_up(pair->function[pair->function[HA_NEW] != NULL]->symbol);
+}
+
 /* A JIT's early code counts among the others, unless it is hot or its cost moved. */
 static bool is_passing_tier(const struct ha_diff_state *state, const struct ha_pair *pair)
 {
     enum { HOT_PERCENT = 20 };
-    const ha_options *options = state->diff.options;
-    if (options->all || options->top || options->has_min_percent || ha_is_narrowed(options) ||
-        ha_verdict_differs(pair->cost.verdict) || !(heat_of(state, pair) < HOT_PERCENT))
+    if (!shows_defaults(state->diff.options) || ha_verdict_differs(pair->cost.verdict) ||
+        !(heat_of(state, pair) < HOT_PERCENT))
         return false;
-    return ha_is_warm_up(pair->function[pair->function[HA_NEW] != NULL]->symbol) &&
-           !ha_status_differs(pair->status);
+    return is_warm_up(pair) && !ha_status_differs(pair->status);
 }
 
 static ha_error *list_pairs(const struct ha_diff_state *state, bool unfolded, ha_pair_list *list,
@@ -152,6 +160,29 @@ static ha_error *list_pairs(const struct ha_diff_state *state, bool unfolded, ha
         NEED(ha_vec_push(list, context.items[i]));
     }
     return NULL;
+}
+
+/* Where many functions differ, the code of those that explain the change is enough. */
+static void mark_minor_pairs(struct ha_diff *diff)
+{
+    enum { FEW = 2 };
+    const double least_of_largest = 1.0 / 3, least_of_whole = 0.1;
+    const struct ha_pair *first = NULL;
+    size_t count = 0;
+    ha_vec_each (pair, &diff->pairs) {
+        count += ha_pair_has_section(diff, pair);
+        first = first || !count ? first : pair;
+    }
+    if (count <= FEW || !ha_diff_ranks_by_cost(diff) || !shows_defaults(diff->options))
+        return;
+    ha_vec_each (pair, &diff->pairs) {
+        double change = fabs(ha_delta(pair->cost.cost));
+        bool is_sure = pair->cause_count || ha_verdict_differs(pair->cost.verdict);
+        bool matters = change >= least_of_largest * fabs(ha_delta(first->cost.cost)) &&
+                       (is_sure || change >= least_of_whole * diff->cost.cost[HA_BASE]);
+        pair->is_minor =
+            pair != first && ha_pair_has_section(diff, pair) && (!matters || is_warm_up(pair));
+    }
 }
 
 static ha_error *mark_ambiguous(struct ha_diff *diff)
@@ -231,6 +262,7 @@ ha_error *ha_rank_pairs(struct ha_diff_state *state)
     TRY(ha_tally_pairs(state, &diff->unfolded));
     for (int side = 0; side < HA_SIDES; side++)
         TRY(add_up_listed(state, side));
+    mark_minor_pairs(diff);
     TRY(mark_ambiguous(&state->diff));
     return add_remainder(state);
 }

@@ -67,3 +67,18 @@ const struct ha_comparison *ha_diff_lead(const struct ha_diff *diff)
         return NULL;
     }
 }
+
+bool ha_pair_has_section(const struct ha_diff *diff, const struct ha_pair *pair)
+{
+    if (!pair->has_code || pair->is_context || pair->is_repeat || pair->is_minor)
+        return false;
+    /* Where a call explains a library's cost, the caller's section tells it. */
+    bool is_told_by_a_call = pair->cause_count && pair->causes[0].where;
+    if (!pair->function[HA_BASE] || !pair->function[HA_NEW])
+        return diff->options->all || ha_is_narrowed(diff->options) ||
+               (!is_told_by_a_call && fmax(pair->cost.cost[HA_BASE], pair->cost.cost[HA_NEW]) > 0);
+    return pair->cause_count || ha_status_differs(pair->status) ||
+           ha_verdict_differs(pair->cost.verdict) ||
+           (pair->status == HA_STATUS_EQUIVALENT && diff->options->strict) ||
+           (!ha_was_tested(&pair->cost) && pair->tally.cost_shift > 0);
+}

@@ -91,6 +91,7 @@ struct ha_pair {
     const char *problem;     /* why a side's code is missing, with the remedy; else NULL */
     bool is_ambiguous;       /* a listed pair from another object or job has the same name */
     bool is_context; /* hot, and listed for that alone: neither its code nor its cost differs */
+    bool is_minor;   /* one of many that differ, and too slight for its code to be shown unasked */
     struct ha_row_counts tally;
     const struct ha_cause *causes;    /* the largest first */
     const struct ha_part_cost *parts; /* of rewritten or long code: those that moved most */
@@ -261,6 +262,9 @@ static inline bool ha_is_narrowed(const ha_options *options)
 {
     return options->patterns.count || options->base_function || options->new_function;
 }
+
+/* Whether a report for people shows the pair's code. */
+bool ha_pair_has_section(const struct ha_diff *diff, const struct ha_pair *pair);
 
 /* The row's sign on one side. Only a row with a plus and a minus is drawn once for each side. */
 enum ha_sign ha_sign_of(const ha_options *options, const struct ha_diff_row *row, int side);

@@ -83,7 +83,7 @@ static ha_error *set_switches(struct ha_environment *environment, const struct h
                               const struct ha_launch *launch)
 {
     unsigned conditions = (launch->stacks ? HA_WITH_STACKS : 0) |
-                          (launch->folder ? HA_WITH_FOLDER : 0) |
+                          (launch->folder ? HA_WITH_FOLDER | HA_IF_FOLDER : 0) |
                           (launch->helpers ? HA_WITH_HELPERS : 0);
     for (const struct ha_switch *each = switches; each->variable; each++)
         if (!(each->conditions & ~conditions) && !user_has_decided(environment->original, each))

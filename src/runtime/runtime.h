@@ -9,6 +9,7 @@
 enum ha_condition {
     HA_WITH_STACKS = 1 << 0,
     HA_WITH_FOLDER = 1 << 1,  /* there is a private folder; its path starts the value */
+    HA_IF_FOLDER = 1 << 3,    /* there is one, and the value is as it stands */
     HA_WITH_HELPERS = 1 << 2, /* hotasm's helpers are installed; their folder starts the value */
 };
 
@@ -80,6 +81,8 @@ struct ha_runtime {
     const char *assemblies[3];    /* endings of mapped files whose code only the runtime can name */
     const char *assembly_problem; /* what to do when samples in one have no names */
     bool dump_omits_stubs;
+    bool
+        map_has_blocks; /* a line for each block of a function, which are joined where they touch */
     /* Starts a name that holds the program's own text, with any line breaks that it has. */
     const char *pattern_prefix;
     /*

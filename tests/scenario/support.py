@@ -33,6 +33,11 @@ def need(*names):
     missing(names[0])
 
 
+def optional_program(variable, name=None):
+    """The program that the environment variable names, or else the installed one of that name."""
+    return os.environ.get(variable) or (need(name) if name else missing(f"${variable}"))
+
+
 def tool(*command, **options):
     """Runs another program, which must succeed, and returns its output."""
     command = [need(str(command[0])), *map(str, command[1:])]

@@ -5,8 +5,9 @@
 
 enum {
     MOST_SHOWN = 200,
+    MOST_SHOWN_WITH_COSTS = 40,
     SHORTEST_FOLD = 3,
-    SHORTEST_OMISSION = 10,
+    SHORTEST_OMISSION = 5,
     LOOPS_SHOWN = 2, /* of each side's rewritten code */
     FEW_LOOPS = 5,   /* on both sides together */
     LONGEST_WHOLE_LOOP = 36,
@@ -253,7 +254,8 @@ static void cut_short(struct folder *folder)
         return;
     double least = warm_block * fmax(folder->total[HA_BASE], folder->total[HA_NEW]);
     uint32_t shown = 0, end = 0;
-    for (; end < result->row_count && shown < (least > 0 ? MOST_SHOWN / 2 : MOST_SHOWN); end++)
+    for (; end < result->row_count && shown < (least > 0 ? MOST_SHOWN_WITH_COSTS : MOST_SHOWN);
+         end++)
         shown += folder->kinds[end] == HA_STRETCH_SHOWN;
     if (!memchr(folder->kinds + end, HA_STRETCH_SHOWN, result->row_count - end))
         return;

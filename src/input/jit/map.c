@@ -69,6 +69,21 @@ static bool is_given_by_dump(const struct ha_image *image, const struct line *li
     return false;
 }
 
+/* Blocks that are far from the rest of their function come in between. */
+static bool joins_earlier_block(struct ha_image *image, const struct ha_symbol *block)
+{
+    enum { REACH = 8, LONGEST_GAP = 16 };
+    for (size_t i = image->symbols.count; i-- && image->symbols.count - i <= REACH;) {
+        struct ha_symbol *earlier = &image->symbols.items[i];
+        if (!ha_compare_text(earlier->signature, block->signature) && !earlier->bytes &&
+            block->address - earlier->address <= earlier->size + LONGEST_GAP) {
+            earlier->size = HA_MAX(earlier->size, block->address + block->size - earlier->address);
+            return true;
+        }
+    }
+    return false;
+}
+
 static ha_error *add_line(struct ha_image *image, const struct line *line)
 {
     if (!line->size || is_given_by_dump(image, line))
@@ -83,7 +98,8 @@ static ha_error *add_line(struct ha_image *image, const struct line *line)
         .has_size = true,
     };
     TRY(ha_name_jit_symbol(&image->arena, line->name, &symbol));
-    NEED(ha_vec_push(&image->symbols, symbol));
+    if (!symbol.runtime || !symbol.runtime->map_has_blocks || !joins_earlier_block(image, &symbol))
+        NEED(ha_vec_push(&image->symbols, symbol));
     return NULL;
 }
 

@@ -248,9 +248,14 @@ void ha_put_diff_notes(struct ha_buffer *out, const struct ha_diff *diff)
 
 void ha_put_left_out(struct ha_buffer *out, const struct ha_diff *diff)
 {
-    if (!diff->left_out)
-        return;
-    ha_put_counted(out, diff->left_out, "more function");
-    ha_putf(out, " differ%s; %s", diff->left_out == 1 ? "s" : "",
-            diff->options->top ? "raise --top to see more" : "--min-percent 0 lists all");
+    bool has_minor = false;
+    ha_vec_each (pair, &diff->pairs)
+        has_minor |= pair->is_minor;
+    if (diff->left_out) {
+        ha_put_counted(out, diff->left_out, "more function");
+        ha_putf(out, " differ%s; %s", diff->left_out == 1 ? "s" : "",
+                diff->options->top ? "raise --top to see more" : "--min-percent 0 lists all");
+    }
+    if (has_minor)
+        ha_putf(out, "%s-f NAME shows the code of any", diff->left_out ? ", and " : "");
 }

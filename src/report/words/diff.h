@@ -32,8 +32,6 @@ int ha_pair_direction(const struct ha_diff *diff, const struct ha_pair *pair);
 
 /* One pair's code */
 
-/* Whether a section with its rows is worth printing after the table. */
-bool ha_pair_has_section(const struct ha_diff *diff, const struct ha_pair *pair);
 /* What follows the name in its heading: " · 412 ms → 655 ms · 71 → 76 bytes" */
 void ha_put_pair_facts(struct ha_buffer *out, const struct ha_diff *diff,
                        const struct ha_pair *pair);

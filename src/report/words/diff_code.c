@@ -10,27 +10,6 @@ enum { RENAMINGS_SHOWN = 8, LOOPS_SHOWN = 5 };
 /* A loop with less of the function's cost is not worth a line. */
 static const double least_loop_share = 0.02;
 
-static bool is_told_by_a_call(const struct ha_pair *pair)
-{
-    return pair->cause_count && pair->causes[0].where;
-}
-
-bool ha_pair_has_section(const struct ha_diff *diff, const struct ha_pair *pair)
-{
-    if (!pair->has_code || pair->is_context || pair->is_repeat)
-        return false;
-    /* Where a call explains a library's cost, the caller's section tells it. */
-    if (!pair->function[HA_BASE] || !pair->function[HA_NEW])
-        return diff->options->all || ha_is_narrowed(diff->options) ||
-               (!is_told_by_a_call(pair) &&
-                fmax(pair->cost.cost[HA_BASE], pair->cost.cost[HA_NEW]) > 0);
-    if (pair->cause_count)
-        return true;
-    return ha_status_differs(pair->status) || ha_verdict_differs(pair->cost.verdict) ||
-           (pair->status == HA_STATUS_EQUIVALENT && diff->options->strict) ||
-           (!ha_was_tested(&pair->cost) && pair->tally.cost_shift > 0);
-}
-
 static void put_renamings(struct ha_buffer *out, const struct ha_pair_code *code)
 {
     for (uint32_t i = 0; i < HA_MIN(code->renaming_count, RENAMINGS_SHOWN); i++)

@@ -4,7 +4,8 @@
 
 /*
  * Each offset's name in a contract descriptor, where "!" is a size; its value on .NET 8, which has
- * no descriptor; and its value on .NET 9, if that one's leaves it out.
+ * no descriptor; and its value on .NET 9 if that differs. There the descriptor lacks many, and a
+ * single-file program lacks the descriptor.
  */
 static const struct {
     const char *type, *field;
@@ -16,13 +17,13 @@ static const struct {
     [HA_TABLE_FLAGS2] = {"MethodTable", "MTFlags2", 8},
     [HA_TABLE_VIRTUALS] = {"MethodTable", "NumVirtuals", 12},
     [HA_TABLE_MODULE] = {"MethodTable", "Module", 24},
-    [HA_TABLE_AUXILIARY] = {"MethodTable", "AuxiliaryData", 32, 32},
+    [HA_TABLE_AUXILIARY] = {"MethodTable", "AuxiliaryData", 32},
     [HA_TABLE_CLASS] = {"MethodTable", "EEClassOrCanonMT", 40},
     [HA_TABLE_INSTANCE] = {"MethodTable", "PerInstInfo", 48},
-    [HA_TABLE_SIZE] = {"MethodTable", "!", 64, 64},
+    [HA_TABLE_SIZE] = {"MethodTable", "!", 64},
     [HA_CLASS_TABLE] = {"EEClass", "MethodTable", 16},
-    [HA_CLASS_FIELDS] = {"EEClass", "FieldDescList", 24, 24},
-    [HA_CLASS_CHUNKS] = {"EEClass", "MethodDescChunk", 32, 32},
+    [HA_CLASS_FIELDS] = {"EEClass", "FieldDescList", 24},
+    [HA_CLASS_CHUNKS] = {"EEClass", "MethodDescChunk", 32},
     [HA_METHOD_TOKEN] = {"MethodDesc", "Flags3AndTokenRemainder", 0},
     [HA_METHOD_CHUNK_INDEX] = {"MethodDesc", "ChunkIndex", 2},
     [HA_METHOD_SLOT] = {"MethodDesc", "Slot", 4},
@@ -32,20 +33,20 @@ static const struct {
     [HA_CHUNK_LENGTH] = {"MethodDescChunk", "Size", 16},
     [HA_CHUNK_TOKENS] = {"MethodDescChunk", "FlagsAndTokenRange", 18},
     [HA_CHUNK_SIZE] = {"MethodDescChunk", "!", 24},
-    [HA_CODE_HEADER_METHOD] = {"RealCodeHeader", "MethodDesc", 24, 24},
-    [HA_GENERIC_METHOD_ARGUMENTS] = {"InstantiatedMethodDesc", "PerInstInfo", 16},
-    [HA_GENERIC_METHOD_FLAGS] = {"InstantiatedMethodDesc", "Flags2", 24},
-    [HA_GENERIC_METHOD_COUNT] = {"InstantiatedMethodDesc", "NumGenericArgs", 26},
-    [HA_MODULE_BASE] = {"Module", "Base", 0},
-    [HA_MODULE_ASSEMBLY] = {"Module", "Assembly", 296},
-    [HA_MODULE_TYPES] = {"Module", "TypeDefToMethodTableMap", 752},
+    [HA_CODE_HEADER_METHOD] = {"RealCodeHeader", "MethodDesc", 24},
+    [HA_GENERIC_METHOD_ARGUMENTS] = {"InstantiatedMethodDesc", "PerInstInfo", 16, 24},
+    [HA_GENERIC_METHOD_FLAGS] = {"InstantiatedMethodDesc", "Flags2", 24, 32},
+    [HA_GENERIC_METHOD_COUNT] = {"InstantiatedMethodDesc", "NumGenericArgs", 26, 34},
+    [HA_MODULE_BASE] = {"Module", "Base", 0, 288},
+    [HA_MODULE_ASSEMBLY] = {"Module", "Assembly", 296, 312},
+    [HA_MODULE_TYPES] = {"Module", "TypeDefToMethodTableMap", 752, 624},
     [HA_MODULE_INSTANCES] = {"Module", "AvailableTypeParams", 968, 808},
     [HA_LOOKUP_DATA] = {"ModuleLookupMap", "TableData", 8},
-    [HA_LOOKUP_COUNT] = {"ModuleLookupMap", "Count", 16, 16},
-    [HA_HASH_BUCKETS] = {"EETypeHashTable", "Buckets", 16, 16},
-    [HA_HASH_COUNT] = {"EETypeHashTable", "Count", 24, 24},
+    [HA_LOOKUP_COUNT] = {"ModuleLookupMap", "Count", 16},
+    [HA_HASH_BUCKETS] = {"EETypeHashTable", "Buckets", 16},
+    [HA_HASH_COUNT] = {"EETypeHashTable", "Count", 24},
     [HA_HASH_ENTRY_VALUE] = {"EETypeHashTable", "VolatileEntryValue", 0},
-    [HA_HASH_ENTRY_NEXT] = {"EETypeHashTable", "VolatileEntryNextEntry", 8, 8},
+    [HA_HASH_ENTRY_NEXT] = {"EETypeHashTable", "VolatileEntryNextEntry", 8},
     [HA_DOMAIN_ASSEMBLIES] = {"AppDomain", "DomainAssemblyList", 2544, 1824, "AssemblyList"},
     [HA_ASSEMBLY_MODULE] = {"Assembly", "Module", 24, 16},
     /* .NET 8 keeps statics by module instead. */
@@ -96,19 +97,17 @@ static int version_of(const cJSON *root, const char *contract)
 
 static bool take_offsets(const cJSON *root, struct ha_clr_layout *layout)
 {
-    bool is_9 = strcmp(layout->version, "9.0") == 0;
     for (size_t i = 0; i < HA_COUNT(offsets); i++) {
         const cJSON *type = member(root, "types", offsets[i].type);
         int offset = small_number(cJSON_GetObjectItemCaseSensitive(type, offsets[i].field));
         if (offset < 0 && offsets[i].later_field)
             offset = small_number(cJSON_GetObjectItemCaseSensitive(type, offsets[i].later_field));
-        if (offset < 0 && !is_9)
+        if (offset < 0)
             return false;
-        layout->at[i] = offset < 0 ? offsets[i].on_9 : (uint32_t)offset;
+        layout->at[i] = (uint32_t)offset;
     }
-    layout->map_form = is_9                                 ? HA_CLR_MAP_OF_NIBBLES
-                       : version_of(root, "DebugInfo") >= 0 ? HA_CLR_MAP_OF_CHUNKS
-                                                            : HA_CLR_MAP_OF_BITS;
+    layout->map_form =
+        version_of(root, "DebugInfo") >= 0 ? HA_CLR_MAP_OF_CHUNKS : HA_CLR_MAP_OF_BITS;
     return version_of(root, "RuntimeTypeSystem") == 1 && version_of(root, "Loader") == 1;
 }
 
@@ -141,13 +140,15 @@ void ha_clr_identify(const struct ha_memory *memory, struct ha_clr_layout *layou
     if ((layout->is_single_file = !layout->runtime.end))
         layout->runtime = ha_clr_find_program(memory);
     read_version(memory, layout);
-    if (strcmp(layout->version, "8.0") == 0) {
-        layout->generation = HA_CLR_8;
+    bool is_9 = strcmp(layout->version, "9.0") == 0;
+    if (is_9 || strcmp(layout->version, "8.0") == 0) {
+        layout->generation = is_9 ? HA_CLR_9_OR_LATER : HA_CLR_8;
+        layout->map_form = HA_CLR_MAP_OF_NIBBLES;
         for (size_t i = 0; i < HA_COUNT(offsets); i++)
-            layout->at[i] = offsets[i].on_8;
+            layout->at[i] = is_9 && offsets[i].on_9 ? offsets[i].on_9 : offsets[i].on_8;
         return;
     }
     uint64_t descriptor = ha_clr_search(memory, layout->runtime, true, magic, sizeof magic);
     if (descriptor && read_descriptor(memory, descriptor, layout))
-        layout->generation = HA_CLR_DESCRIBED;
+        layout->generation = HA_CLR_9_OR_LATER;
 }

@@ -59,7 +59,7 @@ enum ha_clr_map_form {
 enum ha_clr_generation {
     HA_CLR_UNKNOWN,
     HA_CLR_8,
-    HA_CLR_DESCRIBED, /* it describes its own structures, as .NET does from 9 on */
+    HA_CLR_9_OR_LATER,
 };
 
 struct ha_clr_layout {
@@ -68,8 +68,8 @@ struct ha_clr_layout {
     struct ha_clr_library runtime; /* in a single-file program, that program */
     bool is_single_file;
     enum ha_clr_map_form map_form;
-    uint64_t
-        domain_variable; /* holds the address of the AppDomain; on .NET 8 it must be searched for */
+    /* Holds the address of the AppDomain. Before .NET 10 it must be searched for. */
+    uint64_t domain_variable;
     uint32_t at[HA_CLR_OFFSET_COUNT];
 };
 

@@ -5,7 +5,9 @@ struct ha_clr_library ha_clr_find_library(const struct ha_memory *memory, const 
     struct ha_clr_library library = {0};
     struct ha_mapping mapping = {0};
     while (memory->mapping_from(memory->self, mapping.end, &mapping)) {
-        bool is_it = strcmp(ha_basename(mapping.path), name) == 0;
+        /* The assemblies of a single-file program are later parts of it, mapped anywhere. */
+        bool is_it = strcmp(ha_basename(mapping.path), name) == 0 &&
+                     (library.end || mapping.file_offset == 0);
         if (is_it)
             library =
                 (struct ha_clr_library){library.end ? library.start : mapping.start, mapping.end};

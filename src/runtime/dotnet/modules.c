@@ -62,7 +62,7 @@ bool ha_clr_next_module(const struct ha_dotnet *clr, struct ha_clr_module_walk *
     return false;
 }
 
-/* On .NET 8 every assembly starts with its domain. */
+/* The domain lists the assemblies, and each of those and its module point to one another. */
 static bool is_domain(void *self, uint64_t address, uint64_t pointer)
 {
     struct ha_dotnet *clr = self;
@@ -72,15 +72,16 @@ static bool is_domain(void *self, uint64_t address, uint64_t pointer)
         return false;
     uint64_t first_entry = pointer + clr->layout.at[HA_DOMAIN_ASSEMBLIES] + 24;
     uint64_t assembly = ha_peek_word(&clr->memory, ha_peek_word(&clr->memory, first_entry));
-    return ha_peek_word(&clr->memory, assembly) == pointer && module_of(clr, assembly);
+    /* On .NET 8 every assembly also starts with its domain. */
+    return module_of(clr, assembly) &&
+           (clr->layout.generation != HA_CLR_8 || ha_peek_word(&clr->memory, assembly) == pointer);
 }
 
 void ha_clr_find_domain(struct ha_dotnet *clr)
 {
     enum { MAX_SEARCHES = 4 };
     struct ha_clr_layout *layout = &clr->layout;
-    if (layout->generation == HA_CLR_8 && !layout->domain_variable &&
-        clr->domain_searches < MAX_SEARCHES) {
+    if (layout->generation && !layout->domain_variable && clr->domain_searches < MAX_SEARCHES) {
         clr->domain_searches++;
         layout->domain_variable =
             ha_clr_find_variable(&clr->cache.source, layout->runtime, is_domain, clr);

@@ -7,3 +7,6 @@ bool ha_dotnet_parse_name(ha_str text, struct ha_name_parts *parts);
 bool ha_dotnet_recognise(struct ha_symbol *symbol);
 bool ha_dotnet_is_same_tier(const char *listed, const char *recorded);
 bool ha_dotnet_precedes_counter(ha_str start);
+
+/* cookies.c */
+void ha_dotnet_label_cookies(const struct ha_symbol *symbol, struct ha_code *code);

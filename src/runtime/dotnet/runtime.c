@@ -39,6 +39,7 @@ const struct ha_runtime ha_runtime_dotnet = {
     .precedes_counter = ha_dotnet_precedes_counter,
     .helper_prefix = "CORINFO_HELP_",
     .throw_prefix = "CORINFO_HELP_RNGCHKFAIL",
+    .label_rows = ha_dotnet_label_cookies,
     .attach = ha_dotnet_attach,
     .detach = ha_dotnet_detach,
     .refresh = ha_dotnet_refresh,

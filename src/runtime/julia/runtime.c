@@ -27,7 +27,7 @@ static bool recognise(struct ha_symbol *symbol)
 }
 
 static const struct ha_switch switches[] = {
-    {"ENABLE_JITPROFILING", "1", .conditions = 0},
+    {"ENABLE_JITPROFILING", "1", HA_IF_FOLDER, .unless = {"JITDUMPDIR"}},
     {"JITDUMPDIR", "", HA_WITH_FOLDER, .unless = {"ENABLE_JITPROFILING"}},
     {0},
 };

@@ -10,6 +10,7 @@ static bool parse_name(ha_str text, struct ha_name_parts *parts)
     if (!ha_str_skip(&name, "[JIT] ") || !place.size)
         return false;
     ha_put_str(&parts->name, name);
+    parts->tier = ha_str_of("YJIT");
     parts->object = ha_str_cut(&place, ':');
     return true;
 }
@@ -19,6 +20,7 @@ const struct ha_runtime ha_runtime_ruby = {
     .files = {"ruby", "ruby[0-9]*", "libruby*.so*"},
     .advice = "start it with --yjit-perf=iseq in place of --yjit",
     .manual_switch = "ruby --yjit-perf=iseq",
-    .lines_advice = "YJIT gives none, but each block's signature ends in the line where it starts",
+    .lines_advice = "YJIT tells only where each method starts, which is in its signature",
+    .map_has_blocks = true,
     .parse_name = parse_name,
 };

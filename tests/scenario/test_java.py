@@ -1,0 +1,99 @@
+"""Lines, inline chains and names in the code of real JVMs, against the JVM's own printout."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from support import PROGRAMS, hotasm, optional_program, report, tool
+
+OPTIONS = ["-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Lookups::look", "-Xmn8m"]
+SECRET = {"SECRET": "do-not-keep-this"}
+
+pytestmark = pytest.mark.sampling
+
+
+@pytest.fixture(scope="module")
+def classes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("java")
+    (folder / "src").mkdir()
+    shutil.copy(PROGRAMS / "Lookups.java", folder / "src")
+    tool("javac", "--release", 17, "-d", folder, folder / "src/Lookups.java")
+    return folder
+
+
+@pytest.fixture(params=["", "21", "25"])
+def java(request):
+    return optional_program(f"HOTASM_JAVA{request.param}", None if request.param else "java")
+
+
+def record(classes, capture, *command):
+    done = hotasm("record", "-o", capture, "--", *command, *OPTIONS, "Lookups", cwd=classes,
+                  env=SECRET, text=False)
+    result = report("show", "--source", "-f", "Lookups.look", capture)
+    return result, done.stdout.decode(errors="replace")
+
+
+def chain_of(entry, row):
+    """[(method, line)], from the innermost."""
+    source = row.get("source")
+    frames = [(source.get("inlined", entry["name"]), source.get("line")),
+              *((call["function"], call["line"]) for call in source.get("inlined_at", []))
+              ] if source else []
+    return [(name.partition("(")[0], line) for name, line in frames]
+
+
+def printed_chains(text):
+    """For each four bytes, the chain of the first instruction that ends in them and has one."""
+    return {int(address, 16): [(method.replace("::", "."), int(line)) for method, line
+                               in re.findall(r" (\S+)@-?\d+ \(line (\d+)\)", frames)]
+            for address, frames in re.findall(r"^ +(0x\w+): ;.*\n((?:(?: +;.*)\n)+)", text, re.M)
+            if "(line" in frames}
+
+
+@pytest.mark.parametrize("compiler", ["-XX:-TieredCompilation", "-XX:TieredStopAtLevel=1"])
+def test_chains_agree_with_the_jvms_printout(java, classes, tmp_path, compiler):
+    result, output = record(classes, tmp_path / "capture", java, compiler, "-XX:-UseOnStackReplacement",
+                            "-XX:CompileCommand=print,Lookups::look")
+    entry = result["functions"][0]
+    start = int(entry["address"], 16)
+    agreeing = described = 0
+    for address, chain in printed_chains(output).items():
+        ending = [chain_of(entry, row) for row in entry["instructions"]
+                  if 0 < start + row["offset"] + len(row["bytes"]) // 2 - address <= 4]
+        if ending:
+            described += 1
+            agreeing += chain in ending
+            assert chain in ending or not any(ending), hex(address)
+    assert described >= 10 and agreeing >= 0.95 * described
+
+
+@pytest.mark.parametrize("layout", ["-XX:+UseCompressedOops", "-XX:-UseCompressedOops"])
+def test_constants_have_names_and_no_secret_is_kept(java, classes, tmp_path, layout):
+    result, _ = record(classes, tmp_path / "capture", java, layout)
+    rows = next(entry for entry in result["functions"] if entry["tier"] == "C2")["instructions"]
+    comments = {row.get("comment", "") for row in rows}
+    assert {"Lookups$Square", "Lookups.class", "data for Lookups.total", '"literal"',
+            "instance of java.util.HashMap", "instance of java.lang.String", "safepoint poll",
+            } <= comments
+    assert any(re.fullmatch(r"uncommon trap: [a-z_]+", comment) for comment in comments)
+    assert SECRET["SECRET"].encode() not in (tmp_path / "capture").read_bytes()
+    assert any("MAP.get" in row.get("source", {}).get("text", "") for row in rows)
+    assert "HashMap.getNode(Object) ← java.util.HashMap.get(" in \
+        hotasm("show", "--source", "--all", "-f", "Lookups.look", tmp_path / "capture").stdout
+
+
+def test_java_prints_and_sees_what_it_does_alone(java):
+    command = [java, "-XX:+PrintCommandLineFlags", "-version"]
+    alone = subprocess.run(command, capture_output=True, text=True)
+    done = hotasm("record", "-o", "/dev/null", "--", *command)
+    assert done.stdout == alone.stdout and done.stderr.startswith(alone.stderr)
+
+
+def test_without_positions_only_calls_have_lines(classes, tmp_path):
+    result, _ = record(classes, tmp_path / "capture", "java", "-XX:+UnlockDiagnosticVMOptions",
+                       "-XX:-DebugNonSafepoints")
+    rows = [row for entry in result["functions"] for row in entry["instructions"] if "source" in row]
+    assert {row["mnemonic"] for row in rows} == {"call"}
+    assert any("DebugNonSafepoints" in warning for warning in result["warnings"])
