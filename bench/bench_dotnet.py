@@ -70,7 +70,9 @@ def annotation(folder: Path, ledger: Command) -> None:
 def java_naming(folder: Path) -> None:
     """Under perf, the same samples are taken and nothing is named."""
     output_of(["javac", "-d", folder, ROOT / "bench" / "programs" / "Words.java"])
-    timer: Command = ["bash", "-c", 'TIMEFORMAT=%R; { time "$@"; } 2>seconds', "bash", "java", "Words"]
+    # Compiling in the background makes the program's own time vary by a third.
+    timer: Command = ["bash", "-c", 'TIMEFORMAT=%R; { time "$@"; } 2>seconds', "bash",
+                      "java", "-Xbatch", "-XX:+UseSerialGC", "Words"]
     recorders: list[Command] = [[HOTASM, "record", "-o", "capture", "--"],
                                 ["perf", "record", "-N", "-e", "cpu-clock", "-F", "4999", "--"]]
     times: list[list[float]] = [[], []]

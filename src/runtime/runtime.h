@@ -144,9 +144,9 @@ struct ha_runtime {
     /*
      * For code that no dump describes: sets the symbol's address and size to those of the piece
      * that holds `address`, if any. The first time, it also sets the name, as a perf map would have
-     * it, and the tier.
+     * it, and the tier. What was read for an earlier call with the same `now` may be used again.
      */
-    ha_error *(*find_code)(void *reader, uint64_t address, struct ha_arena *arena,
+    ha_error *(*find_code)(void *reader, uint64_t address, uint64_t now, struct ha_arena *arena,
                            struct ha_symbol *symbol);
     /*
      * For code that keeps no frame pointer: how to unwind from `pc`, which is a return address

@@ -5,7 +5,7 @@
 
 enum {
     MOST_SHOWN = 200,
-    MOST_SHOWN_WITH_COSTS = 40,
+    MOST_SHOWN_WITH_COSTS = 30,
     SHORTEST_FOLD = 3,
     SHORTEST_OMISSION = 5,
     LOOPS_SHOWN = 2, /* of each side's rewritten code */

@@ -23,7 +23,7 @@ static ha_error *add_function(struct ha_program *program, struct ha_symbol symbo
 
 /* `index` is HA_NONE if no runtime has a function there. */
 static ha_error *find_function(struct ha_program *program, uint64_t address, uint64_t time,
-                               uint32_t *index)
+                               uint64_t now, uint32_t *index)
 {
     struct ha_found_code *found = &program->copies.found;
     struct ha_symbol symbol = {.problem = "its code could not be copied while it ran",
@@ -33,7 +33,7 @@ static ha_error *find_function(struct ha_program *program, uint64_t address, uin
                                .has_size = true};
     ha_vec_each (hosted, &program->runtimes) {
         if (hosted->runtime->find_code && !symbol.size)
-            TRY(hosted->runtime->find_code(hosted->reader, address, &program->live->arena,
+            TRY(hosted->runtime->find_code(hosted->reader, address, now, &program->live->arena,
                                            &symbol));
     }
     if (symbol.name)
@@ -43,7 +43,7 @@ static ha_error *find_function(struct ha_program *program, uint64_t address, uin
 }
 
 static ha_error *find_callees(struct ha_program *program, const struct ha_decode_request *request,
-                              uint64_t time, struct ha_arena *arena)
+                              uint64_t time, uint64_t now, struct ha_arena *arena)
 {
     struct ha_code code = {0};
     TRY(ha_warn_instead(NULL, ha_decode(program->live->decoder, request, arena, &code)));
@@ -51,7 +51,7 @@ static ha_error *find_callees(struct ha_program *program, const struct ha_decode
         const struct ha_reference *reference = &code.rows[row].reference;
         if (reference->use == HA_USE_BRANCH &&
             reference->address - request->address >= request->size)
-            TRY(find_function(program, reference->address, time, &index));
+            TRY(find_function(program, reference->address, time, now, &index));
     }
     return NULL;
 }
@@ -71,14 +71,14 @@ static ha_error *search_calls(struct ha_program *program, struct ha_found_functi
     function->searched_hash = hash;
     struct ha_decode_request request = {ha_arch_host(), .bytes = bytes, function->size,
                                         function->address};
-    return find_callees(program, &request, time, &arena);
+    return find_callees(program, &request, time, function->searched_at, &arena);
 }
 
 ha_error *ha_find_sampled_code(struct ha_program *program, uint64_t address, uint64_t time,
                                uint64_t now)
 {
     uint32_t index;
-    TRY(find_function(program, address, time, &index));
+    TRY(find_function(program, address, time, now, &index));
     struct ha_found_function *function =
         index == HA_NONE ? NULL : &program->copies.found.functions.items[index];
     if (!function || function->searched_at == now)

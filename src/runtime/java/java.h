@@ -19,8 +19,8 @@ HA_CHECKED ha_error *ha_java_name_address(void *reader, uint64_t address, enum h
                                           uint64_t *code);
 HA_CHECKED ha_error *ha_java_name_rows(void *reader, const struct ha_code *code,
                                        struct ha_facts *facts);
-HA_CHECKED ha_error *ha_java_find_code(void *reader, uint64_t address, struct ha_arena *arena,
-                                       struct ha_symbol *symbol);
+HA_CHECKED ha_error *ha_java_find_code(void *reader, uint64_t address, uint64_t now,
+                                       struct ha_arena *arena, struct ha_symbol *symbol);
 HA_CHECKED ha_error *ha_java_describe_code(void *reader, const struct ha_code_history *history,
                                            struct ha_arena *arena, struct ha_symbol *symbol);
 

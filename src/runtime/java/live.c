@@ -16,6 +16,7 @@ struct reader {
     struct ha_map known_blobs;
     struct ha_memory_cache cache;
     struct ha_memory cached;       /* for one batch of questions */
+    uint64_t found_at;             /* the `now` of the last search for code */
     struct ha_hotspot_sites sites; /* of the function that is being asked about */
 };
 
@@ -152,12 +153,15 @@ void ha_java_frame_at(void *reader, uint64_t pc, bool is_innermost, struct ha_fr
     ha_hotspot_frame_at(jvm_of(java, &java->memory), pc, is_innermost, rule);
 }
 
-ha_error *ha_java_find_code(void *reader, uint64_t address, struct ha_arena *arena,
+ha_error *ha_java_find_code(void *reader, uint64_t address, uint64_t now, struct ha_arena *arena,
                             struct ha_symbol *symbol)
 {
     struct reader *java = reader;
     struct ha_hotspot_blob blob;
-    struct ha_jvm jvm = jvm_of(java, &java->memory);
+    if (now != java->found_at)
+        ha_memory_cache_clear(&java->cache);
+    java->found_at = now;
+    struct ha_jvm jvm = jvm_of(java, &java->cached);
     if (!ha_hotspot_find_blob(jvm, address, &blob))
         return NULL;
     uint32_t *known = ha_map_place(&java->known_blobs, blob.start, blob.identity);
