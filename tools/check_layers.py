@@ -29,7 +29,7 @@ BUILDS_ON: dict[str, list[str]] = {
 # These see the library as any other program does.
 CLIENTS = {"cli"}
 # Libraries that only one folder may see.
-HOMES = {"Zydis/": "isa", "llvm-c/": "isa", "sqlite3.h": "input", "pcre2.h": "harness"}
+HOMES = {"Zydis/": "isa", "llvm-c/": "isa", "sqlite3.h": "input", "pcre2.h": "base"}
 # Only these may name a runtime in code; the command does so in the examples of its help.
 KNOW_RUNTIMES = ("runtime/", "input/listing/dialect/", "cli/")
 RUNTIME_WORD = re.compile(

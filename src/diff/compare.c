@@ -52,10 +52,29 @@ static enum ha_status status_of(const struct ha_judgement *judgement)
 
 typedef ha_error *matcher(struct ha_form *a, struct ha_form *b);
 
+/* A line that was not read may be an instruction. The doubt stands on the row after it. */
+static void doubt_unread_lines(const struct ha_form *form)
+{
+    uint32_t row = 0;
+    struct ha_item *last = NULL;
+    ha_each_item (item, form) {
+        for (last = item; row <= item->row; row++)
+            item->unverified |= form->code->rows[row].after_unread;
+    }
+    for (; last && row < form->code->row_count; row++)
+        last->unverified |= form->code->rows[row].after_unread;
+    ha_each_item (item, form) {
+        if (item->unverified && item->partner)
+            item->partner->unverified = true;
+    }
+}
+
 static ha_error *judge_matches(struct ha_judgement *judgement, enum ha_status *status)
 {
     ha_judge_flow(judgement);
     TRY(ha_judge_rows(judgement));
+    doubt_unread_lines(judgement->a);
+    doubt_unread_lines(judgement->b);
     *status = status_of(judgement);
     return NULL;
 }

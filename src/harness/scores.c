@@ -12,7 +12,7 @@ enum { MOST_RULES = HA_COUNT(ha_any_harness.rules) };
 /* One harness, while lines are tried on it. */
 struct follower {
     const struct ha_harness *harness;
-    struct ha_pattern *patterns[MOST_RULES];
+    struct ha_regex *patterns[MOST_RULES];
     struct ha_buffer notes[HA_SCORE_FIELDS];
 };
 
@@ -28,7 +28,7 @@ static void reading_deinit(struct reading *reading)
 {
     ha_vec_each (follower, &reading->followers) {
         for (size_t i = 0; i < MOST_RULES; i++)
-            ha_pattern_destroy(follower->patterns[i]);
+            ha_regex_destroy(follower->patterns[i]);
         for (size_t i = 0; i < HA_SCORE_FIELDS; i++)
             ha_buffer_deinit(&follower->notes[i]);
     }
@@ -40,8 +40,8 @@ static ha_error *follow(struct reading *reading, const struct ha_harness *harnes
 {
     NEED(ha_vec_push(&reading->followers, (struct follower){harness}));
     for (size_t i = 0; i < MOST_RULES && harness->rules[i].pattern; i++)
-        TRY(ha_pattern_create(harness->rules[i].pattern,
-                              &ha_vec_last(&reading->followers).patterns[i]));
+        TRY(ha_regex_create(harness->rules[i].pattern,
+                            &ha_vec_last(&reading->followers).patterns[i]));
     return NULL;
 }
 
@@ -118,7 +118,7 @@ static ha_error *apply(struct reading *reading, struct follower *follower, enum 
     return tell(reading, follower->harness, kind, line, fields);
 }
 
-static bool match_users(struct reading *reading, struct ha_pattern *pattern, ha_str text,
+static bool match_users(struct reading *reading, struct ha_regex *pattern, ha_str text,
                         ha_str *fields)
 {
     if (!ha_pattern_match_freely(pattern, text, fields))

@@ -101,6 +101,28 @@ static bool read_go_distance(ha_str text, bool counts_instructions, uint64_t *di
     return true;
 }
 
+bool ha_is_special_name(ha_str name)
+{
+    static const char *const starts[] = {"TLS init function for ",
+                                         "TLS wrapper function for ",
+                                         "guard variable for ",
+                                         "vtable for ",
+                                         "VTT for ",
+                                         "construction vtable for ",
+                                         "typeinfo for ",
+                                         "typeinfo name for ",
+                                         "non-virtual thunk to ",
+                                         "virtual thunk to ",
+                                         "reference temporary ",
+                                         "thread-local wrapper routine for ",
+                                         "thread-local initialization routine for "};
+    for (size_t i = 0; i < HA_COUNT(starts); i++) {
+        if (ha_str_starts(name, starts[i]))
+            return true;
+    }
+    return false;
+}
+
 /* A name with spaces has the marks of a signature too, or else it is a sentence. */
 static bool is_sentence(ha_str name)
 {
@@ -110,7 +132,7 @@ static bool is_sentence(ha_str name)
             return false;
         has_space |= name.data[i] == ' ';
     }
-    return has_space;
+    return has_space && !ha_is_special_name(name);
 }
 
 static void read_target(struct reading *reading, ha_str text)
@@ -297,7 +319,8 @@ static bool operands_convince(const struct reading *reading)
            (reading->isa->is_short(&reading->word) || (is_go && row->token_count));
 }
 
-bool ha_looks_like_instruction(const struct ha_parse_style *style, ha_str text)
+static bool reads_as_instruction(const struct ha_parse_style *style, ha_str text,
+                                 bool (*convinces)(const struct reading *reading))
 {
     char copy[LONGEST_CHECKED];
     struct reading reading;
@@ -312,5 +335,20 @@ bool ha_looks_like_instruction(const struct ha_parse_style *style, ha_str text)
         return false;
     bool was_cut = text.size == sizeof copy && row.reference.use; /* within a long name */
     return has_mnemonic_shape(reading.mnemonic) && (was_cut || !reading.lexer.is_prose) &&
-           operands_convince(&reading);
+           convinces(&reading);
+}
+
+bool ha_looks_like_instruction(const struct ha_parse_style *style, ha_str text)
+{
+    return reads_as_instruction(style, text, operands_convince);
+}
+
+static bool mnemonic_convinces(const struct reading *reading)
+{
+    return reading->isa->is_short(&reading->word);
+}
+
+bool ha_has_known_mnemonic(const struct ha_parse_style *style, ha_str text)
+{
+    return reads_as_instruction(style, text, mnemonic_convinces);
 }

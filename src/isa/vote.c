@@ -2,6 +2,8 @@
 #include "isa/descriptor.h"
 #include "isa/parse.h"
 
+#include <stdio.h>
+
 /* With this much evidence, more lines change nothing. */
 enum { DECISIVE = 20000 };
 
@@ -160,6 +162,58 @@ static bool vote_as(struct ha_style_votes *votes, ha_str instruction, struct lin
     return true;
 }
 
+/* Common mnemonics that none of the known instruction sets has. */
+static const char *foreign_set_of(ha_str mnemonic, ha_str operands)
+{
+    static const char *const sets[][2] = {
+        {"PowerPC",
+         " mflr mtlr mtctr bctr bctrl bdnz stdu stwu stw lwz lbz lhz lwa ldu addis mr "
+         "cmpwi cmplwi cmpdi cmpldi cmpw cmpd cmpld cmplw mullw mulld mulli extsw rldicl "
+         "rlwinm clrldi slwi sldi srawi subf subfic beqlr bnelr lfd lfs stfd lis "},
+        {"MIPS", " addiu daddiu addu daddu subu dsubu dsll dsra mflo mfhi multu lwc1 ldc1 mtc1 "},
+        {"LoongArch", " addi.d addi.w ld.d ld.w st.d st.w jirl add.d add.w slli.d slli.w "
+                      "pcaddu12i pcalau12i mul.w mul.d "},
+        {"s390", " stmg lmg aghi lghi lhi lgr lgfr brasl larl ahi agr sllg stg lg ltgr msr.g "},
+        {"SPARC", " sethi retl restore sllx srax stx ldx ldub "},
+        {"WebAssembly", " local.get local.set local.tee i32.add i32.const i64.const end_function "},
+        {"AVR", " ldi rjmp rcall sbiw adiw brne breq brlt brge cpi cpc subi sbci muls.u lds sts "},
+        {"68000", " move.l move.w move.b moveq movem.l add.l addq.l subq.l rts jsr unlk "},
+        {"PTX", " ld.param.u64 ld.param.u32 mov.u32 add.s32 add.s64 mad.lo.s32 "},
+    };
+    char word[24];
+    if (ha_str_is(mnemonic, "blr") && !operands.size)
+        return sets[0][0];
+    if (ha_str_starts(operands, "$ra") || ha_str_starts(operands, "$31"))
+        return sets[1][0];
+    if (strchr("rw", mnemonic.data[0]) && mnemonic.size > 1 && ha_is_digit(mnemonic.data[1]) &&
+        ha_str_has(ha_str_slice(operands, 0, 4), "= "))
+        return "BPF or Hexagon";
+    if (mnemonic.size > 16 || (!has_any(operands, ",.0123456789") && operands.size))
+        return NULL;
+    snprintf(word, sizeof word, " %.*s ", HA_STR_ARGS(mnemonic));
+    for (size_t i = 0; i < HA_COUNT(sets); i++) {
+        if (strstr(sets[i][1], word))
+            return sets[i][0];
+    }
+    return NULL;
+}
+
+static void vote_for_foreign(struct ha_style_votes *votes, ha_str mnemonic, ha_str operands)
+{
+    const char *name = foreign_set_of(mnemonic, operands);
+    votes->foreign += name != NULL;
+    votes->foreign_name = name ? name : votes->foreign_name;
+}
+
+const char *ha_foreign_winner(const struct ha_style_votes *votes)
+{
+    enum { LINES_FOR_EACH = 5 }; /* that look like a known set's, as most plain arithmetic does */
+    uint64_t lines = 0;
+    for (size_t i = 0; i < HA_COUNT(votes->syntax); i++)
+        lines += votes->syntax[i];
+    return (uint64_t)votes->foreign * LINES_FOR_EACH > lines ? votes->foreign_name : NULL;
+}
+
 void ha_style_vote(struct ha_style_votes *votes, ha_str instruction)
 {
     if (votes->arch[leader(votes->arch)] >= DECISIVE)
@@ -169,10 +223,14 @@ void ha_style_vote(struct ha_style_votes *votes, ha_str instruction)
         return;
     operands = ha_str_trim(operands);
     struct line line = {ha_word_of(mnemonic), operands, syntax_of(mnemonic, operands)};
+    uint32_t for_x86 = votes->arch[HA_ARCH_X86_64];
     if (!vote_as(votes, instruction, line) && line.syntax == HA_SYNTAX_GO) {
         line.syntax = HA_SYNTAX_INTEL; /* in capitals */
         vote_as(votes, instruction, line);
     }
+    /* Others have registers such as r9 too, but not in brackets or after a "%r". */
+    if (votes->arch[HA_ARCH_X86_64] == for_x86 || !has_any(operands, "[$ax"))
+        vote_for_foreign(votes, mnemonic, operands);
 }
 
 struct ha_parse_style ha_style_winner(const struct ha_style_votes *votes)

@@ -56,10 +56,11 @@ struct ha_instruction {
     uint8_t arch; /* enum ha_arch: Arm and Thumb can mix in one function */
     bool has_address : 1;
     bool has_offset : 1;
-    bool indirect : 1;  /* a jump or call through a register or memory */
-    bool padding : 1;   /* a no-op or filler that only aligns what follows */
-    bool undecoded : 1; /* bytes that should be code but are no known instruction */
-    bool labelled : 1;  /* a listing gave it a label, which it keeps even if nothing jumps here */
+    bool indirect : 1;     /* a jump or call through a register or memory */
+    bool padding : 1;      /* a no-op or filler that only aligns what follows */
+    bool undecoded : 1;    /* bytes that should be code but are no known instruction */
+    bool after_unread : 1; /* a line of its listing, just before it, was not understood */
+    bool labelled : 1; /* a listing gave it a label, which it keeps even if nothing jumps here */
     /*
      * A step in building an address, such as a movk, whose reference stands on another row. Its
      * own reference repeats that one, for the diff; it gets no comment.

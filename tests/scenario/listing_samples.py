@@ -275,8 +275,167 @@ C2, level 4, shop.Till::tally, version 41 (3 bytes)
  11.00%   12.00%  <total for region 2>
 """
 
+LLDB = """\
+till`tally:
+->  0x55d0c0de1130 <+0>:  movl   0x2eda(%rip), %eax        ; count
+    0x55d0c0de1136 <+6>:  leaq   0xec7(%rip), %rdi         ; "sold"
+    0x55d0c0de113d <+13>: callq  0x55d0c0de1030            ; symbol stub for: puts
+    0x55d0c0de1142 <+18>: subl   $0x1000, %ebx             ; imm = 0x1000
+    0x55d0c0de1148 <+24>: jg     0x55d0c0de1136            ; <+6> at till.c:4:9
+    0x55d0c0de114a <+26>: jmp    0x55d0c0de1200            ; round_up at till.c:20
+"""
+
+DISASMO = """\
+; Method Till:Tally(int):int (FullOpts)
+       8D0449               lea      eax, [rcx+2*rcx]
+       C3                   ret
+; Total bytes of code: 4
+"""
+
+EXPLORER_CSHARP = """\
+Till:.ctor():this (FullOpts):
+       ret
+
+Till:Tally(int):int (FullOpts):
+       lea      eax, [rdi+2*rdi]
+       ret
+"""
+
+JIT_DUMP = """\
+****** START compiling Till:Tally(int):int (MethodHash=5a1b2c3d)
+Generating: N003 (  1,  1) [000000] ----------- LCL_VAR int V00 arg0
+IN0001:        lea      eax, [rdi+2*rdi]
+*************** In emitEndCodeGen()
+Instructions as they come out of the scheduler
+
+G_M9_IG02:        ; func=00, offs=0x000000, size=0x0003
+IN0001: 000000 8D047F               lea      eax, [rdi+2*rdi]
+IN0002: 000003 C3                   ret
+*************** After end code gen, before unwindEmit()
+G_M9_IG02:        ; offs=0x000000, size=0x0003
+IN0001: 000000 lea      eax, [rdi+2*rdi]
+IN0002: 000003 ret
+****** DONE compiling Till:Tally(int):int
+"""
+
+SHARPLAB = """\
+; Core CLR 9.0.24 on x64
+
+Till.Tally(Int32)
+    L0000: xor eax, eax
+    L0002: add eax, edx
+    L0004: dec edx
+    L0006: jne short L0002
+    L0008: jmp Till.Round(Int32)
+"""
+
+GO_COMPILER = """\
+shop.Tally STEXT size=13 args=0x8 locals=0x0
+\t0x0000 00000 (till.go:3)\tTEXT\tshop.Tally(SB), ABIInternal, $0-8
+\t0x0000 00000 (till.go:3)\tPCDATA\t$3, $1
+\t0x0000 00000 (till.go:4)\tADDQ\t$3, BX
+\t0x0004 00004 (till.go:4)\tDECQ\tAX
+\t0x0007 00007 (till.go:4)\tJNE\t4
+\t0x0009 00009 (till.go:6)\tCALL\tshop.Round(SB)
+\t0x000e 00014 (till.go:6)\tRET
+\t0x0000 48 83 c3 03 48 ff c8 75 fb e8 00 00 00 00 c3     H...H..u.......
+\trel 10+4 t=7 shop.Round+0
+"""
+
+PPROF = """\
+Total: 15s
+ROUTINE ======================== main.tally
+    12.30s     12.30s (flat, cum) 82.00% of Total
+     300ms      300ms     4a0100: ADDQ CX, DX                             ;main.go:9
+       12s        12s     4a0103: DECQ CX                                 ;main.tally main.go:10
+         .          .     4a0106: JNE 0x4a0100
+         .          .     4a0108: RET
+"""
+
+HOTSPOT = """\
+Compiled method (c2)      88    7       4       shop.Till::tally (12 bytes)
+[Verified Entry Point]
+  # {method} {0x00007f0010400258} 'tally' '(I)I' in 'shop/Till'
+  0x00007f0029470e20:   dec    %esi
+  0x00007f0029470e22:   jne    0x00007f0029470e20           ;*ifne {reexecute=0}
+                                                            ; - shop.Till::tally@4 (line 3)
+  0x00007f0029470e24:   call   0x00007f0029400000           ;*invokestatic round {reexecute=0}
+  0x00007f0029470e29:   ret
+[/Disassembly]
+"""
+
+V8 = """\
+--- Optimized code ---
+name = tally
+compiler = turbofan
+
+Instructions (size = 26)
+0x7f0011220040     0  493b65a0             REX.W cmpq rsp,[r13-0x60] (external value (limit))
+0x7f0011220044     4  49b841fdd582d9150000 REX.W movq r8,0x15d982d5fd41    \
+;; object: 0x15d982d5fd41 <Map[32]>
+0x7f001122004e     e  ffc8                 decl rax
+0x7f0011220050    10  75fc                 jnz 0x7f001122004e  <+0xe>
+0x7f0011220052    12  e8314a4d43           call 0x7f00546f4a88  (Add)    ;; near builtin entry
+0x7f0011220057    17  c21000               ret 0x10
+
+Safepoints (entries = 1, byte size = 12)
+0x7f0011220057     17  slots (sp->fp): 10000000
+"""
+
+MSVC = """\
+PUBLIC\t?tally@@YAHH@Z\t\t\t\t\t; tally
+CONST\tSEGMENT
+$SG4711\tDB\t'sold', 00H
+CONST\tENDS
+_TEXT\tSEGMENT
+n$ = 48
+?tally@@YAHH@Z PROC\t\t\t\t\t; tally, COMDAT
+; 3    : while (--n) puts("sold");
+  00000\t8b 5c 24 30\t mov\t ebx, DWORD PTR n$[rsp]
+$LL2@tally:
+  00004\t48 8d 0d 00 00
+\t00 00\t\t lea\t rcx, OFFSET FLAT:$SG4711
+  0000b\te8 00 00 00 00\t call\t puts
+  00010\tff cb\t\t dec\t ebx
+  00012\t75 f0\t\t jne\t SHORT $LL2@tally
+  00014\tc3\t\t ret\t 0
+?tally@@YAHH@Z ENDP\t\t\t\t\t; tally
+_TEXT\tENDS
+"""
+
+VISUAL_STUDIO = """\
+till.exe!tally(int):
+    while (--n) total++;
+00007FF6A1B21000 FF 05 22 26 00 00    inc         dword ptr [total (07FF6A1B23628h)]
+00007FF6A1B21006 FF C9                dec         ecx
+00007FF6A1B21008 75 F6                jne         tally (07FF6A1B21000h)
+00007FF6A1B2100A E9 11 00 00 00       jmp         round_up (07FF6A1B21020h)
+"""
+
 # For each sample: its functions, each with its rows as "text" or "text ; comment".
 EXPECTED = {
+    "LLDB": {"tally": [
+        "movl 0x2eda(%rip), %eax ; data for count", 'leaq 0xec7(%rip), %rdi ; "sold"', "callq puts",
+        "subl $0x1000, %ebx", "jg L00", "jmp round_up"]},
+    "DISASMO": {"Till:Tally(int):int": ["lea eax, [rcx+2*rcx]", "ret"]},
+    "EXPLORER_CSHARP": {"Till:.ctor():this": ["ret"],
+                        "Till:Tally(int):int": ["lea eax, [rdi+2*rdi]", "ret"]},
+    "JIT_DUMP": {"Till:Tally(int):int": ["lea eax, [rdi+2*rdi]", "ret"]},
+    "SHARPLAB": {"Till.Tally(Int32)": [
+        "xor eax, eax", "add eax, edx", "dec edx", "jne short L00", "jmp Till.Round(Int32)"]},
+    "GO_COMPILER": {"shop.Tally": [
+        "ADDQ $3, BX", "DECQ AX", "JNE L00", "CALL shop.Round(SB)", "RET"]},
+    "PPROF": {"main.tally": ["ADDQ CX, DX", "DECQ CX", "JNE L00", "RET"]},
+    "HOTSPOT": {"shop.Till::tally": [
+        "dec %esi", "jne L00 ; ifne", "call round ; invokestatic round", "ret"]},
+    "V8": {"tally": [
+        "cmpq rsp,[r13-0x60] ; external value (limit)", "movq r8,0x15d982d5fd41 ; Map[32]",
+        "decl rax", "jnz L00", "call Add", "ret 0x10"]},
+    "MSVC": {"tally": [
+        "mov ebx, DWORD PTR n$[rsp]", "lea rcx, OFFSET FLAT:$SG4711 ; \"'sold', 00H\"", "call puts",
+        "dec ebx", "jne SHORT L00", "ret 0"]},
+    "VISUAL_STUDIO": {"tally(int)": [
+        "inc dword ptr [total]", "dec ecx", "jne L00", "jmp round_up"]},
     "PERF_STDIO2": {"tally(int const*, long)": [
         "xor eax,eax", "jmp L01", "add eax,DWORD PTR [rdi]", "add rdi,0x4", "dec rsi", "jns L00",
         "call 0x7e001150", "ret"]},

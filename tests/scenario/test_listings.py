@@ -187,7 +187,9 @@ def test_interleaved_methods_are_reported_and_not_misread():
 
 def test_a_programs_own_output_is_not_code():
     noisy = samples.JIT_DISASM.replace("G_M4711_IG02:\n", "G_M4711_IG02:\nadd 3 items to cart\n")
-    assert show("Starting..." + noisy) == show(samples.JIT_DISASM)
+    result = show("Starting..." + noisy)
+    assert result["functions"] == show(samples.JIT_DISASM)["functions"]
+    assert ["line 13" in warning for warning in result["warnings"]] == [True]
 
 
 def test_a_label_that_stands_twice_is_called_ambiguous():

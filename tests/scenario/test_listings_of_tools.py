@@ -8,7 +8,8 @@ import shutil
 import pytest
 
 import dotnet_support
-from support import PROGRAMS, compile_c, function, hotasm, missing, need, report, tool
+from support import (PROGRAMS, compile_c, function, hotasm, missing, need, optional_program, report,
+                     tool)
 
 SOURCE = PROGRAMS / "listed.c"
 FUNCTIONS = ("pick", "accumulate", "main")
@@ -55,7 +56,7 @@ def mnemonics(entry):
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
-    """Without cold parts, which a disassembler prints as functions of their own."""
+    """Without cold parts, which some styles of disassembly give no way to join."""
     return compile_c(tmp_path_factory.mktemp("listed") / "listed", SOURCE, "-g",
                      "-fno-reorder-blocks-and-partition")
 
@@ -268,3 +269,94 @@ def test_mono(tmp_path):
         int(target, 16) for target in printed] != []
     log = tool(need("mono"), "-O=-inline", "sum.exe", cwd=tmp_path, env={**environment, "PATH": ""})
     assert any("<-" in row["text"] for row in read(log)["functions"][0]["instructions"])
+
+
+@pytest.mark.parametrize("flags, command", [
+    ([], ["objdump", "-d"]), ([], ["llvm-objdump", "-d", "--no-show-raw-insn"]),
+    (["-c"], ["objdump", "-dr"]), ([], ["gdb", "-batch", "-ex", "disassemble pick"])])
+def test_a_cold_part_joins_its_function(tmp_path, flags, command):
+    path = compile_c(tmp_path / "listed", SOURCE, "-g", *flags)
+    assert "pick.cold" in tool("nm", path)
+    listed = read(tool(*command, path))
+    assert branches(function(listed, "pick")) == branches(
+        function(report("show", "--all", path), "pick"))
+    assert "abort" in callees(function(listed, "pick"))
+    assert not [entry for entry in listed["functions"] if "cold" in entry["name"]]
+
+
+@pytest.mark.parametrize("commands", [[], ["-o", "settings set target.x86-disassembly-flavor intel"]])
+@pytest.mark.parametrize("option", ["", "-b", "-m"])
+def test_lldb(program, binary, commands, option):
+    for name in FUNCTIONS:
+        commands = [*commands, "-o", f"disassemble {option} -n {name}"]
+    listed = read(tool("lldb", "-b", *commands, program))
+    assert_same_flow(listed, binary)
+    assert not listed["warnings"]
+    for name in FUNCTIONS:
+        assert callees(function(listed, name)) == callees(function(binary, name))
+
+
+GO_SOURCE = """package main
+import ("os"; "runtime/pprof")
+//go:noinline
+func tally(n int) (sum int) { for i := 1; i < n; i++ { sum += n % i }; return }
+func main() {
+    file, _ := os.Create("cpu.pprof")
+    pprof.StartCPUProfile(file)
+    println(tally(150000000))
+    pprof.StopCPUProfile()
+}
+"""
+
+
+def test_gos_compiler_and_profiler(tmp_path):
+    (tmp_path / "main.go").write_text(GO_SOURCE)
+    go = {"cwd": tmp_path, "env": {**os.environ, "GOFLAGS": "-mod=mod", "GO111MODULE": "off"}}
+    printed = tool("sh", "-c", "go build -gcflags=-S -o app main.go 2>&1 && ./app", **go)
+    wanted = function(report("show", "--all", "-f", "main.tally", tmp_path / "app"), "main.tally")
+    listed = read(printed)
+    assert not listed["warnings"]
+    assert [row["offset"] for row in function(listed, "main.tally")["instructions"]
+            if row["mnemonic"] != "NOP"] == [row["offset"] for row in code_of(wanted)]
+    text = tool("go", "tool", "pprof", "-disasm", "main.tally", "app", "cpu.pprof", **go)
+    entry = function(read(text), "main.tally")
+    assert [row["address"] for row in entry["instructions"]] == [
+        row["address"] for row in wanted["instructions"]][:len(entry["instructions"])]
+    assert len(entry["instructions"]) >= len(code_of(wanted))
+    profiled = function(report("show", tmp_path / "cpu.pprof", tmp_path / "app"), "main.tally")
+    assert {row["address"]: row["samples"] for row in entry["instructions"] if row["samples"][0]} \
+        == {row["address"]: row["samples"] for row in profiled["instructions"] if row["samples"][0]}
+
+
+@pytest.mark.parametrize("variable", [None, "HOTASM_NODE24"])
+def test_v8s_optimised_code(variable):
+    script = ("function tally(a) { let s = 0; for (const x of a) s += x.n * 1.5; return s }"
+              "const a = [{n: 1}, {n: 2}]; %PrepareFunctionForOptimization(tally); tally(a);"
+              "%OptimizeFunctionOnNextCall(tally); tally(a)")
+    text = tool(optional_program(variable) if variable else "node", "--allow-natives-syntax",
+                "--print-opt-code", "-e", script)
+    listed = read(text)
+    entry = function(listed, "tally")
+    assert not listed["warnings"] and entry["loops"]
+    assert entry["size"] == int(re.search(r"Instructions \(size = (\d+)", text)[1])
+    assert sum(row["size"] for row in entry["instructions"]) == entry["size"]
+
+
+@pytest.mark.parametrize("variable", [None, "HOTASM_JAVA25"])
+def test_print_assembly_in_hex_has_the_instructions_that_objdump_finds(variable, tmp_path):
+    (tmp_path / "Till.java").write_text(
+        "class Till { static int tally(int[] a) { int s = 0; for (int x : a) s += x % 7; return s; }"
+        " public static void main(String[] z) { for (int i = 0; i < 50000; i++) tally(new int[3]); }}")
+    tool("javac", "Till.java", cwd=tmp_path)
+    text = tool(optional_program(variable) if variable else "java", "-Xbatch",
+                "-XX:-TieredCompilation", "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:CompileCommand=print,Till::tally", "Till", cwd=tmp_path)
+    words = re.findall(r"^ +0x\w+: ([0-9a-f |]+)$", text, re.MULTILINE)
+    (tmp_path / "code").write_bytes(bytes.fromhex("".join(words).replace("|", "")))
+    dumped = read(tool("objdump", "-D", "-bbinary", "-mi386:x86-64", tmp_path / "code"))
+    listed = read(text, "--source")
+    entry, [wanted] = function(listed, "Till::tally"), dumped["functions"]
+    assert entry["tier"] == "C2" and entry["loops"] and not listed["warnings"]
+    assert [row["offset"] for row in code_of(entry)] == [row["offset"] for row in code_of(wanted)]
+    assert branches(entry) == branches(wanted)
+    assert callees(entry).count("UncommonTrapBlob") == text.count("{runtime_call UncommonTrapBlob}")

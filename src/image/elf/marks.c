@@ -21,7 +21,7 @@ const char *ha_without_version(struct ha_arena *arena, const char *name)
 static bool is_mapping_symbol(const struct ha_binary *binary, const struct ha_elf_symbol *symbol)
 {
     const char *name = symbol->name;
-    if (symbol->type != STT_NOTYPE || name[0] != '$' || !name[1] || !strchr("adtx", name[1]))
+    if (name[0] != '$' || !name[1] || !strchr("adtx", name[1]))
         return false;
     return !name[2] || name[2] == '.' ||
            name[1] == 'x'; /* RISC-V's may go on with the extensions */

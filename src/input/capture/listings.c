@@ -19,6 +19,7 @@ static ha_error *add_row(struct ha_capture_reader *reader, const struct ha_row_r
     row->padding = record->padding;
     row->undecoded = record->undecoded;
     row->labelled = record->labelled;
+    row->after_unread = record->after_unread;
     row->address_part = record->address_part;
     row->to_partial_table = record->to_partial_table;
     if (code->row_count++ == 0)

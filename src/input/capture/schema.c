@@ -310,6 +310,7 @@ static const struct ha_table_column rows[] = {
     REFERENCE(row.reference),
     COLUMN("datum", NUMBER, row.reference.datum, .since = 2),
     COLUMN("partial_table", NUMBER, to_partial_table, .most = 1, .since = 2),
+    COLUMN("after_unread", NUMBER, after_unread, .most = 1, .since = 2),
 };
 #undef RECORD
 

@@ -180,7 +180,7 @@ struct ha_row_record {
     struct ha_instruction row; /* its texts and numbers; the rest is below */
     ha_str bytes;
     bool has_address, has_offset, has_target;
-    bool indirect, padding, undecoded, labelled, address_part, to_partial_table;
+    bool indirect, padding, undecoded, labelled, address_part, to_partial_table, after_unread;
 };
 
 struct ha_token_record {

@@ -250,6 +250,7 @@ static ha_error *add_row(struct ha_capture_writer *writer, uint32_t id,
         .padding = row->padding,
         .undecoded = row->undecoded,
         .labelled = row->labelled,
+        .after_unread = row->after_unread,
         .address_part = row->address_part,
         .to_partial_table = row->to_partial_table,
     };

@@ -1,6 +1,7 @@
 /* Reads perf maps, whose lines are "START SIZE NAME" in hex. */
 #include "image/jit.h"
 #include "input/jit/jit.h"
+#include "isa/parse.h"
 #include "runtime/runtimes.h"
 
 enum { JUDGED_LINES = 32, JUDGED_BYTES = 64 << 10, MAX_VERSIONS_AT_AN_ADDRESS = 64 };
@@ -31,6 +32,20 @@ static bool parse_line(ha_str text, struct line *line)
            line->address + line->size >= line->address;
 }
 
+/* In a listing the second column is an instruction's bytes, or its offset in hex or decimal. */
+static bool is_like_code(const struct line *line, const struct line *previous)
+{
+    struct ha_style_votes votes = {0};
+    ha_str rest = line->name, first = ha_str_word(&rest);
+    uint64_t number;
+    ha_style_vote(&votes, line->name);
+    return ha_style_winner(&votes).arch || ha_str_starts(first, "(") ||
+           (first.size % 2 == 0 && ha_str_number(&first, 16, &number) && !first.size &&
+            rest.size) ||
+           (line->address == previous->address + previous->size_digits / 2 &&
+            line->address != previous->address + previous->size);
+}
+
 bool ha_perf_map_recognise(struct ha_cursor bytes)
 {
     ha_str text = ha_read_field(&bytes, HA_MIN(bytes.left, (size_t)JUDGED_BYTES));
@@ -46,12 +61,12 @@ bool ha_perf_map_recognise(struct ha_cursor bytes)
             continue;
         }
         entries++;
-        /* In a listing the second column is an instruction's bytes, and the next one follows. */
-        like_code += line.address == previous.address + previous.size_digits / 2 &&
-                     line.address != previous.address + previous.size;
+        like_code += is_like_code(&line, &previous);
         previous = line;
     }
-    return entries && entries * 2 >= lines && like_code * 4 < entries;
+    /* A name may have line breaks in it, and a runtime may have been killed in mid-line. */
+    size_t others = lines - entries;
+    return entries && others <= HA_MIN(entries, 4 + lines / 8) && like_code * 4 < entries;
 }
 
 static bool is_given_by_dump(const struct ha_image *image, const struct line *line)

@@ -18,6 +18,14 @@ void ha_builder_deinit(struct ha_builder *builder)
     ha_error_destroy(builder->error);
 }
 
+/* Code ends with its block, but a heading may stand before the block. */
+static void pass_fence(struct ha_builder *builder)
+{
+    if (builder->draft.row_items)
+        builder->ended_at_fence = ha_end_function(builder);
+    builder->after_fence = true;
+}
+
 bool ha_next_line(struct ha_builder *builder, ha_str *line)
 {
     builder->after_blank = builder->line_number == 0;
@@ -33,10 +41,11 @@ bool ha_next_line(struct ha_builder *builder, ha_str *line)
         else if (ha_str_is(*line, HA_GAP_LINE))
             ha_add_text(builder, HA_ITEM_GAP, *line);
         else if (ha_str_is(*line, HA_FENCE_LINE))
-            builder->after_fence = true;
+            pass_fence(builder);
         else if (line->size)
             return true;
         builder->after_blank |= whole.data != NULL;
+        builder->paragraph += whole.data != NULL;
     }
     return false;
 }
@@ -55,9 +64,9 @@ static ha_error *add_symbol(struct ha_builder *builder)
     struct ha_symbol *symbol = &draft->symbol;
     const struct ha_metrics *metrics = &draft->metrics;
     if (!symbol->name) {
-        symbol->name = ++builder->unnamed_count == 1
-                           ? "(unnamed)"
-                           : ha_arena_printf(&image->arena, "(unnamed %u)", builder->unnamed_count);
+        unsigned number = ++builder->listing->unnamed_count;
+        symbol->name =
+            number == 1 ? "(unnamed)" : ha_arena_printf(&image->arena, "(unnamed %u)", number);
         NEED(symbol->name);
     }
     if (metrics->has_prolog_size || metrics->has_instruction_count || metrics->has_perf_score)
@@ -70,6 +79,18 @@ static ha_error *add_symbol(struct ha_builder *builder)
     return NULL;
 }
 
+static ha_error *refuse_foreign(struct ha_builder *builder, const char *name)
+{
+    struct ha_listing *listing = builder->listing;
+    if (!listing->refusal)
+        NEED(listing->refusal = ha_arena_printf(
+                 &listing->image->arena,
+                 "line %u: this code is for %s%san instruction set that hotasm does not know; it "
+                 "reads x86, Arm and RISC-V",
+                 builder->draft.items.items[0].line, name, *name ? ", " : ""));
+    return NULL;
+}
+
 static ha_error *finish_draft(struct ha_builder *builder)
 {
     struct ha_symbol *symbol = &builder->draft.symbol;
@@ -79,6 +100,9 @@ static ha_error *finish_draft(struct ha_builder *builder)
         struct ha_parse_style style = ha_choose_style(builder);
         if (builder->surveying)
             return NULL;
+        const char *foreign = ha_foreign_set(builder);
+        if (foreign)
+            return refuse_foreign(builder, foreign);
         TRY(ha_make_rows(builder, &style));
     }
     if (symbol->listed || (symbol->name && (symbol->has_size || symbol->problem)))
@@ -95,7 +119,9 @@ struct ha_symbol *ha_end_function(struct ha_builder *builder)
         ha_builder_fail(builder, finish_draft(builder));
     draft->items.count = 0;
     *draft = (struct ha_draft){.items = draft->items};
-    return image->symbols.count > count ? &ha_vec_last(&image->symbols) : NULL;
+    bool has_ended = image->symbols.count > count || builder->ended_at_fence;
+    builder->ended_at_fence = false;
+    return has_ended ? &ha_vec_last(&image->symbols) : NULL;
 }
 
 void ha_add_item(struct ha_builder *builder, const struct ha_draft_item *item)
@@ -104,8 +130,15 @@ void ha_add_item(struct ha_builder *builder, const struct ha_draft_item *item)
     if (draft->items.count >= HA_NONE / 2)
         ha_builder_fail(builder,
                         ha_fail("line %zu: the function is too long", builder->line_number));
-    else if (ha_builder_got(builder, ha_vec_push(&draft->items, *item)))
-        draft->row_items += ha_item_is_row(item);
+    if (builder->error || !ha_builder_got(builder, ha_vec_push(&draft->items, *item)))
+        return;
+    struct ha_draft_item *added = &ha_vec_last(&draft->items);
+    added->indentation = (uint32_t)builder->indentation;
+    added->line = (uint32_t)builder->line_number;
+    added->paragraph = builder->paragraph;
+    if (ha_item_is_row(item) && ha_is_relocation(item->text))
+        added->kind = ha_str_has(item->text, "*ABS*") ? HA_ITEM_NOTE : HA_ITEM_RELOCATION;
+    draft->row_items += ha_item_is_row(added);
 }
 
 void ha_add_text(struct ha_builder *builder, enum ha_item_kind kind, ha_str text)
@@ -115,15 +148,20 @@ void ha_add_text(struct ha_builder *builder, enum ha_item_kind kind, ha_str text
 
 void ha_add_label(struct ha_builder *builder, ha_str name)
 {
-    struct ha_draft_item item = {
-        .kind = HA_ITEM_LABEL, .text = name, .value = builder->line_number};
-    ha_add_item(builder, &item);
+    ha_add_text(builder, HA_ITEM_LABEL, name);
 }
 
 void ha_add_loose_line(struct ha_builder *builder, ha_str line)
 {
-    if (!ha_is_letter(ha_first(line)) && ha_first(line) != '{')
+    struct ha_draft_item row = {.kind = HA_ITEM_ROW_OR_PROSE, .text = line};
+    row.bytes = ha_cut_code_bytes(&row.text);
+    if (row.bytes.size && !ha_may_be_instruction(row.text))
+        row = (struct ha_draft_item){.kind = row.kind, .text = line};
+    if (!ha_is_letter(ha_first(row.text)) && ha_first(row.text) != '{') {
+        if (!ha_is_comment(line))
+            ha_add_text(builder, HA_ITEM_STRAY, line);
         return;
+    }
     if (builder->after_blank && !builder->draft.symbol.name) {
         enum ha_arch arch = ha_arch_of_paragraph(builder);
         if (arch && builder->draft.voted && !ha_same_family(arch, builder->draft.voted))
@@ -131,7 +169,7 @@ void ha_add_loose_line(struct ha_builder *builder, ha_str line)
         if (arch)
             builder->draft.voted = arch;
     }
-    ha_add_text(builder, HA_ITEM_ROW_OR_PROSE, line);
+    ha_add_item(builder, &row);
 }
 
 uint16_t ha_event_index(struct ha_builder *builder, ha_str name, enum ha_precision precision)

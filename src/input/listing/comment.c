@@ -111,6 +111,12 @@ struct ha_row_text ha_split_comment(ha_str line, enum ha_arch arch)
     return text;
 }
 
+bool ha_is_comment(ha_str line)
+{
+    return !line.size || ha_starts_with_one_of(line, "; # // /* */") ||
+           (strchr("@*", ha_first(line)) && (line.size == 1 || ha_is_space(line.data[1])));
+}
+
 bool ha_comment_is_echo(ha_str comment)
 {
     if (ha_str_starts(comment, "b.") || (ha_first(comment) == '(' && ha_str_ends(comment, ">)")) ||

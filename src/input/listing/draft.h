@@ -17,16 +17,22 @@ enum ha_item_kind {
     HA_ITEM_VERBATIM_ROW,  /* no machine instruction, so its operands stay text */
     HA_ITEM_ALIGNMENT_ROW, /* `value` bytes of padding */
 
+    HA_ITEM_STRAY,           /* a line that the reader does not understand */
+    HA_ITEM_SOURCE_OR_STRAY, /* source text, if the function has any */
+
     /* About the next row. */
     HA_ITEM_LABEL,    /* see ha_add_label() */
     HA_ITEM_OFFSET,   /* `value` */
     HA_ITEM_GAP,      /* rows are left out before it */
+    HA_ITEM_PART,     /* the function's cold part starts with it */
     HA_ITEM_SOURCE,   /* a line of source text, also for the rows after it */
     HA_ITEM_POSITION, /* the file in `text` and the line in `value`, also for the rows after it */
 
     /* About the last row. */
     HA_ITEM_BYTES, /* more of its `bytes` */
     HA_ITEM_NOTE,
+    HA_ITEM_SYMBOL,     /* what it refers to, as in "call 1234 <SYMBOL>" */
+    HA_ITEM_CALLEE,     /* the same, if it is a call or a jump */
     HA_ITEM_ADDRESS,    /* its immediate is one; of a class, if `text` names it */
     HA_ITEM_BLOCK_NOTE, /* a note for the first row after the last label */
     HA_ITEM_ORIGIN,     /* "METHOD@PLACE" of this row alone, the innermost first */
@@ -39,6 +45,7 @@ struct ha_draft_item {
     uint8_t kind; /* enum ha_item_kind */
     bool has_address;
     uint16_t event;
+    uint32_t indentation, line, paragraph; /* where it stood; the builder sets these */
     ha_str text, bytes, comment;
     uint64_t value, samples;
 };
@@ -88,14 +95,22 @@ struct ha_builder {
     struct ha_warnings *warnings;
     ha_error *error;
     bool surveying; /* only votes are gathered */
+    uint32_t paragraph;
+    bool ended_at_fence;     /* the last symbol did, and its reader has not been told */
+    bool has_foreign_format; /* the text states an instruction set that is not known */
     struct ha_style_votes votes;
     struct ha_memo memo;
-    unsigned unnamed_count;
     struct ha_labels labels;
     struct ha_text_map name_index; /* into `names`, which are demangled */
     HA_VEC(const char *) names;
     struct ha_buffer scratch;
 };
+
+static inline bool ha_is_relocation(ha_str text)
+{
+    return ha_first(text) < 'a' &&
+           ha_starts_with_one_of(text, "R_ IMAGE_REL_ X86_64_RELOC_ ARM64_RELOC_");
+}
 
 static inline bool ha_item_is_row(const struct ha_draft_item *item)
 {

@@ -15,6 +15,8 @@ struct ha_listing {
     struct ha_image *image;
     HA_VEC(struct ha_event) events; /* their names live in the image */
     HA_VEC(struct ha_listed_cost) costs;
+    const char *refusal; /* why some code was left out, with its line; or NULL */
+    unsigned unnamed_count;
     const char *benchmark; /* what was run and its score, if the text tells of just one */
 };
 

@@ -90,6 +90,9 @@ static ha_str without_quote_marks(ha_str line)
 static ha_str without_fence(ha_str line)
 {
     ha_str rest = ha_skip_space(line);
+    if (ha_starts_with_one_of(rest, "#+begin_ #+end_ #+BEGIN_ #+END_ {code {noformat}") ||
+        ha_is_one_of(rest, "<pre> </pre> <pre><code> </code></pre> [code] [/code]"))
+        return ha_str_of(HA_FENCE_LINE);
     if (ha_str_skip(&rest, "```") || ha_str_skip(&rest, "~~~")) {
         line = ha_skip_any(rest, "`~");
         if (!ha_str_has(ha_skip_space(line), " "))
@@ -173,7 +176,7 @@ static ha_error *split_lines(ha_str contents, struct ha_text *text)
         }
         line = ha_trim_end(line);
         char first = ha_first(ha_skip_space(line));
-        if (first == '>' || first == '`' || first == '~' || ha_last(line) == '`')
+        if (strchr(">`~#{<[", first) || ha_last(line) == '`')
             line = without_fence(without_quote_marks(line));
         NEED(ha_vec_push(&text->lines, line));
     }

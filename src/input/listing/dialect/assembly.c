@@ -89,7 +89,7 @@ static bool starts_function(struct reader *reader, ha_str name)
         return true;
     if (ha_is_private_label(name))
         return false;
-    if (ha_str_has(name, "("))
+    if (ha_str_has(name, "(") || ha_is_special_name(name))
         return true;
     ha_str operands = reader->last_statement, last = ha_str_word(&operands);
     bool runs_on = ha_may_be_instruction(reader->last_statement) &&
@@ -203,6 +203,7 @@ static void read_directive(struct reader *reader, ha_str line)
         ha_builder_got(builder, ha_vec_push(&reader->aliases, first) &&
                                     ha_vec_push(&reader->aliases, unquoted(rest)));
     } else if (ha_str_is(directive, ".size") && ha_str_same(first, reader->name)) {
+        builder->draft.closed = true;
         end_function(reader);
     } else if (ha_str_is(directive, ".ident")) {
         /* Code that is compiled ahead of time names its addresses. */
@@ -221,14 +222,16 @@ static void read_statement(struct reader *reader, ha_str line)
 {
     struct ha_builder *builder = reader->builder;
     ha_str rest = line, first = ha_str_word(&rest);
-    if (ha_str_starts(ha_skip_space(rest), "= ")) {
+    if (ha_str_starts(ha_skip_space(rest), "= ") && ha_skip_any(first, "rw0123456789").size) {
         ha_str name = unquoted(ha_after(rest, "="));
         ha_builder_got(builder,
                        ha_vec_push(&reader->aliases, first) && ha_vec_push(&reader->aliases, name));
         return;
     }
-    if (!ha_is_letter(ha_first(line)) && ha_first(line) != '{')
+    if (!ha_is_letter(ha_first(line)) && ha_first(line) != '{') {
+        ha_add_loose_line(builder, line);
         return;
+    }
     /* Indentation tells code from prose where it has not been lost. */
     if (reader->is_declared && ha_is_lower(ha_first(line)) && builder->indentation)
         ha_add_text(builder, HA_ITEM_ROW, line);

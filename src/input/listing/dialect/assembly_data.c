@@ -29,7 +29,7 @@ static bool cut_signature_label(ha_str *line, ha_str *name)
 {
     ha_str text = ha_split_comment(*line, HA_ARCH_UNKNOWN).instruction;
     if (!ha_cut_suffix(&text, ":") || ha_str_has(text, ": ") ||
-        !(ha_str_has(text, "::") ||
+        !(ha_str_has(text, "::") || ha_is_special_name(ha_skip_any(text, "\"")) ||
           (ha_str_has(text, "(") && !ha_is_space(ha_last(ha_before(text, "("))))))
         return false;
     if (ha_str_skip(&text, "\""))
@@ -54,7 +54,7 @@ bool ha_cut_assembly_label(ha_str *line, ha_str *name)
             break;
     }
     ha_str rest = ha_str_from(*line, size);
-    if (!size || !ha_str_skip(&rest, ":") || ha_first(rest) == ':')
+    if (!size || !ha_str_skip(&rest, ":") || ha_first(rest) == ':' || ha_is_digit(ha_first(rest)))
         return ha_first(*line) != '.' && !strchr("#;/@", ha_first(*line)) &&
                cut_signature_label(line, name);
     rest = ha_skip_space(rest);

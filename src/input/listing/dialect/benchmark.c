@@ -149,8 +149,10 @@ static void read_line(struct reader *reader, ha_str line)
 static void read_report(struct ha_builder *builder)
 {
     struct reader reader = {.builder = builder};
-    for (ha_str line; ha_next_line(builder, &line);)
+    for (ha_str line; ha_next_line(builder, &line);) {
         read_line(&reader, line);
+        builder->draft.symbol.job = reader.job; /* a fence may end the method */
+    }
     end_method(&reader);
 }
 

@@ -65,7 +65,7 @@ static void read_dump(struct ha_builder *builder)
             ha_begin_function(builder, ha_before(line, "(SB)"));
             builder->draft.from_start = true;
         } else if (builder->draft.symbol.name) {
-            ha_add_text(builder, HA_ITEM_SOURCE, line);
+            ha_add_text(builder, HA_ITEM_SOURCE_OR_STRAY, line);
         }
     }
 }

@@ -1,14 +1,20 @@
-/* What .NET's JIT prints for DOTNET_JitDisasm, and the .dasm files made of that. */
+/*
+ * What .NET's JIT prints for DOTNET_JitDisasm and DOTNET_JitDump, and what .dasm files, Disasmo and
+ * Compiler Explorer make of that.
+ */
+#include "input/listing/comment.h"
 #include "input/listing/dialect/readers.h"
 #include "input/listing/rows/style.h"
 
 static const char header[] = "; Assembly listing for method ";
-static const char footer[] = "; Total bytes of code ";
+static const char footer[] = "; Total bytes of code";
 
 struct reader {
     struct ha_builder *builder;
     struct ha_datum *datum; /* that a line of data without a label adds to */
     bool lacks_footer;      /* the open method does, so prose ends it */
+    bool in_dump;           /* only numbered rows, labels and data count */
+    bool in_phases;         /* of a dump, before or after its final code */
     size_t open_methods;    /* whose header was seen, and no footer */
     size_t first_mixed;     /* the first symbol since all methods were last closed */
     size_t overlap_line;    /* where the last header came before a footer that was due */
@@ -22,12 +28,36 @@ static bool is_group(ha_str name)
            ha_str_starts(name, "_IG");
 }
 
+static bool cut_header(ha_str *line)
+{
+    return ha_cut_phrase(line, header) ||
+           (ha_str_has(*line, ":") && ha_str_has(*line, "(") && ha_cut_phrase(line, "; Method "));
+}
+
+/* Compiler Explorer's "Type:Method(int):int (FullOpts):" */
+static bool is_title(ha_str line)
+{
+    ha_str type = ha_before(line, ":"), method = ha_before(ha_after(line, ":"), "(");
+    return ha_last(line) == ':' && (ha_is_letter(ha_first(line)) || strchr("<_", ha_first(line))) &&
+           !ha_str_has(type, " ") && !ha_str_has(type, "(") && ha_str_has(line, "(") &&
+           method.size && !ha_str_has(method, ":") && !ha_str_has(method, " ");
+}
+
+static bool begins(ha_str line)
+{
+    return ha_cut_phrase(&line, header);
+}
+
 static bool claims(ha_str line)
 {
+    ha_str title = line;
+    if (cut_header(&title) || is_title(line) || ha_str_starts(line, "; Total bytes of code:") ||
+        ha_str_starts(line, "****** START compiling "))
+        return true;
     ha_str operand = ha_str_from(line, ha_str_find(line, "G_M"));
-    return is_group(operand) || ha_cut_phrase(&line, header) || ha_str_has(line, "0xD1FFAB1E") ||
-           ha_str_has(line, "#0xd1ffab1e") || ha_str_has(line, " gword ptr ") ||
-           ha_str_has(line, " bword ptr ") || ha_str_has(line, "[(reloc") ||
+    return is_group(operand) || ha_str_has(line, "0xD1FFAB1E") || ha_str_has(line, "#0xd1ffab1e") ||
+           ha_str_has(line, " gword ptr ") || ha_str_has(line, " bword ptr ") ||
+           ha_str_has(line, "[(reloc") ||
            (ha_cut_phrase(&line, footer) && ha_str_has(line, "prolog size"));
 }
 
@@ -64,7 +94,7 @@ static bool footer_comes_next(const struct ha_builder *builder)
         ha_str line = ha_skip_space(builder->lines->items[i]);
         if (ha_cut_phrase(&line, footer))
             return true;
-        if (ha_cut_phrase(&line, header) || has_stuck_header(builder->lines->items[i]))
+        if (cut_header(&line) || has_stuck_header(builder->lines->items[i]))
             break;
     }
     return false;
@@ -108,6 +138,7 @@ static void read_metrics(struct ha_draft *draft, ha_str line)
 {
     struct ha_metrics *metrics = &draft->metrics;
     uint64_t prolog = 0, count = 0, score = 0;
+    line = ha_skip_any(line, ": ");
     draft->symbol.has_size = ha_str_number(&line, 10, &draft->symbol.size);
     line = ha_before(line, " for method ");
     ha_str after_score =
@@ -219,9 +250,29 @@ static ha_str cut_bytes(ha_str *line)
     }
 }
 
+/* "IN0001: 000004 " in a dump. */
+static bool cut_number(struct ha_builder *builder, ha_str *line)
+{
+    struct ha_draft_item offset = {.kind = HA_ITEM_OFFSET};
+    ha_str rest = *line;
+    if (!ha_str_skip(&rest, "IN") || !ha_cut_hex(&rest, &offset.value) ||
+        !ha_cut_phrase(&rest, ":"))
+        return false;
+    *line = rest;
+    if (ha_str_find(rest, " ") == 6 && ha_cut_hex(&rest, &offset.value) &&
+        ha_cut_phrase(&rest, " ")) {
+        ha_add_item(builder, &offset);
+        *line = rest;
+    }
+    return true;
+}
+
 static void read_row(struct reader *reader, ha_str line)
 {
     struct ha_builder *builder = reader->builder;
+    bool is_numbered = cut_number(builder, &line);
+    if (reader->in_dump && !is_numbered)
+        return;
     struct ha_draft_item row = {.kind = HA_ITEM_ROW_OR_PROSE, .bytes = cut_bytes(&line)};
     ha_str padding = row.text = line;
     if (reader->lacks_footer && builder->draft.row_items && builder->after_blank &&
@@ -232,13 +283,48 @@ static void read_row(struct reader *reader, ha_str line)
         row.text = ha_str_of("align");
         if (row.value && row.value < 256)
             ha_add_item(builder, &row);
+    } else if (is_numbered) {
+        row.kind = HA_ITEM_ROW;
+        ha_add_item(builder, &row);
     } else if (!builder->draft.from_start && !row.bytes.size) {
         ha_add_loose_line(builder, line);
     } else if (ha_is_lower(ha_first(line)) || ha_first(line) == '{') {
         if (builder->indentation >= 7)
             row.kind = HA_ITEM_LIKELY_ROW;
         ha_add_item(builder, &row);
+    } else if (!ha_is_comment(line)) {
+        ha_add_text(builder, HA_ITEM_STRAY, line);
     }
+}
+
+/* A dump prints the code while it is made, as it is emitted, and once more. */
+static bool read_phase(struct reader *reader, ha_str line)
+{
+    struct ha_builder *builder = reader->builder;
+    if (ha_cut_phrase(&line, "****** START compiling ")) {
+        end_method(reader);
+        ha_begin_function(builder, ha_before(line, " (MethodHash"));
+        reader->in_dump = reader->in_phases = true;
+    } else if (ha_str_starts(line, "Instructions as they come out of the scheduler")) {
+        builder->draft.items.count = builder->draft.row_items = 0;
+        reader->in_dump = true;
+        reader->in_phases = false;
+    } else if (ha_str_starts(line, "*************** ")) {
+        reader->in_phases = reader->in_dump;
+    } else if (ha_str_starts(line, "****** DONE compiling ")) {
+        end_method(reader);
+        reader->in_dump = reader->in_phases = false;
+    } else {
+        return reader->in_phases;
+    }
+    return true;
+}
+
+static void read_title(struct reader *reader, ha_str line)
+{
+    end_method(reader);
+    set_name(reader->builder, ha_str_slice(line, 0, line.size - 1));
+    reader->builder->draft.from_start = reader->lacks_footer = true;
 }
 
 static void read_listing(struct ha_builder *builder)
@@ -247,18 +333,22 @@ static void read_listing(struct ha_builder *builder)
     for (ha_str line; ha_next_line(builder, &line);) {
         if (builder->indentation < 7 && has_stuck_header(line))
             line = ha_str_from(line, ha_str_find(line, header));
-        if (ha_cut_phrase(&line, header))
+        if (cut_header(&line))
             read_header(&reader, line);
         else if (ha_cut_phrase(&line, footer))
             read_footer(&reader, line);
+        else if (read_phase(&reader, line))
+            continue;
         else if (ha_first(line) == ';')
             read_comment(builder, line);
         else if (is_group(line))
             read_label(builder, line);
+        else if (!reader.in_dump && is_title(line))
+            read_title(&reader, line);
         else if (!read_data(&reader, line))
             read_row(&reader, line);
     }
 }
 
 const struct ha_dialect ha_dialect_jit_disasm = {
-    "jitdisasm", claims, read_listing, {.comments_name = true, .of_jit = true}};
+    "jitdisasm", claims, read_listing, {.comments_name = true, .of_jit = true}, .begins = begins};

@@ -67,8 +67,7 @@ static bool is_region_heading(ha_str line)
 static bool claims(ha_str line)
 {
     struct jmh_line parts = split_line(line);
-    return is_region_heading(line) ||
-           (parts.is_row && (parts.percent_count || ha_str_has(line, ";*")));
+    return ha_str_starts(line, "....[Hottest ") || (parts.is_row && parts.percent_count);
 }
 
 /* "C2, level 4, NAME, version 490 (462 bytes)" */
@@ -133,7 +132,7 @@ static void add_summaries(struct reader *reader)
         if (!parts.percent_count || ha_str_starts(parts.text, "<..."))
             continue;
         struct region region = reader->next;
-        region.title = title_of_summary(builder, parts.text);
+        region.title = title_of_summary(builder, method_title(parts.text));
         uint32_t known = ha_map_get(&reader->method_of_title, ha_hash_str(region.title),
                                     reader->benchmark_count);
         region.is_summary = true;
@@ -180,6 +179,16 @@ static void read_result(struct reader *reader, ha_str name)
     builder->listing->benchmark = reader->result_count++ ? NULL : ha_keep_scratch(builder);
 }
 
+/* It follows the table of regions, and adds those up. */
+static bool has_table_of_methods(const struct ha_builder *builder)
+{
+    for (size_t i = builder->line_number; i < builder->lines->count; i++) {
+        if (ha_str_starts(ha_skip_space(builder->lines->items[i]), "....["))
+            return ha_str_has(builder->lines->items[i], "Hottest Methods");
+    }
+    return false;
+}
+
 static void find_regions(struct reader *reader)
 {
     struct ha_builder *builder = reader->builder;
@@ -199,6 +208,8 @@ static void find_regions(struct reader *reader)
         } else if (is_region_heading(line) && ha_next_line(builder, &line)) {
             add_region(reader, method_title(line));
         } else if (ha_str_starts(line, "....[Hottest Methods")) {
+            add_summaries(reader);
+        } else if (ha_str_starts(line, "....[Hottest Regions]") && !has_table_of_methods(builder)) {
             add_summaries(reader);
         } else if (split_line(line).is_row) {
             builder->line_number--;
@@ -273,39 +284,6 @@ static void add_costs(struct reader *reader, const struct region *region,
                     (struct ha_cost){1, parts->percents[i]});
 }
 
-/* The VM writes its log as XML, and JMH leaves the entities in. */
-static ha_str without_entities(struct ha_builder *builder, ha_str text)
-{
-    static const char *const entities[] = {"'&apos;", "\"&quot;", "<&lt;", ">&gt;", "&&amp;"};
-    if (!ha_str_has(text, "&"))
-        return text;
-    builder->scratch.size = 0;
-    while (text.size) {
-        size_t i = 0;
-        while (i < HA_COUNT(entities) && !ha_str_skip(&text, entities[i] + 1))
-            i++;
-        ha_put_bytes(&builder->scratch, i < HA_COUNT(entities) ? entities[i] : text.data, 1);
-        text = ha_str_from(text, i == HA_COUNT(entities));
-    }
-    return ha_str_of(ha_keep_scratch(builder));
-}
-
-/* "- Class::method@1 (line 48)" is where the row came from; the rest says what it does. */
-static void read_comment(struct ha_builder *builder, ha_str comment)
-{
-    comment = without_entities(builder, ha_skip_any(comment, "; \t*"));
-    bool is_class = ha_str_starts(comment, "{metadata('") && !ha_str_has(comment, "{0x");
-    if (!is_class && ha_starts_with_one_of(comment, "{metadata( {oop("))
-        ha_add_text(builder, HA_ITEM_ADDRESS, ha_str_of(""));
-    if (is_class)
-        ha_add_text(builder, HA_ITEM_ADDRESS, comment);
-    else if (ha_cut_phrase(&comment, "- "))
-        ha_add_text(builder, HA_ITEM_ORIGIN, comment);
-    else if (!ha_str_starts(comment, "{no_reloc}"))
-        ha_add_text(builder, HA_ITEM_NOTE,
-                    ha_trim_end(ha_before(ha_before(comment, "{reexecute="), ": dispatches to")));
-}
-
 static void read_region(struct reader *reader, const struct region *region)
 {
     struct ha_builder *builder = reader->builder;
@@ -324,7 +302,9 @@ static void read_region(struct reader *reader, const struct region *region)
             has_row = true;
         }
         if (has_row && comment.size && (parts.is_row || comment.size == parts.text.size))
-            read_comment(builder, comment);
+            ha_read_hotspot_comment(builder, comment);
+        else if (!parts.is_row && has_row && parts.text.size && !strchr("[#", ha_first(parts.text)))
+            ha_add_text(builder, HA_ITEM_STRAY, line);
     }
 }
 
@@ -356,4 +336,5 @@ static void read_profile(struct ha_builder *builder)
     ha_map_deinit(&reader.method_of_title);
 }
 
-const struct ha_dialect ha_dialect_jmh = {"perfasm", claims, read_profile, {.of_jit = true}};
+const struct ha_dialect ha_dialect_jmh = {
+    "perfasm", claims, read_profile, {.of_jit = true}, .quotes_others = true};

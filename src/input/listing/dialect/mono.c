@@ -75,10 +75,10 @@ static void end_method(struct reader *reader)
             ha_add_text(builder, HA_ITEM_VERBATIM_ROW, *line);
     }
     reader->fallback.count = 0;
-    reader->has_code |= draft->row_items > 0;
     if (!draft->row_items)
         draft->symbol.problem = "Mono printed no instructions for it";
-    ha_end_function(builder);
+    const struct ha_symbol *symbol = ha_end_function(builder);
+    reader->has_code |= symbol && symbol->listed;
 }
 
 /* "Type<int, long>:Name (int)" of "(wrapper alloc) void Type<int, long>:Name (int)". */
@@ -161,6 +161,8 @@ static void read_log(struct ha_builder *builder)
             continue;
         else if (!ha_read_file_format(builder, line, &name))
             read_allocation(&reader, line);
+        if (builder->draft.row_items)
+            ha_add_text(builder, HA_ITEM_STRAY, line);
         note_missing_tool(&reader, line);
     }
     end_method(&reader);
@@ -173,4 +175,8 @@ static void read_log(struct ha_builder *builder)
 }
 
 const struct ha_dialect ha_dialect_mono = {
-    "mono", claims, read_log, {.bare_hex_targets = true, .of_jit = true, .final_bytes = true}};
+    "mono",
+    claims,
+    read_log,
+    {.bare_hex_targets = true, .of_jit = true, .final_bytes = true},
+    .quotes_others = true};

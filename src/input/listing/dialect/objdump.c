@@ -1,5 +1,6 @@
 /* objdump, llvm-objdump, otool, and other disassemblers that start each row with its address. */
 #include "base/brackets.h"
+#include "input/listing/dialect/cold_parts.h"
 #include "input/listing/dialect/readers.h"
 #include "input/listing/rows/style.h"
 
@@ -11,6 +12,8 @@ struct reader {
     bool is_raw;        /* the file had no sections, so objdump made one up */
     bool has_headers;   /* of the form "ADDRESS <name>:" */
     ha_str name_line;   /* "_main", if that and a colon was the line before */
+    bool in_part;       /* that is read with its function instead */
+    struct ha_cold_parts cold;
 };
 
 /* The name in "<name>:" or "<name> ", given what follows the first bracket. */
@@ -56,11 +59,6 @@ static ha_str skip_jump_lines(ha_str text)
     }
 }
 
-static bool is_relocation(ha_str text)
-{
-    return ha_starts_with_one_of(text, "R_ IMAGE_REL_ X86_64_RELOC_ ARM64_RELOC_");
-}
-
 static bool cut_row(ha_str line, struct ha_draft_item *item)
 {
     *item = (struct ha_draft_item){.kind = HA_ITEM_ROW, .has_address = true};
@@ -72,7 +70,7 @@ static bool cut_row(ha_str line, struct ha_draft_item *item)
     item->text = ha_without_file_offset(line);
     if (!line.size)
         item->kind = HA_ITEM_BYTES;
-    else if (ha_first(line) < 'a' && is_relocation(line))
+    else if (ha_is_relocation(line))
         item->kind = HA_ITEM_RELOCATION;
     else if (ha_starts_with_one_of(line, "(bad) <unknown> ;") || ha_str_starts(line, "@ <UNDEF"))
         item->text = ha_str_of(".bad");
@@ -109,24 +107,56 @@ bool ha_read_file_format(struct ha_builder *builder, ha_str line, ha_str *name)
     if (!split_file_format(line, name, &format))
         return false;
     builder->stated_arch = ha_arch_mentioned(format);
+    builder->has_foreign_format = !builder->stated_arch && ha_str_has(format, "elf") &&
+                                  !ha_str_ends(format, "little") && !ha_str_ends(format, "big");
     builder->listing->image->big_endian = ha_str_has(format, "-big");
     return true;
+}
+
+static bool begins(ha_str line)
+{
+    ha_str name, format;
+    return ha_str_starts(line, "Dump of assembler code ") ||
+           split_file_format(line, &name, &format);
 }
 
 static bool claims(ha_str line)
 {
     struct ha_draft_item item;
-    ha_str name, format;
-    return ha_split_symbol_line(line, &item.value, &name) ||
-           split_file_format(line, &name, &format) ||
-           (cut_row(line, &item) && (item.value > 9 || item.bytes.size) &&
+    ha_str name;
+    return ha_split_symbol_line(line, &item.value, &name) || begins(line) ||
+           (cut_row(line, &item) &&
+            (item.value > 9 || item.bytes.size || ha_str_has(line, "0x0")) &&
             (ha_is_surely_instruction(item.text) ||
              (item.bytes.size && ha_may_be_instruction(item.text))));
+}
+
+static void read_source(struct reader *reader, ha_str line);
+
+static void end_function(struct reader *reader)
+{
+    struct ha_builder *builder = reader->builder;
+    size_t resume = builder->line_number;
+    uint32_t header = ha_cold_part_of(&reader->cold, builder->draft.own_symbol);
+    if (header != HA_NONE && builder->draft.row_items) {
+        ha_add_text(builder, HA_ITEM_PART, (ha_str){0});
+        builder->line_number = header + 1;
+        for (ha_str line; builder->line_number < builder->lines->count &&
+                          builder->lines->items[builder->line_number].size &&
+                          ha_next_line(builder, &line) && !ha_str_ends(line, ">:");) {
+            if (!ha_read_dump_row(builder, line))
+                read_source(reader, line);
+        }
+        builder->line_number = resume;
+    }
+    ha_end_function(builder);
+    reader->in_part = false;
 }
 
 static void begin_function(struct reader *reader, ha_str name)
 {
     struct ha_draft *draft = &reader->builder->draft;
+    end_function(reader);
     ha_str plain = name;
     ha_cut_suffix(&plain, "@@Base");
     ha_begin_function(reader->builder, plain);
@@ -148,6 +178,11 @@ static void read_symbol(struct reader *reader, uint64_t address, ha_str name)
     int64_t offset;
     if (is_inside_function(reader, name))
         return;
+    if (ha_is_joined_part(&reader->cold, name)) {
+        end_function(reader);
+        reader->in_part = true;
+        return;
+    }
     begin_function(reader, name);
     ha_split_offset(name, &offset);
     symbol->positional = offset != 0;
@@ -184,16 +219,18 @@ static bool read_heading(struct reader *reader, ha_str line)
     uint64_t address;
     ha_str name;
     if (ha_cut_phrase(&line, "Disassembly of section ")) {
-        ha_end_function(builder);
+        end_function(reader);
         reader->in_data = !reader->is_raw && !holds_code(line);
-    } else if (ha_read_file_format(builder, line, &name)) {
-        ha_end_function(builder);
+    } else if (split_file_format(line, &name, &(ha_str){0})) {
+        end_function(reader);
+        ha_read_file_format(builder, line, &name);
+        ha_find_cold_parts(builder, &reader->cold);
         reader->object = ha_basename(ha_keep(builder, name));
         reader->in_data = false;
         builder->listing->image->position_independent |= ha_str_ends(name, ".o");
         reader->is_raw = ha_is_one_of(ha_after(line, "file format "), "binary ihex srec");
     } else if (ha_cut_phrase(&line, "Contents of section ")) {
-        ha_end_function(builder);
+        end_function(reader);
         reader->in_data = true;
     } else if (reader->in_data) {
         return true;
@@ -205,6 +242,11 @@ static bool read_heading(struct reader *reader, ha_str line)
     } else if (ha_cut_phrase(&line, "Dump of assembler code for function ")) {
         ha_cut_suffix(&line, ":");
         begin_function(reader, line);
+    } else if (ha_str_starts(line, "Address range 0x")) {
+        ha_add_text(builder, HA_ITEM_PART, line);
+    } else if (ha_str_starts(line, "End of assembler dump")) {
+        builder->draft.closed = true;
+        end_function(reader);
     } else {
         return false;
     }
@@ -215,8 +257,12 @@ static void read_source(struct reader *reader, ha_str line)
 {
     struct ha_builder *builder = reader->builder;
     struct ha_draft_item position = {.kind = HA_ITEM_POSITION};
-    if (ha_str_ends(line, "():") || !builder->draft.symbol.name)
+    if (ha_str_ends(line, "():"))
         return;
+    if (!builder->draft.symbol.name) {
+        ha_add_text(builder, HA_ITEM_STRAY, line);
+        return;
+    }
     if (reader->rows_are_bare && ha_first(line) != ';') {
         struct ha_draft_item row = {.kind = HA_ITEM_ROW_OR_SOURCE,
                                     .bytes = ha_cut_code_bytes(&line)};
@@ -225,11 +271,11 @@ static void read_source(struct reader *reader, ha_str line)
         ha_add_item(builder, &row);
         return;
     }
-    ha_cut_phrase(&line, ";");
+    bool is_marked = ha_cut_phrase(&line, ";");
     if (ha_split_position(ha_before(line, " (discriminator"), &position.text, &position.value))
         ha_add_item(builder, &position);
     else
-        ha_add_text(builder, HA_ITEM_SOURCE, line);
+        ha_add_text(builder, is_marked ? HA_ITEM_SOURCE : HA_ITEM_SOURCE_OR_STRAY, line);
 }
 
 /* Without headers, a row's own <symbol> tells its function, or else "name:" on the line before. */
@@ -242,7 +288,7 @@ static void begin_at_row(struct reader *reader, ha_str line)
     if (reader->has_headers || !cut_address(&rest, &address, &symbol) || line.size - rest.size < 8)
         return;
     symbol = ha_split_offset(symbol, &offset);
-    if (symbol.size && ha_first(symbol) != '+') {
+    if (symbol.size && !strchr("+-", ha_first(symbol))) {
         if (!ha_str_same(symbol, draft->own_symbol))
             read_symbol(reader, address - (uint64_t)offset, symbol);
     } else if (name.size) {
@@ -253,7 +299,12 @@ static void begin_at_row(struct reader *reader, ha_str line)
 static void read_dump(struct ha_builder *builder)
 {
     struct reader reader = {.builder = builder};
+    ha_find_cold_parts(builder, &reader.cold);
     for (ha_str line; ha_next_line(builder, &line);) {
+        if (reader.in_part) {
+            read_heading(&reader, line);
+            continue;
+        }
         if (!reader.in_data)
             begin_at_row(&reader, line);
         reader.name_line.size = 0;
@@ -264,7 +315,12 @@ static void read_dump(struct ha_builder *builder)
             (!ha_str_has(line, " ") || ha_str_has(line, "(") || ha_str_has(line, "[")))
             reader.name_line = line;
     }
+    end_function(&reader);
+    ha_cold_parts_deinit(&reader.cold);
 }
 
-const struct ha_dialect ha_dialect_objdump = {
-    "objdump", claims, read_dump, {.bare_hex_targets = true, .final_bytes = true}};
+const struct ha_dialect ha_dialect_objdump = {"objdump",
+                                              claims,
+                                              read_dump,
+                                              {.bare_hex_targets = true, .final_bytes = true},
+                                              .begins = begins};

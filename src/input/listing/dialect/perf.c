@@ -24,7 +24,8 @@ static bool claims(ha_str line)
     if (ha_read_perf_header(line, &header) || ha_str_starts(line, "Percent│"))
         return true;
     struct ha_perf_line parts = ha_split_perf_line(line, &header);
-    return (parts.figure_count || parts.has_arrow) && ha_is_surely_instruction(parts.text);
+    return parts.has_arrow ? ha_may_be_instruction(parts.text)
+                           : parts.figure_count && ha_is_surely_instruction(parts.text);
 }
 
 static uint16_t event_of_column(struct reader *reader, unsigned column)
@@ -176,6 +177,10 @@ static void read_row(struct reader *reader, struct ha_perf_line *parts)
         row.kind = symbol->name ? HA_ITEM_ROW_OR_SOURCE : HA_ITEM_ROW_OR_PROSE;
     else if (!symbol->name || (!parts->figure_count && strchr(";{", ha_last(row.text))))
         row.kind = HA_ITEM_ROW_OR_PROSE;
+    if (ha_is_relocation(row.text)) {
+        ha_add_item(builder, &row);
+        return;
+    }
     if (parts->has_label && row.kind != HA_ITEM_BYTES) {
         reader->labels_are_addresses |=
             parts->is_stdio || parts->label >= LOWEST_ADDRESS_LABEL ||
@@ -218,14 +223,38 @@ static void read_body(struct reader *reader, ha_str line)
         read_row(reader, &parts);
 }
 
+/* Rows of -n have a whole number in front, where others have a percentage or nothing. */
+static bool has_counts(const ha_line_list *lines)
+{
+    static const struct ha_perf_header percents = {0}, counts = {.unit = HA_PERF_SAMPLES};
+    size_t with = 0, without = 0;
+    ha_vec_each (at, lines) {
+        ha_str line = ha_skip_space(*at);
+        struct ha_perf_line parts = ha_split_perf_line(line, &counts);
+        if (ha_split_perf_line(line, &percents).figure_count)
+            return false;
+        if (ha_is_surely_instruction(parts.text))
+            ++*(parts.figure_count ? &with : &without);
+    }
+    return with && (without || with > 2);
+}
+
 /* A paste may start after its first header; that section is taken to be like the next one. */
 static void borrow_first_header(struct reader *reader)
 {
     ha_vec_each (line, reader->builder->lines) {
-        if (ha_read_perf_header(ha_skip_space(*line), &reader->header))
-            break;
+        if (ha_read_perf_header(ha_skip_space(*line), &reader->header)) {
+            reader->header.object.size = 0;
+            return;
+        }
     }
-    reader->header.object.size = 0;
+    if (has_counts(reader->builder->lines))
+        reader->header.unit = HA_PERF_SAMPLES;
+}
+
+static bool begins(ha_str line)
+{
+    return ha_read_perf_header(line, &(struct ha_perf_header){0});
 }
 
 static void read_annotation(struct ha_builder *builder)
@@ -251,5 +280,8 @@ static void read_annotation(struct ha_builder *builder)
     ha_map_deinit(&reader.earlier);
 }
 
-const struct ha_dialect ha_dialect_perf = {
-    "perf", claims, read_annotation, {.bare_hex_targets = true, .final_bytes = true}};
+const struct ha_dialect ha_dialect_perf = {"perf",
+                                           claims,
+                                           read_annotation,
+                                           {.bare_hex_targets = true, .final_bytes = true},
+                                           .begins = begins};

@@ -2,6 +2,8 @@
 #include "input/listing/rows/rows.h"
 
 #include "base/limits.h"
+#include "input/listing/rows/strays.h"
+#include "input/listing/rows/style.h"
 
 enum { MAX_ROW_BYTES = 64, MAX_LINES_ABOUT_ROW = 48 };
 
@@ -11,6 +13,7 @@ struct walk {
     unsigned lines_about_last;   /* each one copies what the row has so far */
     uint32_t block_start;        /* HA_NONE once it has its note */
     size_t row_items_left;
+    struct ha_strays strays;
 
     /* For the next row. */
     bool has_offset, after_gap;
@@ -51,9 +54,11 @@ static ha_error *add_bytes(struct walk *walk, struct ha_instruction *row, ha_str
     return NULL;
 }
 
-static void add_source_line(struct walk *walk, ha_str line)
+static void add_source_line(struct walk *walk, const struct ha_draft_item *item)
 {
     struct ha_buffer *text = &walk->source_text;
+    ha_str line = item->text;
+    ha_strays_add_source(&walk->strays, item);
     if (!line.size || text->size > HA_MAX_NAME_BYTES)
         return;
     for (char separator = '\n'; line.size; separator = ' ') {
@@ -126,6 +131,40 @@ static bool ends_as_source(ha_str text)
     return strchr(";{,", ha_last(text)) || (ha_last(text) == '}' && !ha_str_has(text, "{"));
 }
 
+static bool is_code_beside(const struct ha_draft_item *item, const struct ha_draft_item *other)
+{
+    return other->paragraph == item->paragraph &&
+           (other->kind == HA_ITEM_LABEL ||
+            (ha_item_is_row(other) && other->indentation == item->indentation));
+}
+
+/* Among instructions, less is needed to be one. */
+static bool is_among_code(const struct walk *walk, const struct ha_draft_item *item)
+{
+    const struct ha_draft *draft = &walk->rows.builder->draft;
+    const struct ha_draft_item *row = walk->strays.last_row;
+    bool has_next = item < &ha_vec_last(&draft->items);
+    return item->kind != HA_ITEM_ROW_OR_SOURCE &&
+           ((row && is_code_beside(item, row)) ||
+            (item > draft->items.items && item[-1].kind == HA_ITEM_LABEL) ||
+            (has_next && is_code_beside(item, item + 1) && ha_may_be_instruction(item[1].text)));
+}
+
+/* Words that nothing but their place made a row of. */
+static bool is_just_words(const struct ha_instruction *row, ha_str text)
+{
+    if (!ha_is_letter(ha_first(text)) && !strchr(".{", ha_first(text)))
+        return true;
+    for (unsigned i = 0; i < row->token_count; i++) {
+        if (row->tokens[i].kind != HA_TOKEN_TEXT && row->tokens[i].kind != HA_TOKEN_SYMBOL)
+            return false;
+    }
+    ha_str_word(&text);
+    ha_str_word(&text);
+    return row->flow == HA_FLOW_NEXT && text.size && !row->prefix && !row->padding &&
+           !ha_str_has(text, "[") && !ha_str_has(text, "(");
+}
+
 /* Leaves the mnemonic NULL if the item is no row after all. */
 static ha_error *parse_row(struct walk *walk, const struct ha_draft_item *item,
                            struct ha_row_text *text, struct ha_instruction *row)
@@ -146,7 +185,15 @@ static ha_error *parse_row(struct walk *walk, const struct ha_draft_item *item,
         (item->kind == HA_ITEM_ROW_OR_SOURCE && ends_as_source(item->text)))
         return NULL;
     style.bare_hex_targets |= text->symbol.size > 0;
-    return ha_memo_parse(&builder->memo, &style, text->instruction, !sure, walk->rows.arena, row);
+    TRY(ha_memo_parse(&builder->memo, &style, text->instruction, !sure, walk->rows.arena, row));
+    if (!row->mnemonic && is_among_code(walk, item) &&
+        ha_has_known_mnemonic(&style, text->instruction))
+        return ha_memo_parse(&builder->memo, &style, text->instruction, false, walk->rows.arena,
+                             row);
+    if (row->mnemonic && sure && !item->has_address && is_just_words(row, text->instruction) &&
+        !ha_may_be_instruction(text->instruction))
+        row->mnemonic = NULL;
+    return NULL;
 }
 
 static ha_error *add_row(struct walk *walk, const struct ha_draft_item *item)
@@ -159,9 +206,12 @@ static ha_error *add_row(struct walk *walk, const struct ha_draft_item *item)
     TRY(parse_row(walk, item, &text, row));
     if (!row->mnemonic) {
         if (item->kind == HA_ITEM_ROW_OR_SOURCE)
-            add_source_line(walk, item->text);
+            add_source_line(walk, item);
+        else
+            ha_strays_add(&walk->strays, item);
         return NULL;
     }
+    ha_strays_meet_row(&walk->strays, walk->rows.builder, item, row);
     if (row->reference.use || text.comment.size || text.symbol.size || item->comment.size)
         TRY(ha_unshare_tokens(&walk->rows, row));
     if (item->bytes.size)
@@ -224,6 +274,12 @@ static ha_error *add_to_last_row(struct walk *walk, const struct ha_draft_item *
         return walk->last->bytes ? add_bytes(walk, walk->last, item->bytes) : NULL;
     case HA_ITEM_NOTE:
         return ha_add_note(&walk->rows, walk->last, item->text);
+    case HA_ITEM_CALLEE:
+    case HA_ITEM_SYMBOL:
+        if (item->kind == HA_ITEM_CALLEE && walk->last->reference.use != HA_USE_BRANCH)
+            return NULL;
+        extra->symbol = item->text;
+        return ha_unshare_tokens(&walk->rows, walk->last);
     case HA_ITEM_ADDRESS:
         return make_address(walk, walk->last, item->text);
     case HA_ITEM_ORIGIN:
@@ -258,7 +314,7 @@ static ha_error *take_item(struct walk *walk, const struct ha_draft_item *item)
     case HA_ITEM_LABEL:
         walk->block_start = code->row_count;
         NEED(ha_vec_push(&walk->rows.labels,
-                         (struct ha_label){item->text, code->row_count, item->value}));
+                         (struct ha_label){item->text, code->row_count, item->line}));
         return NULL;
     case HA_ITEM_OFFSET:
         walk->has_offset = true;
@@ -269,8 +325,16 @@ static ha_error *take_item(struct walk *walk, const struct ha_draft_item *item)
         walk->has_offset = false;
         walk->block_start = HA_NONE;
         return NULL;
+    case HA_ITEM_PART:
+        walk->rows.first_of_part = code->row_count;
+        walk->after_gap = true;
+        return NULL;
+    case HA_ITEM_STRAY:
+        ha_strays_add(&walk->strays, item);
+        return NULL;
     case HA_ITEM_SOURCE:
-        add_source_line(walk, item->text);
+    case HA_ITEM_SOURCE_OR_STRAY:
+        add_source_line(walk, item);
         return NULL;
     case HA_ITEM_POSITION:
         set_position(walk, item);
@@ -318,6 +382,8 @@ ha_error *ha_make_rows(struct ha_builder *builder, const struct ha_parse_style *
     code->syntax = style->syntax;
     ha_vec_each (item, &draft->items)
         TRY(take_item(&walk, item));
+    if (code->row_count)
+        ha_strays_end(&walk.strays, builder, &code->rows[code->row_count - 1]);
     if (draft->trims_nops)
         trim_nops(code);
     if (!code->row_count)

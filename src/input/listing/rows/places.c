@@ -4,12 +4,20 @@
 
 enum { LONGEST_INSTRUCTION = 15 };
 
-static void offsets_from_addresses(struct ha_code *code, const struct ha_symbol *symbol)
+/* A cold part counts on from the end of the rest. */
+static void offsets_from_addresses(const struct ha_rows *rows, struct ha_symbol *symbol)
 {
+    const struct ha_code *code = rows->code;
+    uint64_t start = symbol->address;
     for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
-        if (row->has_address && row->address - symbol->address <= UINT32_MAX) {
+        if (row > code->rows && row == code->rows + rows->first_of_part && row[-1].has_offset) {
+            symbol->part_offset = row[-1].offset + HA_MAX(row[-1].size, 1);
+            symbol->part_address = row->address;
+            start = row->address - symbol->part_offset;
+        }
+        if (row->has_address && row->address - start <= UINT32_MAX) {
             row->has_offset = true;
-            row->offset = (uint32_t)(row->address - symbol->address);
+            row->offset = (uint32_t)(row->address - start);
         }
     }
 }
@@ -115,7 +123,7 @@ ha_error *ha_place_rows(struct ha_rows *rows)
         symbol->address = code->rows[0].address;
     }
     if (symbol->has_address)
-        offsets_from_addresses(code, symbol);
+        offsets_from_addresses(rows, symbol);
     if (count_offsets(rows, false))
         count_offsets(rows, true);
     complete_places(code, symbol);
@@ -126,7 +134,10 @@ ha_error *ha_place_rows(struct ha_rows *rows)
         symbol->size = (uint64_t)last->offset + HA_MAX(last->size, 1);
         symbol->has_size = last->bytes != NULL;
     }
-    if (rows->builder->habits.final_bytes && has_all_bytes(code, symbol->size))
+    /* The sections of an object file all start at 0, so its parts cannot be decoded together. */
+    if (symbol->part_offset && rows->builder->listing->image->position_independent)
+        symbol->part_offset = 0;
+    else if (rows->builder->habits.final_bytes && has_all_bytes(code, symbol->size))
         return join_bytes(rows, symbol);
     return NULL;
 }

@@ -26,6 +26,7 @@ struct ha_rows {
     struct ha_code *code;
     struct ha_row_extra *extras; /* one for each row */
     HA_VEC(struct ha_label) labels;
+    uint32_t first_of_part; /* the row that starts the cold part; 0 without one */
     bool has_places;        /* some row has an address, an offset or a size */
     bool printed_addresses; /* branches give addresses, and not offsets */
 };

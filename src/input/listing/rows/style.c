@@ -33,6 +33,8 @@ static void add_votes(struct ha_style_votes *sum, const struct ha_style_votes *m
         sum->arch[i] += more->arch[i];
     for (size_t i = 0; i < HA_COUNT(sum->syntax); i++)
         sum->syntax[i] += more->syntax[i];
+    sum->foreign += more->foreign;
+    sum->foreign_name = more->foreign ? more->foreign_name : sum->foreign_name;
 }
 
 static struct ha_parse_style voted_style(struct ha_builder *builder)
@@ -53,8 +55,11 @@ static struct ha_parse_style voted_style(struct ha_builder *builder)
             break;
     }
     struct ha_parse_style style = ha_style_winner(&own);
-    if (voters >= CLEAR_VOTES &&
-        (!ha_same_family(style.arch, usual.arch) || style.syntax != usual.syntax))
+    bool is_foreign = ha_foreign_winner(&own), was_foreign = ha_foreign_winner(&builder->votes);
+    bool differs = !ha_same_family(style.arch, usual.arch) || style.syntax != usual.syntax;
+    if (is_foreign ? !was_foreign && own.foreign >= CLEAR_VOTES
+                   : voters >= (was_foreign ? FUNCTION_VOTERS / 8 : CLEAR_VOTES) &&
+                         (differs || was_foreign))
         builder->votes = (struct ha_style_votes){0};
     add_votes(&builder->votes, &own);
     return ha_style_winner(&builder->votes);
@@ -78,6 +83,23 @@ struct ha_parse_style ha_choose_style(struct ha_builder *builder)
     style.bare_hex = builder->habits.bare_hex && ha_traits_of(style.arch)->has_syntaxes;
     style.bare_hex_targets = builder->habits.bare_hex_targets;
     return style;
+}
+
+const char *ha_foreign_set(const struct ha_builder *builder)
+{
+    const char *name = ha_foreign_winner(&builder->votes);
+    unsigned with_operands = 0;
+    if (builder->options->arch || builder->stated_arch)
+        return NULL;
+    if (name || builder->has_foreign_format)
+        return name ? name : "";
+    if (arch_votes(&builder->votes))
+        return NULL;
+    ha_vec_each (item, &builder->draft.items)
+        with_operands +=
+            item->kind == HA_ITEM_ROW && ha_str_has(item->text, ",") &&
+            !ha_has_known_mnemonic(&(struct ha_parse_style){HA_ARCH_X86_64}, item->text);
+    return with_operands >= CLEAR_VOTES ? "" : NULL;
 }
 
 enum ha_arch ha_arch_of_paragraph(const struct ha_builder *builder)

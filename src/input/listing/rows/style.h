@@ -5,6 +5,8 @@
 
 /* For the builder's draft: by the options, what the text states, and what its rows look like. */
 struct ha_parse_style ha_choose_style(struct ha_builder *builder);
+/* After that: the name of the draft's instruction set if it has no descriptor, or ""; else NULL. */
+const char *ha_foreign_set(const struct ha_builder *builder);
 /* What the lines from the one last taken to the next blank clearly are, or HA_ARCH_UNKNOWN. */
 enum ha_arch ha_arch_of_paragraph(const struct ha_builder *builder);
 /* The instruction set that a text mentions, as in "elf64-littleaarch64" or "X64 RyuJIT". */

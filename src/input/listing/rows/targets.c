@@ -101,6 +101,34 @@ static uint32_t row_at(const struct targets *targets, uint64_t at)
     return index < targets->places.count && places[index].at == at ? places[index].row : HA_NONE;
 }
 
+static bool is_in_part(const struct ha_rows *rows, uint32_t row)
+{
+    return rows->first_of_part && row >= rows->first_of_part;
+}
+
+/* In an object file, a function and its cold part can both have a row at one address. */
+static uint32_t row_in(const struct targets *targets, uint64_t at, bool of_part)
+{
+    const struct place *places = targets->places.items;
+    for (size_t index = HA_FIRST_WHERE(i, targets->places.count, places[i].at >= at), tries = 0;
+         index < targets->places.count && places[index].at == at && tries < 2; index++, tries++) {
+        if (is_in_part(targets->rows, places[index].row) == of_part)
+            return places[index].row;
+    }
+    return HA_NONE;
+}
+
+/* A jump between the two has a relocation by the other's section, from the end of its field. */
+static uint32_t row_across(const struct targets *targets, ha_str relocation, bool from_part)
+{
+    int64_t offset;
+    ha_str type = ha_str_word(&relocation);
+    if (!ha_str_starts(ha_split_offset(ha_str_trim(relocation), &offset), ".text"))
+        return HA_NONE;
+    return row_in(targets, (uint64_t)offset + (ha_str_starts(type, "R_X86_64_") ? 4 : 0),
+                  !from_part);
+}
+
 /* In an object file, a jump that is not filled in yet seems to go to the next row. */
 static bool is_unlinked(const struct ha_instruction *row, const struct ha_row_extra *extra)
 {
@@ -115,10 +143,16 @@ static uint32_t row_of_number(struct targets *targets, struct ha_instruction *ro
 {
     const struct ha_symbol *symbol = &targets->rows->builder->draft.symbol;
     uint64_t at = row->reference.address;
+    bool has_part = targets->rows->first_of_part;
+    bool in_part = is_in_part(targets->rows, (uint32_t)(row - targets->rows->code->rows));
     if (is_unlinked(row, extra)) {
         row->reference.has_address = false;
-        return HA_NONE;
+        return has_part && extra->relocation && row->flow != HA_FLOW_CALL
+                   ? row_across(targets, extra->relocation->text, in_part)
+                   : HA_NONE;
     }
+    if (has_part && row_in(targets, at, in_part) != HA_NONE)
+        return row_in(targets, at, in_part);
     if (targets->rows->printed_addresses)
         return row_at(targets, at);
     /* Without addresses on the rows, a number is an offset, unless it has a <symbol> beside it. */
