@@ -4,11 +4,14 @@
 #include "image/elf.h"
 #include "image/jit.h"
 #include "image/source_map.h"
+#include "input/callgrind/load.h"
 #include "input/capture/capture.h"
 #include "input/gmon/file.h"
 #include "input/jit/jit.h"
 #include "input/loader.h"
 #include "input/perf/file.h"
+#include "input/pprof/load.h"
+#include "input/script/load.h"
 #include "runtime/dotnet/il_map.h"
 #include "runtime/dotnet/pdb.h"
 #include "runtime/dotnet/spelling.h"
@@ -138,6 +141,7 @@ static const struct {
 } targets[] = {
     {"archive", show, ha_archive_recognise},
     {"assembly", read_assembly, NULL},
+    {"callgrind", show, ha_callgrind_recognise},
     {"capture", show, ha_capture_recognise},
     {"decode", decode, NULL},
     {"diff", diff, NULL},
@@ -150,6 +154,8 @@ static const struct {
     {"pdb", read_pdb, NULL},
     {"perf_data", show, ha_perf_data_recognise},
     {"perf_map", show, ha_perf_map_recognise},
+    {"perf_script", show, ha_perf_script_recognise},
+    {"pprof", show, ha_pprof_recognise},
     {"source_map", read_source_map, NULL},
 };
 

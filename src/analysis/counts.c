@@ -6,19 +6,40 @@
 /* A row with this part of its function's samples is worth an explanation. */
 enum { HOT_ONE_IN = 7, FEWEST_SAMPLES = 20 };
 
-static void add_exact_counts(struct ha_code *code, const struct ha_function *function,
-                             uint32_t runs)
+/* What all counted runs tell; else what all runs with branch records do. */
+static unsigned kinds_of_runs(const ha_subject *subject)
 {
-    code->count_kinds = 2 * HA_HAS_EXACT_COUNTS - 1;
-    ha_vec_each (place, &function->counts) {
-        uint32_t row = ha_code_row_at(code, place->offset);
-        if (row != HA_NONE)
-            ha_counts_add(&code->counts[row], &place->counts);
+    unsigned kinds = 0,
+             wanted = ha_counted_runs(subject) ? HA_HAS_EXACT_COUNTS : HA_HAS_SAMPLED_COUNTS;
+    ha_vec_each (run, &subject->runs) {
+        if (run->count_kinds & wanted)
+            kinds = kinds ? kinds & run->count_kinds : run->count_kinds;
     }
-    for (struct ha_counts *row = code->counts; row < code->counts + code->row_count; row++)
+    return kinds;
+}
+
+/* The rows' executions are first kept as steps from one row to the next. */
+static void add_places(struct ha_code *code, const struct ha_function *function, uint32_t runs)
+{
+    ha_vec_each (place, &function->counts) {
+        uint32_t first = ha_code_row_at(code, place->offset);
+        uint32_t last = ha_code_row_at(code, (uint64_t)place->offset + place->reach);
+        struct ha_counts of_last = place->counts;
+        if (first == HA_NONE || last == HA_NONE)
+            continue;
+        of_last.executions = 0;
+        ha_counts_add(&code->counts[last], &of_last);
+        code->counts[first].executions += place->counts.executions;
+        if (last + 1 < code->row_count)
+            code->counts[last + 1].executions -= place->counts.executions;
+    }
+    uint64_t executions = 0;
+    for (struct ha_counts *row = code->counts; row < code->counts + code->row_count; row++) {
+        executions += row->executions;
         *row =
-            (struct ha_counts){row->executions / runs, row->taken / runs, row->mispredicts / runs,
-                               row->misses / runs, row->far_misses / runs};
+            (struct ha_counts){executions / runs,  row->taken / runs,      row->mispredicts / runs,
+                               row->misses / runs, row->far_misses / runs, row->cycles / runs};
+    }
 }
 
 static enum ha_count_kind kind_of_event(const struct ha_event *event)
@@ -67,7 +88,7 @@ void ha_count_iterations(struct ha_code *code, const ha_subject *subject)
          block++) {
         code->most_executions =
             HA_MAX(code->most_executions, code->counts[block->first].executions);
-        if (block->loop != HA_NONE)
+        if (block->loop != HA_NONE && ha_has_whole_counts(code))
             code->loops[block->loop].iterations =
                 HA_MAX(code->loops[block->loop].iterations, code->counts[block->first].executions);
     }
@@ -88,12 +109,13 @@ void ha_count_iterations(struct ha_code *code, const ha_subject *subject)
 ha_error *ha_add_counts(struct ha_code *code, const struct ha_function *function,
                         const ha_subject *subject, struct ha_arena *arena)
 {
-    uint32_t runs = function->counts.count ? ha_counted_runs(subject) : 0;
-    if (runs) {
+    unsigned kinds = function->counts.count ? kinds_of_runs(subject) : 0;
+    if (kinds) {
         NEED(code->counts = ha_arena_new(arena, struct ha_counts, code->row_count));
-        add_exact_counts(code, function, runs);
+        code->count_kinds = kinds;
+        add_places(code, function, HA_MAX(ha_counted_runs(subject), 1));
     }
-    for (uint32_t event = 0; !runs && event < code->event_count; event++) {
+    for (uint32_t event = 0; !kinds && event < code->event_count; event++) {
         enum ha_count_kind kind = kind_of_event(&subject->events.items[event]);
         if (!kind || kind & code->count_kinds || !subject->events.items[event].total.samples)
             continue;

@@ -72,9 +72,9 @@ static void copy_figures(const struct ha_code *from, uint32_t row, double share,
         return;
     struct ha_counts counts = from->counts[row];
     to->counts[place] =
-        (struct ha_counts){part_of(counts.executions, share), part_of(counts.taken, share),
+        (struct ha_counts){part_of(counts.executions, share),  part_of(counts.taken, share),
                            part_of(counts.mispredicts, share), part_of(counts.misses, share),
-                           part_of(counts.far_misses, share)};
+                           part_of(counts.far_misses, share),  part_of(counts.cycles, share)};
 }
 
 static void copy_rows(const struct splice *splice, const struct ha_code *from, bool is_callee,

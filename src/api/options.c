@@ -229,6 +229,8 @@ static const struct setting settings[] = {
 
     {"symfs", 0, "DIR", "find", "binaries and debug files from another machine",
      set_text, FIELD(symfs)},
+    {"debuginfod", 0, NULL, "find", "fetch what is missing from $DEBUGINFOD_URLS",
+     set_switch, FIELD(debuginfod)},
     {"source-map", 0, "FROM=TO", "find", "look for source under TO instead of FROM",
      add_source_map, FIELD(source_maps)},
     {"source", 0, NULL, "find", "include source lines", set_switch, FIELD(source)},

@@ -1,5 +1,6 @@
 /* Finds source files, by --source-map too, and cuts lines out of them. */
 #include "image/source_text.h"
+#include "image/fetch.h"
 
 #include <limits.h>
 
@@ -107,7 +108,12 @@ static ha_error *load(struct ha_source_files *files, const char *const *folders,
                       struct ha_source_file *file)
 {
     bool is_searched = folders && path[0] != '/';
+    struct ha_fetch wanted = {HA_FETCH_SOURCE, files->build_id, path};
+    const char *fetched = NULL;
     NEED(path = is_searched ? path_in_folders(files, folders, path) : path_to_open(files, path));
+    if (access(path, R_OK) != 0)
+        TRY(ha_fetch(files->options, wanted, &files->arena, NULL, &fetched));
+    path = fetched ? fetched : path;
     ha_error *error = open_source(path, &file->blob);
     if (error) {
         file->warning = ha_arena_printf(
@@ -117,7 +123,8 @@ static ha_error *load(struct ha_source_files *files, const char *const *folders,
         NEED(file->warning);
         return explain_missing_folder(&files->arena, path, file);
     }
-    if (files->built.tv_sec && ha_compare_times(file->blob.status.st_mtim, files->built) > 0) {
+    if (!fetched && files->built.tv_sec &&
+        ha_compare_times(file->blob.status.st_mtim, files->built) > 0) {
         NEED(file->warning = ha_arena_printf(
                  &files->arena,
                  "source file %s is newer than %s, so its lines may not match the code",

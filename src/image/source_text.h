@@ -12,6 +12,7 @@
 struct ha_source_files {
     const ha_options *options; /* for its source maps and symfs; may be NULL */
     const char *binary;        /* for messages */
+    const char *build_id;      /* of the binary, to fetch its source by; or NULL */
     struct timespec built;     /* when the binary was written; zero if unknown */
     pthread_mutex_t lock;
     HA_VEC(struct ha_source_file *) files;

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/unpack.h"
 #include "image/elf.h"
+#include "input/callgrind/load.h"
 #include "input/capture/capture.h"
 #include "input/elf/load.h"
 #include "input/gmon/file.h"
@@ -11,6 +12,8 @@
 #include "input/listing/load.h"
 #include "input/perf/file.h"
 #include "input/perf/load.h"
+#include "input/pprof/load.h"
+#include "input/script/load.h"
 #include "model/files_read.h"
 
 #include <errno.h>
@@ -47,6 +50,9 @@ static const struct reader readers[] = {
     {ha_elf_recognise, ha_load_elf},
     {ha_archive_recognise, ha_load_archive},
     {ha_jitdump_recognise, ha_load_jitdump},
+    {ha_pprof_recognise, ha_load_pprof, true},
+    {ha_callgrind_recognise, ha_load_callgrind, true},
+    {ha_perf_script_recognise, ha_load_perf_script, true},
     {ha_perf_map_recognise, ha_load_perf_map},
     {is_anything, ha_load_listing},
 };

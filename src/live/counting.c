@@ -163,6 +163,7 @@ static ha_error *take_counts(struct counting *counting)
     TRY(ha_finish_joining(&counting->join, &share, &uncovered));
     const char *reason = why_work_differs(counting);
     subject->runs.items->instructions = counting->join.instructions;
+    subject->runs.items->count_kinds = 2 * HA_HAS_EXACT_COUNTS - 1;
     subject->runs.items->counts_differ = reason;
     if (reason)
         ha_warn(&subject->warnings,

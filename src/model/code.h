@@ -74,6 +74,12 @@ static inline struct ha_cost *ha_row_cost(const struct ha_code *code, uint32_t r
     return code->costs + (size_t)row * code->event_count;
 }
 
+/* Whether the rows' executions are all that there were, counted or estimated. */
+static inline bool ha_has_whole_counts(const struct ha_code *code)
+{
+    return (code->count_kinds & (HA_HAS_EXECUTIONS | HA_HAS_SAMPLED_COUNTS)) == HA_HAS_EXECUTIONS;
+}
+
 /* The row that holds this offset, or HA_NONE. Rows without a size reach to the next one. */
 uint32_t ha_code_row_at(const struct ha_code *code, uint64_t offset);
 /* The block that holds this row. */

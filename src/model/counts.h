@@ -8,6 +8,7 @@ struct ha_counts {
     uint64_t taken; /* of a conditional branch */
     uint64_t mispredicts;
     uint64_t misses, far_misses; /* of the first and of the last level of data cache */
+    uint64_t cycles;             /* of a taken branch: since the one before it, in all */
 };
 
 /* Which of those are known. */
@@ -17,13 +18,19 @@ enum ha_count_kind {
     HA_HAS_MISPREDICTS = 4,
     HA_HAS_MISSES = 8,
     HA_HAS_FAR_MISSES = 16,
-    /* A counting run gives all: the first two exactly, and the rest by simulation. */
+    /* A counting run gives the first two exactly, and any others by simulation. */
     HA_HAS_EXACT_COUNTS = 32,
+    /* Branch records are a sample of all that ran, so only ratios of their counts hold. */
+    HA_HAS_SAMPLED_COUNTS = 64,
+    HA_HAS_CYCLES = 128,
 };
 
+/* Executions are of each row from `offset` to `offset + reach`; the rest is of the last of those.
+ */
 struct ha_counted_place {
     uint32_t offset;
     struct ha_counts counts;
+    uint32_t reach;
 };
 
 static inline void ha_counts_add(struct ha_counts *sum, const struct ha_counts *more)
@@ -33,6 +40,7 @@ static inline void ha_counts_add(struct ha_counts *sum, const struct ha_counts *
     sum->mispredicts += more->mispredicts;
     sum->misses += more->misses;
     sum->far_misses += more->far_misses;
+    sum->cycles += more->cycles;
 }
 
 /* Modelled cycles for one pass along a loop's usual path, if every load hits. */

@@ -49,6 +49,7 @@ struct hotasm_options {
 
     /* Reading */
     const char *symfs;
+    bool debuginfod;
     ha_text_list source_maps; /* each "FROM=TO" */
     enum ha_arch arch;        /* overrides what a listing seems to be */
     const char *dialect;

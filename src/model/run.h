@@ -17,6 +17,7 @@ struct ha_run {
     uint32_t round;
     bool is_open_ended;    /* the series went on until its verdict was clear */
     uint64_t instructions; /* of a further run of the command that was counted; else 0 */
+    unsigned count_kinds;  /* bits of enum ha_count_kind: what its functions' counts tell */
     bool counts_differ;    /* that run did another amount of work, so only its rates carry over */
 };
 

@@ -138,8 +138,23 @@ static void consider(struct suggestion best[SUGGESTIONS], struct suggestion cand
     }
 }
 
+/* Of the files whose functions are not known, the one with the most samples; or NULL. */
+static const struct ha_function *hottest_missing(const ha_subject *subject)
+{
+    const struct ha_function *hottest = NULL;
+    ha_vec_each (function, &subject->functions) {
+        const struct ha_image *image = (*function)->image;
+        if (image->kind == HA_IMAGE_MISSING && (*function)->symbol->placeholder && image->path &&
+            strchr(image->path, '/') && (*function)->symbol->problem && (*function)->self &&
+            (!hottest || (*function)->self->samples > hottest->self->samples))
+            hottest = *function;
+    }
+    return hottest;
+}
+
 ha_error *ha_fail_no_match(const ha_subject *subject, const char *pattern)
 {
+    const struct ha_function *missing = hottest_missing(subject);
     ha_str wanted = ha_str_slice(ha_str_of(pattern), 0, COMPARED_CHARACTERS);
     struct suggestion best[SUGGESTIONS] = {0};
     ha_vec_each (function, &subject->functions) {
@@ -152,6 +167,12 @@ ha_error *ha_fail_no_match(const ha_subject *subject, const char *pattern)
     HA_AUTO_FREE struct ha_buffer advice = {0};
     for (size_t i = 0; i < SUGGESTIONS && best[i].name; i++)
         ha_putf(&advice, "%s'%s'", i ? ", " : "did you mean ", best[i].name);
+    if (missing)
+        return ha_fail(
+            "cannot look for '%s' in all of %s, since the functions of %s are not known: "
+            "%s%s%s%s",
+            pattern, subject->name, missing->image->name, missing->symbol->problem,
+            advice.size ? "; or " : "", ha_buffer_text(&advice), advice.size ? "?" : "");
     ha_put(&advice, advice.size ? "?" : "`hotasm top --all` lists the names");
     return ha_fail("no function in %s matches '%s'; %s", subject->name, pattern,
                    ha_buffer_text(&advice));

@@ -3,7 +3,7 @@
 import struct
 
 IP, TID, TIME, ADDR, READ, CALLCHAIN, ID, CPU, PERIOD, STREAM_ID, RAW = (1 << n for n in range(11))
-IDENTIFIER = 1 << 16
+BRANCHES, IDENTIFIER = 1 << 11, 1 << 16
 USUAL = IP | TID | TIME | PERIOD
 KERNEL, USER = 1, 2
 IN_KERNEL, IN_USER = 2**64 - 128, 2**64 - 512
@@ -18,9 +18,10 @@ class PerfFile:
     """Events are (type, config) pairs; the id of each is its index plus 100."""
 
     def __init__(self, fields=USUAL, events=((1, 0),), order="<", attribute_size=128,
-                 stamped=True, monotonic=True):
+                 stamped=True, monotonic=True, branch_kinds=0):
         self.fields, self.events, self.order = fields, events, order
         self.attribute_size, self.stamped, self.monotonic = attribute_size, stamped, monotonic
+        self.branch_kinds = branch_kinds
         self.records = []
         self.features = {}
 
@@ -40,7 +41,8 @@ class PerfFile:
                             (STREAM_ID, bytes(8)), (CPU, bytes(8)), (IDENTIFIER, identity))
         self.records.append(self.record(kind, body + (stamp if self.stamped else b""), misc))
 
-    def sample(self, address, pid=1, time=1000, period=1, event=0, stack=(), mode=USER):
+    def sample(self, address, pid=1, time=1000, period=1, event=0, stack=(), mode=USER,
+               branches=()):
         identity = self.pack("Q", 100 + event)
         self.records.append(self.record(9, self.chosen(
             (IDENTIFIER, identity), (IP, self.pack("Q", address)),
@@ -49,7 +51,9 @@ class PerfFile:
             (PERIOD, self.pack("Q", period)),
             (READ, self.pack("Q", 2) + b"r" * 40),
             (CALLCHAIN, self.pack(f"{len(stack) + 1}Q", len(stack), *stack)),
-            (RAW, self.pack("I", 4) + b"wwww")), mode))
+            (RAW, self.pack("I", 4) + b"wwww"),
+            (BRANCHES, self.pack("Q", len(branches))
+             + b"".join(self.pack("3Q", *branch) for branch in branches))), mode))
 
     def map(self, path, start, size, offset=0, pid=1, time=0, build_id=None):
         identity = bytes([len(build_id), 0, 0, 0]) + build_id.ljust(20, b"\0") if build_id else b""
@@ -70,7 +74,8 @@ class PerfFile:
         bits = sum(1 << (63 - bit if self.order == ">" else bit) for bit in flags)
         times_and_ids_of_a_group = 1 | 4 | 8
         fields = self.pack("IIQQQQQ", kind, self.attribute_size, config, 1000, self.fields,
-                           times_and_ids_of_a_group, bits).ljust(92, b"\0") + self.pack("I", 1)
+                           times_and_ids_of_a_group, bits).ljust(72, b"\0")
+        fields += self.pack("QQII", self.branch_kinds, 0, 0, 1)
         return fields.ljust(self.attribute_size, b"\0")[:self.attribute_size]
 
     def magic(self):

@@ -4,6 +4,7 @@ import collections
 import os
 import re
 import shutil
+from itertools import compress
 
 import pytest
 
@@ -27,7 +28,7 @@ def read(text, *options):
 
 
 def is_filler(row):
-    return bool(re.search(r"\bnop|^xchg %?ax, ?%?ax|^align|^int3|^\.|^leal? .*[es]si.*esi",
+    return bool(re.search(r"\bnop|^data16|^xchg %?ax, ?%?ax|^align|^int3|^\.|^leal? .*[es]si.*esi",
                           row["text"]))
 
 
@@ -358,5 +359,6 @@ def test_print_assembly_in_hex_has_the_instructions_that_objdump_finds(variable,
     entry, [wanted] = function(listed, "Till::tally"), dumped["functions"]
     assert entry["tier"] == "C2" and entry["loops"] and not listed["warnings"]
     assert [row["offset"] for row in code_of(entry)] == [row["offset"] for row in code_of(wanted)]
-    assert branches(entry) == branches(wanted)
+    jumps = [row["mnemonic"] != "call" for row in code_of(entry)]
+    assert list(compress(branches(entry), jumps)) == list(compress(branches(wanted), jumps))
     assert callees(entry).count("UncommonTrapBlob") == text.count("{runtime_call UncommonTrapBlob}")

@@ -252,7 +252,8 @@ ha_error *ha_find_counted_causes(struct ha_case_file *file, bool *has_counts)
     const struct ha_region_side *sides = file->sides;
     unsigned kinds = sides[HA_BASE].code->count_kinds;
     struct weighing weighing = {file, .is_simulated = kinds & HA_HAS_EXACT_COUNTS};
-    *has_counts = kinds & HA_HAS_EXECUTIONS && kinds == sides[HA_NEW].code->count_kinds;
+    *has_counts =
+        ha_has_whole_counts(sides[HA_BASE].code) && kinds == sides[HA_NEW].code->count_kinds;
     bool is_of_same_work = true;
     bool has_models = sides[HA_BASE].estimate.cycles > 0 && sides[HA_NEW].estimate.cycles > 0 &&
                       !sides[HA_BASE].estimate.cpu == !sides[HA_NEW].estimate.cpu;

@@ -1,5 +1,6 @@
 /* Finds separate debug files, by build id or by the name that a link section gives. */
 #include "image/elf/dwarf.h"
+#include "image/fetch.h"
 
 #include <zlib.h>
 
@@ -78,6 +79,17 @@ static ha_error *try_build_id(struct search *search)
     return NULL;
 }
 
+static ha_error *try_servers(struct search *search)
+{
+    struct ha_fetch wanted = {HA_FETCH_DEBUG_FILE};
+    const char *path;
+    if (search->found->blob.data || !search->build_id.left)
+        return NULL;
+    NEED(wanted.build_id = ha_build_id_text(&search->arena, search->build_id));
+    TRY(ha_fetch(search->binary->options, wanted, &search->arena, search->warnings, &path));
+    return path ? try_path(search, path) : NULL;
+}
+
 /* The real folder of a file, to be freed; NULL if there is no such file. */
 static char *folder_of(const char *path)
 {
@@ -131,7 +143,8 @@ ha_error *ha_binary_find_debug_file(struct ha_binary *binary, struct ha_warnings
     struct search search = {binary, &binary->debug, warnings, ha_elf_build_id(file)};
     read_debuglink(&search);
     TRY(try_build_id(&search));
-    return try_debuglink(&search);
+    TRY(try_debuglink(&search));
+    return try_servers(&search);
 }
 
 ha_error *ha_binary_find_shared_debug_file(const struct ha_binary *binary,
@@ -150,6 +163,7 @@ ha_error *ha_binary_find_shared_debug_file(const struct ha_binary *binary,
         TRY_PATH(&search, "%s/%s", symfs, name);
     if (name[0] == '/' || folder)
         TRY_PATH(&search, "%s/%s", name[0] == '/' ? "" : folder, name);
+    TRY(try_servers(&search));
     return shared->blob.data ? NULL
                              : ha_fail("its debug information needs %s, which is missing", name);
 }

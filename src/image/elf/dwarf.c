@@ -64,6 +64,7 @@ struct ha_dwarf *ha_dwarf_create(const struct ha_binary *binary)
     *dwarf = (struct ha_dwarf){binary, HA_SOURCE_FILES_INIT, PTHREAD_MUTEX_INITIALIZER};
     dwarf->sources.options = binary->options;
     dwarf->sources.binary = binary->image->path;
+    dwarf->sources.build_id = binary->image->build_id;
     if (S_ISREG(binary->image->blob.status.st_mode))
         dwarf->sources.built = binary->image->blob.status.st_mtim;
     return dwarf;

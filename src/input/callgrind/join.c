@@ -39,12 +39,13 @@ static ha_error *choose_image(struct ha_count_join *join, ha_str object)
     return NULL;
 }
 
-static ha_error *add_place(void *context, ha_str object, uint64_t address,
-                           const struct ha_counts *counts)
+static ha_error *add_place(void *context, const struct ha_counted_line *line)
 {
     struct ha_count_join *join = context;
+    const struct ha_counts *counts = &line->counts;
+    uint64_t address = line->address;
     join->instructions += counts->executions;
-    TRY(choose_image(join, object));
+    TRY(choose_image(join, line->object));
     const struct ha_symbol *symbol =
         join->image == HA_NONE
             ? NULL
@@ -62,7 +63,7 @@ static ha_error *add_place(void *context, ha_str object, uint64_t address,
 
 ha_error *ha_join_counts(struct ha_count_join *join, ha_str text)
 {
-    return ha_parse_callgrind(text, add_place, join);
+    return ha_parse_callgrind(text, add_place, join, &(struct ha_callgrind_facts){0});
 }
 
 static int by_place(const void *left, const void *right)

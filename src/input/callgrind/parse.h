@@ -1,13 +1,27 @@
-/* The files of Valgrind's callgrind, as it writes them for single instructions. */
+/* The files of Valgrind's callgrind. */
 #pragma once
 
 #include "base/error.h"
 #include "base/str.h"
 #include "model/counts.h"
 
-/* Gets each line's own counts. `address` is a link-time one of the file `object`. */
-typedef ha_error *ha_count_listener(void *context, ha_str object, uint64_t address,
-                                    const struct ha_counts *counts);
+/* Texts are parts of the file. */
+struct ha_counted_line {
+    ha_str object, function;
+    uint64_t address; /* link-time; 0 if the file has none */
+    struct ha_counts counts;
+    /* Instead of counts of its own, a line may tell of calls. */
+    uint64_t calls, callee_address;
+    ha_str callee_object, callee;
+};
 
-/* The text must have been written without compression of names and positions. */
-HA_CHECKED ha_error *ha_parse_callgrind(ha_str text, ha_count_listener *listener, void *context);
+typedef ha_error *ha_count_listener(void *context, const struct ha_counted_line *line);
+
+struct ha_callgrind_facts {
+    unsigned kinds; /* bits of enum ha_count_kind */
+    ha_str command;
+    bool is_whole;
+};
+
+HA_CHECKED ha_error *ha_parse_callgrind(ha_str text, ha_count_listener *listener, void *context,
+                                        struct ha_callgrind_facts *facts);

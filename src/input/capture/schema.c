@@ -75,6 +75,7 @@ static const struct ha_table_column runs[] = {
     COLUMN("open_ended", NUMBER, is_open_ended, .most = 1, .since = 2),
     COLUMN("instructions", NUMBER, instructions, .since = 2),
     COLUMN("counts_differ", NUMBER, counts_differ, .most = 1, .since = 2),
+    COLUMN("count_kinds", NUMBER, count_kinds, .most = 2 * HA_HAS_CYCLES - 1, .since = 2),
 };
 #undef RECORD
 
@@ -216,7 +217,8 @@ static const struct ha_table_column counts[] = {
     INDEX("function", function, FUNCTIONS),          NUMBER("offset", place.offset),
     NUMBER("executions", place.counts.executions),   NUMBER("taken", place.counts.taken),
     NUMBER("mispredicts", place.counts.mispredicts), NUMBER("misses", place.counts.misses),
-    NUMBER("far_misses", place.counts.far_misses),
+    NUMBER("far_misses", place.counts.far_misses),   NUMBER("size", place.reach),
+    NUMBER("cycles", place.counts.cycles),
 };
 #undef RECORD
 

@@ -124,6 +124,15 @@ struct ha_symbol *ha_end_function(struct ha_builder *builder)
     return has_ended ? &ha_vec_last(&image->symbols) : NULL;
 }
 
+static bool starts_with_address(ha_str line)
+{
+    enum { FEWEST_DIGITS = 6 };
+    ha_str rest = line;
+    uint64_t address;
+    return ha_cut_hex(&rest, &address) && line.size - rest.size >= FEWEST_DIGITS &&
+           (ha_first(rest) == ':' || ha_is_space(ha_first(rest)));
+}
+
 void ha_add_item(struct ha_builder *builder, const struct ha_draft_item *item)
 {
     struct ha_draft *draft = &builder->draft;
@@ -138,6 +147,8 @@ void ha_add_item(struct ha_builder *builder, const struct ha_draft_item *item)
     added->paragraph = builder->paragraph;
     if (ha_item_is_row(item) && ha_is_relocation(item->text))
         added->kind = ha_str_has(item->text, "*ABS*") ? HA_ITEM_NOTE : HA_ITEM_RELOCATION;
+    if (item->kind == HA_ITEM_SOURCE_OR_STRAY && starts_with_address(item->text))
+        added->kind = HA_ITEM_STRAY;
     draft->row_items += ha_item_is_row(added);
 }
 

@@ -10,11 +10,13 @@
 
 static ha_error *fail_unrecognised(bool is_text)
 {
-    return ha_fail("%s; expected a hotasm capture, perf.data, gmon.out, a jitdump, a perf map, an "
-                   "ELF file, a static archive, or a listing from " HA_DIALECT_SOURCES,
-                   is_text ? "found no assembly instructions and no method sizes in this text"
-                           : "this is no kind of file that hotasm reads, or is text in UTF-16 or "
-                             "UTF-32 without a byte order mark");
+    return ha_fail(
+        "%s; expected a hotasm capture, perf.data, perf script's text, a profile of pprof or "
+        "callgrind, gmon.out, a jitdump, a perf map, an ELF file, a static archive, or a listing "
+        "from " HA_DIALECT_SOURCES,
+        is_text ? "found no assembly instructions and no method sizes in this text"
+                : "this is no kind of file that hotasm reads, or is text in UTF-16 or "
+                  "UTF-32 without a byte order mark");
 }
 
 /* Counts add up to no more than their event's total, which a listing need not state. */

@@ -27,7 +27,8 @@ static uint64_t place_in_image(const struct ha_target *target, uint64_t offset)
     uint64_t address = offset + target->bias;
     if (image && image->kind == HA_IMAGE_JIT)
         return offset;
-    if (!image || (image->kind == HA_IMAGE_ELF && !ha_image_address_of(image, offset, &address)))
+    if (!image || (image->kind == HA_IMAGE_ELF && !target->is_kernel &&
+                   !ha_image_address_of(image, offset, &address)))
         return HA_NO_PLACE;
     return ha_symbol_place(image, ha_image_symbol_at(image, address, HA_LATEST), address);
 }
@@ -187,9 +188,9 @@ static ha_error *add_events(struct attribution *work, bool *has_stacks)
         if (is_wanted[i])
             TRY(ha_subject_add_event(work->subject, &described[i], &work->events[i]));
         *has_stacks |= event->has_stacks && event->samples;
-        if (event->needs_unwinding && event->samples)
+        if (event->copies_stacks && event->samples && !ha_frame_layout_of(work->profile->arch))
             ha_warn(&work->subject->warnings,
-                    "%s: stacks recorded with --call-graph dwarf or lbr are not read; use -g, and "
+                    "%s: the copied stacks of this instruction set are not unwound; use -g, and "
                     "build with frame pointers",
                     work->profile->name);
     }
@@ -230,9 +231,32 @@ static ha_error *add_scales(const struct attribution *work, struct ha_clocks clo
     return NULL;
 }
 
+/* Only functions with samples get their counts. */
+static ha_error *add_stretches(const struct attribution *work, const struct ha_stretches *stretches)
+{
+    ha_vec_each (stretch, &stretches->list) {
+        const struct ha_target *target = &work->targets[stretch->object];
+        if (!target->functions)
+            continue;
+        uint64_t first = place_in_image(target, stretch->first);
+        uint64_t last = place_in_image(target, stretch->last);
+        if (last == HA_NO_PLACE || last < first || first >> 32 != last >> 32 ||
+            !target->functions[first >> 32])
+            continue;
+        struct ha_function *function =
+            work->subject->functions.items[target->functions[first >> 32] - 1];
+        NEED(ha_vec_push(
+            &function->counts,
+            (struct ha_counted_place){(uint32_t)first, stretch->counts, (uint32_t)(last - first)}));
+        work->subject->runs.items[work->run].count_kinds =
+            stretches->kinds | HA_HAS_EXECUTIONS | HA_HAS_TAKEN | HA_HAS_SAMPLED_COUNTS;
+    }
+    return NULL;
+}
+
 ha_error *ha_attribute(struct ha_loader *loader, const struct ha_perf_data *profile,
-                       struct ha_tally *tally, struct ha_target *targets, uint16_t run,
-                       struct ha_clocks clocks)
+                       struct ha_tally *tally, const struct ha_stretches *stretches,
+                       struct ha_target *targets, uint16_t run, struct ha_clocks clocks)
 {
     ha_subject *subject = loader->subject;
     HA_AUTO_FREE uint32_t *threads = calloc(profile->threads.groups.count, sizeof *threads);
@@ -256,5 +280,6 @@ ha_error *ha_attribute(struct ha_loader *loader, const struct ha_perf_data *prof
              ha_vec_reserve(&subject->frames, first_frame + count));
     ha_vec_each (node, &tally->nodes)
         TRY(add_node(&work, node, first_frame));
+    TRY(add_stretches(&work, stretches));
     return add_scales(&work, clocks);
 }

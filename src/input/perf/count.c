@@ -3,15 +3,15 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "input/perf/format.h"
+#include "input/perf/tail.h"
 #include "isa/descriptor.h"
 
 #include <stdatomic.h>
 
 /* Each share has a tally of its own, so more of them cost memory and merging. */
 enum { MAX_SHARES = 8, CHUNKS_PER_SHARE = 2, REMEMBERED_MAPPINGS = 512 };
-/* Missing from older kernel headers: PERF_FORMAT_LOST and PERF_CONTEXT_USER_DEFERRED. */
-enum { FORMAT_LOST = 1 << 4, CONTEXT_DEFERRED = -640 };
-enum { FORMAT_TIMES = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING };
+/* Missing from older kernel headers: PERF_CONTEXT_USER_DEFERRED. */
+enum { CONTEXT_DEFERRED = -640 };
 
 struct place {
     uint64_t offset;
@@ -42,6 +42,9 @@ struct last_origin {
 struct share {
     const struct ha_perf_data *profile;
     struct ha_tally tally;
+    struct ha_stretches stretches;
+    struct ha_unwinder *unwinder;
+    struct ha_known_rules rules;
     bool jit_clock;
     /* Of the sample at hand. */
     const struct ha_sampled_process *process;
@@ -64,6 +67,7 @@ struct share {
 struct counting {
     const struct ha_perf_data *profile;
     const ha_options *options;
+    struct ha_unwinder *unwinder;
     struct share *shares;
     size_t share_count;
     atomic_size_t chunks_done;
@@ -149,19 +153,6 @@ __attribute__((always_inline)) static inline struct place locate(struct share *s
     return share->may_have_jit ? prefer_jit_code(share, address, place) : place;
 }
 
-/* Steps over the counter values that may come first. */
-static struct ha_cursor stack_of(const struct ha_perf_event *event, struct ha_cursor rest)
-{
-    if (event->sample_type & PERF_SAMPLE_READ) {
-        uint64_t format = event->read_format;
-        uint64_t count = format & PERF_FORMAT_GROUP ? ha_read_u64(&rest) : 1;
-        ha_skip(&rest, ha_perf_field_bytes(format, FORMAT_TIMES));
-        ha_skip_items(&rest, count, 8 + ha_perf_field_bytes(format, PERF_FORMAT_ID | FORMAT_LOST));
-    }
-    uint64_t depth = ha_read_u64(&rest);
-    return ha_read_part(&rest, HA_MIN(depth, rest.left / 8) * 8);
-}
-
 static unsigned mode_of_context(uint64_t context)
 {
     if (context == (uint64_t)PERF_CONTEXT_KERNEL)
@@ -206,6 +197,88 @@ static size_t locate_callers(struct share *share, unsigned sample_mode, struct h
         first = interrupted = false;
     }
     return depth - (depth > 1 && share->frames[depth - 1].object == HA_OBJECT_UNKNOWN);
+}
+
+/* These two add the frames of user code. If the sample was taken there, it is the first of them. */
+
+static ha_error *unwind(struct share *share, const struct ha_perf_event *event,
+                        const struct ha_sample_tail *tail, bool in_user, size_t *depth)
+{
+    enum ha_arch arch = share->profile->arch;
+    const struct ha_frame_layout *layout =
+        ha_frame_layout_of(!tail->is_32_bit       ? arch
+                           : ha_arch_is_x86(arch) ? HA_ARCH_X86
+                                                  : HA_ARCH_UNKNOWN);
+    struct ha_registers registers;
+    if (!layout || !ha_read_registers(event, layout, tail->registers, &registers))
+        return NULL;
+    struct ha_stack_copy stack = {tail->stack, registers.values[layout->stack_pointer]};
+    const struct ha_frame_rule *rule;
+    for (bool is_sample = in_user; *depth < HA_MAX_STACK_DEPTH; is_sample = false) {
+        struct place place =
+            locate(share, PERF_RECORD_MISC_USER, registers.pc - !registers.was_interrupted);
+        if (place.object == HA_OBJECT_UNKNOWN)
+            break;
+        if (!is_sample)
+            share->frames[(*depth)++] = place;
+        TRY(ha_rule_at(share->unwinder, &share->rules, place.object, place.offset, &rule));
+        if (!ha_unwind_frame(layout, rule, stack, &registers))
+            break;
+    }
+    return NULL;
+}
+
+static void add_recorded_calls(struct share *share, struct ha_cursor calls, bool in_user,
+                               size_t *depth)
+{
+    for (struct ha_branch call; *depth + 1 < HA_MAX_STACK_DEPTH && ha_next_branch(&calls, &call);) {
+        if (!in_user)
+            share->frames[(*depth)++] = locate(share, PERF_RECORD_MISC_USER, call.to);
+        share->frames[(*depth)++] = locate(share, PERF_RECORD_MISC_USER, call.from);
+        in_user = true;
+    }
+}
+
+/* Of a call chain that has user code as well, the part before that. */
+static struct ha_cursor kernel_part(struct ha_cursor chain)
+{
+    struct ha_cursor rest = chain;
+    while (rest.left) {
+        if (ha_read_u64(&rest) == (uint64_t)PERF_CONTEXT_USER)
+            return ha_read_part(&chain, chain.left - rest.left - 8);
+    }
+    return chain;
+}
+
+static ha_error *find_frames(struct share *share, const struct ha_perf_event *event, unsigned mode,
+                             const struct ha_sample_tail *tail, size_t *depth)
+{
+    bool in_user = mode == PERF_RECORD_MISC_USER,
+         has_calls = event->records_calls && tail->branches.left;
+    *depth = locate_callers(share, mode, has_calls ? kernel_part(tail->chain) : tail->chain);
+    if (has_calls)
+        add_recorded_calls(share, tail->branches, in_user, depth);
+    return event->copies_stacks && !has_calls ? unwind(share, event, tail, in_user, depth) : NULL;
+}
+
+/* Between the target of one branch and the next branch, all code ran once. */
+static ha_error *add_branches(struct share *share, struct ha_cursor branches)
+{
+    struct ha_branch later, earlier;
+    for (ha_next_branch(&branches, &later); ha_next_branch(&branches, &earlier); later = earlier) {
+        struct place first = locate(share, 0, earlier.to), last = locate(share, 0, later.from);
+        share->stretches.kinds |=
+            (later.cycles ? HA_HAS_CYCLES : 0) |
+            (later.was_mispredicted || later.was_predicted ? HA_HAS_MISPREDICTS : 0);
+        if (first.object == last.object)
+            TRY(ha_stretches_add(&share->stretches,
+                                 &(struct ha_stretch_of_code){
+                                     first.object,
+                                     first.offset,
+                                     last.offset,
+                                     {1, 1, later.was_mispredicted, .cycles = later.cycles}}));
+    }
+    return NULL;
 }
 
 /* Finds the node of the innermost caller, or HA_NONE if there are no callers. */
@@ -275,10 +348,13 @@ add_sample(struct share *share, unsigned mode, const struct ha_perf_sample *samp
     enter_process(share, sample->pid);
     struct place place = locate(share, mode, sample->address);
     uint32_t caller = HA_NONE;
-    if (event->has_stacks) {
+    if (event->has_stacks || event->records_branches) {
+        struct ha_sample_tail tail = ha_read_sample_tail(event, sample->rest);
+        size_t depth = 1;
         share->frames[0] = place;
-        size_t depth = locate_callers(share, mode, stack_of(event, sample->rest));
+        TRY(event->has_stacks ? find_frames(share, event, mode, &tail, &depth) : NULL);
         TRY(add_callers(share, depth, sample->event, &caller));
+        TRY(event->records_branches && event->samples ? add_branches(share, tail.branches) : NULL);
     }
     const struct last_origin *origin = &share->origin;
     if (origin->tid != sample->tid || share->time < origin->first_time ||
@@ -319,10 +395,10 @@ static ha_error *add_group(struct share *share, struct ha_perf_record record,
     uint32_t thread = leader->inherited ? sample.tid : 0;
     struct ha_cursor values = sample.rest;
     uint64_t count = ha_read_u64(&values);
-    ha_skip(&values, ha_perf_field_bytes(leader->read_format, FORMAT_TIMES));
+    ha_skip(&values, ha_perf_field_bytes(leader->read_format, HA_PERF_FORMAT_TIMES));
     while (count--) {
         uint64_t value = ha_read_u64(&values), id = ha_read_u64(&values);
-        ha_skip(&values, ha_perf_field_bytes(leader->read_format, FORMAT_LOST));
+        ha_skip(&values, ha_perf_field_bytes(leader->read_format, HA_PERF_FORMAT_LOST));
         if (values.failed)
             break;
         sample.event = ha_perf_event_of_id(share->profile, id);
@@ -359,6 +435,7 @@ static ha_error *count_share(void *context, unsigned worker, size_t index)
     struct counting *counting = context;
     struct share *share = &counting->shares[index];
     share->profile = counting->profile;
+    share->unwinder = counting->unwinder;
     share->origin.first_time = UINT64_MAX;
     share->jit_clock = ha_perf_has_jit_clock(share->profile);
     size_t chunks = share->profile->chunks.count;
@@ -374,7 +451,8 @@ static ha_error *count_share(void *context, unsigned worker, size_t index)
 }
 
 ha_error *ha_perf_tally(const struct ha_perf_data *profile, const ha_options *options,
-                        struct ha_tally *tally)
+                        struct ha_unwinder *unwinder, struct ha_tally *tally,
+                        struct ha_stretches *stretches)
 {
     unsigned threads = ha_thread_count(options->threads);
     size_t count = HA_MIN(HA_MIN(threads, MAX_SHARES), profile->chunks.count / CHUNKS_PER_SHARE);
@@ -384,7 +462,7 @@ ha_error *ha_perf_tally(const struct ha_perf_data *profile, const ha_options *op
         count = reads_its_group(event) ? 1 : count;
     HA_AUTO_FREE struct share *shares = calloc(count, sizeof *shares);
     NEED(shares);
-    struct counting counting = {profile, options, shares, count, 0};
+    struct counting counting = {profile, options, unwinder, shares, count, 0};
     ha_error *error = ha_parallel_for(threads, count, count_share, &counting);
     *tally = shares[0].tally;
     ha_vec_free(&shares[0].counts);
@@ -393,6 +471,11 @@ ha_error *ha_perf_tally(const struct ha_perf_data *profile, const ha_options *op
         if (!error)
             error = ha_tally_merge(tally, &shares[i].tally);
         ha_tally_deinit(&shares[i].tally);
+    }
+    for (size_t i = 0; i < count; i++) {
+        error = error ? error : ha_stretches_merge(stretches, &shares[i].stretches);
+        ha_stretches_deinit(&shares[i].stretches);
+        ha_known_rules_deinit(&shares[i].rules);
     }
     ha_tally_close(tally);
     return error ? error : ha_progress(options, "reading samples", 1, 1);

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "input/perf/file.h"
+#include "input/perf/stretches.h"
 #include "input/perf/tally.h"
+#include "input/perf/unwinder.h"
 
 /*
  * A node's offset is a position in its object's file. For the kernel it is the address, for JIT
@@ -10,7 +12,8 @@
  * tally is the same at any number of threads.
  */
 HA_CHECKED ha_error *ha_perf_tally(const struct ha_perf_data *profile, const ha_options *options,
-                                   struct ha_tally *tally);
+                                   struct ha_unwinder *unwinder, struct ha_tally *tally,
+                                   struct ha_stretches *stretches);
 
 /* Whether the samples' times can be compared with those of a jitdump. */
 bool ha_perf_has_jit_clock(const struct ha_perf_data *profile);

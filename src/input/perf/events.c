@@ -62,10 +62,18 @@ static struct ha_perf_event read_attribute(struct ha_cursor attribute)
     event.monotonic = has_flag(attribute, USE_CLOCKID) && ha_read_u32(&clock) == CLOCK_MONOTONIC;
     event.in_user = !has_flag(attribute, EXCLUDE_USER);
     event.in_kernel = !has_flag(attribute, EXCLUDE_KERNEL);
-    if (event.sample_type & PERF_SAMPLE_CALLCHAIN) {
-        event.needs_unwinding = event.in_user && has_flag(attribute, EXCLUDE_CALLCHAIN_USER);
-        event.has_stacks = !event.needs_unwinding;
+    fields = ha_cursor_at(attribute, offsetof(struct perf_event_attr, branch_sample_type), 16);
+    event.branch_kinds = ha_read_u64(&fields);
+    event.registers = ha_read_u64(&fields);
+    if (event.sample_type & PERF_SAMPLE_BRANCH_STACK) {
+        event.records_calls = event.branch_kinds & PERF_SAMPLE_BRANCH_CALL_STACK;
+        event.records_branches =
+            !event.records_calls && event.branch_kinds & PERF_SAMPLE_BRANCH_ANY;
     }
+    bool has_chain = event.sample_type & PERF_SAMPLE_CALLCHAIN;
+    bool lacks_user = event.in_user && has_flag(attribute, EXCLUDE_CALLCHAIN_USER);
+    event.copies_stacks = (lacks_user || !has_chain) && event.sample_type & PERF_SAMPLE_STACK_USER;
+    event.has_stacks = (has_chain && !lacks_user) || event.copies_stacks || event.records_calls;
     return event;
 }
 

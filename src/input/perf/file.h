@@ -25,15 +25,18 @@ struct ha_perf_event {
     uint32_t type;
     uint64_t config;
     uint64_t interval; /* a frequency or a period */
-    uint64_t sample_type, read_format;
+    uint64_t sample_type, read_format, branch_kinds;
+    uint64_t registers; /* a bit for each that samples have of user code */
     struct ha_perf_layout layout;
     uint64_t usual_period; /* of a sample that states none */
     bool by_frequency;
-    bool inherited;       /* each new thread gets a counter of its own */
-    bool stamps_all;      /* other records end with a time and an id too */
-    bool monotonic;       /* times are CLOCK_MONOTONIC, as those of a jitdump are */
-    bool has_stacks;      /* samples hold return addresses in user code */
-    bool needs_unwinding; /* stacks were asked for, but in another form */
+    bool inherited;        /* each new thread gets a counter of its own */
+    bool stamps_all;       /* other records end with a time and an id too */
+    bool monotonic;        /* times are CLOCK_MONOTONIC, as those of a jitdump are */
+    bool has_stacks;       /* samples tell the callers in user code, in one of three ways: */
+    bool copies_stacks;    /* registers and the top of the stack; */
+    bool records_calls;    /* the processor's own list of open calls; or else return addresses */
+    bool records_branches; /* the last taken branches, of every kind */
     bool in_user, in_kernel;
     uint64_t samples;
     uint64_t overflowed;        /* records that found the buffer full */

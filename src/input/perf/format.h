@@ -20,6 +20,12 @@ enum {
 
 enum { HA_PERF_RECORD_HEADER_BYTES = 8, HA_PERF_READ_AHEAD_BYTES = 2048 };
 
+/* The second is missing from older kernel headers. */
+enum {
+    HA_PERF_FORMAT_TIMES = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+    HA_PERF_FORMAT_LOST = 1 << 4,
+};
+
 struct ha_perf_record {
     uint32_t type;
     uint16_t misc;

@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <sys/utsname.h>
 
-#include "input/search/binary.h"
-
 enum { MAX_KERNEL_FUNCTION_BYTES = 1 << 20 };
 
 struct entry {
@@ -18,7 +16,7 @@ struct entry {
 
 typedef HA_VEC(struct entry) entry_list;
 
-static bool has_build_id(const char *recorded)
+bool ha_running_kernel_id(char hex[HA_RECORDED_ID_DIGITS + 1])
 {
     uint8_t bytes[4096];
     HA_AUTO_CLOSE int fd = open("/sys/kernel/notes", O_RDONLY | O_CLOEXEC);
@@ -29,10 +27,9 @@ static bool has_build_id(const char *recorded)
         ha_str name = ha_read_field(&notes, (name_size + 3) / 4 * 4);
         const uint8_t *id = ha_read_bytes(&notes, (id_size + 3) / 4 * 4);
         if (id && type == NT_GNU_BUILD_ID && ha_str_is(name, "GNU")) {
-            char hex[HA_RECORDED_ID_DIGITS + 1] = "";
             for (size_t i = 0; i < HA_MIN(id_size, HA_RECORDED_ID_DIGITS / 2); i++)
                 snprintf(hex + 2 * i, 3, "%02x", id[i]);
-            return ha_build_id_matches(recorded, hex);
+            return id_size > 0;
         }
     }
     return false;
@@ -50,7 +47,9 @@ static int agreement(const struct ha_perf_data *profile)
 bool ha_kernel_is_running(const struct ha_perf_data *profile)
 {
     const char *build_id = profile->processes.objects.items[HA_OBJECT_KERNEL].build_id;
-    return build_id ? has_build_id(build_id) : agreement(profile) == 2;
+    char running[HA_RECORDED_ID_DIGITS + 1];
+    return build_id ? ha_running_kernel_id(running) && ha_build_id_matches(build_id, running)
+                    : agreement(profile) == 2;
 }
 
 bool ha_profile_is_foreign(const struct ha_perf_data *profile)
@@ -109,14 +108,28 @@ static ha_error *read_entries(ha_str text, entry_list *entries)
     return NULL;
 }
 
+static uint64_t address_of(const char *name, ha_str text)
+{
+    while (name && text.size) {
+        struct entry entry;
+        if (read_entry(&text, &entry) && ha_str_is(entry.name, name))
+            return entry.address;
+    }
+    return 0;
+}
+
+ha_error *ha_running_kernel_address(const char *name, uint64_t *address)
+{
+    HA_AUTO_BLOB struct ha_blob file = {0};
+    TRY(ha_warn_instead(NULL, ha_blob_open_file("/proc/kallsyms", &file)));
+    *address = address_of(name, ha_blob_str(&file));
+    return NULL;
+}
+
 static bool is_at_same_address(const struct ha_recorded_kernel *recorded, ha_str text)
 {
-    while (recorded->anchor && text.size) {
-        struct entry entry;
-        if (read_entry(&text, &entry) && ha_str_is(entry.name, recorded->anchor))
-            return entry.address == recorded->anchor_address;
-    }
-    return false;
+    return recorded->anchor_address &&
+           address_of(recorded->anchor, text) == recorded->anchor_address;
 }
 
 /* `module` is "[snd_hda]"; the profile has that, or a path that ends like "snd-hda.ko.xz". */
@@ -156,7 +169,8 @@ static ha_error *add_symbol(struct ha_image *image, const struct entry *entry)
 {
     struct ha_symbol symbol = {
         .name = ha_arena_str(&image->arena, entry->name),
-        .problem = "the kernel's code is not read, only its names; use `perf annotate` as root",
+        .problem =
+            "the kernel's code needs its vmlinux as an input, or the right to read " HA_KERNEL_CORE,
         .address = entry->address,
         .size = entry[1].address - entry->address,
         .arch = image->arch,
@@ -188,6 +202,41 @@ ha_error *ha_recorded_kernel_of(const struct ha_perf_data *profile, bool is_this
     return NULL;
 }
 
+/* All the kernel's names, for what its code refers to. */
+struct names {
+    entry_list entries; /* their text is in the image's blob */
+};
+
+static ha_error *name_address(const struct ha_view *view, uint64_t address, enum ha_use use,
+                              struct ha_arena *arena, struct ha_referent *referent)
+{
+    const struct names *names = view->self;
+    const struct entry *entries = names->entries.items;
+    size_t next = HA_FIRST_WHERE(i, names->entries.count, entries[i].address > address);
+    if (!next || next == names->entries.count || use == HA_USE_CELL)
+        return NULL;
+    const struct entry *entry = &entries[next - 1];
+    bool is_code = strchr("tTwW", entry->type);
+    if (entry->address != address && !(is_code && use == HA_USE_BRANCH))
+        return NULL;
+    *referent = (struct ha_referent){is_code ? HA_REFERENT_CODE : HA_REFERENT_DATA,
+                                     .name = ha_arena_str(arena, entry->name),
+                                     .offset = (int64_t)(address - entry->address)};
+    NEED(referent->name);
+    return NULL;
+}
+
+static ha_error *keep_names(struct ha_image *image, struct ha_blob *file, const entry_list *entries)
+{
+    static const struct ha_view_ops ops = {.name = name_address};
+    struct names *names = ha_arena_new(&image->arena, struct names, 1);
+    NEED(names && (names->entries.items = ha_arena_vec(&image->arena, entries)));
+    names->entries.count = entries->count;
+    image->blob = ha_blob_take(file);
+    image->view = (struct ha_view){&ops, names};
+    return NULL;
+}
+
 ha_error *ha_kernel_name(const struct ha_recorded_kernel *kernel, const uint64_t *addresses,
                          size_t count, struct ha_image *image, const char **problem)
 {
@@ -208,5 +257,8 @@ ha_error *ha_kernel_name(const struct ha_recorded_kernel *kernel, const uint64_t
         if (entry->used && (this_boot || !entry->module.size || module_was_there(kernel, entry)))
             TRY(add_symbol(image, entry));
     }
+    TRY(ha_read_kernel_code(HA_KERNEL_CORE, image));
+    if (image->symbols.count && image->symbols.items[0].bytes)
+        TRY(keep_names(image, &file, &entries));
     return ha_image_index(image);
 }

@@ -2,6 +2,12 @@
 #pragma once
 
 #include "input/perf/file.h"
+#include "input/perf/kernel_core.h"
+#include "input/search/binary.h"
+
+bool ha_running_kernel_id(char id[HA_RECORDED_ID_DIGITS + 1]);
+/* 0 if this user may not know. */
+HA_CHECKED ha_error *ha_running_kernel_address(const char *name, uint64_t *address);
 
 /* By its build id, else by its release and host name. */
 bool ha_kernel_is_running(const struct ha_perf_data *profile);
@@ -33,8 +39,8 @@ HA_CHECKED ha_error *ha_recorded_kernel_of(const struct ha_perf_data *profile, b
     "recorded to keep the kernel's names"
 
 /*
- * Adds to `image` a symbol for each of the addresses that /proc/kallsyms names, and indexes it.
- * Where nothing may be named, `problem` says why.
+ * Adds to `image` a symbol for each of the addresses that /proc/kallsyms names, with its code if
+ * that may be read, and indexes it. Where nothing may be named, `problem` says why.
  */
 HA_CHECKED ha_error *ha_kernel_name(const struct ha_recorded_kernel *kernel,
                                     const uint64_t *addresses, size_t count, struct ha_image *image,

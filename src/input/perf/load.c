@@ -14,6 +14,7 @@ struct load {
     struct ha_search search;
     struct ha_perf_data profile;
     struct ha_tally tally;
+    struct ha_stretches stretches;
     struct ha_target *targets; /* per object */
     HA_VEC(uint32_t) used;     /* objects */
     HA_VEC(struct ha_phase) phases;
@@ -21,10 +22,12 @@ struct load {
 
 static void load_deinit(struct load *load)
 {
-    ha_vec_each (object, &load->used) {
-        ha_found_binary_deinit(&load->targets[*object].found);
-        free(load->targets[*object].functions);
+    for (size_t i = 0; load->targets && i < load->profile.processes.objects.count; i++) {
+        ha_frame_table_destroy(load->targets[i].frames);
+        ha_found_binary_deinit(&load->targets[i].found);
+        free(load->targets[i].functions);
     }
+    ha_stretches_deinit(&load->stretches);
     free(load->targets);
     ha_vec_free(&load->used);
     ha_vec_free(&load->phases);
@@ -51,7 +54,8 @@ static ha_error *set_problem(struct ha_target *target, const char *problem)
 
 static ha_error *put_off_kernel(struct load *load, struct ha_target *target)
 {
-    if (!target->used || !load->search.same_kernel || kernel_is_worth_naming(load))
+    if (!target->used || target->was_sought || !load->search.same_kernel ||
+        kernel_is_worth_naming(load))
         return NULL;
     TRY(ha_unnamed_kernel_create(load->loader->subject, &load->profile, load->search.is_own,
                                  &target->unnamed));
@@ -89,6 +93,8 @@ static ha_error *find_code(void *context, unsigned worker, size_t index)
     struct ha_target *target = &load->targets[load->used.items[index]];
     if (worker == 0)
         TRY(ha_progress(load->search.options, "reading binaries", index, load->used.count));
+    if (target->was_sought)
+        return NULL;
     switch (object->kind) {
     case HA_OBJECT_KERNEL:
         return target->unnamed ? NULL : name_kernel(load, target);
@@ -105,14 +111,17 @@ static ha_error *find_code(void *context, unsigned worker, size_t index)
 static ha_error *find_targets(struct load *load)
 {
     ha_subject *subject = load->loader->subject;
-    NEED(load->targets = calloc(load->profile.processes.objects.count, sizeof *load->targets));
     ha_vec_each (node, &load->tally.nodes) {
         NEED(load->targets[node->object].used || ha_vec_push(&load->used, node->object));
         load->targets[node->object].used = true;
     }
     const ha_options *options = load->search.options;
-    TRY(put_off_kernel(load, &load->targets[HA_OBJECT_KERNEL]));
-    TRY(ha_parallel_for(ha_thread_count(options->threads), load->used.count, find_code, load));
+    struct ha_target *kernel = &load->targets[HA_OBJECT_KERNEL];
+    TRY(kernel->used ? ha_find_vmlinux(&load->search, &load->profile, kernel) : NULL);
+    TRY(put_off_kernel(load, kernel));
+    /* Only this thread can tell how a download goes. */
+    TRY(ha_parallel_for(options->debuginfod ? 1 : ha_thread_count(options->threads),
+                        load->used.count, find_code, load));
     TRY(ha_progress(options, "reading binaries", 1, 1));
     ha_vec_each (object, &load->used) {
         struct ha_target *target = &load->targets[*object];
@@ -182,11 +191,13 @@ static ha_error *load_samples(struct ha_loader *loader, const struct ha_blob *bl
     TRY(ha_find_jit_code(subject, &load.search, profile));
     if (own)
         TRY(set_phases(&load, own->begin));
-    TRY(ha_perf_tally(profile, loader->options, &load.tally));
+    NEED(load.targets = calloc(profile->processes.objects.count, sizeof *load.targets));
+    struct ha_unwinder unwinder = {&load.search, profile, load.targets, PTHREAD_MUTEX_INITIALIZER};
+    TRY(ha_perf_tally(profile, loader->options, &unwinder, &load.tally, &load.stretches));
     TRY(find_targets(&load));
     uint16_t run;
     TRY(ha_subject_add_run(subject, own ? own->run : run_of(profile, loader->options), &run));
-    return ha_attribute(loader, profile, &load.tally, load.targets, run,
+    return ha_attribute(loader, profile, &load.tally, &load.stretches, load.targets, run,
                         own ? own->clocks : (struct ha_clocks){0});
 }
 

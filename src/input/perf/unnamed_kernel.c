@@ -3,7 +3,7 @@
 #include "analysis/identity.h"
 
 struct ha_unnamed_kernel {
-    struct ha_image *image; /* holds this structure, and has no symbols until they are needed */
+    struct ha_image *image; /* has no symbols until they are needed */
     struct ha_recorded_kernel recorded;
     HA_VEC(uint64_t) addresses;
     HA_VEC(struct ha_unnamed_place) places; /* one for each address */
@@ -60,10 +60,13 @@ ha_error *ha_unnamed_kernel_create(ha_subject *subject, const struct ha_perf_dat
     NEED(image);
     image->arch = profile->arch;
     TRY(ha_subject_add_image(subject, image));
-    NEED(*kernel = ha_arena_new(&image->arena, struct ha_unnamed_kernel, 1));
+    struct ha_image *holder = ha_image_create(HA_IMAGE_MISSING, "");
+    NEED(holder);
+    TRY(ha_subject_add_image(subject, holder));
+    NEED(*kernel = ha_arena_new(&holder->arena, struct ha_unnamed_kernel, 1));
     (*kernel)->image = image;
-    image->view.self = *kernel;
-    image->release = release;
+    holder->view.self = *kernel;
+    holder->release = release;
     TRY(ha_recorded_kernel_of(profile, is_this_boot, &image->arena, &(*kernel)->recorded));
     NEED(ha_vec_push(&subject->deferred, (struct ha_deferred){name_places, *kernel}));
     return NULL;

@@ -1,6 +1,7 @@
 #include "input/search/binary.h"
 
 #include "image/elf.h"
+#include "image/fetch.h"
 #include "runtime/runtimes.h"
 
 #include <errno.h>
@@ -183,6 +184,31 @@ static ha_error *try_own_vdso(struct attempt *attempt)
     return try_blob(attempt, &blob, wanted->path);
 }
 
+/* Where distributions put it. A file there is of this kernel only if its build id says so. */
+static ha_error *try_kernels(struct attempt *attempt)
+{
+    static const char *const places[][2] = {{"/usr/lib/debug/boot/vmlinux-", ""},
+                                            {"/usr/lib/debug/lib/modules/", "/vmlinux"},
+                                            {"/boot/vmlinux-", ""},
+                                            {"/lib/modules/", "/build/vmlinux"}};
+    const char *release = attempt->wanted->kernel_release, *symfs = attempt->search->options->symfs;
+    for (size_t i = 0; release && attempt->wanted->build_id && i < HA_COUNT(places); i++)
+        TRY(try_path(attempt, "%s%s%s%s", symfs ? symfs : "", places[i][0], release, places[i][1]));
+    return NULL;
+}
+
+static ha_error *try_servers(struct attempt *attempt)
+{
+    const char *path = NULL;
+    struct ha_fetch wanted = {HA_FETCH_BINARY, attempt->wanted->build_id};
+    /* A kernel's debug file is all of it. */
+    wanted.kind = attempt->wanted->kernel_release ? HA_FETCH_DEBUG_FILE : wanted.kind;
+    if (!attempt->found->image && !attempt->wanted->is_vdso)
+        TRY(ha_fetch(attempt->search->options, wanted, &attempt->arena, &attempt->found->warnings,
+                     &path));
+    return path ? try_path(attempt, "%s", path) : NULL;
+}
+
 static ha_error *try_files(struct attempt *attempt)
 {
     const char *symfs = attempt->search->options->symfs, *folder = attempt->search->folder;
@@ -194,10 +220,12 @@ static ha_error *try_files(struct attempt *attempt)
         TRY(try_cache(attempt, symfs, "/.debug"));
     }
     TRY(attempt->wanted->is_vdso ? try_own_vdso(attempt) : try_recorded_path(attempt));
-    if (folder)
+    if (folder && (attempt->wanted->build_id || !attempt->wanted->kernel_release))
         TRY(try_path(attempt, "%s/%s", folder, name));
+    TRY(try_kernels(attempt));
     TRY(try_cache(attempt, getenv("PERF_BUILDID_DIR"), ""));
-    return try_cache(attempt, getenv("HOME"), "/.debug");
+    TRY(try_cache(attempt, getenv("HOME"), "/.debug"));
+    return try_servers(attempt);
 }
 
 static ha_error *explain(struct attempt *attempt)
@@ -215,6 +243,8 @@ static ha_error *explain(struct attempt *attempt)
         if (wanted->build_id)
             ha_putf(&text, " (build id %s)", wanted->build_id);
         ha_put(&text, " as an input, or its folder with --symfs");
+        if (wanted->build_id && !attempt->search->options->debuginfod)
+            ha_put(&text, ", or try --debuginfod");
     }
     NEED((attempt->found->problem = strdup(ha_buffer_text(&text))) && !text.failed);
     return NULL;

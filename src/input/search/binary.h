@@ -25,6 +25,7 @@ struct ha_wanted_binary {
     uint64_t base;        /* where it was mapped */
     bool is_vdso;
     struct ha_earlier_file earlier;
+    const char *kernel_release; /* if it is a vmlinux; else NULL */
 };
 
 /* Zero is nothing yet. */

@@ -122,7 +122,7 @@ void ha_json_function_members(struct ha_buffer *out, const ha_subject *subject,
     if (symbol->metrics)
         put_metrics(out, symbol->metrics);
     put_totals(out, subject, function->self);
-    if (function->counts.count)
+    if (function->counts.count && ha_counted_runs(subject))
         ha_json_uint(out, "executions", ha_function_instructions(subject, function));
     if (function->has_calls)
         ha_json_uint(out, "calls", function->calls);
@@ -235,6 +235,8 @@ static void put_evidence(struct ha_buffer *out, const struct ha_code *code, uint
         ha_json_uint(out, "misses", counts->misses);
     if (code->count_kinds & HA_HAS_FAR_MISSES)
         ha_json_uint(out, "last_level_misses", counts->far_misses);
+    if (code->count_kinds & HA_HAS_CYCLES && counts->taken)
+        ha_json_number(out, "cycles_since_branch", (double)counts->cycles / (double)counts->taken);
     if (row->is_in_chain)
         ha_json_bool(out, "in_chain", true);
     if (row->is_waited_for)
@@ -244,7 +246,7 @@ static void put_evidence(struct ha_buffer *out, const struct ha_code *code, uint
 void ha_json_loop_counts(struct ha_buffer *out, const struct ha_code *code,
                          const struct ha_loop *loop)
 {
-    if (code->count_kinds & HA_HAS_EXECUTIONS)
+    if (ha_has_whole_counts(code))
         ha_json_uint(out, "iterations", loop->iterations);
     if (loop->seconds_each > 0)
         ha_json_number(out, "seconds_each", loop->seconds_each);

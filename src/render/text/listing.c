@@ -111,7 +111,8 @@ static void plan_columns(struct listing *listing)
             listing->bytes_width =
                 HA_MAX(listing->bytes_width, HA_MIN(2 + 2 * (size_t)row->size, BYTES_WIDTH));
     }
-    listing->count_width = code->count_kinds & HA_HAS_EXACT_COUNTS ? COUNT_WIDTH : 0;
+    listing->count_width =
+        code->count_kinds & (HA_HAS_EXACT_COUNTS | HA_HAS_SAMPLED_COUNTS) ? COUNT_WIDTH : 0;
     listing->gutter_column =
         listing->count_width + listing->address_width + listing->bytes_width + 2;
     for (uint32_t column = 0; column < code->event_count; column++) {

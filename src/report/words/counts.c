@@ -104,6 +104,25 @@ static void put_rates(struct ha_buffer *out, size_t start, const struct place *p
     ha_putf(out, "%.0f%%", 100 * rates[!isnan(rates[HA_NEW])]);
 }
 
+/* From the taken branch before this one; NAN as for a rate. */
+static double cycles_at(struct place place)
+{
+    if (!(rate_at(place, HA_HAS_TAKEN) > 0) || !(place.code->count_kinds & HA_HAS_CYCLES))
+        return NAN;
+    return (double)place.code->counts[place.row].cycles / (double)count_of(place, HA_HAS_TAKEN);
+}
+
+static void put_cycles(struct ha_buffer *out, size_t start, const struct place *places)
+{
+    double base = cycles_at(places[HA_BASE]), changed = cycles_at(places[HA_NEW]);
+    if (isnan(base) && isnan(changed))
+        return;
+    begin_remark(out, start);
+    if (fabs(changed - base) >= 0.5)
+        ha_putf(out, "%.1f → ", base);
+    ha_putf(out, "%.1f cycles since the last jump", isnan(changed) ? base : changed);
+}
+
 static void put_evidence(struct ha_buffer *out, size_t start, const struct place *places)
 {
     bool is_in_chain = false, is_waited_for = false;
@@ -121,6 +140,7 @@ static void put_evidence(struct ha_buffer *out, size_t start, const struct place
     put_rates(out, start, places, HA_HAS_MISPREDICTS, "mispredicted", least_mispredicts);
     put_rates(out, start, places, HA_HAS_MISSES, "misses", least_misses);
     put_rates(out, start, places, HA_HAS_FAR_MISSES, "last-level misses", least_misses);
+    put_cycles(out, start, places);
     if (is_waited_for) {
         begin_remark(out, start);
         ha_put(out, "what follows waits for this");

@@ -23,6 +23,13 @@ static void put_event_summary(struct ha_buffer *out, const ha_subject *subject, 
     ha_put(out, event->name);
     if (event->frequency)
         ha_putf(out, "%s%llu Hz", separator, (unsigned long long)event->frequency);
+    if (event->has_period && !event->is_time && ha_counted_runs(subject) &&
+        event->total.samples == event->total.period) {
+        ha_put(out, separator);
+        ha_put_count(out, event->total.period);
+        ha_put(out, " counted");
+        return;
+    }
     if (ha_event_has_counts(event) || event->total.samples) {
         ha_put(out, separator);
         ha_put_counted(out, event->total.samples, "sample");
@@ -132,7 +139,7 @@ void ha_put_function_summary(struct ha_buffer *out, const struct ha_report *repo
         ha_put(out, separator);
         ha_put_counted(out, function->calls, "call");
     }
-    if (function->counts.count) {
+    if (function->counts.count && ha_counted_runs(report->subject)) {
         ha_put(out, separator);
         ha_put_quantity(out, (double)ha_function_instructions(report->subject, function));
         ha_put(out, " instructions run");

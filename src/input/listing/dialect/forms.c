@@ -127,6 +127,9 @@ static const struct ha_rule v8[] = {
     {V8_ROW "(?<text>[a-z][^;(]*?) \\((?<comment>(?:root|external value|builtin) .*)\\)"
             "(?<rest>,[^;]*?)?" V8_END,
      ROW},
+    /* It cuts off a long line. */
+    {V8_ROW "(?<text>[a-z][^;(]*?) \\((?<comment>(?:root|external value|builtin) [^;]*)" V8_END,
+     ROW},
     {V8_ROW "(?<text>[a-z][^;(]*?)#[+-]0x" HEX " \\(addr (?<rest>0x" HEX ")\\)" V8_END, ROW},
     {V8_ROW "(?<text>[a-z][^;(]*?)(?: +\\((?<symbol>[A-Z][^;]*)\\)| \\([-\\d.e+]+\\))?" V8_END,
      ROW},
