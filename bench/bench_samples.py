@@ -111,6 +111,18 @@ def compare_stacked(data: Path) -> None:
     figure("its memory", ours.megabytes, "MB", at_most=300)
 
 
+def compare_unwinding(folder: Path) -> None:
+    data = folder / "dwarf.data"
+    perf = start_recording(data, folder / "templates.cpp", "-F", "999", "--call-graph", "dwarf")
+    try:
+        wait_for_size(perf, data, 100e6)
+    finally:
+        stop(perf)
+    peer = measure(["perf", "report", "--stdio", "--no-inline", "-i", data], runs=1)
+    speedup(f"top, {samples_in(data):,} samples with DWARF stacks, against perf report",
+            measure([HOTASM, "top", data], runs=5), peer, 10)
+
+
 def compare_growth(data: Path) -> None:
     # A command's peak memory includes that of its parent, so the files are made elsewhere.
     with ProcessPoolExecutor() as pool:
@@ -141,4 +153,5 @@ def run(folder: Path) -> None:
     record_clang(flat, stacked)
     compare_flat(flat)
     compare_stacked(stacked)
+    compare_unwinding(folder)
     compare_growth(stacked)

@@ -82,3 +82,13 @@ bool ha_pair_has_section(const struct ha_diff *diff, const struct ha_pair *pair)
            (pair->status == HA_STATUS_EQUIVALENT && diff->options->strict) ||
            (!ha_was_tested(&pair->cost) && pair->tally.cost_shift > 0);
 }
+
+bool ha_diff_is_of_counts(const struct ha_diff *diff)
+{
+    for (int side = 0; side < HA_SIDES; side++) {
+        if (diff->sides[side].event == HA_NONE ||
+            !ha_event_is_counted(diff->sides[side].subject, diff->sides[side].event))
+            return false;
+    }
+    return diff->unit == HA_COST_EVENTS;
+}

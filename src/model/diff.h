@@ -263,6 +263,8 @@ static inline bool ha_is_narrowed(const ha_options *options)
     return options->patterns.count || options->base_function || options->new_function;
 }
 
+/* Whether its costs are instructions that were counted, one by one. */
+bool ha_diff_is_of_counts(const struct ha_diff *diff);
 /* Whether a report for people shows the pair's code. */
 bool ha_pair_has_section(const struct ha_diff *diff, const struct ha_pair *pair);
 

@@ -130,3 +130,15 @@ struct ha_view ha_image_view(const struct ha_image *image, const struct ha_symbo
 {
     return ha_facts_view(symbol->facts, symbol, &image->view);
 }
+
+static uint64_t digest_of(const struct ha_image *image)
+{
+    if (!image->digest)
+        ((struct ha_image *)image)->digest = ha_hash_str(ha_blob_str(&image->blob)) | 1;
+    return image->digest;
+}
+
+bool ha_images_are_copies(const struct ha_image *a, const struct ha_image *b)
+{
+    return a->blob.size && a->blob.size == b->blob.size && digest_of(a) == digest_of(b);
+}

@@ -131,6 +131,7 @@ struct ha_image {
     void (*release)(void *self);
     struct ha_arena arena;
     struct ha_blob blob;
+    _Atomic uint64_t digest; /* of the blob; 0 until it is needed */
     HA_VEC(struct ha_facts *) facts;
     HA_VEC(struct ha_extent) extents; /* made by ha_image_index() */
 };
@@ -144,6 +145,9 @@ HA_CHECKED struct ha_image *ha_image_create(enum ha_image_kind kind, const char 
 void ha_image_destroy(struct ha_image *image);
 void ha_image_destroy_at(struct ha_image **image);
 void ha_image_list_deinit(ha_image_list *images);
+
+/* Whether both were read from files with the same bytes. Several threads may ask at a time. */
+bool ha_images_are_copies(const struct ha_image *a, const struct ha_image *b);
 
 /* Prepares ha_image_symbol_at(). Call it after symbols were added. */
 HA_CHECKED ha_error *ha_image_index(struct ha_image *image);

@@ -103,6 +103,14 @@ uint32_t ha_counted_runs(const ha_subject *subject)
     return count;
 }
 
+bool ha_event_is_counted(const ha_subject *subject, uint32_t event)
+{
+    uint64_t instructions = 0;
+    ha_vec_each (run, &subject->runs)
+        instructions += run->instructions;
+    return instructions && instructions == subject->events.items[event].total.samples;
+}
+
 bool ha_counts_match_times(const ha_subject *subject)
 {
     ha_vec_each (run, &subject->runs) {

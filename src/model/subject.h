@@ -114,6 +114,8 @@ struct ha_scale ha_subject_scale(const ha_subject *subject, uint32_t run, uint32
 
 /* How many of its runs were counted. */
 uint32_t ha_counted_runs(const ha_subject *subject);
+/* Whether each of the event's samples is one instruction of a counted run. */
+bool ha_event_is_counted(const ha_subject *subject, uint32_t event);
 /* Whether its counts are of the same work as its times. */
 bool ha_counts_match_times(const ha_subject *subject);
 /* The instructions that ran in the function itself, in one counted run. */

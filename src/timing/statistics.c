@@ -175,6 +175,8 @@ void ha_compare_costs(const struct ha_test *test, struct ha_comparison *comparis
     struct margins margins = margins_of_runs(test, comparison);
     if (test->is_sampled)
         margins = wider(margins, margins_of_sampling(test, comparison));
+    if (test->is_exact)
+        margins = (struct margins){0};
     double change = ha_delta(comparison->cost), margin = margin_of_change(margins);
     comparison->low = change - margin;
     comparison->high = change + margin;

@@ -16,6 +16,7 @@ struct ha_test {
     const uint32_t *partners;
     bool at_any_time; /* the risk holds although the test is repeated as runs are added */
 
+    bool is_exact;   /* it was counted, so there is no chance in it */
     bool is_sampled; /* else it was measured, and its samples do not matter */
     /*
      * The part of each side's samples that the cost holds, from 0 to 1. The larger it is, the less

@@ -134,7 +134,9 @@ def test_two_callgrind_files_get_the_full_diff(tmp_path, program):
     sides = [count(each, "--dump-instr=yes", name="side")
              for each in (program, build(tmp_path, "-O0"))]
     assert function(report("diff", *sides), "spin")["status"] == "changed"
-    hotasm("diff", "--fail-on", "instructions", *sides, status=1)
+    text = hotasm("diff", "--fail-on", "instructions", *sides, status=1).stdout
+    assert re.match(r"new runs [\d.]+% more instructions\n", text) and "±" not in text
+    assert "as many" in hotasm("diff", "--fail-on", "changed", sides[0], sides[0]).stdout
     hotasm("save", "-o", tmp_path / "capture", sides[0])
     hotasm("diff", "--fail-on", "instructions", sides[0], tmp_path / "capture")
 

@@ -93,8 +93,9 @@ static enum ha_answer weigh_data(const struct ha_reference *const references[HA_
 static bool is_same_build(const struct ha_question *question)
 {
     const struct ha_image *a = question->users[HA_BASE].image, *b = question->users[HA_NEW].image;
-    return a->build_id && ha_compare_text(a->build_id, b->build_id) == 0 &&
-           !(a->data_ops && b->data_ops);
+    if (a->data_ops && b->data_ops)
+        return ha_images_are_copies(a, b);
+    return a->build_id && ha_compare_text(a->build_id, b->build_id) == 0;
 }
 
 enum ha_answer ha_weigh_references(const struct ha_links *links,

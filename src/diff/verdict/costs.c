@@ -82,6 +82,7 @@ static void test_sampled(const struct ha_diff_state *state, double risk,
     struct ha_test test = {
         .risk = fmax(risk, least_risk),
         .partners = state->runs.partners,
+        .is_exact = ha_diff_is_of_counts(&state->diff),
         .is_sampled = true,
         .share = {share_of(state, comparison, HA_BASE), share_of(state, comparison, HA_NEW)},
         .is_share = state->diff.unit == HA_COST_SHARE};

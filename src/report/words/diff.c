@@ -115,7 +115,10 @@ static void put_event_of_side(struct ha_buffer *out, const struct ha_diff *diff,
     }
     if (ha_event_has_counts(event) && diff->unit != HA_COST_FUNCTION_SHARE) {
         ha_put(out, " · ");
-        ha_put_counted(out, diff->cost.samples[side], "sample");
+        if (ha_diff_is_of_counts(diff))
+            ha_put(out, "counted");
+        else
+            ha_put_counted(out, diff->cost.samples[side], "sample");
     }
     if (event->lost) {
         ha_put(out, " · ");
@@ -217,7 +220,7 @@ static void put_cost_caveats(struct ha_buffer *out, const struct ha_diff *diff)
                     diff->unit == HA_COST_SHARE ? "each side's total" : "each function");
         return;
     }
-    if (ha_is_of_single_runs(lead))
+    if (ha_is_of_single_runs(lead) && !ha_diff_is_of_counts(diff))
         ha_put(out,
                "One run a side does not show how much runs vary; they are taken to vary by 10%.\n");
     if (HA_MAX(diff->cost.samples[HA_BASE], diff->cost.samples[HA_NEW]) < FEW_SAMPLES)

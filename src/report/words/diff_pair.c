@@ -23,7 +23,10 @@ void ha_put_pair_change(struct ha_buffer *out, const struct ha_diff *diff,
     const struct ha_comparison *cost = &pair->cost;
     const double *values = ha_diff_ranks_by_cost(diff) ? cost->cost : pair->metric;
     double change = values[HA_NEW] - values[HA_BASE];
-    if (cost->verdict == HA_VERDICT_NO_CHANGE) {
+    if (ha_diff_is_of_counts(diff)) {
+        if (fabs(change) > 0 && !ha_is_remainder(pair))
+            ha_put_diff_cost(out, diff, ha_put_sign(out, change));
+    } else if (cost->verdict == HA_VERDICT_NO_CHANGE) {
         ha_put_no_change(out, cost);
     } else if (cost->verdict == HA_VERDICT_UNKNOWN && ha_was_tested(cost)) {
         ha_put(out, "unclear");

@@ -23,8 +23,7 @@ static void put_event_summary(struct ha_buffer *out, const ha_subject *subject, 
     ha_put(out, event->name);
     if (event->frequency)
         ha_putf(out, "%s%llu Hz", separator, (unsigned long long)event->frequency);
-    if (event->has_period && !event->is_time && ha_counted_runs(subject) &&
-        event->total.samples == event->total.period) {
+    if (ha_event_is_counted(subject, index)) {
         ha_put(out, separator);
         ha_put_count(out, event->total.period);
         ha_put(out, " counted");

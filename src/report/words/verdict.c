@@ -121,9 +121,23 @@ static void put_benchmarks_verdict(struct ha_buffer *out, const struct ha_diff *
     }
 }
 
+static void put_count_verdict(struct ha_buffer *out, const double *counts)
+{
+    double change = ha_delta(counts);
+    if (change == 0)
+        ha_put(out, "new runs as many instructions as base");
+    else if (counts[HA_BASE] > 0)
+        ha_putf(out, "new runs %.2f%% %s instructions", 100 * fabs(change) / counts[HA_BASE],
+                change > 0 ? "more" : "fewer");
+    else
+        ha_put(out, "only new runs these instructions");
+}
+
 void ha_put_time_verdict(struct ha_buffer *out, const struct ha_diff *diff)
 {
-    if (diff->lead == HA_LEAD_BENCHMARKS)
+    if (ha_diff_is_of_counts(diff))
+        put_count_verdict(out, diff->cost.cost);
+    else if (diff->lead == HA_LEAD_BENCHMARKS)
         put_benchmarks_verdict(out, diff);
     else if (diff->lead == HA_LEAD_WALL)
         put_wall_verdict(out, diff);
