@@ -15,7 +15,7 @@ struct expression {
     bool is_lost;
 };
 
-struct ha_frame_rule {
+struct ha_unwind_rule {
     struct expression frame_address, kept[HA_KEPT_REGISTERS];
     bool is_signal;
 };
@@ -63,14 +63,14 @@ static ha_error *keep(struct ha_frame_table *table, int status, const Dwarf_Op *
 }
 
 static ha_error *read_rule(struct ha_frame_table *table, uint64_t address,
-                           const struct ha_frame_rule **found)
+                           const struct ha_unwind_rule **found)
 {
     HA_AUTO_FREE Dwarf_Frame *frame = NULL;
     Dwarf_Op room[3], *operations = NULL;
     size_t count = 0;
     if (!table->information || dwarf_cfi_addrframe(table->information, address, &frame))
         return NULL;
-    struct ha_frame_rule *rule = ha_arena_new(&table->arena, struct ha_frame_rule, 1);
+    struct ha_unwind_rule *rule = ha_arena_new(&table->arena, struct ha_unwind_rule, 1);
     NEED(rule);
     dwarf_frame_info(frame, NULL, NULL, &rule->is_signal);
     int status = dwarf_frame_cfa(frame, &operations, &count);
@@ -86,7 +86,7 @@ static ha_error *read_rule(struct ha_frame_table *table, uint64_t address,
 }
 
 ha_error *ha_find_frame_rule(struct ha_frame_table *table, uint64_t address,
-                             const struct ha_frame_rule **rule)
+                             const struct ha_unwind_rule **rule)
 {
     *rule = NULL;
     pthread_mutex_lock(&table->lock);
@@ -189,23 +189,23 @@ static uint64_t recover(struct machine *machine, struct expression expression, u
 }
 
 /* The frame pointer points to its own earlier value, and the return address follows that. */
-static struct ha_frame_rule rule_of_frame_pointer(const struct ha_frame_layout *layout,
-                                                  Dwarf_Op room[3])
+static struct ha_unwind_rule rule_of_frame_pointer(const struct ha_frame_layout *layout,
+                                                   Dwarf_Op room[3])
 {
     uint64_t pointer = layout->kept[HA_FRAME_POINTER], word = layout->word_bytes;
     for (uint64_t i = 0; i < 3; i++)
         room[i] = (Dwarf_Op){DW_OP_bregx, pointer, i * word - layout->record_below};
-    return (struct ha_frame_rule){.frame_address = {room + 2, 1},
-                                  .kept = {[HA_RETURN_ADDRESS] = {room + 1, 1},
-                                           [HA_FRAME_POINTER] = {room, 1},
-                                           [HA_SPARE_BASE] = {.is_lost = true}}};
+    return (struct ha_unwind_rule){.frame_address = {room + 2, 1},
+                                   .kept = {[HA_RETURN_ADDRESS] = {room + 1, 1},
+                                            [HA_FRAME_POINTER] = {room, 1},
+                                            [HA_SPARE_BASE] = {.is_lost = true}}};
 }
 
-bool ha_unwind_frame(const struct ha_frame_layout *layout, const struct ha_frame_rule *rule,
+bool ha_unwind_frame(const struct ha_frame_layout *layout, const struct ha_unwind_rule *rule,
                      struct ha_stack_copy stack, struct ha_registers *registers)
 {
     Dwarf_Op room[3];
-    struct ha_frame_rule usual;
+    struct ha_unwind_rule usual;
     struct machine machine;
     uint64_t values[HA_KEPT_REGISTERS], known = 0;
     if (!rule) {

@@ -21,7 +21,7 @@ struct ha_stack_copy {
 /* An image's rules, read on need. Several threads may ask at a time. */
 struct ha_frame_table;
 /* How to get from one address to the caller. It lives as long as its table. */
-struct ha_frame_rule;
+struct ha_unwind_rule;
 
 /* NULL without memory. */
 HA_CHECKED struct ha_frame_table *ha_frame_table_create(const struct ha_image *image,
@@ -29,9 +29,9 @@ HA_CHECKED struct ha_frame_table *ha_frame_table_create(const struct ha_image *i
 void ha_frame_table_destroy(struct ha_frame_table *table);
 /* For a link-time address; NULL where the image has none. */
 HA_CHECKED ha_error *ha_find_frame_rule(struct ha_frame_table *table, uint64_t address,
-                                        const struct ha_frame_rule **rule);
+                                        const struct ha_unwind_rule **rule);
 
 /* Gives the caller's registers; without a rule, by the frame pointer. False if there is no caller.
  */
-bool ha_unwind_frame(const struct ha_frame_layout *layout, const struct ha_frame_rule *rule,
+bool ha_unwind_frame(const struct ha_frame_layout *layout, const struct ha_unwind_rule *rule,
                      struct ha_stack_copy stack, struct ha_registers *registers);

@@ -27,7 +27,7 @@ static ha_error *run_reader(const struct ha_dialect *dialect, struct ha_builder 
 }
 
 /* The first function may be too short to tell its instruction set, so later ones vote first. */
-static ha_error *survey(struct ha_passage part, struct ha_builder *real)
+static ha_error *survey(struct ha_listing_passage part, struct ha_builder *real)
 {
     ha_line_list start = {real->lines->items + part.first};
     start.count = HA_MIN(real->lines->count - part.first, SURVEYED_LINES);
@@ -43,7 +43,7 @@ static ha_error *survey(struct ha_passage part, struct ha_builder *real)
 
 /* A reader takes all its parts at once, since one may tell of another, as a heading does. */
 static ha_error *read_dialect(struct ha_builder blank, const ha_passage_list *parts,
-                              const struct ha_passage *first)
+                              const struct ha_listing_passage *first)
 {
     HA_AUTO_FREE ha_line_list own = {0};
     HA_SCOPED(ha_builder_deinit) struct ha_builder builder = blank;
@@ -62,9 +62,9 @@ static ha_error *read_dialect(struct ha_builder blank, const ha_passage_list *pa
     return run_reader(first->dialect, &builder);
 }
 
-static bool is_first_of_dialect(const ha_passage_list *parts, const struct ha_passage *part)
+static bool is_first_of_dialect(const ha_passage_list *parts, const struct ha_listing_passage *part)
 {
-    const struct ha_passage *first = parts->items;
+    const struct ha_listing_passage *first = parts->items;
     while (first->dialect != part->dialect)
         first++;
     return first == part;

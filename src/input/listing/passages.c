@@ -41,7 +41,8 @@ static const struct ha_dialect *detect(const ha_line_list *lines, size_t first, 
     return best < RANKS ? dialects[best % HA_COUNT(dialects)] : NULL;
 }
 
-static bool has_line(const ha_line_list *lines, struct ha_passage block, bool (*test)(ha_str line))
+static bool has_line(const ha_line_list *lines, struct ha_listing_passage block,
+                     bool (*test)(ha_str line))
 {
     for (size_t i = block.first; test && i < block.end; i++) {
         if (lines->items[i].size && test(ha_skip_space(lines->items[i])))
@@ -51,7 +52,8 @@ static bool has_line(const ha_line_list *lines, struct ha_passage block, bool (*
 }
 
 /* A block without code stays with the document's `usual` dialect, which may have use for it. */
-static const struct ha_dialect *dialect_of(const ha_line_list *lines, struct ha_passage block,
+static const struct ha_dialect *dialect_of(const ha_line_list *lines,
+                                           struct ha_listing_passage block,
                                            const struct ha_dialect *usual)
 {
     bool is_vague = usual == &ha_dialect_objdump || usual == &ha_dialect_assembly;
@@ -65,7 +67,7 @@ static const struct ha_dialect *dialect_of(const ha_line_list *lines, struct ha_
     return has_line(lines, block, ha_is_surely_instruction) ? &ha_dialect_assembly : usual;
 }
 
-static ha_error *add_block(const ha_line_list *lines, struct ha_passage block,
+static ha_error *add_block(const ha_line_list *lines, struct ha_listing_passage block,
                            const struct ha_dialect *usual, ha_passage_list *parts)
 {
     if (block.first == block.end)
@@ -92,7 +94,7 @@ static const struct ha_dialect *begun_by(ha_str line)
 static ha_error *split(const ha_line_list *lines, const struct ha_dialect *usual,
                        ha_passage_list *parts)
 {
-    struct ha_passage block = {0};
+    struct ha_listing_passage block = {0};
     for (size_t i = 0, in_paragraph = 0; i < lines->count; i++) {
         ha_str line = lines->items[i];
         bool is_fence = line.size == 3 && ha_str_is(line, HA_FENCE_LINE);
@@ -104,7 +106,7 @@ static ha_error *split(const ha_line_list *lines, const struct ha_dialect *usual
             continue;
         block.end = i;
         TRY(add_block(lines, block, usual, parts));
-        block = (struct ha_passage){begun, i};
+        block = (struct ha_listing_passage){begun, i};
     }
     block.end = lines->count;
     return add_block(lines, block, usual, parts);
@@ -119,7 +121,8 @@ ha_error *ha_find_dialects(const ha_line_list *lines, const char *name, ha_passa
     HA_AUTO_FREE struct ha_buffer known = {0};
     for (size_t i = 0; i < HA_COUNT(dialects); i++) {
         if (strcmp(dialects[i]->name, name) == 0)
-            return add_block(lines, (struct ha_passage){dialects[i], 0, lines->count}, NULL, parts);
+            return add_block(lines, (struct ha_listing_passage){dialects[i], 0, lines->count}, NULL,
+                             parts);
         ha_putf(&known, "%s%s", i ? ", " : "", dialects[i]->name);
     }
     return ha_fail("there is no dialect \"%s\"; choose from %s", name, ha_buffer_text(&known));

@@ -43,7 +43,7 @@ struct share {
     const struct ha_perf_data *profile;
     struct ha_tally tally;
     struct ha_stretches stretches;
-    struct ha_unwinder *unwinder;
+    struct ha_copy_unwinder *unwinder;
     struct ha_known_rules rules;
     bool jit_clock;
     /* Of the sample at hand. */
@@ -67,7 +67,7 @@ struct share {
 struct counting {
     const struct ha_perf_data *profile;
     const ha_options *options;
-    struct ha_unwinder *unwinder;
+    struct ha_copy_unwinder *unwinder;
     struct share *shares;
     size_t share_count;
     atomic_size_t chunks_done;
@@ -213,7 +213,7 @@ static ha_error *unwind(struct share *share, const struct ha_perf_event *event,
     if (!layout || !ha_read_registers(event, layout, tail->registers, &registers))
         return NULL;
     struct ha_stack_copy stack = {tail->stack, registers.values[layout->stack_pointer]};
-    const struct ha_frame_rule *rule;
+    const struct ha_unwind_rule *rule;
     for (bool is_sample = in_user; *depth < HA_MAX_STACK_DEPTH; is_sample = false) {
         struct place place =
             locate(share, PERF_RECORD_MISC_USER, registers.pc - !registers.was_interrupted);
@@ -451,7 +451,7 @@ static ha_error *count_share(void *context, unsigned worker, size_t index)
 }
 
 ha_error *ha_perf_tally(const struct ha_perf_data *profile, const ha_options *options,
-                        struct ha_unwinder *unwinder, struct ha_tally *tally,
+                        struct ha_copy_unwinder *unwinder, struct ha_tally *tally,
                         struct ha_stretches *stretches)
 {
     unsigned threads = ha_thread_count(options->threads);

@@ -12,7 +12,7 @@
  * tally is the same at any number of threads.
  */
 HA_CHECKED ha_error *ha_perf_tally(const struct ha_perf_data *profile, const ha_options *options,
-                                   struct ha_unwinder *unwinder, struct ha_tally *tally,
+                                   struct ha_copy_unwinder *unwinder, struct ha_tally *tally,
                                    struct ha_stretches *stretches);
 
 /* Whether the samples' times can be compared with those of a jitdump. */

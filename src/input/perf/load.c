@@ -192,7 +192,8 @@ static ha_error *load_samples(struct ha_loader *loader, const struct ha_blob *bl
     if (own)
         TRY(set_phases(&load, own->begin));
     NEED(load.targets = calloc(profile->processes.objects.count, sizeof *load.targets));
-    struct ha_unwinder unwinder = {&load.search, profile, load.targets, PTHREAD_MUTEX_INITIALIZER};
+    struct ha_copy_unwinder unwinder = {&load.search, profile, load.targets,
+                                        PTHREAD_MUTEX_INITIALIZER};
     TRY(ha_perf_tally(profile, loader->options, &unwinder, &load.tally, &load.stretches));
     TRY(find_targets(&load));
     uint16_t run;

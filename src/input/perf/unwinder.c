@@ -8,7 +8,7 @@ void ha_known_rules_deinit(struct ha_known_rules *known)
     ha_vec_free(&known->rules);
 }
 
-static ha_error *open_table(struct ha_unwinder *unwinder, uint32_t object)
+static ha_error *open_table(struct ha_copy_unwinder *unwinder, uint32_t object)
 {
     struct ha_target *target = &unwinder->targets[object];
     if (target->was_sought)
@@ -23,8 +23,8 @@ static ha_error *open_table(struct ha_unwinder *unwinder, uint32_t object)
     return NULL;
 }
 
-static ha_error *read_rule(struct ha_unwinder *unwinder, uint32_t object, uint64_t offset,
-                           const struct ha_frame_rule **rule)
+static ha_error *read_rule(struct ha_copy_unwinder *unwinder, uint32_t object, uint64_t offset,
+                           const struct ha_unwind_rule **rule)
 {
     const struct ha_target *target = &unwinder->targets[object];
     uint64_t address;
@@ -36,8 +36,8 @@ static ha_error *read_rule(struct ha_unwinder *unwinder, uint32_t object, uint64
     return ha_find_frame_rule(target->frames, address, rule);
 }
 
-ha_error *ha_rule_at(struct ha_unwinder *unwinder, struct ha_known_rules *known, uint32_t object,
-                     uint64_t offset, const struct ha_frame_rule **rule)
+ha_error *ha_rule_at(struct ha_copy_unwinder *unwinder, struct ha_known_rules *known,
+                     uint32_t object, uint64_t offset, const struct ha_unwind_rule **rule)
 {
     enum ha_object_kind kind = unwinder->profile->processes.objects.items[object].kind;
     *rule = NULL;
