@@ -44,7 +44,7 @@ include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/tui/*.c)
 file(GLOB helper_sources CONFIGURE_DEPENDS src/runtime/helper/*.c src/runtime/*/helper/*.c)
 list(REMOVE_ITEM library_sources ${command_sources} ${helper_sources})
 
@@ -60,7 +60,7 @@ add_library(hotasm_static STATIC)
 target_link_libraries(hotasm_static PUBLIC hotasm_objects)
 
 add_executable(hotasm ${command_sources})
-target_link_libraries(hotasm PRIVATE hotasm_static)
+target_link_libraries(hotasm PRIVATE hotasm_static hotasm_terminal)
 
 include(cmake/Install.cmake)
 if(HOTASM_TESTS)

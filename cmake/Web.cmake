@@ -3,8 +3,8 @@
 set(web_folder ${CMAKE_CURRENT_LIST_DIR}/../src/render/web)
 set(web_styles frame.css views.css)
 # They become one module, so each follows those that it imports, and top-level names are unique.
-set(web_scripts data.js dom.js place.js pane.js lines.js jumps.js cells.js sheet.js code.js table.js
-                layout.js graph.js flame.js plot.js main.js)
+set(web_scripts data.js dom.js place.js pane.js lines.js jumps.js cells.js sheet.js code.js copy.js
+                table.js layout.js graph.js flame.js plot.js summary.js main.js)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   set(web_output ${PROJECT_BINARY_DIR}/html_assets.c)

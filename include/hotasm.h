@@ -41,6 +41,8 @@ HOTASM_API void hotasm_printable(const char *text, char *copy, size_t size);
 typedef struct hotasm_options hotasm_options;
 
 HOTASM_API hotasm_error *hotasm_options_create(hotasm_options **options);
+/* A copy to change, with the same listeners. `from` must outlive it. */
+HOTASM_API hotasm_error *hotasm_options_copy(const hotasm_options *from, hotasm_options **options);
 HOTASM_API void hotasm_options_destroy(hotasm_options *options);
 
 /* Sets one of the command's long options, such as "top" to "20". For a switch, `value` is NULL. */
@@ -231,6 +233,12 @@ typedef struct hotasm_function_info {
 } hotasm_function_info;
 
 HOTASM_API void hotasm_get_function(const hotasm_function *function, hotasm_function_info *info);
+/* Whether both are the same code, as they can be in two reports of one subject. */
+HOTASM_API int hotasm_is_same_function(const hotasm_function *a, const hotasm_function *b);
+/* That function as a report of hotasm_show() or hotasm_top() has it, with its costs there. */
+HOTASM_API hotasm_error *hotasm_find_function(hotasm_report *report,
+                                              const hotasm_function *function,
+                                              const hotasm_function **found);
 HOTASM_API int hotasm_get_self_cost(const hotasm_subject *subject, const hotasm_function *function,
                                     size_t event, hotasm_cost *cost);
 /* With its callees. There is none without call stacks. */
@@ -437,6 +445,8 @@ typedef struct hotasm_diff_row {
     unsigned operands; /* bit N is set if operand N differs */
     int is_unverified; /* what it refers to may or may not be the same */
     size_t data_count; /* of the entries that differ in the data that it refers to */
+    char sign[2];      /* as text output has them: one of " -+~>?" */
+    int is_folded;     /* text output leaves it out */
 } hotasm_diff_row;
 
 typedef struct hotasm_data_change {
@@ -455,6 +465,38 @@ HOTASM_API int hotasm_get_diff_row(const hotasm_pair_code *code, size_t index,
 HOTASM_API int hotasm_get_data_change(const hotasm_pair_code *code, size_t row, size_t index,
                                       hotasm_data_change *change);
 HOTASM_API void hotasm_pair_code_destroy(hotasm_pair_code *code);
+
+/* The phrases of text output, for a program that lays them out itself. */
+
+typedef enum hotasm_phrase {
+    /* Of the report. */
+    HOTASM_HEADLINE, /* a diff's verdict, or what was sampled */
+    HOTASM_NOTES,
+    /* Of a diff's benchmark. */
+    HOTASM_BENCHMARK_BASE,
+    HOTASM_BENCHMARK_NEW,
+    HOTASM_BENCHMARK_CHANGE,
+    /* Of a diff's pair. */
+    HOTASM_PAIR_BASE,
+    HOTASM_PAIR_NEW,
+    HOTASM_PAIR_CHANGE,
+    HOTASM_PAIR_CODE,
+    HOTASM_PAIR_NAME,
+    HOTASM_PAIR_FACTS,
+    HOTASM_PAIR_WHY
+} hotasm_phrase;
+
+/*
+ * `index` is that of the benchmark or the pair. The text may be empty, may hold several lines, and
+ * is valid until the next call on the report.
+ */
+HOTASM_API const char *hotasm_report_phrase(hotasm_report *report, hotasm_phrase phrase,
+                                            size_t index);
+/*
+ * Steps `*text` over its first character, and writes that as a terminal may show it; with `ascii`,
+ * in ASCII. Gives its width in columns, or -1 at the end.
+ */
+HOTASM_API int hotasm_next_glyph(const char **text, int ascii, char glyph[16]);
 
 /* Decoding one instruction at a time, for emulators and debuggers. */
 

@@ -26,10 +26,11 @@ BUILDS_ON: dict[str, list[str]] = {
     "render": ["report"],
     "api": ["live", "render"],
 }
-# These see the library as any other program does.
-CLIENTS = {"cli"}
+# These see the library as any other program does, and the folders named with them.
+CLIENTS = {"cli": {"tui"}, "tui": set[str]()}
 # Libraries that only one folder may see.
-HOMES = {"Zydis/": "isa", "llvm-c/": "isa", "sqlite3.h": "input", "pcre2.h": "base"}
+HOMES = {"Zydis/": "isa", "llvm-c/": "isa", "sqlite3.h": "input", "pcre2.h": "base",
+         "curses.h": "tui"}
 # Only these may name a runtime in code; the command does so in the examples of its help.
 KNOW_RUNTIMES = ("runtime/", "input/listing/dialect/", "cli/")
 RUNTIME_WORD = re.compile(
@@ -43,7 +44,7 @@ DEFINED_TAG = re.compile(r"\b(?:struct|enum|union) (ha_\w+) \{")
 
 def reachable() -> dict[str, set[str]]:
     """The folders that each may include. Raises graphlib.CycleError if the graph has a circle."""
-    reach: dict[str, set[str]] = {client: {client} for client in CLIENTS}
+    reach: dict[str, set[str]] = {client: {client} | uses for client, uses in CLIENTS.items()}
     for layer in graphlib.TopologicalSorter(BUILDS_ON).static_order():
         reach[layer] = {layer}.union(*(reach[below] for below in BUILDS_ON[layer]))
     return reach

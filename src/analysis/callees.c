@@ -57,6 +57,17 @@ static ha_error *find_by_name(struct ha_selection *selection, const struct ha_fu
     return NULL;
 }
 
+const struct ha_symbol *ha_direct_callee(const struct ha_function *caller,
+                                         const struct ha_instruction *row)
+{
+    const struct ha_reference *reference = &row->reference;
+    const struct ha_image *image = caller->image;
+    bool is_direct = image->kind == HA_IMAGE_ELF && !image->relocatable && reference->has_address &&
+                     reference->use == HA_USE_BRANCH && reference->to.name &&
+                     !ha_str_ends(ha_str_of(reference->to.name), "@plt");
+    return is_direct ? ha_image_symbol_at(image, reference->address, HA_LATEST) : NULL;
+}
+
 ha_error *ha_find_callee(struct ha_selection *selection, const struct ha_function *caller,
                          const struct ha_instruction *row, const struct ha_function **callee)
 {
@@ -65,14 +76,9 @@ ha_error *ha_find_callee(struct ha_selection *selection, const struct ha_functio
     if (row->flow == HA_FLOW_NEXT || row->target != HA_NONE ||
         reference->to.kind != HA_REFERENT_CODE || !reference->to.name)
         return NULL;
-    const struct ha_image *image = caller->image;
-    ha_str name = ha_str_of(reference->to.name);
-    struct ha_named_symbol found = {image};
-    if (image->kind == HA_IMAGE_ELF && !image->relocatable && reference->has_address &&
-        reference->use == HA_USE_BRANCH && !ha_str_ends(name, "@plt"))
-        found.symbol = ha_image_symbol_at(image, reference->address, HA_LATEST);
+    struct ha_named_symbol found = {caller->image, ha_direct_callee(caller, row)};
     if (!found.symbol)
-        TRY(find_by_name(selection, caller, name, &found));
+        TRY(find_by_name(selection, caller, ha_str_of(reference->to.name), &found));
     return found.symbol ? ha_selection_function(selection, found.image, found.symbol, callee)
                         : NULL;
 }

@@ -167,7 +167,7 @@ hotasm_error *hotasm_find_callee(const hotasm_code *code, size_t row,
     const struct ha_callee *callees = ha_code_callees(&code->code, (uint32_t)row, &seen);
     if (seen)
         found = callees->function;
-    else if (code->selection)
+    else
         TRY(ha_find_callee(code->selection, code->function, &code->code.rows[row], &found));
     *callee = ha_function_out(found);
     return NULL;

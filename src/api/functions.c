@@ -56,6 +56,22 @@ void hotasm_get_function(const hotasm_function *function, hotasm_function_info *
                  ha_function_has_code(own), symbol->problem);
 }
 
+int hotasm_is_same_function(const hotasm_function *a, const hotasm_function *b)
+{
+    return a && b && ha_function_in(a)->symbol == ha_function_in(b)->symbol;
+}
+
+hotasm_error *hotasm_find_function(hotasm_report *report, const hotasm_function *function,
+                                   const hotasm_function **found)
+{
+    const struct ha_function *own = ha_function_in(function);
+    if (!report->show)
+        return ha_fail("functions are found in a report of hotasm_show() or hotasm_top()");
+    TRY(ha_selection_function(&report->show->selection, own->image, own->symbol, &own));
+    *found = ha_function_out(own);
+    return NULL;
+}
+
 int ha_hand_over_cost(const ha_subject *subject, const struct ha_function *function,
                       const struct ha_cost *costs, size_t event, hotasm_cost *cost)
 {

@@ -334,6 +334,26 @@ hotasm_error *hotasm_options_create(hotasm_options **options)
     return NULL;
 }
 
+hotasm_error *hotasm_options_copy(const hotasm_options *from, hotasm_options **options)
+{
+    ha_options *copy = malloc(sizeof *copy);
+    NEED(copy);
+    *copy = *from;
+    copy->arena = (struct ha_arena){0};
+    ha_text_list *lists[] = {&copy->events, &copy->source_maps, &copy->patterns,
+                             &copy->benchmark_patterns, &copy->thread_patterns};
+    bool is_whole = true;
+    for (size_t i = 0; i < HA_COUNT(lists); i++) {
+        ha_text_list shared = *lists[i];
+        *lists[i] = (ha_text_list){0};
+        is_whole &= ha_vec_append(lists[i], &shared);
+    }
+    if (!is_whole)
+        hotasm_options_destroy(HA_TAKE(copy));
+    NEED(*options = copy);
+    return NULL;
+}
+
 void hotasm_options_destroy(hotasm_options *options)
 {
     if (!options)

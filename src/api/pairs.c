@@ -1,8 +1,10 @@
 /* A diff's verdict, pairs and rows as data. */
 #include "api/report.h"
 #include "report/words/causes.h"
+#include "report/words/diff.h"
 
 struct hotasm_pair_code {
+    const struct ha_diff *diff;
     struct ha_arena arena;
     struct ha_pair_code code;
     hotasm_code sides[HA_SIDES];
@@ -79,13 +81,17 @@ int hotasm_get_pair_figure(const hotasm_report *report, size_t index, hotasm_fig
     return own && hand_over_figure(report->diff->unit, own->cost, figure);
 }
 
-static ha_error *load(const struct ha_diff *diff, const struct ha_pair *pair,
-                      hotasm_pair_code *made)
+static ha_error *load(hotasm_report *report, const struct ha_pair *pair, hotasm_pair_code *made)
 {
+    const struct ha_diff *diff = made->diff = report->diff;
     TRY(ha_diff_load(diff, (struct ha_load){0, &made->arena, .with_source = true, .is_shown = true},
                      pair, &made->code));
     for (int side = 0; side < HA_SIDES; side++) {
-        made->sides[side] = (hotasm_code){.subject = diff->sides[side].subject,
+        if (!report->callees[side].subject)
+            TRY(ha_selection_init(&report->callees[side], report->options,
+                                  diff->sides[side].subject));
+        made->sides[side] = (hotasm_code){.selection = &report->callees[side],
+                                          .subject = diff->sides[side].subject,
                                           .function = pair->function[side],
                                           .code = made->code.code[side]};
         TRY(ha_spell_code(&made->sides[side]));
@@ -100,7 +106,7 @@ hotasm_error *hotasm_pair_code_load(hotasm_report *report, size_t index, hotasm_
         return ha_fail("the report has no pair %zu", index);
     hotasm_pair_code *made = calloc(1, sizeof *made);
     NEED(made);
-    ha_error *error = load(report->diff, pair, made);
+    ha_error *error = load(report, pair, made);
     if (error)
         hotasm_pair_code_destroy(made);
     else
@@ -128,11 +134,15 @@ int hotasm_get_diff_row(const hotasm_pair_code *code, size_t index, hotasm_diff_
     if (index >= code->code.row_count)
         return 0;
     const struct ha_diff_row *own = &code->code.rows[index];
-    return HA_HAND_OVER(row, ha_change_name(own->change),
-                        {ha_index_out(own->row[HA_BASE]), ha_index_out(own->row[HA_NEW])},
-                        {own->cost[HA_BASE], own->cost[HA_NEW]}, ha_index_out(own->twin),
-                        own->marks & (HA_MARK_COMMENT - 1), own->unverified,
-                        own->changes ? own->changes->count : 0);
+    const struct ha_stretch *stretches = code->code.stretches;
+    size_t after = HA_FIRST_WHERE(i, code->code.stretch_count, stretches[i].first > index);
+    return HA_HAND_OVER(
+        row, ha_change_name(own->change),
+        {ha_index_out(own->row[HA_BASE]), ha_index_out(own->row[HA_NEW])},
+        {own->cost[HA_BASE], own->cost[HA_NEW]}, ha_index_out(own->twin),
+        own->marks & (HA_MARK_COMMENT - 1), own->unverified, own->changes ? own->changes->count : 0,
+        {ha_row_sign(code->diff, own, HA_BASE), ha_row_sign(code->diff, own, HA_NEW)},
+        after && stretches[after - 1].kind != HA_STRETCH_SHOWN);
 }
 
 int hotasm_get_data_change(const hotasm_pair_code *code, size_t row, size_t index,

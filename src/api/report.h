@@ -11,7 +11,8 @@ struct hotasm_report {
     const ha_options *options;
     struct ha_show *show;
     struct ha_diff *diff;
-    struct hotasm_report *benchmarks; /* one for each of the diff's; they own nothing */
+    struct hotasm_report *benchmarks;      /* one for each of the diff's; they own nothing */
+    struct ha_selection callees[HA_SIDES]; /* of a diff's sides; set up on first need */
     struct ha_trace trace;
     struct ha_buffer text; /* the last one that was made for the caller */
 };
@@ -21,7 +22,7 @@ struct hotasm_code {
     const ha_subject *subject;
     const struct ha_function *function;
     struct ha_code code;
-    struct ha_selection *selection; /* finds callees; NULL in a diff */
+    struct ha_selection *selection; /* finds callees */
     struct ha_row_words *words;     /* for each row */
 };
 

@@ -4,11 +4,18 @@
 #include "model/options.h"
 #include "render/formats.h"
 
-static void report_deinit(hotasm_report *report)
+static void free_answers(hotasm_report *report)
 {
     ha_buffer_deinit(&report->text);
+    for (int side = 0; side < HA_SIDES; side++)
+        ha_selection_deinit(&report->callees[side]);
+}
+
+static void report_deinit(hotasm_report *report)
+{
+    free_answers(report);
     for (size_t i = 0; report->benchmarks && i < report->diff->benchmarks.count; i++)
-        ha_buffer_deinit(&report->benchmarks[i].text);
+        free_answers(&report->benchmarks[i]);
     ha_show_destroy(report->show);
     ha_diff_destroy(report->diff);
     free(report->benchmarks);

@@ -13,6 +13,7 @@ static const hotasm_option own_options[] = {
     {0, "vs", 0, NULL, "sides", "ends the base side's inputs"},
     {0, "file", 0, "FILE", "decode", "raw code instead of hex; - is standard input"},
     {0, "words", 0, NULL, "decode", "each hex number is a little-endian value"},
+    {0, "interactive", 'i', NULL, "explore", "end in the terminal view"},
     {0, "save", 0, "FILE", "keep", "also keep the capture"},
     {0, "output", 'o', "FILE", "capture", "the capture to write"},
     {0, "output", 'o', "FILE", "output", "write the report there, in its extension's format"},
@@ -99,11 +100,29 @@ static void remember(struct invocation *invocation, const char *name, const char
 {
     const struct {
         const char *name, **value;
-    } kept[] = {{"output", &invocation->output}, {"save", &invocation->save},
-                {"file", &invocation->file},     {"pid", &invocation->pid},
-                {"format", &invocation->format}, {"color", &invocation->color},
-                {"width", &invocation->width},   {"words", &invocation->words},
-                {"arch", &invocation->arch},     {"help", &invocation->help}};
+    } kept[] = {{"output", &invocation->output},
+                {"save", &invocation->save},
+                {"file", &invocation->file},
+                {"pid", &invocation->pid},
+                {"format", &invocation->format},
+                {"color", &invocation->color},
+                {"width", &invocation->width},
+                {"words", &invocation->words},
+                {"arch", &invocation->arch},
+                {"help", &invocation->help},
+                {"interactive", &invocation->interactive},
+                {"ascii", &invocation->ascii},
+                {"source", &invocation->source},
+                {"addresses", &invocation->addresses},
+                {"bytes", &invocation->bytes},
+                {"side-by-side", &invocation->side_by_side},
+                {"strict", &invocation->strict},
+                {"min-percent", &invocation->min_percent},
+                {"syntax", &invocation->syntax},
+                {"percent", &invocation->percent},
+                {"event", &invocation->event},
+                {"base-function", &invocation->names_a_side},
+                {"base-job", &invocation->names_a_side}};
     for (size_t i = 0; i < sizeof kept / sizeof *kept; i++) {
         if (strcmp(kept[i].name, name) == 0)
             *kept[i].value = value ? value : "";

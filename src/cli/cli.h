@@ -17,6 +17,8 @@ struct invocation {
     size_t versus; /* how many operands precede --vs; SIZE_MAX without it */
     /* What the command itself needs of the options: the last value, "" for a switch, or NULL. */
     const char *output, *save, *file, *pid, *format, *color, *width, *words, *arch, *help;
+    const char *interactive, *ascii, *source, *addresses, *bytes, *side_by_side, *strict;
+    const char *min_percent, *syntax, *percent, *event, *names_a_side;
 };
 
 struct command {
@@ -31,7 +33,12 @@ struct command {
 };
 
 extern const struct command run_command, record_command, show_command, top_command, diff_command,
-    compare_command, save_command, decode_command;
+    compare_command, save_command, decode_command, view_command;
+
+static inline bool ends_in_view(const struct invocation *invocation)
+{
+    return invocation->interactive || invocation->command == &view_command;
+}
 
 /* arguments.c */
 
@@ -56,7 +63,15 @@ bool succeeded(hotasm_error *error);
 int usage_error(const struct invocation *invocation, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* view.c */
+bool check_viewable(const struct invocation *invocation);
+/* `changed` is NULL unless it is a diff. Returns the exit status. */
+int view(const struct invocation *invocation, const hotasm_subject *base,
+         const hotasm_subject *changed);
+
 /* output.c */
+bool locale_is_utf8(void);
+bool wants_color(const struct invocation *invocation, bool terminal);
 /* Sets the format, colour, width and character set to suit where the report goes. */
 bool prepare_report(const struct invocation *invocation);
 /* Writes and destroys the report that `error` did not prevent. Returns the exit status. */

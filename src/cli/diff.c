@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define GROUPS "find choose listing diff output common"
+#define GROUPS "find choose listing diff output explore common"
 
 struct sides {
     hotasm_subject *base, *changed;
@@ -12,9 +12,11 @@ struct sides {
 static int report_on(const struct invocation *invocation, hotasm_error *error, struct sides *sides)
 {
     hotasm_report *report = NULL;
-    if (!error)
+    bool is_viewed = !error && ends_in_view(invocation);
+    if (!error && !is_viewed)
         error = hotasm_diff(invocation->options, sides->base, sides->changed, &report);
-    int status = deliver(invocation, error, &report);
+    int status = is_viewed ? view(invocation, sides->base, sides->changed)
+                           : deliver(invocation, error, &report);
     hotasm_subject_destroy(sides->base);
     hotasm_subject_destroy(sides->changed);
     return status;

@@ -6,8 +6,8 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &run_command,     &record_command, &show_command,   &top_command, &diff_command,
-    &compare_command, &save_command,   &decode_command, NULL,
+    &run_command,     &record_command, &show_command, &top_command,    &diff_command,
+    &compare_command, &view_command,   &save_command, &decode_command, NULL,
 };
 
 static const struct command *find_command(const char *name)

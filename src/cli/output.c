@@ -37,7 +37,7 @@ static const char *variable(const char *name)
 }
 
 /* By its name, since the locale that the user names may not be installed here. */
-static bool locale_is_utf8(void)
+bool locale_is_utf8(void)
 {
     static const char *const names[] = {"LC_ALL", "LC_CTYPE", "LANG"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
@@ -48,7 +48,7 @@ static bool locale_is_utf8(void)
     return false;
 }
 
-static bool wants_color(const struct invocation *invocation, bool terminal)
+bool wants_color(const struct invocation *invocation, bool terminal)
 {
     const char *kind = variable("TERM");
     if (invocation->color && strcmp(invocation->color, "auto") != 0)
@@ -73,6 +73,8 @@ static bool fit_terminal(const struct invocation *invocation)
 
 bool prepare_report(const struct invocation *invocation)
 {
+    if (ends_in_view(invocation))
+        return check_viewable(invocation);
     bool terminal = to_standard_output(invocation) && isatty(STDOUT_FILENO);
     const char *format = invocation->format;
     if (!format)

@@ -11,7 +11,10 @@ static int run(const struct invocation *invocation)
                  succeeded(hotasm_save_keeping_old(invocation->options, subject, invocation->save));
     end_catching();
     hotasm_report *report;
-    int status = deliver(invocation, hotasm_show(invocation->options, subject, &report), &report);
+    int status =
+        ends_in_view(invocation)
+            ? view(invocation, subject, NULL)
+            : deliver(invocation, hotasm_show(invocation->options, subject, &report), &report);
     hotasm_subject_destroy(subject);
     if (!saved)
         return STATUS_FAILED;
@@ -29,7 +32,7 @@ const struct command run_command = {
     .examples = "  hotasm run -- ./app input.txt\n"
                 "  hotasm run --delay 2 -f 'Parser::*' -- dotnet app.dll\n"
                 "  hotasm run -g --save app.hotasm -o report.html -- node app.js\n",
-    .groups = "record attach find choose report listing output keep common",
+    .groups = "record attach find choose report listing output explore keep common",
     .runs_command = true,
     .run = run,
 };

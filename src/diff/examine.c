@@ -86,7 +86,8 @@ static ha_error *load_pair(const struct ha_diff_state *state, struct ha_load loa
     for (int side = 0; side < HA_SIDES; side++) {
         const struct ha_unit *unit = ha_unit_of(state, pair, side);
         request.event[side] = diff->sides[side].event;
-        if (!unit || !pair->has_code)
+        /* A reader may still see the side that has code. */
+        if (!unit || (!pair->has_code && (!load.is_shown || unit->problem)))
             continue;
         uint32_t *left_out = &result->other_copies[side];
         TRY(load_with_guests(state->sides[side].lister, load, unit, &result->code[side], left_out));

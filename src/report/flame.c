@@ -6,15 +6,16 @@ void ha_flame_deinit(struct ha_flame *flame)
 {
     ha_vec_free(&flame->nodes);
     ha_vec_free(&flame->names);
-    ha_text_map_deinit(&flame->name_numbers);
+    ha_map_deinit(&flame->name_numbers);
     ha_map_deinit(&flame->children);
 }
 
-static ha_error *find_child(struct ha_flame *flame, uint32_t parent, const char *name,
+static ha_error *find_child(struct ha_flame *flame, uint32_t parent, struct ha_flame_name name,
                             uint32_t *child)
 {
     uint32_t *number, *node;
-    NEED(number = ha_text_map_place(&flame->name_numbers, ha_str_of(name)));
+    NEED(number = ha_map_place(&flame->name_numbers, ha_mix_text(0, name.title),
+                               name.object ? ha_mix_text(0, name.object) : 0));
     if (*number == HA_NONE) {
         *number = (uint32_t)flame->names.count;
         NEED(ha_vec_push(&flame->names, name));
@@ -32,17 +33,21 @@ struct merge {
     const ha_subject *subject;
     uint32_t event;
     const ha_text_list *patterns;
-    const char **renamed; /* by function, NULL for its own title; or NULL */
+    const struct ha_function **namesakes; /* of a diff: by function, its pair's or NULL */
     uint32_t *node_of_frame;
 };
 
 static ha_error *find_frame(struct ha_flame *flame, const struct merge *merge,
                             const struct ha_frame *frame, uint32_t *node)
 {
-    const char *name = HA_UNKNOWN_FUNCTION;
+    struct ha_flame_name name = {HA_UNKNOWN_FUNCTION};
     if (frame->function != HA_NONE) {
-        name = merge->renamed ? merge->renamed[frame->function] : NULL;
-        name = name ? name : merge->subject->functions.items[frame->function]->title;
+        const struct ha_function *own = merge->subject->functions.items[frame->function];
+        /* The sides' objects have different names, so only a pair tells which frames are one. */
+        const struct ha_function *known =
+            merge->namesakes ? merge->namesakes[frame->function] : own;
+        name.title = (known ? known : own)->title;
+        name.object = known && flame->by_object ? ha_function_object(known) : NULL;
     }
     return find_child(flame, frame->parent == HA_NONE ? 0 : merge->node_of_frame[frame->parent],
                       name, node);
@@ -54,7 +59,7 @@ static ha_error *add_side(struct ha_flame *flame, int side, struct merge merge)
     HA_AUTO_ARENA struct ha_arena arena = {0};
     HA_AUTO_FREE ha_sampled_list list = {0};
     uint32_t node;
-    TRY(find_child(flame, HA_NONE, "all", &node));
+    TRY(find_child(flame, HA_NONE, (struct ha_flame_name){"all"}, &node));
     NEED(merge.node_of_frame = ha_arena_new(&arena, uint32_t, subject->frames.count));
     for (size_t i = 0; i < subject->frames.count; i++)
         TRY(find_frame(flame, &merge, &subject->frames.items[i], &merge.node_of_frame[i]));
@@ -81,13 +86,13 @@ ha_error *ha_flame_of_diff(struct ha_flame *flame, const struct ha_diff *diff,
     for (int side = 0; side < HA_SIDES; side++) {
         struct merge merge = {diff->sides[side].subject, diff->sides[side].event, patterns};
         size_t count = merge.subject->functions.count;
-        NEED(merge.renamed = ha_arena_new(&arena, const char *, count));
+        NEED(merge.namesakes = ha_arena_new(&arena, const struct ha_function *, count));
         ha_vec_each (pair, &diff->pairs) {
             const struct ha_function *function = pair->function[side];
             /* A function that never ran may have been made for the diff alone. */
             if (function && function->index < count &&
                 merge.subject->functions.items[function->index] == function)
-                merge.renamed[function->index] = pair->name;
+                merge.namesakes[function->index] = pair->namesake;
         }
         TRY(add_side(flame, side, merge));
     }

@@ -9,12 +9,17 @@ struct ha_flame_node {
     struct ha_cost self[HA_SIDES];
 };
 
+struct ha_flame_name {
+    const char *title;
+    const char *object; /* NULL if the frames of this title are merged, whichever it is */
+};
+
 /* Zero is empty. The names are borrowed. */
 struct ha_flame {
     HA_VEC(struct ha_flame_node) nodes;
-    ha_text_list names;
-    struct ha_text_map name_numbers;
-    struct ha_map children;
+    HA_VEC(struct ha_flame_name) names;
+    struct ha_map name_numbers, children;
+    bool by_object; /* set it to keep functions of one title apart */
 };
 
 #define HA_AUTO_FLAME HA_SCOPED(ha_flame_deinit)

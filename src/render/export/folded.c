@@ -22,7 +22,7 @@ static ha_error *put_stack(struct ha_buffer *out, const struct ha_flame *flame,
 {
     HA_AUTO_FREE ha_text_list names = {0};
     for (; node->parent != HA_NONE; node = &flame->nodes.items[node->parent])
-        NEED(ha_vec_push(&names, flame->names.items[node->name]));
+        NEED(ha_vec_push(&names, flame->names.items[node->name].title));
     while (names.count) {
         put_name(out, names.items[--names.count]);
         ha_put(out, names.count ? ";" : "");

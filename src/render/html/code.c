@@ -1,5 +1,8 @@
 /* One function's code, as data for the page. */
+#include "analysis/callees.h"
 #include "render/html/writer.h"
+#include "report/words/causes.h"
+#include "report/words/units.h"
 
 /* JSON values that rows refer to by number, each kept once. */
 struct pool {
@@ -9,6 +12,7 @@ struct pool {
 
 struct writer {
     struct ha_html *html;
+    const struct ha_function *function;
     const struct ha_code *code;
     const struct ha_html_costs *costs;
     struct pool words, files, sources, figures;
@@ -105,6 +109,16 @@ static ha_error *put_cost(struct writer *writer, const struct ha_cost *cost)
     return NULL;
 }
 
+/* "getNode, Map.java:570 ← get, Map.java:564": innermost first, without the function's own line. */
+static void put_chain(struct ha_buffer *out, const struct ha_source *inner)
+{
+    for (const struct ha_source *at = inner; at && at->inlined; at = at->caller) {
+        ha_putf(out, "%s%s", at == inner ? "" : " ← ", at->inlined);
+        if (at->caller && at->file)
+            ha_putf(out, ", %s:%u", ha_basename(at->file), at->line);
+    }
+}
+
 static ha_error *pool_source(struct writer *writer, uint32_t row, uint32_t *number)
 {
     const struct ha_source *inner = writer->code->rows[row].source, *source = ha_own_source(inner);
@@ -120,9 +134,7 @@ static ha_error *pool_source(struct writer *writer, uint32_t row, uint32_t *numb
     ha_put_str(&html->scratch, ha_str_trim(ha_str_of(source->text ? source->text : "")));
     ha_html_made_lines(html, "text");
     if (inner->inlined) {
-        ha_put(&html->scratch, inner->inlined);
-        if (inner != source && inner->file)
-            ha_putf(&html->scratch, ", %s:%u", ha_basename(inner->file), inner->line);
+        put_chain(&html->scratch, inner);
         ha_html_made(html, "inlined");
     }
     if (cost != HA_NONE)
@@ -160,13 +172,21 @@ static void put_ways(struct writer *writer, uint32_t index)
         ha_json_uint(html->out, "target", row->target);
     else if (referent->kind == HA_REFERENT_CODE && !row->address_part)
         ha_html_text(html, "callee", referent->name);
+    const struct ha_symbol *direct =
+        row->target == HA_NONE ? ha_direct_callee(writer->function, row) : NULL;
+    if (direct)
+        ha_json_address(html->out, "calleeAt", direct->address);
     uint32_t count;
     const struct ha_callee *callees = ha_code_callees(writer->code, index, &count);
     if (!count)
         return;
     ha_json_open(html->out, "reached", '[');
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        ha_json_open(html->out, NULL, '[');
         ha_html_text(html, NULL, callees[i].function->title);
+        ha_html_text(html, NULL, ha_function_object(callees[i].function));
+        ha_json_close(html->out, ']');
+    }
     ha_json_close(html->out, ']');
 }
 
@@ -182,6 +202,9 @@ static ha_error *put_extra(struct writer *writer, uint32_t index)
     if (row->padding)
         ha_json_bool(html->out, "padding", true);
     put_ways(writer, index);
+    if (writer->code->counts && writer->code->counts[index].executions)
+        ha_put_quantity(&html->scratch, (double)writer->code->counts[index].executions);
+    put_made_if_any(html, "count");
     writer->costs->put_remarks(&html->scratch, writer->costs->context, writer->code, index);
     put_made_if_any(html, "comment");
     TRY(put_source(writer, index));
@@ -246,6 +269,8 @@ static ha_error *put_loops(struct writer *writer)
         ha_json_uint(out, "head", loop->head);
         ha_json_uint(out, "depth", loop->depth);
         ha_json_uint(out, "rows", loop->row_count);
+        ha_put_loop_counts(&writer->html->scratch, loop);
+        put_made_if_any(writer->html, "counts");
         TRY(put_cost(writer, loop->cost));
         ha_json_close(out, '}');
     }
@@ -261,18 +286,21 @@ static void put_cases(struct ha_buffer *out, const struct ha_code *code)
     ha_json_close(out, ']');
 }
 
-ha_error *ha_html_code(struct ha_html *html, size_t item, size_t side, const struct ha_code *code,
+ha_error *ha_html_code(struct ha_html *html, size_t item, size_t side,
+                       const struct ha_function *function, const struct ha_code *code,
                        const struct ha_html_costs *costs)
 {
     if (!code->row_count)
         return NULL;
-    HA_SCOPED(writer_deinit) struct writer writer = {html, code, costs};
+    HA_SCOPED(writer_deinit) struct writer writer = {html, function, code, costs};
     writer.value_html.out = &writer.value;
     ha_html_open_data(html, "code-%zu-%zu", item, side);
     if (code->rows->has_address) {
         writer.start = code->rows->address - (code->rows->has_offset ? code->rows->offset : 0);
         ha_json_address(html->out, "start", writer.start);
     }
+    if (code->count_kinds & (HA_HAS_EXACT_COUNTS | HA_HAS_SAMPLED_COUNTS))
+        ha_json_bool(html->out, "hasCounts", true);
     ha_json_open(html->out, "rows", '[');
     for (uint32_t row = 0; row < code->row_count; row++)
         TRY(put_row(&writer, row));

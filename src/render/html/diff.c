@@ -135,8 +135,7 @@ static void put_alignment(struct ha_html *html, const struct ha_diff *diff, size
                           const struct ha_pair_code *code)
 {
     ha_html_open_data(html, "alignment-%zu", item);
-    ha_put_why(&html->scratch, diff, &diff->pairs.items[item]);
-    ha_put_pair_notes(&html->scratch, diff, &diff->pairs.items[item], code);
+    ha_put_pair_notes(&html->scratch, diff, &diff->pairs.items[item], code, "the Unfold button");
     ha_html_made_lines(html, "notes");
     ha_json_open(html->out, "steps", '[');
     for (uint32_t i = 0; i < code->row_count; i++)
@@ -154,17 +153,19 @@ static void put_alignment(struct ha_html *html, const struct ha_diff *diff, size
 static ha_error *put_pair_code(const struct ha_diff *diff, const struct ha_pair *pair,
                                const struct ha_stream_item *item)
 {
-    if (!pair->has_code)
+    /* Where one side's code is missing, the other's stands alone. */
+    if (!pair->has_code && !pair->problem)
         return NULL;
     HA_AUTO_HTML struct ha_html html = {item->out};
     struct ha_pair_code code;
     TRY(ha_diff_load(diff, ha_load_for(item, true), pair, &code));
     for (int side = 0; side < HA_SIDES; side++) {
         struct on_side on = side_of(diff, &code, side);
-        TRY(ha_html_code(&html, item->index, (size_t)side, &code.code[side],
+        TRY(ha_html_code(&html, item->index, (size_t)side, pair->function[side], &code.code[side],
                          &(struct ha_html_costs){put_costs, put_remarks, &on}));
     }
-    put_alignment(&html, diff, item->index, &code);
+    if (pair->has_code)
+        put_alignment(&html, diff, item->index, &code);
     return NULL;
 }
 
@@ -208,7 +209,8 @@ static void put_routine(struct ha_html *html, const struct ha_diff *diff,
         return;
     }
     ha_json_open(html->out, NULL, '{');
-    ha_html_names(html, function);
+    ha_html_identity(html, (pair->owner ? pair->owner : diff)->sides[side].subject, event,
+                     function);
     if (function->symbol->has_size)
         ha_put_counted(&html->scratch, function->symbol->size, "byte");
     ha_html_made(html, "facts");
@@ -250,6 +252,8 @@ static void put_item(struct ha_html *html, const struct ha_diff *diff, const str
     ha_put_pair_facts(&html->scratch, diff, pair);
     ha_html_made(html, "facts");
     ha_html_text(html, "problem", pair->problem);
+    ha_put_why(&html->scratch, diff, pair);
+    ha_html_made_lines(html, "why");
     ha_json_int(html->out, "direction", ha_pair_direction(diff, pair));
     put_cells(html, diff, pair);
     ha_json_open(html->out, "routines", '[');
@@ -292,7 +296,7 @@ static ha_error *put_flame(struct ha_html *html, const struct ha_diff *diff)
         if (diff->sides[side].event == HA_NONE || !diff->sides[side].subject->stacks.count)
             return NULL;
     }
-    HA_AUTO_FLAME struct ha_flame flame = {0};
+    HA_AUTO_FLAME struct ha_flame flame = {.by_object = true};
     TRY(ha_flame_of_diff(&flame, diff, NULL));
     return ha_html_flame(html, &flame, HA_SIDES, put_frame_cost, diff);
 }
@@ -331,7 +335,7 @@ static ha_error *write_frame(const struct ha_diff *diff, const struct ha_sink *s
     ha_html_made(&html, "headline");
     ha_json_int(&out, "direction", ha_verdict_direction(diff->verdict));
     put_benchmarks(&html, diff);
-    ha_put_diff_notes(&html.scratch, diff);
+    ha_put_diff_notes(&html.scratch, diff, "the Noise button");
     ha_html_made_lines(&html, "notes");
     ha_put_left_out(&html.scratch, diff);
     ha_html_made_lines(&html, "remainder");

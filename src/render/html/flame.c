@@ -41,7 +41,10 @@ static void put_names(struct ha_html *html, const struct ha_flame *flame,
         uint32_t name = flame->nodes.items[frames[i].node].name;
         if (!numbers[name]) {
             numbers[name] = ++used;
-            ha_html_text(html, NULL, flame->names.items[name]);
+            ha_json_open(html->out, NULL, '[');
+            ha_html_text(html, NULL, flame->names.items[name].title);
+            ha_html_text(html, NULL, flame->names.items[name].object);
+            ha_json_close(html->out, ']');
         }
     }
     ha_json_close(html->out, ']');

@@ -1,4 +1,5 @@
 /* A report as a page. */
+#include "model/scores.h"
 #include "model/select.h"
 #include "render/html/writer.h"
 #include "render/stream.h"
@@ -7,6 +8,7 @@
 #include "report/columns.h"
 #include "report/words/figures.h"
 #include "report/words/report.h"
+#include "report/words/threads.h"
 #include "report/words/units.h"
 
 #include <math.h>
@@ -98,7 +100,7 @@ static ha_error *put_code(const void *context, const struct ha_report *report,
     const struct side *side = context;
     HA_AUTO_HTML struct ha_html html = {item->out};
     struct in_function in = {report, report->entries.items[item->index].function};
-    return code ? ha_html_code(&html, item_of(side, item->index), side->index, code,
+    return code ? ha_html_code(&html, item_of(side, item->index), side->index, in.function, code,
                                &(struct ha_html_costs){put_costs, put_remarks, &in})
                 : NULL;
 }
@@ -137,7 +139,7 @@ static void put_routine(struct ha_html *html, const struct ha_report *report,
         return;
     }
     ha_json_open(html->out, NULL, '{');
-    ha_html_names(html, entry->function);
+    ha_html_identity(html, report->subject, report->event, entry->function);
     ha_put_function_summary(&html->scratch, report, entry->function);
     ha_html_made(html, "facts");
     put_costs(html, "cost", &(struct in_function){report, entry->function}, entry->function->self);
@@ -224,9 +226,26 @@ static ha_error *put_flame(struct ha_html *html, const struct ha_report *report)
 {
     if (report->event == HA_NONE || !report->subject->stacks.count)
         return NULL;
-    HA_AUTO_FLAME struct ha_flame flame = {0};
+    HA_AUTO_FLAME struct ha_flame flame = {.by_object = true};
     TRY(ha_flame_of_subject(&flame, report->subject, report->event, NULL));
     return ha_html_flame(html, &flame, 1, put_frame_cost, report);
+}
+
+static void put_benchmarks(struct ha_html *html, const ha_subject *subject)
+{
+    ha_json_open(html->out, "benchmarks", '[');
+    for (uint32_t i = 0; i < subject->benchmarks.count; i++) {
+        double seconds = ha_mean_score(subject, i);
+        if (isnan(seconds))
+            continue;
+        ha_json_open(html->out, NULL, '{');
+        ha_html_text(html, "name", subject->benchmarks.items[i]);
+        ha_json_open(html->out, "cells", '[');
+        ha_put_seconds(&html->scratch, seconds);
+        ha_html_made(html, NULL);
+        ha_put(html->out, "]}");
+    }
+    ha_json_close(html->out, ']');
 }
 
 static ha_error *write_frame(const struct page *page, const struct ha_sink *sink)
@@ -245,7 +264,9 @@ static ha_error *write_frame(const struct page *page, const struct ha_sink *sink
     if (report->event != HA_NONE)
         put_outside(&html.scratch, report);
     ha_put_other_events(&html.scratch, report);
+    ha_put_threads(&html.scratch, report->subject, report->event, NULL);
     ha_html_made_lines(&html, "notes");
+    put_benchmarks(&html, report->subject);
     ha_put_remainder(&html.scratch, report);
     ha_html_made(&html, "remainder");
     ha_json_open(&out, "sides", '[');

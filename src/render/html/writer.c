@@ -2,6 +2,7 @@
 
 #include "base/glyph.h"
 #include "render/html/assets.h"
+#include "report/words/threads.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -72,8 +73,14 @@ void ha_html_made_lines(struct ha_html *html, const char *key)
     html->scratch.size = 0;
 }
 
-void ha_html_names(struct ha_html *html, const struct ha_function *function)
+void ha_html_identity(struct ha_html *html, const ha_subject *subject, uint32_t event,
+                      const struct ha_function *function)
 {
+    if (function->symbol->has_address)
+        ha_json_address(html->out, "address", function->symbol->address);
+    ha_put_threads(&html->scratch, subject, event, function);
+    if (html->scratch.size)
+        ha_html_made(html, "threads");
     ha_html_text(html, "name", function->name);
     ha_html_text(html, "title", function->title);
     ha_html_text(html, "object", ha_function_object(function));

@@ -37,8 +37,9 @@ void ha_html_made(struct ha_html *html, const char *key);
 /* The same, but newlines stay. */
 void ha_html_made_lines(struct ha_html *html, const char *key);
 
-/* The members of a Routine that name it. */
-void ha_html_names(struct ha_html *html, const struct ha_function *function);
+/* The members of a Routine that tell which it is, and where it ran. */
+void ha_html_identity(struct ha_html *html, const ha_subject *subject, uint32_t event,
+                      const struct ha_function *function);
 
 /* How a page words costs. */
 struct ha_html_costs {
@@ -53,7 +54,8 @@ struct ha_html_costs {
 
 /* The data of one side of an item. */
 HA_CHECKED ha_error *ha_html_code(struct ha_html *html, size_t item, size_t side,
-                                  const struct ha_code *code, const struct ha_html_costs *costs);
+                                  const struct ha_function *function, const struct ha_code *code,
+                                  const struct ha_html_costs *costs);
 
 /* Words a frame's cost in `out`, and returns its weight. */
 typedef double ha_frame_writer(struct ha_buffer *out, const void *context, int side,

@@ -46,7 +46,7 @@ static void put_head(struct ha_buffer *out, const struct ha_diff *diff, struct h
     ha_put(out, "### ");
     ha_put_verdict(scratch, diff);
     ha_markdown_made_paragraph(out, scratch);
-    ha_put_diff_notes(scratch, diff);
+    ha_put_diff_notes(scratch, diff, "--strict");
     ha_markdown_made_list(out, scratch);
     if (diff->benchmarks.count)
         put_benchmarks(out, diff);
@@ -123,7 +123,7 @@ static ha_error *fill_section(const void *context, const struct ha_stream_item *
     ha_put_pair_name(&section->name, diff, pair);
     ha_put_pair_facts(&section->facts, diff, pair);
     ha_put_why(&text, diff, pair);
-    ha_put_pair_notes(&text, diff, pair, &code);
+    ha_put_pair_notes(&text, diff, pair, &code, "--strict");
     ha_markdown_made_list(&section->notes, &text);
     section->language = "diff";
     section->gap_start = "     ";

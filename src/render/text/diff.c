@@ -213,7 +213,7 @@ static ha_error *put_summary(const struct ha_diff *diff, struct ha_buffer *out,
     ha_term_prose(&terminal, ha_buffer_text(&lines));
     ha_term_newline(&terminal);
     lines.size = 0;
-    ha_put_diff_notes(&lines, diff);
+    ha_put_diff_notes(&lines, diff, "--strict");
     put_notes(&terminal, &lines, 0, HA_STYLE_DIM);
     if (diff->benchmarks.count)
         put_benchmarks(diff, &terminal);
@@ -257,7 +257,7 @@ static ha_error *put_section(const struct ha_diff *diff, const struct ha_pair *p
     ha_term_newline(&terminal);
     ha_put_why(&lines, diff, pair);
     put_notes(&terminal, &lines, 2, HA_STYLE_PLAIN);
-    ha_put_pair_notes(&lines, diff, pair, &code);
+    ha_put_pair_notes(&lines, diff, pair, &code, "--strict");
     put_notes(&terminal, &lines, 2, HA_STYLE_DIM);
     ha_term_newline(&terminal);
     ha_put_pair_rows(item->out, diff, &code, false);

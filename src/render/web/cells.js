@@ -15,8 +15,9 @@ const MARK_COMMENT = -2;
 const SIGNS = {
   moved: '>', register: '~', unverified: '?', address: '≈', padding: '≈', comment: '≈',
 };
+export const LEGEND = '− removed · + added · ~ other registers · > moved · ? unverified · ≈ noise';
 export const TINTS = ['removed', 'added'];
-const LINKED_KINDS = ['mnemonic', 'label', 'symbol', 'address', 'comment'];
+const LINKED_KINDS = ['mnemonic', 'label', 'symbol', 'address'];
 const MNEMONIC_WIDTH = 8;
 const COMMENT_COLUMN = 36;
 const ALONE = page.sides.length === 1;
@@ -27,6 +28,16 @@ const ALONE = page.sides.length === 1;
  */
 export function isRealChange(change) {
     return change !== undefined && !(change in SIGNS);
+}
+
+/** @param {import('./data.js').Step} step @param {number} side */
+export function signOf([, , change], side) {
+    return SIGNS[change || ''] || '−+'[side];
+}
+
+/** @param {Pane} pane */
+export function hasCountColumn(pane) {
+    return settings.counts && pane.code.hasCounts;
 }
 
 /** @param {Pane} pane */
@@ -52,13 +63,15 @@ function costCells(pane, costs, withBars) {
 /**
  * The columns, in the one order that headings, rows and totals share.
  * @param {Pane} pane @param {HTMLElement[]} costs
- * @param {Partial<Record<'block' | 'sign' | 'offset' | 'bytes' | 'label' | 'source', Child>>} parts
+ * @param {Partial<Record<'block' | 'count' | 'sign' | 'offset' | 'bytes' | 'label' | 'source',
+ *     Child>>} parts
  * @param {Child[]} text
  */
 function columns(pane, costs, parts, text) {
     return [
         ...costs,
         settings.blocks && pane.events.length > 0 && element('span', 'block-total', parts.block),
+        hasCountColumn(pane) && element('span', 'count', parts.count),
         isDiff && element('span', 'sign', parts.sign),
         (ALONE || settings.addresses) && element('span', 'offset', parts.offset),
         settings.bytes && element('span', 'bytes', parts.bytes),
@@ -87,11 +100,27 @@ function tokenAttributes(kind, use, marked) {
     };
 }
 
+/**
+ * A link is on the name that it opens, and nowhere else.
+ * @param {string} comment @param {[string, string][]} links Names, and where they lead.
+ * @returns {Child[]}
+ */
+function linkedComment(comment, links) {
+    const [found] = links.filter(([name, href]) => name && href && comment.includes(name))
+        .sort(([a], [b]) => comment.indexOf(a) - comment.indexOf(b) || b.length - a.length);
+    if (!found)
+        return [comment];
+    const [name, href] = found;
+    const start = comment.indexOf(name);
+    return [comment.slice(0, start), element('a', {class: 'comment', href, tabindex: -1}, name),
+        ...linkedComment(comment.slice(start + name.length), links.filter(link => link !== found))];
+}
+
 /** @param {Pane} pane @param {number} index @param {number[]} marks @returns {Child[]} */
 function instructionParts(pane, index, marks) {
     const row = pane.code.rows[index];
-    const {comment} = extraOf(row);
-    const href = pane.linkFrom(index);
+    const {comment, callee = ''} = extraOf(row);
+    const href = pane.namedLink(index);
     /** @param {import('./data.js').Word} word @param {number} position */
     const token = (word, position) => {
         const [text, kind] = word;
@@ -110,7 +139,8 @@ function instructionParts(pane, index, marks) {
         ' '.repeat(gap),
         ...words.slice(1).map(token),
         comment && ' '.repeat(Math.max(2, column - length)),
-        comment && token([`; ${comment}`, 'comment'], MARK_COMMENT),
+        comment && element('span', tokenAttributes('comment', '', marks.includes(MARK_COMMENT)),
+            '; ', ...linkedComment(comment, [[callee, href], ...pane.reachedLinks(index)])),
     ];
 }
 
@@ -161,16 +191,16 @@ function sourceLine(pane, row) {
 /** @param {Pane} pane @param {Slot} slot */
 function rowCells(pane, {row: index, step}) {
     const row = pane.code.rows[index];
-    const {cost, label} = extraOf(row);
+    const {cost, count, label} = extraOf(row);
     const block = pane.code.blocks[pane.blockOf[index]];
     const total = block && block.first === index && costIn(block.cost, pane.event);
     const offset = settings.addresses ? addressOf(pane.code, row).slice(2) : '';
     const twin = step && step[4] !== undefined && step[4];
-    const sign = step && (SIGNS[step[2] || ''] || '−+'[pane.side]);
     return columns(pane, costCells(pane, cost, true), {
         block: total && element('span', {title: `This block: ${pane.explain(total, pane.event)}`},
             costText(total)),
-        sign: step && element('span', {title: step[2], 'data-twin': twin}, sign),
+        count,
+        sign: step && element('span', {title: step[2], 'data-twin': twin}, signOf(step, pane.side)),
         offset: element('a', {href: pane.linkToRow(index), tabindex: -1, title: 'Link to this row'},
             offset || pane.positionOf(index)),
         bytes: row[1],
@@ -192,9 +222,10 @@ const CELL_MAKERS = {
     total: pane => sumCells(pane, pane.routine.cost,
         `whole function · ${counted(pane.code.rows.length, 'instruction')}`),
     loop: (pane, slot) => {
-        const {cost, depth, rows} = /** @type {import('./data.js').Loop} */ (slot.loop);
+        const {cost, depth, rows, counts = ''} =
+            /** @type {import('./data.js').Loop} */ (slot.loop);
         const name = depth > 1 ? `inner loop, depth ${depth}` : 'loop';
-        return sumCells(pane, cost, dotted(name, counted(rows, 'instruction')));
+        return sumCells(pane, cost, dotted(name, counted(rows, 'instruction') + counts));
     },
 };
 
@@ -224,6 +255,7 @@ export function headingElement(pane) {
     const names = pane.events.map(({name}) => element('span', {class: 'cost', title: name}, name));
     return element('div', 'slot', ...columns(pane, names, {
         block: 'Block',
+        count: 'Runs',
         offset: settings.addresses ? 'Address' : pane.hasOffsets ? 'Offset' : 'Row',
         bytes: 'Bytes',
         source: dotted('Source', lastPart(pane.code.files[0] || '')),
@@ -235,5 +267,5 @@ export function foldElement(pane, cost, text) {
     if (!pane)
         return element('div', 'slot void');
     const costs = pane.events.map(() => element('span', 'cost', cost));
-    return element('div', 'slot', ...columns(pane, costs, {}, [`⋯ ${text}`]));
+    return element('div', 'slot', ...columns(pane, costs, {}, [text]));
 }

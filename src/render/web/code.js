@@ -1,5 +1,5 @@
 // The code view: choosing a row, moving about, and the bar that tells all about that row.
-import {sourcePlace, useOf} from './cells.js';
+import {LEGEND, sourcePlace, useOf} from './cells.js';
 import {NO_ALIGNMENT, addressOf, alignmentOf, extraOf, isDiff, page, textOf} from './data.js';
 import {around, dotted, element, paragraphs, part, refill} from './dom.js';
 import {standsOut} from './lines.js';
@@ -11,9 +11,19 @@ import {Sheet} from './sheet.js';
 /** @type {Sheet | null} */
 let sheet = null;
 
+export function shownSheet() {
+    return sheet && sheet.item === place.item && place.view === 'code' ? sheet : null;
+}
+
+/** @param {string} text Stands in the bar of details until the next row is chosen. */
+export function announce(text) {
+    refill(part('details'), element('b', '', text));
+}
+
 /** The pane that holds the chosen row, or else the last that has code. */
 function currentPane() {
-    const panes = sheet && sheet.item === place.item && place.view === 'code' ? sheet.panes : [];
+    const shown = shownSheet();
+    const panes = shown ? shown.panes : [];
     return (place.row >= 0 && panes[place.side]) || panes.filter(Boolean).pop() || null;
 }
 
@@ -30,17 +40,18 @@ function showDetails() {
     if (!pane || !row) {
         refill(part('details'), element('span', 'muted',
             `Click a row for its details. n and p step through the ${
-                isDiff ? 'changes' : 'hottest instructions'}; ? lists all keys.`));
+                isDiff ? 'changes' : 'hottest instructions'}; ? lists all keys.`),
+        isDiff && element('span', 'muted', LEGEND));
         return;
     }
-    const {comment, cost, reached} = extraOf(row);
+    const {comment, cost, count} = extraOf(row);
     const source = pane.sourceOf(place.row);
     const costs = (cost || []).map((each, event) => each && pane.explain(each, event));
     refill(part('details'),
         element('code', '', textOf(pane.code, row), comment && `  ; ${comment}`),
-        element('span', 'muted', dotted(...costs, addressOf(pane.code, row), row[1],
-            source && sourcePlace(pane, source))),
-        ...(reached || []).map(name => element('a', {href: pane.linkToName(name)}, name)));
+        element('span', 'muted', dotted(...costs, count && `ran ${count} times`,
+            addressOf(pane.code, row), row[1], source && sourcePlace(pane, source))),
+        ...pane.reachedLinks(place.row).map(([name, href]) => element('a', {href}, name)));
 }
 
 /** @param {number} side @param {number} row */
@@ -109,6 +120,7 @@ function stepThroughChanges(way) {
             visit(linkTo({view: 'code', item, side, row}));
         return;
     }
+    announce(`There is no ${way > 0 ? 'later' : 'earlier'} change.`);
 }
 
 /**
@@ -124,13 +136,24 @@ export function stepOn(way) {
         const next = rows[Math.max(0, rows.indexOf(place.row) + way)];
         if (next !== undefined)
             choose(pane.side, next);
+        else
+            announce('No colder row has samples.');
     }
+}
+
+/** Without a chosen row, the first move chooses one that is in view. */
+function startsInView() {
+    const shown = shownSheet();
+    const {side = 0, row = -1} = shown && place.row < 0 ? shown.rowInView() : {};
+    if (row >= 0)
+        choose(side, row);
+    return row >= 0;
 }
 
 /** @param {number} way 1 for down, -1 for up. */
 export function moveRow(way) {
     const pane = currentPane();
-    if (pane)
+    if (pane && !startsInView())
         choose(pane.side, Math.max(0, Math.min(pane.code.rows.length - 1, place.row + way)));
 }
 
@@ -139,6 +162,7 @@ export function moveRow(way) {
  * @param {number} way
  */
 export function moveSide(way) {
+    startsInView();
     const side = place.side + way;
     const layout = sheet && currentPane() && sheet.layouts[side];
     if (sheet && layout) {
@@ -166,25 +190,52 @@ export function cycleUse() {
     }
 }
 
+/** Closes the fold that the chosen row is in. */
+export function closeFold() {
+    const shown = shownSheet();
+    const {steps} = (shown && shown.alignment) || NO_ALIGNMENT;
+    const at = steps.findIndex(step => step[place.side] === place.row);
+    const line = shown ? shown.lines.findIndex(({unfolded}) =>
+        unfolded && at >= unfolded.first && at < unfolded.first + unfolded.count) : -1;
+    if (shown && line >= 0 && place.row >= 0) {
+        shown.flipFold(/** @type {import('./data.js').Fold} */ (shown.lines[line].unfolded));
+        shown.reveal(line);
+    }
+}
+
 /**
- * Chooses the next row that holds the text.
+ * All that can be found of a row. A source line counts for the first of its rows.
+ * @param {import('./pane.js').Pane} pane @param {number} index
+ */
+function searchedText(pane, index) {
+    const row = pane.code.rows[index];
+    const {label, comment} = extraOf(row);
+    const source = pane.sourceStartingAt(index);
+    const offset = pane.hasOffsets && pane.positionOf(index);
+    return dotted(label && `${label}:`, textOf(pane.code, row), comment, addressOf(pane.code, row),
+        offset && `+${offset} +0x${offset}`, source && sourcePlace(pane, source),
+        source && source.text).replace(/\s+/g, ' ').toLowerCase();
+}
+
+/**
+ * Chooses the next row that holds the text, on any side, in the order in which they stand.
  * @param {string} text @param {number} way
  */
 export function findInCode(text, way) {
-    const pane = currentPane();
-    const rows = pane ? pane.code.rows : [];
+    const shown = shownSheet();
+    if (!shown)
+        return false;
     const wanted = text.toLowerCase().replace(/\s+/g, ' ');
-    for (let i = 1; pane && i <= rows.length; i++) {
-        const index = (Math.max(place.row, way > 0 ? -1 : 0) + way * i + rows.length) % rows.length;
-        const {label, comment} = extraOf(rows[index]);
-        const whole = dotted(label && `${label}:`, textOf(pane.code, rows[index]), comment,
-            addressOf(pane.code, rows[index]));
-        if (whole.toLowerCase().includes(wanted)) {
-            choose(pane.side, index);
-            return true;
-        }
-    }
-    return false;
+    /** @param {{side: number, row: number}} a @param {{side: number, row: number}} b */
+    const order = (a, b) => way * (shown.lineOf(a.side, a.row) - shown.lineOf(b.side, b.row) ||
+        a.side - b.side || a.row - b.row);
+    const found = shown.panes.flatMap((pane, side) => pane ? [...pane.code.rows.keys()]
+        .filter(row => searchedText(pane, row).includes(wanted)).map(row => ({side, row})) : [])
+        .sort(order);
+    const next = found.find(each => place.row < 0 || order(each, place) > 0) || found[0];
+    if (next)
+        choose(next.side, next.row);
+    return next !== undefined;
 }
 
 /**
@@ -208,13 +259,16 @@ export function showCode(stage, switched) {
         sheet.root.addEventListener('click', onSheetClick);
         sheet.root.addEventListener('mouseover', onSheetHover);
         const {alignment, panes, root} = sheet;
-        const {problem} = page.items[place.item];
-        refill(stage,
-            alignment && alignment.notes && element('div', 'notes', ...paragraphs(alignment.notes)),
-            panes.some(Boolean) ? root :
+        const {problem, why} = page.items[place.item];
+        const isFilled = panes.some(Boolean);
+        const notes = [why, alignment ? alignment.notes : isFilled && problem].filter(Boolean);
+        refill(stage, notes.length > 0 && element('div', 'notes', ...paragraphs(notes.join('\n'))),
+            isFilled ? root :
                 element('p', 'empty', problem || 'The code of this function is not in the page.'));
     } else if (switched) {
-        sheet.build();
+        sheet.rebuild();
+        showDetails();
+        return;
     }
     if (fresh && place.row < 0)
         revealFirstSight(sheet);

@@ -26,6 +26,8 @@
  * @property {string} name Without its tier.
  * @property {string} title
  * @property {string} object
+ * @property {string} [address]
+ * @property {string} [threads] Where its cost fell.
  * @property {string} facts
  * @property {Costs} [cost]
  * @property {string} [problem]
@@ -45,9 +47,12 @@
  * @property {(Routine | null)[]} routines By side.
  * @property {string} [facts]
  * @property {string} [problem]
+ * @property {string} [why] In lines.
  * @property {number} [direction] 1 if it got worse, -1 if better.
  * @property {Plot} [plot]
  */
+
+/** @typedef {[string, string?]} Identity A function's title, and its object if that is known. */
 
 /**
  * Parent, name, then for each side its samples, weight and text. Parents come first.
@@ -61,13 +66,13 @@
  * @property {string} headline
  * @property {string} notes In lines.
  * @property {string} remainder Tells of the functions that are not in the page.
- * @property {{name: string, direction: number, cells: string[]}[]} [benchmarks]
+ * @property {{name: string, direction?: number, cells: string[]}[]} [benchmarks]
  * @property {Side[]} sides
  * @property {string[]} headings Of the items' cells.
  * @property {Item[]} items
  * @property {{basis: number, noise: boolean, source: boolean, addresses: boolean, bytes: boolean}}
  *     settings
- * @property {{names: string[], frames: Frame[]}} [flame]
+ * @property {{names: Identity[], frames: Frame[]}} [flame]
  * @property {number} [direction]
  * @property {Plot} [plot]
  */
@@ -78,7 +83,9 @@
  * @property {string} [label]
  * @property {number} [target] A row.
  * @property {string} [callee]
- * @property {string[]} [reached] What a call was seen to reach.
+ * @property {string} [calleeAt] Its address, if the row has it: then it is in the same object.
+ * @property {Identity[]} [reached] What a call was seen to reach.
+ * @property {string} [count] How often it ran.
  * @property {string} [comment]
  * @property {boolean} [padding]
  * @property {number} [source] Where the source line changes; -1 for none.
@@ -91,12 +98,13 @@
  */
 /** @typedef {[string, string, number?]} Word Text, kind, and a register's family. */
 /** @typedef {{first: number, next: number[], cost?: Costs}} Block */
-/** @typedef {{head: number, depth: number, rows: number, cost?: Costs}} Loop */
+/** @typedef {{head: number, depth: number, rows: number, counts?: string, cost?: Costs}} Loop */
 /** @typedef {{file: number, line: number, text: string, inlined?: string, cost?: Costs}} Source */
 
 /**
  * @typedef {object} Code
  * @property {string} [start] The address of offset 0.
+ * @property {boolean} [hasCounts]
  * @property {Row[]} rows
  * @property {Word[]} words
  * @property {Costs[]} costs In the page, each `cost` is an index of these; codeOf() resolves it.
@@ -195,27 +203,35 @@ export function weightIn(costs, event) {
     return cost ? cost[1] : 0;
 }
 
-/** @type {Map<string, number[]>[]} */
-const itemsByName = page.sides.map((_, side) => {
+/** @param {number} item @param {number} side */
+export function hasCode(item, side) {
+    return document.getElementById(`code-${item}-${side}`) !== null;
+}
+
+/** @type {Map<string, {item: number, routine: Routine}[]>[]} By name, title and address. */
+const routinesByKey = page.sides.map((_, side) => {
     const index = new Map();
     page.items.forEach(({routines}, item) => {
-        const routine = routines[side];
-        for (const name of routine ? new Set([routine.name, routine.title]) : []) {
-            if (!index.has(name))
-                index.set(name, []);
-            index.get(name).push(item);
+        const routine = hasCode(item, side) && routines[side];
+        for (const key of routine ? new Set([routine.name, routine.title, routine.address]) : []) {
+            if (!index.has(key))
+                index.set(key, []);
+            index.get(key).push({item, routine});
         }
     });
     return index;
 });
 
 /**
- * The item whose code has this name, or -1. Of several, the hottest in the caller's object wins.
- * @param {string} name @param {number} side @param {string} [object]
+ * The first item with code that has this name, title or address and passes the test, or -1.
+ * @param {number} side @param {string} key @param {(routine: Routine) => boolean} test
  */
-export function itemNamed(name, side, object) {
-    const found = [name.replace(/@plt$/, ''), name].flatMap(key => itemsByName[side].get(key) || [])
-        .filter(item => document.getElementById(`code-${item}-${side}`));
-    const near = found.filter(item => (page.items[item].routines[side] || {}).object === object);
-    return [...near, ...found, -1][0];
+export function findItem(side, key, test) {
+    const found = (routinesByKey[side].get(key) || []).find(({routine}) => test(routine));
+    return found ? found.item : -1;
+}
+
+/** @param {number} side @param {Identity} identity */
+export function itemOf(side, [title, object]) {
+    return findItem(side, title, routine => routine.title === title && routine.object === object);
 }

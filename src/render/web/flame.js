@@ -1,7 +1,7 @@
 // The flame graph, callers on top. With two sides, colour and a sign show what changed.
-import {isDiff, itemNamed, page} from './data.js';
-import {button, counted, element, part, refill, styled, trend} from './dom.js';
-import {linkTo} from './place.js';
+import {isDiff, itemOf, page} from './data.js';
+import {counted, element, part, refill, styled, trend} from './dom.js';
+import {linkTo, place} from './place.js';
 
 /** @typedef {import('./data.js').Frame} Frame */
 
@@ -13,8 +13,6 @@ const MIN_NAMED_WIDTH = 0.03;
 const MIN_FRAME_CHANGE = {ofFrame: 0.03, ofWhole: 0.01};
 
 const {names, frames} = page.flame || {names: [], frames: []};
-let zoomedFrame = 0;
-
 /** @param {Frame} frame */
 function costsOfFrame([, , ...costs]) {
     return costs;
@@ -48,40 +46,38 @@ const peakFrameHeat = frameHeats.reduce((most, heat) => Math.max(most, heat), 0)
 
 /**
  * The link to the frame's code, or ''.
- * @param {string} name
+ * @param {import('./data.js').Identity} identity
  */
-function linkToFrame(name) {
-    const item = Math.max(...page.sides.map((_, side) => itemNamed(name, side)));
+function linkToFrame(identity) {
+    const item = page.sides.map((_, side) => itemOf(side, identity)).reverse()
+        .find(found => found >= 0) ?? -1;
     return item < 0 ? '' : linkTo({view: 'code', item, side: 0, row: -1});
 }
 
-/** @param {number} index @param {() => void} zoom */
-function frameElement(index, zoom) {
+/** @param {number} index */
+function frameElement(index) {
     const frame = frames[index];
-    const name = names[frame[1]];
+    const [name] = names[frame[1]];
     const costs = costsOfFrame(frame);
     const figures = costs.map(([, , text]) => text).join(' → ');
     const counts = costs.map(([samples]) => counted(samples, 'sample')).join(' → ');
     const about = `${name}\n${figures} · ${counts}`;
     const change = frameChange(frame);
-    const href = index ? linkToFrame(name) : '';
+    const href = index ? linkToFrame(names[frame[1]]) : '';
     const tone = isDiff ? ['better', '', 'worse'][Math.sign(change) + 1] : href && 'has-code';
-    const attributes = {class: `frame ${tone}`, title: about, href};
-    const label = [trend(change), element('span', 'frame-name', name),
-        element('span', 'frame-cost', figures)];
-    const made = href ? element('a', attributes, ...label) : button(attributes, zoom, ...label);
-    made.addEventListener('click', event => {
-        if (href && event instanceof MouseEvent && event.shiftKey) {
-            event.preventDefault();
-            zoom();
-        }
-    });
-    made.addEventListener('focus', () => refill(part('details'), about.replace('\n', ' · ')));
+    const zoom = linkTo({zoom: index});
+    const made = element('div', {class: `frame ${tone}`, title: about}, trend(change),
+        element('a', {class: href ? 'frame-name opens' : 'frame-name', href: href || zoom}, name),
+        element('a', {class: 'frame-cost', href: zoom, 'aria-label': `Zoom to ${name}`}, figures));
+    made.addEventListener('focusin', () => refill(part('details'), about.replace('\n', ' · ')));
     return styled(made, {'--heat': Math.sqrt(Math.max(0, frameHeats[index]) / peakFrameHeat)});
 }
 
-/** Where each frame lies when `zoomedFrame` fills the width; its callers do so too. */
-function layFrames() {
+/**
+ * Where each frame lies.
+ * @param {number} zoomedFrame It fills the width, and so do its callers.
+ */
+function layFrames(zoomedFrame) {
     const whole = frameWeight(frames[zoomedFrame]);
     const callers = new Set();
     for (let frame = zoomedFrame; frame >= 0; frame = frames[frame][0])
@@ -107,23 +103,23 @@ function layFrames() {
 export function showFlame(stage) {
     const graph = element('div', 'flame');
     let deepest = 0;
-    for (const [index, {left, width, depth}] of layFrames()) {
-        const zoom = () => {
-            zoomedFrame = index;
-            showFlame(stage);
-            /** @type {HTMLElement} */ (stage.querySelector('.zoomed')).focus();
-        };
-        const made = styled(frameElement(index, zoom),
+    for (const [index, {left, width, depth}] of layFrames(place.zoom)) {
+        const made = styled(frameElement(index),
             {left: `${left * 100}%`, width: `${width * 100}%`, top: `${depth * FRAME_HEIGHT}px`});
         made.classList.toggle('narrow', width < MIN_NAMED_WIDTH);
-        made.classList.toggle('zoomed', index === zoomedFrame);
+        made.classList.toggle('zoomed', index === place.zoom);
         graph.append(made);
         deepest = Math.max(deepest, depth);
     }
+    const hadFocus = stage.contains(document.activeElement);
     refill(stage, element('div', 'scroller',
         styled(graph, {height: `${(deepest + 1) * FRAME_HEIGHT}px`})));
+    const zoomed = /** @type {HTMLElement} */ (stage.querySelector('.zoomed .frame-cost'));
+    zoomed.scrollIntoView({block: 'nearest'});
+    if (hadFocus)
+        zoomed.focus();
     refill(part('details'), element('span', 'muted',
         isDiff ? 'Width is both sides together; ▲ costs more in new, ▼ less. ' :
             'Colour shows a function’s own cost. ',
-        'An underlined frame leads to its code. Others zoom, as any does with Shift.'));
+        'An underlined name leads to its code. The rest of a frame zooms, and Esc zooms out.'));
 }

@@ -18,6 +18,9 @@ const BOX_LINE_HEIGHT = 15;
 const BOX_FRAME = {width: 20, height: 33};
 const MIN_FITTED_ZOOM = 0.75;
 
+/** @type {Map<import('./data.js').Code, number>} As the reader left each graph. */
+const graphZooms = new Map();
+
 /**
  * All blocks but padding that never runs; of too many, the hottest and those nearest to it.
  * @param {Pane} pane
@@ -133,7 +136,7 @@ function drawGraph(pane) {
         height: `${boxes[i].height}px`,
     }));
     const chosen = pane.side === place.side && blocks.indexOf(pane.blockOf[place.row]);
-    const focus = made[chosen !== false && chosen >= 0 ? chosen : blocks.indexOf(hottest)].box;
+    const focus = boxes[chosen !== false && chosen >= 0 ? chosen : blocks.indexOf(hottest)];
     const drawing = styled(element('div', 'graph', lines, ...made.map(({box}) => box)),
         {width: `${width}px`});
     return {drawing, width, focus, count: blocks.length, total};
@@ -144,19 +147,29 @@ function addGraph(holder, pane) {
     const {drawing, width, focus, count, total} = drawGraph(pane);
     const name = page.sides.length > 1 && dotted(sideLabel(pane.side), page.sides[pane.side].name);
     const scroller = element('div', 'scroller', drawing);
-    let zoom = 1;
-    /** @param {number} wanted */
-    const setZoom = wanted => {
-        zoom = Math.max(0.1, Math.min(2, wanted));
+    /** @param {number} wanted @param {number} x @param {number} y What stays in the middle. */
+    const setZoom = (wanted, x, y) => {
+        const zoom = Math.max(0.1, Math.min(2, wanted));
+        graphZooms.set(pane.code, zoom);
         styled(drawing, {zoom});
-        focus.scrollIntoView({block: 'center', inline: 'center'});
+        scroller.scrollTo(x * zoom - scroller.clientWidth / 2,
+            y * zoom - scroller.clientHeight / 2);
+    };
+    /** @param {number} factor */
+    const zoomBy = factor => {
+        const {scrollLeft, scrollTop, clientWidth, clientHeight} = scroller;
+        const zoom = graphZooms.get(pane.code) || 1;
+        setZoom(zoom * factor, Math.min(width / 2 + scrollLeft / zoom,
+            (scrollLeft + clientWidth / 2) / zoom), (scrollTop + clientHeight / 2) / zoom);
     };
     holder.append(element('section', '', element('div', 'graph-bar',
         element('span', '', dotted(name, count < total ?
             `the ${count} hottest of ${counted(total, 'block')}` : counted(total, 'block'))),
-        button({'aria-label': 'Zoom out'}, () => setZoom(zoom / 1.25), '−'),
-        button({'aria-label': 'Zoom in'}, () => setZoom(zoom * 1.25), '+')), scroller));
-    return () => setZoom(Math.max(MIN_FITTED_ZOOM, Math.min(1, scroller.clientWidth / width)));
+        button({'aria-label': 'Zoom out'}, () => zoomBy(1 / 1.25), '−'),
+        button({'aria-label': 'Zoom in'}, () => zoomBy(1.25), '+')), scroller));
+    return () => setZoom(graphZooms.get(pane.code) ||
+        Math.max(MIN_FITTED_ZOOM, Math.min(1, scroller.clientWidth / width)),
+    focus.x, focus.y + focus.height / 2);
 }
 
 /** @param {HTMLElement} stage */

@@ -12,7 +12,12 @@ import {settings} from './place.js';
  * @property {import('./data.js').Loop} [loop]
  * @property {Step} [step] Set if the row is shown as a difference.
  */
-/** @typedef {{slots: (Slot | undefined)[], fold?: Fold}} Line */
+/**
+ * @typedef {object} Line
+ * @property {(Slot | undefined)[]} slots
+ * @property {Fold} [fold] That it stands for.
+ * @property {Fold} [unfolded] Whose rows follow.
+ */
 
 const NOISE = new Set(['address', 'padding', 'comment']);
 /** A diff of no more rows than this fits a screen or two, so folding it gains nothing. */
@@ -95,15 +100,15 @@ export function alignedLines(panes, {steps, folds}, opened) {
     /** @param {Fold} fold */
     const hidesNoise = ({first, count}) =>
         settings.noise && steps.slice(first, first + count).some(step => NOISE.has(step[2] || ''));
-    const closed = settings.whole || steps.length <= SHORT_DIFF ? [] :
-        folds.filter(fold => !opened.has(fold) && !hidesNoise(fold));
+    const usable = settings.whole || steps.length <= SHORT_DIFF ? [] :
+        folds.filter(fold => !hidesNoise(fold));
     /** @type {Line[]} */
     const lines = [];
     let done = 0;
-    for (const fold of closed) {
+    for (const fold of usable) {
         addSteps(lines, panes, steps.slice(done, fold.first));
-        lines.push({slots: [], fold});
-        done = fold.first + fold.count;
+        lines.push(opened.has(fold) ? {slots: [], unfolded: fold} : {slots: [], fold});
+        done = fold.first + (opened.has(fold) ? 0 : fold.count);
     }
     addSteps(lines, panes, steps.slice(done));
     addColumns(lines, panes.map(totalSlots));

@@ -1,17 +1,19 @@
-// The page's frame: its summary, its switches and its keys.
-import {cycleUse, findInCode, follow, highlightUse, moveRow, moveSide, showCode, stepOn}
-    from './code.js';
-import {codeOf, isDiff, page, warnings} from './data.js';
-import {around, button, counted, dotted, element, paragraphs, part, refill, trend}
-    from './dom.js';
+// The page's frame: its switches and its keys.
+import {LEGEND} from './cells.js';
+import {closeFold, cycleUse, findInCode, follow, highlightUse, moveRow, moveSide, showCode,
+    shownSheet, stepOn} from './code.js';
+import {copyCode, setUpCopying} from './copy.js';
+import {codeOf, isDiff, page} from './data.js';
+import {around, button, element, part, refill} from './dom.js';
 import {showFlame} from './flame.js';
 import {showGraph} from './graph.js';
 import {BASES} from './pane.js';
-import {linkTo, place, readPlace, savePlace, settings, visit} from './place.js';
-import {drawPlot} from './plot.js';
+import {linkTo, place, readPlace, restoreScrolling, savePlace, savePlaceSoon, savedPositions,
+    scrollPositions, settings, visit} from './place.js';
+import {showHeading, showSummary} from './summary.js';
 import {markTable, moveItem, setUpTable} from './table.js';
 
-/** @typedef {'noise' | 'whole' | 'blocks' | 'source' | 'addresses' | 'bytes'} Switch */
+/** @typedef {'noise' | 'whole' | 'blocks' | 'source' | 'addresses' | 'bytes' | 'counts'} Switch */
 
 /** @typedef {{title: string, show: (stage: HTMLElement, switched: boolean) => void}} View */
 
@@ -38,12 +40,15 @@ const SWITCHES = [
     ['source', 'Source', 'Show source lines', () => anyCode(({sources}) => sources.length > 0)],
     ['addresses', 'Addresses', 'Show addresses', () => anyCode(({start}) => start !== undefined)],
     ['bytes', 'Bytes', 'Show code bytes', () => anyCode(({rows}) => rows.some(row => row[1]))],
+    ['counts', 'Counts', 'Show how often each row ran', () => anyCode(code => !!code.hasCounts)],
 ];
 
 /** @param {Partial<typeof settings>} changes */
 function changeSettings(changes) {
     Object.assign(settings, changes);
+    const positions = place.view === 'code' ? [] : scrollPositions();
     showPlace(true);
+    restoreScrolling(positions);
 }
 
 /** @param {Switch} name */
@@ -72,6 +77,12 @@ function openView(view) {
         visit(linkTo({view}));
 }
 
+function clearMarks() {
+    highlightUse('');
+    if (place.view === 'flame' && place.zoom)
+        visit(linkTo({zoom: 0}));
+}
+
 /** @type {[string[], string | false, (which: number) => void][]} Keys, their help, their action. */
 const KEYS = [
     [['j', 'k'], 'Next and previous row; the arrow keys work too', which => moveRow(1 - 2 * which)],
@@ -81,7 +92,7 @@ const KEYS = [
     [['Enter'], 'Follow the branch or call', follow],
     [['Backspace'], 'Go back', () => history.back()],
     [['u'], 'Highlight the uses of the row’s registers and labels, in turn', cycleUse],
-    [['Escape'], 'Highlight nothing', () => highlightUse('')],
+    [['Escape'], 'Highlight nothing; zoom the flame graph out', clearMarks],
     [[']', '['], 'Next and previous function', which => moveItem(1 - 2 * which)],
     [['/', 'f'], 'Search the functions; find in the code',
         which => part(which ? 'find' : 'search').focus()],
@@ -90,13 +101,24 @@ const KEYS = [
     [['d'], hasBases && 'Next denominator',
         () => changeSettings({basis: (settings.basis + 1) % BASES.length})],
     [['x', 'w'], isDiff && 'Noise; unfold', which => flip(which ? 'whole' : 'noise')],
-    [['s', 'a', 'b'], 'Source, addresses, bytes', which => flip(SWITCHES[3 + which][0])],
+    [['z'], isDiff && 'Close the fold that the row is in', closeFold],
+    [['s', 'a', 'b', 'c'], 'Source, addresses, bytes, counts',
+        which => flip(SWITCHES[3 + which][0])],
+    [['y'], 'Copy the selected rows, or all, with their costs', copyCode],
     [['m'], 'Hide or show the function table', flipTable],
     [['t'], 'Light or dark', flipTheme],
     [['?'], 'This list', showHelp],
 ];
 /** @type {Record<string, string>} */
 const ARROW_KEYS = {ArrowDown: 'j', ArrowUp: 'k', ArrowLeft: 'h', ArrowRight: 'l'};
+
+/** Enter belongs to a link or a button only while the reader has gone there by keyboard. */
+function releaseFocus() {
+    const focused = document.activeElement;
+    if (focused instanceof HTMLElement && focused.matches('a, button, summary') &&
+        !focused.closest('dialog'))
+        focused.blur();
+}
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
@@ -110,6 +132,7 @@ function onKey(event) {
     const binding = KEYS.find(([keys, help]) => help && keys.includes(key));
     if (binding) {
         event.preventDefault();
+        releaseFocus();
         binding[2](binding[0].indexOf(key));
     }
 }
@@ -139,18 +162,12 @@ function showControls() {
             button({id: 'previous', title: 'Previous change (p)'}, () => stepOn(-1), '↑'),
             button({id: 'next', title: 'Next change (n)'}, () => stepOn(1), '↓')),
         inCode && element('span', 'group', ...SWITCHES.map(([name, title, hint, applies]) =>
-            applies() && toggle(`switch-${name}`, title, hint, settings[name], () => flip(name)))));
+            applies() && toggle(`switch-${name}`, title, hint, settings[name], () => flip(name)))),
+        inCode && element('span', 'group',
+            button({id: 'copy', title: 'Copy the selected rows, or all (y)'}, copyCode, 'Copy')));
     part('find').hidden = !inCode;
     if (focused && part(focused))
-        part(focused).focus();
-}
-
-/** @param {import('./data.js').Item} item */
-function factsOf({facts, detail, routines}) {
-    const [routine] = routines;
-    if (isDiff)
-        return dotted(facts, detail);
-    return routines.length === 1 && routine ? dotted(routine.facts, routine.object) : detail;
+        part(focused).focus({preventScroll: true});
 }
 
 /** @param {boolean} switched Whether a setting changed. */
@@ -159,40 +176,25 @@ function showPlace(switched) {
     if (!(place.view in VIEWS))
         place.view = 'code';
     showControls();
-    markTable();
-    const about = place.view === 'flame' || !item ? null : item;
-    refill(part('heading'), about ? element('div', '',
-        element('h2', {title: about.name}, about.name),
-        element('p', 'muted', trend(about.direction), factsOf(about))) :
-        element('div', '', element('h2', '', item ? 'Call stacks' : ''),
-            element('p', 'muted', item && 'Callers above, what they called below')),
-    about && about.plot && drawPlot(about.plot));
+    markTable(!switched);
+    showHeading();
     if (item || place.view === 'flame')
         VIEWS[place.view].show(part('stage'), switched);
     else
         refill(part('stage'), element('p', 'empty', 'There is no function to show.'));
 }
 
-function benchmarkTable() {
-    const benchmarks = page.benchmarks || [];
-    const headings = ['Base', 'New', 'Change', 'Benchmark'];
-    return benchmarks.length > 0 && element('table', 'benchmarks',
-        element('tr', '', ...headings.map(heading => element('th', '', heading))),
-        ...benchmarks.map(({name, direction, cells: [base, changed, change]}) => element('tr', '',
-            element('td', '', base || ''), element('td', '', changed || ''),
-            element('td', '', trend(direction), change), element('td', '', name))));
+function arrive() {
+    readPlace();
+    showPlace(false);
+    restoreScrolling(savedPositions());
+    const shown = shownSheet();
+    if (shown)
+        shown.fillInView();
 }
 
-function showSummary() {
-    document.title = `${page.title} · hotasm`;
-    refill(part('summary'),
-        element('h1', '', trend(page.direction), isDiff ? page.headline : page.title),
-        !isDiff && element('span', 'muted', page.headline));
-    refill(part('notes'), ...paragraphs(page.notes), benchmarkTable(), warnings.length > 0 &&
-        element('details', {class: 'warnings', open: warnings.length < 3 && 'open'},
-            element('summary', '', counted(warnings.length, 'warning')),
-            ...warnings.map(warning => element('p', '', warning))));
-    refill(part('runs'), page.plot && drawPlot(page.plot));
+function fillHelp() {
+    refill(part('legend'), isDiff && LEGEND);
     refill(part('keys'), ...KEYS.flatMap(([keys, help]) => help ? [
         element('dt', '', ...keys.map(key => element('kbd', '', key))),
         element('dd', '', help),
@@ -207,16 +209,20 @@ function listen() {
     part('theme').addEventListener('click', flipTheme);
     part('ask').addEventListener('click', showHelp);
     document.addEventListener('keydown', onKey);
-    document.addEventListener('click', event => around(event, 'a[href]') && savePlace());
-    window.addEventListener('hashchange', () => {
-        readPlace();
-        showPlace(false);
+    document.addEventListener('click', event => {
+        if (around(event, 'a[href]'))
+            savePlace();
+        if (event.detail)
+            releaseFocus();
     });
+    part('stage').addEventListener('scroll', savePlaceSoon, {capture: true});
+    window.addEventListener('hashchange', arrive);
 }
 
 document.body.classList.add(page.kind);
-readPlace();
 showSummary();
+fillHelp();
 setUpTable();
+setUpCopying();
 listen();
-showPlace(false);
+arrive();

@@ -1,5 +1,5 @@
 // One function's code on one side, and the words for its costs.
-import {codeOf, costIn, extraOf, isDiff, itemNamed, page, weightIn} from './data.js';
+import {codeOf, costIn, extraOf, findItem, isDiff, itemOf, page, weightIn} from './data.js';
 import {counted, dotted} from './dom.js';
 import {linkTo, settings} from './place.js';
 
@@ -97,12 +97,49 @@ export class Pane {
     }
 
     /**
-     * The link to a function's code, or '' if it is not in the page.
-     * @param {string} name
+     * The link to a function's code, or '' for -1.
+     * @param {number} item
      */
-    linkToName(name) {
-        const item = itemNamed(name, this.side, this.routine.object);
+    linkToItem(item) {
         return item < 0 ? '' : linkTo({view: 'code', item, side: this.side, row: 0});
+    }
+
+    /**
+     * The item that a row names, or -1. A name alone prefers the caller's own object.
+     * @param {number} row
+     */
+    calleeOf(row) {
+        const {callee = '', calleeAt, reached = []} = extraOf(this.code.rows[row]);
+        const name = callee.replace(/@plt$/, '');
+        /** @param {import('./data.js').Routine} routine */
+        const isNear = routine => routine.object === this.routine.object;
+        if (calleeAt)
+            return findItem(this.side, calleeAt, isNear);
+        return [
+            ...reached.map(identity => findItem(this.side, name, ({title, object}) =>
+                title === identity[0] && object === identity[1])),
+            findItem(this.side, name, isNear),
+            findItem(this.side, name, () => true),
+            findItem(this.side, callee, isNear),
+        ].find(item => item >= 0) ?? -1;
+    }
+
+    /**
+     * Where the row's operand leads, or ''.
+     * @param {number} row
+     */
+    namedLink(row) {
+        const {target} = extraOf(this.code.rows[row]);
+        return target === undefined ? this.linkToItem(this.calleeOf(row)) : this.linkToRow(target);
+    }
+
+    /**
+     * What a call was seen to reach, as titles and links.
+     * @param {number} row @returns {[string, string][]}
+     */
+    reachedLinks(row) {
+        return (extraOf(this.code.rows[row]).reached || [])
+            .map(identity => [identity[0], this.linkToItem(itemOf(this.side, identity))]);
     }
 
     /**
@@ -110,11 +147,8 @@ export class Pane {
      * @param {number} row
      */
     linkFrom(row) {
-        const {target, callee, reached} = extraOf(this.code.rows[row]);
-        if (target !== undefined)
-            return this.linkToRow(target);
-        const names = [...reached || [], callee || ''];
-        return names.map(name => this.linkToName(name)).find(Boolean) || '';
+        return this.namedLink(row) ||
+            this.reachedLinks(row).map(([, link]) => link).find(Boolean) || '';
     }
 }
 

@@ -1,6 +1,7 @@
 // A listing on screen. Long ones are made in chunks, as they come into view.
 import {foldElement, headingElement, slotElement} from './cells.js';
-import {NO_ALIGNMENT, addressOf, alignmentOf, extraOf, isDiff, page, sideLabel} from './data.js';
+import {NO_ALIGNMENT, addressOf, alignmentOf, extraOf, isDiff, page, sideLabel, textOf}
+    from './data.js';
 import {button, dotted, element, refill, styled} from './dom.js';
 import {LINE_HEIGHT, drawJumps, layJumps} from './jumps.js';
 import {alignedLines, locateRows, plainLines} from './lines.js';
@@ -13,6 +14,11 @@ import {settings} from './place.js';
 const CHUNK_LINES = 100;
 /** Chunks this many lines from the view are made, so the browser's own search sees them too. */
 const LINES_AHEAD = 400;
+/** What the mnemonic's padding may add to an instruction's text. */
+const TEXT_PADDING = 8;
+
+/** @type {Set<Fold>} They stay open while the reader is elsewhere. */
+const openedFolds = new Set();
 
 /**
  * The widths of the columns that depend on the code: in characters, or as a share of the rest.
@@ -25,20 +31,21 @@ function columnWidths({code}) {
     return {
         '--offset': Math.max(6, settings.addresses && last ? addressOf(code, last).length - 2 : 0),
         '--bytes': Math.max(5, Math.min(22, widest(row => row[1].length))),
+        '--text': widest(row => textOf(code, row).length) + TEXT_PADDING,
         '--source': code.sources.some(({text}) => text) ? 5 : 3,
         '--label': widest(row => (extraOf(row).label || '').length) + 2,
     };
 }
 
-/** @param {number} item @param {number} side @param {boolean} hasCode */
-function sideHeading(item, side, hasCode) {
+/** @param {number} item @param {number} side @param {boolean} isFilled */
+function sideHeading(item, side, isFilled) {
     const routine = page.items[item].routines[side];
     const {name} = page.sides[side];
     const facts = routine ? routine.facts.split(' · ').filter(fact => !name.startsWith(fact)) : [];
     const about = routine ? routine.problem || dotted(...facts) : 'not here';
-    return element('div', {class: hasCode ? 'slot' : 'slot void', title: dotted(name, about)},
+    return element('div', {class: isFilled ? 'slot' : 'slot void', title: dotted(name, about)},
         element('b', '', sideLabel(side)),
-        (hasCode || !isDiff) && element('span', 'side-name', name),
+        (isFilled || !isDiff) && element('span', 'side-name', name),
         element('span', 'side-facts', about));
 }
 
@@ -48,8 +55,6 @@ export class Sheet {
         this.item = item;
         this.panes = panesOf(item);
         this.alignment = alignmentOf(item);
-        /** @type {Set<Fold>} */
-        this.opened = new Set();
         /** @type {import('./lines.js').Line[]} */
         this.lines = [];
         /** @type {({lineOf: Int32Array, widths: Record<string, number>} &
@@ -69,10 +74,49 @@ export class Sheet {
         this.build();
     }
 
-    /** Lays everything out again, after a switch changed or a fold opened. */
+    /** The first and the last line that are in view. */
+    linesInView() {
+        const {scrollTop, clientHeight} = this.root;
+        const headings = this.panes.length > 1 ? 4 : 3;
+        const first = Math.ceil(scrollTop / LINE_HEIGHT);
+        return [first, first + Math.max(0, Math.floor(clientHeight / LINE_HEIGHT) - headings)];
+    }
+
+    /** The row that the reader is most likely looking at: the chosen one, or the nearest. */
+    rowInView() {
+        const [first, last] = this.linesInView();
+        const chosen = this.lineOf(this.selected.side, this.selected.row);
+        if (chosen >= Math.max(0, first - 1) && chosen <= last + 1)
+            return this.selected;
+        const rows = this.lines.slice(first, last + 1).flatMap(({slots}) => slots.flatMap(
+            (slot, side) => slot && slot.kind === 'row' ? [{side, ...slot}] : []).reverse());
+        /** @param {{side: number, row: number}} at */
+        const weight = ({side, row}) => /** @type {Pane} */ (this.panes[side]).weightOf(row);
+        return rows.find(({step}) => step) ||
+            rows.reduce((best, each) => weight(each) > weight(best) ? each : best, rows[0]) ||
+            {side: 0, row: -1};
+    }
+
+    /** Lays everything out again after a switch changed, around the row in view. */
+    rebuild() {
+        const {side, row} = this.rowInView();
+        const below = this.lineOf(side, row) * LINE_HEIGHT - this.root.scrollTop;
+        this.build();
+        if (row >= 0)
+            this.root.scrollTop = this.lineOf(side, row) * LINE_HEIGHT - below;
+        this.fillInView();
+    }
+
+    /** @param {Fold} fold Opened or closed; the lines above it stay where they are. */
+    flipFold(fold) {
+        if (!openedFolds.delete(fold))
+            openedFolds.add(fold);
+        this.build();
+    }
+
     build() {
         const {panes, alignment} = this;
-        this.lines = alignment ? alignedLines(panes, alignment, this.opened) : plainLines(panes);
+        this.lines = alignment ? alignedLines(panes, alignment, openedFolds) : plainLines(panes);
         this.layouts = panes.map(pane => {
             if (!pane)
                 return null;
@@ -90,7 +134,7 @@ export class Sheet {
         refill(this.root, styled(element('div', 'paper', this.heading(), ...this.chunks),
             {'--sides': panes.length, ...this.widths()}));
         this.root.scrollTop = scrollTop;
-        this.fillAround(scrollTop / LINE_HEIGHT);
+        this.fillInView();
         this.chunks.forEach(chunk => this.watcher.observe(chunk));
     }
 
@@ -113,24 +157,34 @@ export class Sheet {
             element('div', 'line', ...this.panes.map(headingElement)));
     }
 
-    /** @param {Fold} fold */
-    foldLine(fold) {
-        const open = () => {
-            this.opened.add(fold);
-            this.build();
-            this.root.focus();
+    /** @param {number} index */
+    lineElement(index) {
+        const {slots, fold, unfolded} = this.lines[index];
+        const either = fold || unfolded;
+        if (!either) {
+            return element('div', {class: 'line', 'data-line': index},
+                ...this.panes.map((pane, side) => slotElement(pane, slots[side])));
+        }
+        const flip = () => {
+            this.flipFold(either);
+            this.root.focus({preventScroll: true});
         };
-        return button({class: 'line fold', title: 'Show these rows'}, open,
-            ...this.panes.map((pane, side) => foldElement(pane, fold.costs[side], fold.text)));
+        const title = fold ? 'Show these rows' : 'Fold these rows';
+        return button({class: fold ? 'line fold' : 'line unfolded', title, 'data-line': index},
+            flip, ...this.panes.map((pane, side) =>
+                foldElement(pane, either.costs[side], `${fold ? '⋯' : '▾'} ${either.text}`)));
     }
 
-    /**
-     * What is on screen must not wait for the watcher, which reports a frame later.
-     * @param {number} top The first line in view.
-     */
-    fillAround(top) {
+    /** What is on screen must not wait for the watcher, which reports a frame later. */
+    fillInView() {
+        const top = this.root.scrollTop / LINE_HEIGHT;
         for (const line of [top, top + window.innerHeight / LINE_HEIGHT])
             this.fillChunk(Math.floor(line / CHUNK_LINES));
+    }
+
+    /** @param {number} chunk */
+    firstLineOf(chunk) {
+        return chunk * CHUNK_LINES;
     }
 
     /** @param {number} index */
@@ -138,10 +192,9 @@ export class Sheet {
         const chunk = this.chunks[index];
         if (!chunk || chunk.firstChild)
             return;
-        const first = index * CHUNK_LINES;
+        const first = this.firstLineOf(index);
         const lines = this.lines.slice(first, first + CHUNK_LINES);
-        chunk.append(...lines.map(({slots, fold}) => fold ? this.foldLine(fold) : element(
-            'div', 'line', ...this.panes.map((pane, side) => slotElement(pane, slots[side])))));
+        chunk.append(...lines.map((_, i) => this.lineElement(first + i)));
         // Each side's arrows hang from the gutter of the chunk's first line.
         this.layouts.forEach((layout, side) => {
             const gutter = chunk.children[0].children[side].querySelector('.gutter');
@@ -186,7 +239,7 @@ export class Sheet {
             root.scrollTop = top - room / 3;
         else if (beyond > 0)
             root.scrollTop += top < root.scrollTop ? -beyond : beyond;
-        this.fillAround(root.scrollTop / LINE_HEIGHT);
+        this.fillInView();
     }
 
     /**
@@ -196,12 +249,14 @@ export class Sheet {
     select(side, row) {
         this.selected = {side, row};
         const {fold} = this.lines[this.lineOf(side, row)] || {};
-        if (fold) {
-            this.opened.add(fold);
-            this.build();
-        }
+        if (fold)
+            this.flipFold(fold);
         if (this.lineOf(side, row) >= 0)
             this.reveal(this.lineOf(side, row));
         this.markSelection(this.root);
+        // In a narrow window, the sheet itself or the chosen side may be out of sight.
+        const slot = this.root.querySelector('.slot.selected');
+        if (slot)
+            slot.scrollIntoView({block: 'nearest', inline: 'nearest'});
     }
 }

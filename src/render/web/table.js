@@ -8,6 +8,7 @@ const MAX_TABLE_ROWS = 500;
 /** Far more than the three lines that a name gets. */
 const MAX_NAME_PARTS = 60;
 const DIGIT_WIDTH = 6.6;
+const TABLE_HEADING_HEIGHT = 30;
 const BY_NAME = -1;
 
 /** @type {{column: number | null, way: number}} No column means the report's own order. */
@@ -33,7 +34,7 @@ function sortHeading(title, column) {
         order.way = sorted ? -order.way : column === BY_NAME ? 1 : -1;
         order.column = column;
         showTable();
-        part('functions').querySelectorAll('button')[column + 1].focus();
+        part('functions').querySelectorAll('button')[column + 1].focus({preventScroll: true});
     };
     return element('th', {'aria-sort': sorted && (order.way > 0 ? 'ascending' : 'descending')},
         button({title: `Sort by ${title}`}, sort, title));
@@ -64,8 +65,19 @@ function itemRow(index) {
     return row;
 }
 
-/** Marks the present function, and points the links at the present view. */
-export function markTable() {
+/** @param {Element} row Brought into view in the table, while the window stays where it is. */
+function revealInTable(row) {
+    const scroller = /** @type {HTMLElement} */ (part('functions').parentElement);
+    const [own, room] = [row, scroller].map(each => each.getBoundingClientRect());
+    scroller.scrollTop += Math.min(own.top - room.top - TABLE_HEADING_HEIGHT,
+        Math.max(0, own.bottom - room.bottom));
+}
+
+/**
+ * Marks the present function, and points the links at the present view.
+ * @param {boolean} reveals Whether it is brought into view.
+ */
+export function markTable(reveals) {
     for (const row of part('functions').querySelectorAll('tr[data-item]')) {
         const item = Number(row.getAttribute('data-item'));
         const link = /** @type {HTMLAnchorElement} */ (row.querySelector('a'));
@@ -73,8 +85,8 @@ export function markTable() {
         link.href = linkToItem(item);
         link.tabIndex = current || item === listed[0] ? 0 : -1;
         row.setAttribute('aria-current', String(current));
-        if (current)
-            row.scrollIntoView({block: 'nearest'});
+        if (current && reveals)
+            revealInTable(row);
     }
 }
 
@@ -92,7 +104,8 @@ export function showTable() {
     const shown = Math.min(listed.length, MAX_TABLE_ROWS);
     refill(part('count'), shown < page.items.length && `${shown} of `,
         counted(page.items.length, 'function'), ...paragraphs(page.remainder));
-    markTable();
+    markTable(false);
+    /** @type {HTMLElement} */ (part('functions').parentElement).scrollTop = 0;
 }
 
 /**
@@ -113,6 +126,11 @@ export function setUpTable() {
         '--cells-width': `${widths.reduce((sum, width) => sum + width * DIGIT_WIDTH, 0)}px`,
     });
     part('search').addEventListener('input', showTable);
-    part('search').addEventListener('keydown', event => event.key === 'Enter' && moveItem(0));
+    part('search').addEventListener('keydown', event => {
+        if (event.key === 'Enter' && listed.length) {
+            moveItem(0);
+            part('search').blur();
+        }
+    });
     showTable();
 }

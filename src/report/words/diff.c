@@ -230,7 +230,7 @@ static void put_cost_caveats(struct ha_buffer *out, const struct ha_diff *diff)
         ha_put(out, "This is processor time; time spent waiting is not in it.\n");
 }
 
-void ha_put_diff_notes(struct ha_buffer *out, const struct ha_diff *diff)
+void ha_put_diff_notes(struct ha_buffer *out, const struct ha_diff *diff, const char *strict)
 {
     put_sides(out, diff);
     put_counts(out, diff);
@@ -245,7 +245,9 @@ void ha_put_diff_notes(struct ha_buffer *out, const struct ha_diff *diff)
     if (diff->totals.uncompared) {
         ha_put(out, "Addresses without a name were not compared, in ");
         ha_put_counted(out, diff->totals.uncompared, "function");
-        ha_put(out, diff->options->strict ? ".\n" : "; --strict shows them.\n");
+        if (!diff->options->strict)
+            ha_putf(out, "; %s shows them", strict);
+        ha_put(out, ".\n");
     }
 }
 

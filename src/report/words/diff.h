@@ -9,7 +9,8 @@
 /* "new is 1.58× slower (1.51 to 1.66; 5 runs each)"; without costs, the change in the metric. */
 void ha_put_verdict(struct ha_buffer *out, const struct ha_diff *diff);
 /* Lines that follow the verdict, each ending in a newline: counts, totals and caveats. */
-void ha_put_diff_notes(struct ha_buffer *out, const struct ha_diff *diff);
+/* `strict` is what the reader's medium calls that option, here and below. */
+void ha_put_diff_notes(struct ha_buffer *out, const struct ha_diff *diff, const char *strict);
 /* "12 more functions differ; --all lists them" */
 void ha_put_left_out(struct ha_buffer *out, const struct ha_diff *diff);
 
@@ -37,7 +38,8 @@ void ha_put_pair_facts(struct ha_buffer *out, const struct ha_diff *diff,
                        const struct ha_pair *pair);
 /* Lines under its heading, each ending in a newline: the renaming, loop with loop, caveats. */
 void ha_put_pair_notes(struct ha_buffer *out, const struct ha_diff *diff,
-                       const struct ha_pair *pair, const struct ha_pair_code *code);
+                       const struct ha_pair *pair, const struct ha_pair_code *code,
+                       const char *strict);
 /* Up to two such lines: "only base calls f ×2, g", "only new calls h". */
 void ha_put_changed_calls(struct ha_buffer *out, const struct ha_pair_code *code);
 /* For a folded stretch: "14 unchanged", "5 moved below", "12 removed, 40 added" */

@@ -190,7 +190,8 @@ static void put_finding(struct ha_buffer *out, uint32_t count, const char *noun,
 }
 
 void ha_put_pair_notes(struct ha_buffer *out, const struct ha_diff *diff,
-                       const struct ha_pair *pair, const struct ha_pair_code *code)
+                       const struct ha_pair *pair, const struct ha_pair_code *code,
+                       const char *strict)
 {
     const struct ha_row_counts *tally = &code->tally;
     if (!pair->function[HA_BASE] || !pair->function[HA_NEW])
@@ -201,9 +202,10 @@ void ha_put_pair_notes(struct ha_buffer *out, const struct ha_diff *diff,
     if (tally->rewritten)
         ha_put_changed_calls(out, code);
     if (tally->rewritten && !diff->options->strict)
-        ha_putf(out, "%s; --strict shows all\n",
+        ha_putf(out, "%s; %s shows all\n",
                 shows_rewritten_rows(code) ? "of rewritten code only the main loops are shown"
-                                           : "rewritten code is folded");
+                                           : "rewritten code is folded",
+                strict);
     for (int side = 0; side < HA_SIDES; side++) {
         if (code->other_copies[side]) {
             ha_putf(out, "%s also ran ", side == HA_BASE ? "base" : "new");
