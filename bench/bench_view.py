@@ -10,9 +10,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from bench_binaries import large_library
 from bench_page import program
 from bench_samples import record_clang, samples_in
-from harness import HOTASM, Command, figure, library, output_of
+from harness import HOTASM, Command, figure, output_of
 
 QUIET_SECONDS = 0.05
 # Each changes the screen, in this order.
@@ -77,7 +78,7 @@ def keys_in_long_code(folder: Path) -> None:
 
 def run(folder: Path) -> None:
     keys_in_long_code(folder)
-    first_screen("libLLVM", [library("libLLVM-14.so.1")])
+    first_screen("libLLVM", [large_library()])
     flat = folder / "flat.data"
     record_clang(flat, folder / "stacked.data")
     first_screen(f"{samples_in(flat):,} samples", [flat])

@@ -13,7 +13,7 @@ set -g default-terminal xterm-256color
 set -g set-clipboard on
 set -g escape-time 0
 """
-PATIENCE = 30
+PATIENCE = 60
 
 
 class Terminal:

@@ -10,6 +10,7 @@ import pytest
 import reported
 from support import ROOT, compile_c, function, hotasm, refusal, report, tool
 from terminal import Terminal
+from test_counts import build as build_cause
 
 CAPTURE = ROOT / "tests" / "fixtures" / "version-2.hotasm"
 
@@ -235,8 +236,7 @@ def test_benchmarks_threads_counts_and_inlined_frames(terminal):
 
 @pytest.mark.sampling
 def test_a_comparison_ends_in_the_view_with_its_cause(terminal, tmp_path):
-    program = compile_c(tmp_path / "loop", "#include <stdlib.h>\nint main(int n, char **words) {"
-                        "for (volatile long i = atol(words[1]); i; i--); }")
-    terminal.start("compare", "-i", "--runs", "3", f"{program} 20000000", f"{program} 120000000")
-    assert "slower" in terminal.shows("? keys")
-    assert "Why" in terminal.screen()
+    program = build_cause(tmp_path, "sum")
+    terminal.start("compare", "-i", "--count", "--runs", "3", "-F", "20000", f"{program} 100",
+                   f"{program} 300")
+    terminal.shows("Why: same code, run 3.0× as often")
