@@ -80,7 +80,7 @@ def java_naming(folder: Path) -> None:
         for seconds, recorder in zip(times, recorders):
             measure([*recorder, *timer], runs=1, cwd=folder, env={"LC_ALL": "C"})
             seconds.append(float((folder / "seconds").read_text()))
-    named, plain = map(min, times)
+    named, plain = (min(seconds) for seconds in times)
     figure("added to a Java program's run time by lines and naming", (named / plain - 1) * 100, "%",
            at_most=3, detail=f"{named:.3f} s; under perf {plain:.3f} s")
 

@@ -17,14 +17,17 @@ from harness import HOTASM, Command, figure, output_of
 
 QUIET_SECONDS = 0.05
 # Each changes the screen, in this order.
-KEYS = {"j": "next row", " ": "next page", "n": "next hottest", "d": "denominator", "s": "source",
-        "w": "unfold all", "i": "inlined frames", "G": "last row", "a": "addresses"}
+KEYS = {"j": "next row", " ": "next page", "n": "next hottest", "s": "source", "w": "unfold all",
+        "d": "denominator", "G": "last row", "a": "addresses"}
+PATIENCE_SECONDS = 10
 
 
 def seconds_until(terminal: int, text: bytes, start: float) -> float:
     """Then reads on until the screen is at rest."""
-    seen = os.read(terminal, 1 << 16)
-    while text not in seen:
+    seen = b""
+    while not seen or text not in seen:
+        if not select.select([terminal], [], [], PATIENCE_SECONDS)[0]:
+            raise TimeoutError("the screen did not change")
         seen += os.read(terminal, 1 << 16)
     end = time.perf_counter()
     while select.select([terminal], [], [], QUIET_SECONDS)[0]:

@@ -346,7 +346,8 @@ hotasm_error *hotasm_options_copy(const hotasm_options *from, hotasm_options **o
     for (size_t i = 0; i < HA_COUNT(lists); i++) {
         ha_text_list shared = *lists[i];
         *lists[i] = (ha_text_list){0};
-        is_whole &= ha_vec_append(lists[i], &shared);
+        ha_vec_each (text, &shared)
+            is_whole &= ha_vec_push(lists[i], *text);
     }
     if (!is_whole)
         hotasm_options_destroy(HA_TAKE(copy));

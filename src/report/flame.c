@@ -44,10 +44,12 @@ static ha_error *find_frame(struct ha_flame *flame, const struct merge *merge,
     if (frame->function != HA_NONE) {
         const struct ha_function *own = merge->subject->functions.items[frame->function];
         /* The sides' objects have different names, so only a pair tells which frames are one. */
-        const struct ha_function *known =
-            merge->namesakes ? merge->namesakes[frame->function] : own;
-        name.title = (known ? known : own)->title;
-        name.object = known && flame->by_object ? ha_function_object(known) : NULL;
+        const struct ha_function *paired =
+            merge->namesakes ? merge->namesakes[frame->function] : NULL;
+        const struct ha_function *shown = paired ? paired : own;
+        name.title = shown->title;
+        name.object =
+            flame->by_object && (paired || !merge->namesakes) ? ha_function_object(shown) : NULL;
     }
     return find_child(flame, frame->parent == HA_NONE ? 0 : merge->node_of_frame[frame->parent],
                       name, node);

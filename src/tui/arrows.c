@@ -37,10 +37,12 @@ static size_t gather(const struct sheet *sheet, const size_t *targets, struct ar
 {
     size_t count = 0;
     for (size_t i = 0; i < sheet->line_count; i++) {
-        struct arrow *arrow = targets[i] == NONE ? NULL : &arrows[targets[i]];
-        if (arrow && !arrow->last)
+        if (targets[i] == NONE)
+            continue;
+        struct arrow *arrow = &arrows[targets[i]];
+        if (!arrow->last)
             *arrow = (struct arrow){i < targets[i] ? i : targets[i], targets[i], targets[i]};
-        if (arrow && i > arrow->last)
+        if (i > arrow->last)
             arrow->last = i;
     }
     for (size_t i = 0; i < sheet->line_count; i++) {

@@ -106,7 +106,9 @@ static void move_function(struct app *app, int which)
     const struct screen *list = app->screen;
     while (list && list->kind != FUNCTIONS && list->kind != PAIRS)
         list = list->before;
-    while (list && app->screen != list)
+    if (!list)
+        return;
+    while (app->screen != list)
         close_screen(app);
     move_row(app, which);
     open_entry(app);

@@ -74,7 +74,7 @@ def test_every_byte_is_shown_and_functions_keep_their_size(build, arch, flags):
     assert_covered(path, result)
     shown = {(int(entry["address"], 16), entry["size"]) for entry in result["functions"]}
     symbols = function_symbols(path)
-    for name in [name for name in symbols if name.endswith(".cold") ]:
+    for name in [name for name in symbols if name.endswith(".cold")]:
         address, size = symbols[name.removesuffix(".cold")]
         symbols[name.removesuffix(".cold")] = address, size + symbols.pop(name)[1]
     assert set(symbols.values()) <= shown

@@ -38,7 +38,8 @@ def assert_statements_have_their_lines(entry):
     marked = re.findall(r"^ +(.*; // (\w+))$", SOURCE, re.MULTILINE)
     assert len(marked) == 3
     for statement, word in marked:
-        rows = [row for row in entry["instructions"] if word in row["text"].replace(",", " ").split()]
+        rows = [row for row in entry["instructions"]
+                if word in row["text"].replace(",", " ").split()]
         assert rows and {row["source"]["line"] for row in rows} == {line_of(statement)}, statement
         assert rows[0]["source"]["text"].strip() == statement
 
@@ -80,7 +81,8 @@ def test_statics_and_thread_statics_are_named(capture):
 @pytest.mark.parametrize("version", EVERY_VERSION)
 def test_unoptimised_code_and_an_embedded_pdb(version, tmp_path):
     command = compile_csharp(version, SOURCE, "-debug:embedded")
-    result = show(record(tmp_path / "capture", command, {"DOTNET_TC_BackgroundWorkerTimeoutMs": "0"}))
+    result = show(record(tmp_path / "capture", command,
+                         {"DOTNET_TC_BackgroundWorkerTimeoutMs": "0"}))
     versions = [entry for entry in result["functions"] if entry["name"] == WORK]
     assert "Tier0" in {entry["tier"] for entry in versions}
     for entry in versions:
@@ -91,9 +93,11 @@ def test_unoptimised_code_and_an_embedded_pdb(version, tmp_path):
 def test_the_pdb_of_another_build_is_not_used(tmp_path):
     dotnet, assembly = compile_csharp(10, "\n" + SOURCE, "-debug:portable", "-pathmap:/=/gone/")
     shutil.copytree(assembly.parent, tmp_path / "app")
-    shutil.copy(compile_csharp(10, SOURCE, "-debug:portable")[1].with_suffix(".pdb"), tmp_path / "app")
+    shutil.copy(compile_csharp(10, SOURCE, "-debug:portable")[1].with_suffix(".pdb"),
+                tmp_path / "app")
     result = show(record(tmp_path / "capture", (dotnet, tmp_path / "app/app.dll")), "-f", WORK)
-    assert not any("line" in row.get("source", {}) for row in function(result, WORK)["instructions"])
+    assert not any("line" in row.get("source", {})
+                   for row in function(result, WORK)["instructions"])
     assert any("app has no source lines" in warning for warning in result["warnings"])
 
 
@@ -108,7 +112,8 @@ def test_the_switch_for_inlined_methods_changes_no_code(tmp_path):
 @pytest.mark.parametrize("version", EVERY_VERSION)
 def test_a_single_file_program(version, tmp_path):
     assembly = compile_csharp(version, SOURCE, "-debug:portable")[1]
-    result = show(record(tmp_path / "capture", [as_single_file(version, assembly, tmp_path / "app")]))
+    result = show(record(tmp_path / "capture",
+                         [as_single_file(version, assembly, tmp_path / "app")]))
     assert_statements_have_their_lines(function(result, WORK))
     assert "data for Statements:s_modulus" in comments(function(result, WORK))
     assert any("CORINFO_HELP_NEWARR_1_VC" in entry["name"] for entry in result["functions"])

@@ -54,7 +54,8 @@ def printed_chains(text):
 
 @pytest.mark.parametrize("compiler", ["-XX:-TieredCompilation", "-XX:TieredStopAtLevel=1"])
 def test_chains_agree_with_the_jvms_printout(java, classes, tmp_path, compiler):
-    result, output = record(classes, tmp_path / "capture", java, compiler, "-XX:-UseOnStackReplacement",
+    result, output = record(classes, tmp_path / "capture", java, compiler,
+                            "-XX:-UseOnStackReplacement",
                             "-XX:CompileCommand=print,Lookups::look")
     entry = result["functions"][0]
     start = int(entry["address"], 16)
@@ -94,6 +95,7 @@ def test_java_prints_and_sees_what_it_does_alone(java):
 def test_without_positions_only_calls_have_lines(classes, tmp_path):
     result, _ = record(classes, tmp_path / "capture", "java", "-XX:+UnlockDiagnosticVMOptions",
                        "-XX:-DebugNonSafepoints")
-    rows = [row for entry in result["functions"] for row in entry["instructions"] if "source" in row]
+    rows = [row for entry in result["functions"] for row in entry["instructions"]
+            if "source" in row]
     assert {row["mnemonic"] for row in rows} == {"call"}
     assert any("DebugNonSafepoints" in warning for warning in result["warnings"])

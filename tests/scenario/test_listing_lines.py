@@ -88,7 +88,8 @@ def test_a_capture_keeps_the_doubt(tmp_path):
     hotasm("diff", "--fail-on", "changed", tmp_path / "capture", tmp_path / "capture", status=1)
 
 
-@pytest.mark.parametrize("row", ["incl visits", "pushl limit", "83C005 add eax, 5", "ff c0 inc eax"])
+@pytest.mark.parametrize("row",
+                         ["incl visits", "pushl limit", "83C005 add eax, 5", "ff c0 inc eax"])
 @pytest.mark.parametrize("place", range(3))
 def test_bare_symbols_and_code_bytes(row, place):
     rows = ["movl %esp, %ebp", "popl %ebp"]

@@ -285,7 +285,8 @@ def test_a_cold_part_joins_its_function(tmp_path, flags, command):
     assert not [entry for entry in listed["functions"] if "cold" in entry["name"]]
 
 
-@pytest.mark.parametrize("commands", [[], ["-o", "settings set target.x86-disassembly-flavor intel"]])
+@pytest.mark.parametrize("commands",
+                         [[], ["-o", "settings set target.x86-disassembly-flavor intel"]])
 @pytest.mark.parametrize("option", ["", "-b", "-m"])
 def test_lldb(program, binary, commands, option):
     for name in FUNCTIONS:
@@ -346,8 +347,10 @@ def test_v8s_optimised_code(variable):
 @pytest.mark.parametrize("variable", [None, "HOTASM_JAVA25"])
 def test_print_assembly_in_hex_has_the_instructions_that_objdump_finds(variable, tmp_path):
     (tmp_path / "Till.java").write_text(
-        "class Till { static int tally(int[] a) { int s = 0; for (int x : a) s += x % 7; return s; }"
-        " public static void main(String[] z) { for (int i = 0; i < 50000; i++) tally(new int[3]); }}")
+        "class Till { static int tally(int[] a) { int s = 0;"
+        " for (int x : a) s += x % 7; return s; }"
+        " public static void main(String[] z) {"
+        " for (int i = 0; i < 50000; i++) tally(new int[3]); }}")
     tool("javac", "Till.java", cwd=tmp_path)
     text = tool(optional_program(variable) if variable else "java", "-Xbatch",
                 "-XX:-TieredCompilation", "-XX:+UnlockDiagnosticVMOptions",

@@ -67,7 +67,8 @@ def test_debuginfod_gives_the_binary_its_names_and_its_source(tmp_path, server):
 
 
 def test_a_vmlinux_gives_the_kernels_code_wherever_that_was_loaded(tmp_path):
-    kernel = compile_c(tmp_path / "image", "void _stext(void) {}\n" + SOURCE, "-nostdlib", "-static",
+    kernel = compile_c(tmp_path / "image", "void _stext(void) {}\n" + SOURCE,
+                       "-nostdlib", "-static",
                        "-fno-pic", "-mcmodel=kernel", "-Wl,-e,main,-Ttext=0xffffffff81000000")
     slide, file = 0x1a000000, PerfFile()
     start = address_of(kernel, "_stext") + slide

@@ -374,7 +374,7 @@ def test_a_narrow_window_cuts_off_no_operand_and_follows_the_keys(page, sides, w
     resize(page.driver, width, 700)
     page.open("diff", *sides, "--all", "-f", "main")
     assert page.run("[...document.querySelectorAll('.is-row .text')].filter(text => !text"
-                    ".querySelector('.comment') && text.scrollWidth > text.clientWidth).length") == 0
+                    ".querySelector('.comment') && text.scrollWidth > text.clientWidth)") == []
     assert page.run("document.documentElement.scrollWidth <= innerWidth")
     assert page.run("(text => text.getBoundingClientRect().right <= text.closest('.paper')"
                     ".getBoundingClientRect().right + 1)"

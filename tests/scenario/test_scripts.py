@@ -107,8 +107,10 @@ def test_ruby_says_what_to_set(tmp_path):
         "def fold(n); t = 1; i = 0; while i < n; t ^= i; i += 1; end; t; end\n"
         "40000.times { fold(2000) }\n")
     ruby = optional_program("HOTASM_RUBY", "ruby")
-    advice = re.search(r"--yjit-perf=\w+", hotasm("run", ruby, "--yjit", tmp_path / "fold.rb").stderr)
-    done = hotasm("run", "-o", tmp_path / "report.json", "--", ruby, advice[0], tmp_path / "fold.rb")
+    advice = re.search(r"--yjit-perf=\w+",
+                       hotasm("run", ruby, "--yjit", tmp_path / "fold.rb").stderr)
+    done = hotasm("run", "-o", tmp_path / "report.json", "--", ruby, advice[0],
+                  tmp_path / "fold.rb")
     Path(re.search(r"/tmp/perf-\d+\.map", done.stdout + done.stderr)[0]).unlink()
     entry = json.loads((tmp_path / "report.json").read_text())["functions"][0]
     assert (entry["name"], entry["object"]) == ("fold", "fold.rb") and entry["instructions"]

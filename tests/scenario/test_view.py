@@ -8,7 +8,7 @@ import signal
 import pytest
 
 import reported
-from support import ROOT, compile_c, function, hotasm, refusal, report, tool
+from support import ROOT, compile_c, function, refusal, report, tool
 from terminal import Terminal
 from test_counts import build as build_cause
 
@@ -155,7 +155,7 @@ def test_copies_and_writes_a_selection_with_its_costs(terminal, sides, tmp_path)
 
 def test_the_mouse_chooses_opens_and_scrolls(terminal, sides):
     terminal.start("view", sides[0])
-    y = [index for index, line in enumerate(terminal.shows("tally").splitlines()) if "tally" in line]
+    y = [i for i, line in enumerate(terminal.shows("tally").splitlines()) if "tally" in line]
     terminal.click(30, y[0])
     cursor_on(terminal, "tally")
     terminal.click(30, y[0])
@@ -182,7 +182,7 @@ def test_works_in_ascii_without_colour(terminal, sides, how):
     terminal.start("view", *sides, **how)
     assert terminal.shows("checksum").isascii()
     terminal.press("Enter")
-    screen = terminal.shows("> L00:", "-e") if "vt100" in how["env"] else terminal.shows("###", "-e")
+    screen = terminal.shows("###", "-e")
     assert screen.isascii() and not re.search(r"\x1b\[(\d+;)*3[0-8][;m]", screen)
 
 

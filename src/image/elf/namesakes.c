@@ -12,7 +12,7 @@ static ha_error *count_one(struct ha_map *counts, uint64_t name, uint64_t file, 
 ha_error *ha_tell_namesakes_apart(struct ha_image *image)
 {
     HA_AUTO_FREE struct ha_map of_name = {0}, of_name_in_file = {0};
-    uint32_t count;
+    uint32_t count = 0;
     ha_vec_each (symbol, &image->symbols) {
         if (!symbol->positional)
             TRY(count_one(&of_name, ha_mix_text(0, symbol->name), 0, &count));

@@ -73,7 +73,7 @@ static bool try_offset(const struct matcher *matcher, struct ha_told_place *plac
 static bool try_bias(const struct matcher *matcher, struct ha_told_place *place)
 {
     uint32_t index = ha_map_get(&matcher->bias_of_process, place->process, 0);
-    return index != HA_NONE &&
+    return index < matcher->biases.count &&
            try_address(matcher, place, place->address - matcher->biases.items[index]);
 }
 

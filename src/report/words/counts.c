@@ -107,7 +107,8 @@ static void put_rates(struct ha_buffer *out, size_t start, const struct place *p
 /* From the taken branch before this one; NAN as for a rate. */
 static double cycles_at(struct place place)
 {
-    if (!(rate_at(place, HA_HAS_TAKEN) > 0) || !(place.code->count_kinds & HA_HAS_CYCLES))
+    if (!place.code || !place.code->counts || !(place.code->count_kinds & HA_HAS_CYCLES) ||
+        !(rate_at(place, HA_HAS_TAKEN) > 0))
         return NAN;
     return (double)place.code->counts[place.row].cycles / (double)count_of(place, HA_HAS_TAKEN);
 }

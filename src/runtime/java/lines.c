@@ -87,7 +87,7 @@ static ha_error *keep(struct reading *reading, uint64_t key, struct ha_source so
 static const struct ha_source *kept_source(const struct reading *reading, uint64_t key)
 {
     uint32_t at = ha_map_get(&reading->index, key, 0);
-    return at == HA_NONE ? NULL : reading->sources.items[at];
+    return at < reading->sources.count ? reading->sources.items[at] : NULL;
 }
 
 /* `found` is NULL if there is no valid method. */

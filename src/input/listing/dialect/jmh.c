@@ -207,9 +207,9 @@ static void find_regions(struct reader *reader)
             read_column(reader, line);
         } else if (is_region_heading(line) && ha_next_line(builder, &line)) {
             add_region(reader, method_title(line));
-        } else if (ha_str_starts(line, "....[Hottest Methods")) {
-            add_summaries(reader);
-        } else if (ha_str_starts(line, "....[Hottest Regions]") && !has_table_of_methods(builder)) {
+        } else if (ha_str_starts(line, "....[Hottest Methods") ||
+                   (ha_str_starts(line, "....[Hottest Regions]") &&
+                    !has_table_of_methods(builder))) {
             add_summaries(reader);
         } else if (split_line(line).is_row) {
             builder->line_number--;

@@ -67,8 +67,9 @@ static void set_flag(const struct link_map *jvm, const char *wanted)
         return;
     uintptr_t size = word_at(type + exported(jvm, "gHotSpotVMTypeEntrySizeOffset"));
     for (uintptr_t flag = word_at(flags), left = word_at(count); left--; flag += size) {
-        if (is_word((const char *)word_at(flag + name), wanted))
-            *(bool *)word_at(flag + value) = true;
+        bool *setting = (bool *)word_at(flag + value);
+        if (setting && is_word((const char *)word_at(flag + name), wanted))
+            *setting = true;
     }
 }
 
