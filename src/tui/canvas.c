@@ -110,8 +110,10 @@ void begin_line(struct canvas *canvas, unsigned base)
 {
     canvas->base = base;
     begin_pane(canvas, 0, canvas->file ? INT_MAX : COLS);
-    if (!canvas->file)
-        mvhline(canvas->y, 0, ' ' | attributes_of(canvas, PLAIN), COLS);
+    if (canvas->file)
+        return;
+    attrset(attributes_of(canvas, PLAIN));
+    mvhline(canvas->y, 0, ' ', COLS);
 }
 
 void end_line(struct canvas *canvas)
@@ -140,10 +142,13 @@ void put_bar(struct canvas *canvas, double share, int width)
 {
     static const char *const eighths[] = {" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
     int filled = share > 0 ? (int)ceil(fmin(share, 1) * 8 * width) : 0;
+    unsigned base = canvas->base;
+    canvas->base = PLAIN; /* in reverse, a full bar would look empty */
     for (int i = 0; i < width; i++, filled -= 8) {
         int part = filled < 0 ? 0 : filled > 8 ? 8 : filled;
         put(canvas, HOT, !canvas->ascii ? eighths[part] : part > 4 ? "#" : part ? "." : " ");
     }
+    canvas->base = base;
 }
 
 void spell_amount(char text[24], double amount, bool is_time)

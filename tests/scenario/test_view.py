@@ -35,8 +35,8 @@ def cursor_on(terminal, pattern):
     def test(screen):
         lines = [re.sub(r"\x1b\[[\d;]*m", "", line) for line in screen.splitlines()
                  if re.search(r"\x1b\[(\d+;)*7(;\d+)*m", line)]
-        return lines and re.search(pattern, lines[0])
-    terminal.until(test, "-e")
+        return len(lines) == 1 and re.search(pattern, lines[0])
+    terminal.until(test, "-e", "-N")
 
 
 def test_opens_on_the_table_and_code_at_its_hottest_row(terminal, sides):

@@ -50,7 +50,7 @@ static ha_error *take_map(struct search *search, uint64_t address, size_t width)
     const struct ha_memory *memory = &search->node->memory;
     HA_AUTO_FREE struct ha_buffer text = {0};
     char bytes[256];
-    bool goes_on = true, is_wanted;
+    bool goes_on = true, is_wanted = false;
     for (; goes_on && text.size < HA_MAX_SOURCE_MAP_BYTES; address += sizeof bytes) {
         goes_on = memory->read(memory->self, address, bytes, sizeof bytes);
         for (size_t i = 0; goes_on && i < sizeof bytes; i += width) {
