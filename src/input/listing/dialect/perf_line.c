@@ -138,7 +138,7 @@ static void cut_label(ha_str *line, struct ha_perf_line *parts)
 /* The terminal interface ends each line with a piece of its scroll bar. */
 static ha_str without_scroll_bar(ha_str line)
 {
-    if (!memchr(line.data, '\xe2', line.size))
+    if (!line.size || !memchr(line.data, '\xe2', line.size))
         return line;
     return ha_trim_end(ha_before(ha_before(line, "▒"), "◆"));
 }
