@@ -3,6 +3,14 @@
 
 #define GROUPS "find read choose report listing output common"
 
+static int report_on(const struct invocation *invocation, const hotasm_subject *subject)
+{
+    hotasm_report *report;
+    hotasm_error *error = (invocation->command == &show_command ? hotasm_show : hotasm_top)(
+        invocation->options, subject, &report);
+    return deliver(invocation, error, &report);
+}
+
 static int run(const struct invocation *invocation)
 {
     if (!invocation->operand_count)
@@ -11,10 +19,8 @@ static int run(const struct invocation *invocation)
     if (!succeeded(hotasm_open(invocation->options, invocation->operands, invocation->operand_count,
                                &subject)))
         return STATUS_FAILED;
-    hotasm_report *report;
-    hotasm_error *error = (invocation->command == &show_command ? hotasm_show : hotasm_top)(
-        invocation->options, subject, &report);
-    int status = deliver(invocation, error, &report);
+    int status =
+        ends_in_view(invocation) ? view(invocation, subject, NULL) : report_on(invocation, subject);
     hotasm_subject_destroy(subject);
     return status;
 }

@@ -40,17 +40,8 @@ int view(const struct invocation *invocation, const hotasm_subject *base,
 
 static int run(const struct invocation *invocation)
 {
-    if (invocation->versus != SIZE_MAX || invocation->names_a_side)
-        return diff_command.run(invocation);
-    if (!invocation->operand_count)
-        return usage_error(invocation, "the input is missing");
-    hotasm_subject *subject;
-    if (!succeeded(hotasm_open(invocation->options, invocation->operands, invocation->operand_count,
-                               &subject)))
-        return STATUS_FAILED;
-    int status = view(invocation, subject, NULL);
-    hotasm_subject_destroy(subject);
-    return status;
+    bool is_diff = invocation->versus != SIZE_MAX || invocation->names_a_side;
+    return (is_diff ? &diff_command : &show_command)->run(invocation);
 }
 
 const struct command view_command = {

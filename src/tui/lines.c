@@ -332,17 +332,17 @@ void draw_code_head(struct app *app, const struct screen *screen)
 
 void draw_details(struct app *app, const struct screen *screen)
 {
-    const struct line *line = &screen->sheet->lines[screen->cursor];
-    int side =
-        screen->sheet->is_split ? side_in(screen->sheet, line->step, screen->side) : line->side;
+    int side;
+    size_t step = step_at_cursor(screen, &side);
     hotasm_row row;
-    if (line->kind == FOLD_LINE || !row_of(screen->sheet, line->step, side, &row))
+    if (screen->sheet->lines[screen->cursor].kind == FOLD_LINE ||
+        !row_of(screen->sheet, step, side, &row))
         return;
     if (row.has_offset)
         putf(&app->canvas, MUTED, "+0x%" PRIx64 "  ", row.offset);
     if (row.line)
         putf(&app->canvas, MUTED, "%s:%u  ", last_part(row.file), row.line);
     if (row.inlined)
-        put_chain(&app->canvas, screen->sheet->codes[side],
-                  screen->sheet->steps[line->step].row[side], &row);
+        put_chain(&app->canvas, screen->sheet->codes[side], screen->sheet->steps[step].row[side],
+                  &row);
 }

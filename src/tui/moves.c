@@ -5,8 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-/* The cursor's step, and the side of it that is meant. */
-static size_t here(const struct screen *screen, int *side)
+size_t step_at_cursor(const struct screen *screen, int *side)
 {
     const struct line *line = &screen->sheet->lines[screen->cursor];
     *side = screen->sheet->is_split ? side_in(screen->sheet, line->step, screen->side) : line->side;
@@ -64,7 +63,7 @@ void step_on(struct app *app, int way)
 {
     const struct sheet *sheet = app->screen->sheet;
     int side;
-    size_t step = here(app->screen, &side);
+    size_t step = step_at_cursor(app->screen, &side);
     bool by_change = sheet->pair && next_change(sheet, NONE, 1) != NONE;
     step = by_change ? next_change(sheet, step, way)
                      : next_by_heat(sheet, weight_of(&sheet->steps[step]) > 0 ? step : NONE, way);
@@ -91,7 +90,7 @@ void follow(struct app *app)
     const hotasm_function *callee;
     hotasm_row row;
     int side;
-    size_t step = here(screen, &side);
+    size_t step = step_at_cursor(screen, &side);
     if (sheet->lines[screen->cursor].kind == FOLD_LINE) {
         go_to(app, screen, step, side);
     } else if (row_of(sheet, step, side, &row) && row.target != NONE) {
@@ -145,7 +144,7 @@ void cycle_register(struct app *app)
     uint64_t families[8];
     size_t count = 0, next = 0;
     int side;
-    size_t step = here(app->screen, &side);
+    size_t step = step_at_cursor(app->screen, &side);
     for (size_t i = 0;
          count < COUNT(families) &&
          hotasm_get_token(sheet->codes[side], sheet->steps[step].row[side], i, &token);

@@ -71,6 +71,8 @@ void draw_line(struct app *app, const struct screen *screen, size_t line);
 void draw_details(struct app *app, const struct screen *screen);
 
 /* moves.c. `way` is 1 or -1. */
+/* Also gives the side of it that is meant. */
+size_t step_at_cursor(const struct screen *screen, int *side);
 void go_to_first_sight(const struct app *app, struct screen *screen);
 void step_on(struct app *app, int way);
 void follow(struct app *app);
