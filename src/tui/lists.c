@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIGURE = 8, CHANGE = 17, CODE_CELL = 19 };
+enum { FIGURE = 8, CHANGE = 18, CODE_CELL = 19 };
 
 static const char *title_of(const hotasm_function *function)
 {

@@ -240,3 +240,11 @@ def test_a_comparison_ends_in_the_view_with_its_cause(terminal, tmp_path):
     terminal.start("compare", "-i", "--count", "--runs", "3", "-F", "20000", f"{program} 100",
                    f"{program} 300")
     terminal.shows("Why: same code, run 3.0× as often")
+
+
+def test_the_longest_change_keeps_its_unit(terminal, tmp_path):
+    sides = [[reported.profile(tmp_path / f"{side}{run}.data", reported.build(tmp_path, "program"),
+                               {"checksum": samples + 30 * run}, {}) for run in range(3)]
+             for side, samples in (("old", 600), ("new", 900))]
+    terminal.start("view", *sides[0], "--vs", *sides[1])
+    assert re.search(r"\+\d\d\.\d ms ± \d\d\.\d ms ", terminal.shows("checksum"))
