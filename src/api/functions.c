@@ -36,6 +36,7 @@ int hotasm_get_score(const hotasm_subject *subject, size_t index, hotasm_score *
 
 const hotasm_function *hotasm_subject_function(const hotasm_subject *subject, size_t index)
 {
+    ha_error_destroy(ha_subject_load_deferred(subject)); /* without memory, the placeholder stays */
     return index < subject->functions.count ? ha_function_out(subject->functions.items[index])
                                             : NULL;
 }

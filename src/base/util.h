@@ -31,10 +31,12 @@ static inline void ha_free_at(void *variable)
     free(pointer);
 }
 
-static inline void ha_close_at(const int *fd)
+/* Leaves -1 in its place. */
+static inline void ha_close_at(int *fd)
 {
     if (*fd >= 0)
         close(*fd);
+    *fd = -1;
 }
 
 /* Moves a pointer out of a scoped variable. */

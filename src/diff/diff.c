@@ -249,8 +249,7 @@ static ha_error *open_sides(struct ha_diff_state *state, const ha_subject *const
     const ha_options *options = state->diff.options;
     for (int side = 0; side < HA_SIDES; side++) {
         const ha_subject *subject = subjects[side];
-        if (ha_wants_every_name(options))
-            TRY(ha_subject_load_deferred(subject));
+        TRY(ha_subject_load_deferred(subject));
         TRY(ha_narrow(subject, options, &state->sides[side].part));
         state->diff.sides[side] = (struct ha_diff_side){
             state->sides[side].part ? state->sides[side].part : subject, subject->name};

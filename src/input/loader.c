@@ -1,12 +1,14 @@
 #include "input/loader.h"
 
 #include "input/listing/jit_names.h"
+#include "input/perf/kallsyms.h"
 
 ha_error *ha_loader_init(struct ha_loader *loader, const ha_options *options, const char *name)
 {
     *loader = (struct ha_loader){.options = options};
     ha_subject *subject = loader->subject = ha_subject_create();
     NEED(subject && (subject->name = ha_arena_text(&subject->arena, name)));
+    NEED(loader->kallsyms = ha_kallsyms_create(HA_KALLSYMS));
     subject->warnings.listener = options->on_warning;
     subject->warnings.context = options->warning_context;
     return NULL;
@@ -15,6 +17,7 @@ ha_error *ha_loader_init(struct ha_loader *loader, const ha_options *options, co
 void ha_loader_deinit(struct ha_loader *loader)
 {
     ha_subject_destroy(loader->subject);
+    ha_kallsyms_release(loader->kallsyms);
     *loader = (struct ha_loader){0};
 }
 

@@ -12,6 +12,7 @@
 struct ha_loader {
     const ha_options *options;
     ha_subject *subject;
+    struct ha_kallsyms *kallsyms; /* one list serves all profiles */
     size_t given_images;  /* the subject's first images, which came as inputs or from a recording */
     bool without_profile; /* so every symbol of the given images becomes a function */
 };

@@ -5,6 +5,7 @@
 #include "input/capture/capture.h"
 #include "input/capture/save.h"
 #include "input/loader.h"
+#include "input/perf/kallsyms.h"
 #include "live/record.h"
 #include "model/command_name.h"
 #include "model/select.h"
@@ -32,6 +33,7 @@ struct comparison {
     const char *commands[HA_SIDES];
     const char *names[HA_SIDES];  /* for captures and reports */
     struct ha_data_finder finder; /* for all captures, so that a binary is surveyed once */
+    struct ha_kallsyms *kallsyms; /* and the kernel's names are read once */
     struct ha_spool spool;        /* the runs' captures, one after another */
     HA_VEC(struct extent) captures[HA_SIDES];
     size_t last_kept[HA_SIDES];  /* the number in its file's name */
@@ -47,6 +49,7 @@ struct comparison {
 static void comparison_deinit(struct comparison *comparison)
 {
     ha_spool_deinit(&comparison->spool);
+    ha_kallsyms_release(comparison->kallsyms);
     ha_data_finder_deinit(&comparison->finder);
     for (int side = 0; side < HA_SIDES; side++) {
         ha_vec_free(&comparison->captures[side]);
@@ -155,7 +158,8 @@ static ha_error *run_once(struct comparison *comparison, int side, uint32_t roun
                                 .is_counted = comparison->options->count && round == 0,
                                 .series = comparison->series,
                                 .round = round,
-                                .is_open_ended = !comparison->options->runs};
+                                .is_open_ended = !comparison->options->runs,
+                                .kallsyms = comparison->kallsyms};
     if ((comparison->interrupted = stop_was_requested(comparison->options)))
         return NULL;
     HA_SCOPED(destroy_subject) ha_subject *subject = NULL;
@@ -282,6 +286,7 @@ ha_error *ha_record_sides(const ha_options *options, const char *base_command,
                                          : ha_name_compared_command(&comparison.arena, own, other));
         NEED(comparison.timed[side] = ha_subject_create());
     }
+    NEED(comparison.kallsyms = ha_kallsyms_create(HA_KALLSYMS));
     comparison.series = ha_new_series();
     comparison.silent.on_progress = NULL;
     comparison.silent.on_warning = warn_once;

@@ -103,7 +103,7 @@ static ha_error *on_mapping(void *self, const struct ha_observed_mapping *mappin
     ha_str path = ha_str_of(mapping->path);
     if (path.data[0] != '/' || ha_is_anonymous_memory(path))
         return NULL;
-    path.size = ha_str_find(path, " (deleted)");
+    path = ha_without_deleted(path);
     HA_AUTO_CLOSE int fd = ha_open_mapped_file(mapping);
     uint32_t *index = ha_map_place(&watch->earlier.file_of_mapping,
                                    ha_mapping_key(mapping->pid, mapping->start), mapping->time);

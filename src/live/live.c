@@ -54,7 +54,7 @@ static ha_error *on_mapping(void *self, const struct ha_observed_mapping *mappin
     struct ha_jit_file file = ha_jit_file_of(path);
     bool is_dump = file.kind == HA_JIT_FILE_DUMP, is_anonymous = ha_is_anonymous_memory(path);
     /* Some runtimes run their code from a file that they have deleted. */
-    if (!runtime && !is_dump && !is_anonymous && !ha_str_ends(path, " (deleted)"))
+    if (!runtime && !is_dump && !is_anonymous && !ha_str_ends(path, HA_DELETED))
         return NULL;
 
     struct ha_program *program;

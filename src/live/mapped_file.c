@@ -8,11 +8,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static ha_str without_deleted(ha_str path)
-{
-    return ha_str_slice(path, 0, ha_str_find(path, " (deleted)"));
-}
-
 /* Root can open whatever is mapped; others only the program itself. */
 static int open_through_process(const struct ha_observed_mapping *mapping)
 {
@@ -24,8 +19,8 @@ static int open_through_process(const struct ha_observed_mapping *mapping)
         struct stat status;
         ssize_t size = readlink(links[i], target, sizeof target);
         if (size > 0 && stat(links[i], &status) == 0 && S_ISREG(status.st_mode) &&
-            ha_str_same(without_deleted((ha_str){target, (size_t)size}),
-                        without_deleted(ha_str_of(mapping->path))))
+            ha_str_same(ha_without_deleted((ha_str){target, (size_t)size}),
+                        ha_without_deleted(ha_str_of(mapping->path))))
             return open(links[i], O_RDONLY | O_CLOEXEC);
     }
     return -1;

@@ -3,6 +3,7 @@
 
 #include "harness/evidence.h"
 #include "harness/scores.h"
+#include "input/perf/kallsyms.h"
 #include "input/perf/load.h"
 #include "live/command_text.h"
 #include "live/counting.h"
@@ -136,6 +137,10 @@ ha_error *ha_record_subject(const ha_options *options, struct ha_record_job *job
     *subject = NULL;
     TRY(find_names(&parts, job, options->with_arguments));
     TRY(ha_loader_init(&parts.loader, options, parts.name));
+    if (job->kallsyms) {
+        ha_kallsyms_release(parts.loader.kallsyms);
+        parts.loader.kallsyms = ha_kallsyms_share(job->kallsyms);
+    }
     if (job->argv)
         TRY(set_switches(&parts, job->argv));
     TRY(sample(&parts, job));

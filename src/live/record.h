@@ -15,6 +15,7 @@ struct ha_record_job {
     uint64_t series;
     uint32_t round;
     bool is_open_ended;
+    struct ha_kallsyms *kallsyms; /* to share with other recordings; or NULL */
 
     int status;       /* as hotasm_record() gives it */
     bool interrupted; /* by the options' stop_fd */

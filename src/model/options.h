@@ -108,12 +108,6 @@ typedef struct hotasm_options ha_options;
 #define HA_OPTIONS_INIT \
     ((ha_options){.frequency = 4999, .max_time = 30, .min_percent = 2, .context = 3, .stop_fd = -1})
 
-/* Whether functions far below any cut-off may be shown, so that all need their names. */
-static inline bool ha_wants_every_name(const ha_options *options)
-{
-    return options->all || options->patterns.count;
-}
-
 /* Fails if the caller wants the work to end. Only for the thread that called the library. */
 HA_CHECKED static inline ha_error *ha_check_cancelled(const ha_options *options)
 {

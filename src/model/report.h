@@ -32,6 +32,8 @@ struct ha_report {
     ha_entry_list entries;
     HA_VEC(struct ha_problem) problems;
     size_t left_out;              /* functions that were not chosen */
+    bool leaves_out_kernel;       /* and the kernel's, which were not looked up, since none could be
+                                     chosen */
     struct ha_cost left_out_cost; /* theirs, by the ranking event */
     struct ha_cost *shown;        /* per event: the sum of the entries but for placeholders */
     struct ha_warnings *warnings; /* writing adds those that loading the code gives */

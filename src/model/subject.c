@@ -217,32 +217,21 @@ static ha_error *average_scales(ha_subject *subject)
     return NULL;
 }
 
-ha_error *ha_subject_finish(ha_subject *subject)
+static ha_error *add_up(ha_subject *subject)
 {
     ha_vec_each (event, &subject->events)
         event->unattributed = ha_event_has_counts(event) ? event->total : (struct ha_cost){0};
     ha_vec_each (at, &subject->functions) {
         struct ha_function *function = *at;
         NEED(function->self = ha_arena_new(&subject->arena, struct ha_cost, subject->events.count));
-        ha_vec_each (hit, &function->hits) {
+        ha_vec_each (hit, &function->hits)
             ha_cost_add(&function->self[hit->event], hit->cost);
-            if (!function->symbol->placeholder)
-                subtract(&subject->events.items[hit->event].unattributed, hit->cost);
-        }
+        for (size_t event = 0; !function->symbol->placeholder && event < subject->events.count;
+             event++)
+            subtract(&subject->events.items[event].unattributed, function->self[event]);
     }
     TRY(average_scales(subject));
     return subject->stacks.count ? ha_call_tree_add_up(subject) : NULL;
-}
-
-/* Those from stacks are made again; those that count calls came with the input. */
-static void drop_arcs_of_stacks(struct ha_function *function)
-{
-    size_t kept = 0;
-    ha_vec_each (arc, &function->arcs) {
-        if (!arc->cost)
-            function->arcs.items[kept++] = *arc;
-    }
-    function->arcs.count = kept;
 }
 
 static bool has_samples(const ha_subject *subject, const struct ha_function *function)
@@ -275,23 +264,44 @@ static void remove_function(ha_subject *subject, struct ha_function *function)
     ha_vec_free(&function->arcs);
 }
 
+static ha_error *run_deferred(ha_subject *subject)
+{
+    size_t count = subject->deferred.count;
+    subject->deferred.count = 0;
+    for (size_t i = 0; i < count; i++)
+        TRY(subject->deferred.items[i].load(subject, subject->deferred.items[i].self));
+    for (size_t i = subject->functions.count; count && i-- > 0;) {
+        struct ha_function *function = subject->functions.items[i];
+        if (function->symbol->placeholder && function->hits.count &&
+            !has_samples(subject, function))
+            remove_function(subject, function);
+    }
+    return NULL;
+}
+
+ha_error *ha_subject_finish(ha_subject *subject)
+{
+    /* The call tree is made once, and needs every name. */
+    if (subject->stacks.count)
+        TRY(run_deferred(subject));
+    return add_up(subject);
+}
+
 ha_error *ha_subject_load_deferred(const ha_subject *subject)
 {
-    ha_subject *own = (ha_subject *)subject;
-    ha_error *error = NULL;
-    if (!own->deferred.count)
+    if (!subject->deferred.count)
         return NULL;
-    ha_vec_each (step, &own->deferred)
-        error = error ? error : step->load(own, step->self);
-    own->deferred.count = 0;
-    for (size_t i = own->functions.count; i-- > 0;) {
-        struct ha_function *function = own->functions.items[i];
-        drop_arcs_of_stacks(function);
-        if (function->symbol->placeholder && function->hits.count && !has_samples(own, function))
-            remove_function(own, function);
-    }
-    ha_error *later = ha_subject_finish(own);
+    ha_error *error = run_deferred((ha_subject *)subject), *later = add_up((ha_subject *)subject);
     if (error)
         ha_error_destroy(later);
     return error ? error : later;
+}
+
+uint64_t ha_deferred_bound(const ha_subject *subject, const struct ha_function *function,
+                           uint32_t event)
+{
+    uint64_t bound = 0;
+    for (size_t i = 0; function->symbol->placeholder && i < subject->deferred.count; i++)
+        bound += subject->deferred.items[i].bound(subject->deferred.items[i].self, function, event);
+    return bound;
 }

@@ -56,9 +56,11 @@ struct ha_stack {
 struct hotasm_subject;
 struct hotasm_options;
 
-/* A part of loading that is slow and seldom needed. It may add functions and move hits to them. */
+/* Naming that is slow and not always needed. It moves a placeholder's hits to new functions. */
 struct ha_deferred {
     ha_error *(*load)(struct hotasm_subject *subject, void *self);
+    /* No function that it makes of `placeholder` has a larger period. 0 for any other function. */
+    uint64_t (*bound)(void *self, const struct ha_function *placeholder, uint32_t event);
     void *self;
 };
 
@@ -135,6 +137,9 @@ struct ha_function *ha_subject_find(const ha_subject *subject, const struct ha_s
 HA_CHECKED ha_error *ha_subject_finish(ha_subject *subject);
 /* Does what loading put off. No other thread may use the subject meanwhile. */
 HA_CHECKED ha_error *ha_subject_load_deferred(const ha_subject *subject);
+/* If that would divide the function's period, the most that one part can get; else 0. */
+uint64_t ha_deferred_bound(const ha_subject *subject, const struct ha_function *function,
+                           uint32_t event);
 
 /* Where one worker loads a function's code. */
 struct ha_load {

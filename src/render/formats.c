@@ -19,6 +19,9 @@ static const struct {
 ha_error *ha_write_report(enum ha_format format, const struct ha_report *report,
                           const struct ha_sink *sink)
 {
+    /* The others also tell of functions that were not chosen. */
+    if (format != HA_FORMAT_TEXT && format != HA_FORMAT_MARKDOWN)
+        TRY(ha_subject_load_deferred(report->subject));
     return formats[format].report(report, sink);
 }
 

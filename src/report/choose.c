@@ -34,7 +34,8 @@ static ha_error *add_candidate(struct choice *choice, const struct ha_function *
     struct candidate candidate = {function, .position = choice->candidates.count};
     uint32_t event = choice->report->event;
     if (choice->ranked) {
-        candidate.self = function->self[event].period;
+        uint64_t bound = ha_deferred_bound(choice->subject, function, event);
+        candidate.self = bound ? bound : function->self[event].period;
         candidate.total = function->total ? function->total[event].period : candidate.self;
     }
     if (!function->symbol->filler || candidate.self || choice->options->all)

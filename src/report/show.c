@@ -41,7 +41,9 @@ static ha_error *add_up(struct ha_show *show)
         } else if (report->event == HA_NONE) {
             report->left_out += !function->symbol->filler;
         } else if (function->self[report->event].samples) {
-            report->left_out++;
+            bool is_kernel = ha_deferred_bound(subject, function, report->event);
+            report->leaves_out_kernel |= is_kernel;
+            report->left_out += !is_kernel;
             ha_cost_add(&report->left_out_cost, function->self[report->event]);
         }
     }
@@ -105,6 +107,26 @@ static void mark_warm_up(struct ha_report *report)
     }
 }
 
+static ha_error *choose(struct ha_show *show)
+{
+    struct ha_report *report = &show->report;
+    struct ha_selection *selection = &show->selection;
+    TRY(ha_selection_init(selection, report->options, report->subject));
+    report->lister = selection->lister;
+    selection->event = report->event;
+    selection->skips_code = !report->with_code;
+    return ha_choose_functions(report, selection);
+}
+
+static bool needs_deferred_names(const struct ha_show *show)
+{
+    ha_vec_each (entry, &show->selection.entries) {
+        if (ha_deferred_bound(show->report.subject, entry->function, show->report.event))
+            return true;
+    }
+    return false;
+}
+
 static ha_error *fill(struct ha_show *show)
 {
     struct ha_report *report = &show->report;
@@ -112,7 +134,7 @@ static ha_error *fill(struct ha_show *show)
     ha_warnings_add(&show->warnings, &report->subject->warnings);
     show->warnings.listener = options->on_warning;
     show->warnings.context = options->warning_context;
-    if (ha_wants_every_name(options))
+    if (options->all || options->patterns.count || options->by != HA_BY_FUNCTION)
         TRY(ha_subject_load_deferred(report->subject));
     TRY(ha_narrow(report->subject, options, &show->part));
     if (show->part)
@@ -126,14 +148,15 @@ static ha_error *fill(struct ha_show *show)
         report->by = options->by;
     }
     struct ha_selection *selection = &show->selection;
-    TRY(ha_selection_init(selection, options, report->subject));
-    report->lister = selection->lister;
     report->fold = !options->all && !options->patterns.count;
     TRY(ha_find_event(report->subject, options->event, &report->event));
     warn_of_few_samples(show);
-    selection->event = report->event;
-    selection->skips_code = !report->with_code;
-    TRY(ha_choose_functions(report, selection));
+    TRY(choose(show));
+    if (needs_deferred_names(show)) {
+        TRY(ha_subject_load_deferred(report->subject));
+        ha_selection_deinit(selection);
+        TRY(choose(show));
+    }
     TRY(ha_select_callees(selection, options->depth));
     report->entries = selection->entries;
     ha_vec_each (entry, &report->entries)

@@ -25,6 +25,15 @@ struct ha_memory {
 /* Whether a mapping of this path is memory, and not a binary or the kernel's code. */
 bool ha_is_anonymous_memory(ha_str path);
 
+/* What the kernel adds to the path of a mapped file that was removed. */
+#define HA_DELETED " (deleted)"
+
+static inline ha_str ha_without_deleted(ha_str path)
+{
+    return ha_str_slice(path, 0,
+                        path.size - (ha_str_ends(path, HA_DELETED) ? strlen(HA_DELETED) : 0));
+}
+
 static inline bool ha_memory_word(const struct ha_memory *memory, uint64_t address, uint64_t *word)
 {
     return memory->read(memory->self, address, word, sizeof *word);

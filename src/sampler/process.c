@@ -94,14 +94,12 @@ void ha_process_init(struct ha_process *process, uint32_t pid)
 void ha_process_close_memory(struct ha_process *process)
 {
     ha_close_at(&process->memory_fd);
-    process->memory_fd = -1;
 }
 
 void ha_process_deinit(struct ha_process *process)
 {
     ha_process_close_memory(process);
     ha_close_at(&process->root_fd);
-    process->root_fd = -1;
     ha_vec_free(&process->mappings);
     ha_arena_deinit(&process->paths);
 }
@@ -166,7 +164,7 @@ bool ha_process_path_is_file(const char *path)
 {
     ha_str text = ha_str_of(path);
     return path[0] == '/' && !ha_str_starts(text, "//") && !ha_str_starts(text, "/memfd:") &&
-           !ha_str_ends(text, " (deleted)");
+           !ha_str_ends(text, HA_DELETED);
 }
 
 bool ha_process_find_open_file(const struct ha_process *process, const char *name,

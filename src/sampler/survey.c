@@ -66,7 +66,7 @@ ha_error *ha_survey_mappings(struct ha_survey *survey, uint64_t time, struct ha_
         uint32_t *told = ha_map_place(&survey->told, mapping->start, 0);
         NEED(told);
         /* A file that is deleted while it is mapped is still the one that was told of. */
-        bool renamed = *told != HA_NONE && ha_str_ends(ha_str_of(mapping->path), " (deleted)") &&
+        bool renamed = *told != HA_NONE && ha_str_ends(ha_str_of(mapping->path), HA_DELETED) &&
                        !ha_str_starts(ha_str_of(mapping->path), "/memfd:");
         if (*told != hash && !renamed)
             tell_mapping(&survey->process, mapping, time, stream);

@@ -106,5 +106,20 @@ def test_kernel_functions_are_named_as_perf_names_them(tmp_path):
     if sum(named.values()) < 5:
         pytest.skip("this user cannot sample and name the kernel")
     name, samples = named.most_common(1)[0]
-    result = report("top", "--all", data)
-    assert counts(result)[name] == samples and function(result, name)["object"] == "kernel"
+    hotasm("save", "-o", tmp_path / "capture", data)
+    for arguments in (["--all", data], [data], [tmp_path / "capture"]):
+        result = report("top", *arguments)
+        assert counts(result)[name] == samples and function(result, name)["object"] == "kernel"
+    assert f" {name} " in hotasm("top", data).stdout
+
+
+@pytest.mark.sampling
+def test_a_table_is_the_same_whether_or_not_the_kernel_was_looked_up(tmp_path):
+    data, capture = tmp_path / "perf.data", tmp_path / "capture"
+    perf_record(data, "-e", "cpu-clock", "--", "sh", "-c",
+                "dd if=/dev/urandom bs=1M count=16 status=none | gzip >/dev/null")
+    hotasm("save", "-o", capture, data)
+    for choice in (["--top", 1], ["--top", 4], ["--top", 40], ["--min-percent", 0.5]):
+        read, saved = (re.findall(r"^ +[\d.]+%.*", hotasm("top", *choice, path).stdout, re.M)
+                       for path in (data, capture))
+        assert read == saved and read

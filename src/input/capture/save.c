@@ -235,8 +235,7 @@ static ha_error *save(struct saving *saving, const struct ha_sink *sink)
 ha_error *ha_write_capture(const ha_options *options, const ha_subject *subject,
                            struct ha_data_finder *finder, const struct ha_sink *sink)
 {
-    if (ha_wants_every_name(options))
-        TRY(ha_subject_load_deferred(subject));
+    TRY(ha_subject_load_deferred(subject));
     struct saving *saving = calloc(1, sizeof *saving);
     NEED(saving);
     saving->options = options;

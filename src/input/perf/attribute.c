@@ -2,8 +2,8 @@
 #include "analysis/identity.h"
 #include "base/limits.h"
 #include "base/parallel.h"
+#include "input/perf/kernel_names.h"
 #include "input/perf/targets.h"
-#include "input/perf/unnamed_kernel.h"
 #include "model/select.h"
 #include "runtime/runtimes.h"
 
@@ -151,9 +151,9 @@ static ha_error *add_node(struct attribution *work, const struct ha_tally_node *
     struct ha_unnamed_kernel *unnamed = work->targets[node->object].unnamed;
     if (unnamed)
         TRY(ha_unnamed_kernel_add(
-            unnamed, node->offset,
+            unnamed, function,
             (struct ha_unnamed_place){
-                function, node->samples ? (uint32_t)function->hits.count : HA_NONE,
+                node->offset, node->samples ? (uint32_t)function->hits.count : HA_NONE,
                 first_frame == HA_NONE ? HA_NONE : (uint32_t)subject->frames.count}));
     struct ha_hit hit = {
         offset, work->events[node->event], work->run, {node->samples, node->period}};

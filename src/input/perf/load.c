@@ -3,11 +3,8 @@
 #include "base/parallel.h"
 #include "harness/evidence.h"
 #include "input/perf/kernel.h"
+#include "input/perf/kernel_names.h"
 #include "input/perf/targets.h"
-#include "input/perf/unnamed_kernel.h"
-
-/* With fewer samples, the kernel's names are put off. */
-enum { KERNEL_SAMPLES_TO_NAME = 50, KERNEL_SAMPLES_ALWAYS_NAMED = 500, KERNEL_PERCENT_TO_NAME = 2 };
 
 struct load {
     struct ha_loader *loader;
@@ -22,6 +19,7 @@ struct load {
 
 static void load_deinit(struct load *load)
 {
+    ha_kallsyms_pause(load->loader->kallsyms);
     for (size_t i = 0; load->targets && i < load->profile.processes.objects.count; i++) {
         ha_frame_table_destroy(load->targets[i].frames);
         ha_found_binary_deinit(&load->targets[i].found);
@@ -35,54 +33,18 @@ static void load_deinit(struct load *load)
     ha_perf_data_deinit(&load->profile);
 }
 
-static bool kernel_is_worth_naming(const struct load *load)
+static ha_error *find_kernel(struct load *load, struct ha_target *target)
 {
-    uint64_t all = 0, in_kernel = 0;
-    ha_vec_each (node, &load->tally.nodes) {
-        all += node->samples;
-        in_kernel += node->object == HA_OBJECT_KERNEL ? node->samples : 0;
-    }
-    return in_kernel >= KERNEL_SAMPLES_ALWAYS_NAMED ||
-           (in_kernel >= KERNEL_SAMPLES_TO_NAME && in_kernel * 100 >= all * KERNEL_PERCENT_TO_NAME);
-}
-
-static ha_error *set_problem(struct ha_target *target, const char *problem)
-{
-    NEED(!problem || (target->found.problem = strdup(problem)));
-    return NULL;
-}
-
-static ha_error *put_off_kernel(struct load *load, struct ha_target *target)
-{
-    if (!target->used || target->was_sought || !load->search.same_kernel ||
-        kernel_is_worth_naming(load))
+    struct ha_kallsyms *symbols = load->loader->kallsyms;
+    TRY(ha_find_vmlinux(&load->search, &load->profile, symbols, target));
+    if (target->was_sought)
         return NULL;
-    TRY(ha_unnamed_kernel_create(load->loader->subject, &load->profile, load->search.is_own,
-                                 &target->unnamed));
-    return set_problem(
-        target,
-        load->search.is_own
-            ? "too few samples in the kernel to look up their names; record for longer"
-            : "too few samples in the kernel to look up their names, unless you give --all");
-}
-
-static ha_error *name_kernel(const struct load *load, struct ha_target *target)
-{
-    if (!load->search.same_kernel)
-        return set_problem(target, HA_OTHER_KERNEL_PROBLEM);
-    HA_AUTO_FREE HA_VEC(uint64_t) addresses = {0};
-    ha_vec_each (node, &load->tally.nodes)
-        NEED(node->object != HA_OBJECT_KERNEL || ha_vec_push(&addresses, node->offset));
-    struct ha_image *image = target->found.image = ha_image_create(HA_IMAGE_KERNEL, "kernel");
-    NEED(image);
-    target->found.owns_image = true;
-    image->arch = load->profile.arch;
-
-    struct ha_recorded_kernel recorded;
-    const char *problem;
-    TRY(ha_recorded_kernel_of(&load->profile, load->search.is_own, &image->arena, &recorded));
-    TRY(ha_kernel_name(&recorded, addresses.items, addresses.count, image, &problem));
-    return set_problem(target, problem);
+    target->was_sought = true;
+    if (load->search.same_kernel)
+        return ha_unnamed_kernel_create(load->loader->subject, &load->profile, load->search.is_own,
+                                        symbols, &target->unnamed);
+    NEED(target->found.problem = strdup(HA_OTHER_KERNEL_PROBLEM));
+    return NULL;
 }
 
 static ha_error *find_code(void *context, unsigned worker, size_t index)
@@ -96,8 +58,6 @@ static ha_error *find_code(void *context, unsigned worker, size_t index)
     if (target->was_sought)
         return NULL;
     switch (object->kind) {
-    case HA_OBJECT_KERNEL:
-        return target->unnamed ? NULL : name_kernel(load, target);
     case HA_OBJECT_FILE:
     case HA_OBJECT_VDSO:
     case HA_OBJECT_ASSEMBLY:
@@ -117,8 +77,10 @@ static ha_error *find_targets(struct load *load)
     }
     const ha_options *options = load->search.options;
     struct ha_target *kernel = &load->targets[HA_OBJECT_KERNEL];
-    TRY(kernel->used ? ha_find_vmlinux(&load->search, &load->profile, kernel) : NULL);
-    TRY(put_off_kernel(load, kernel));
+    if (kernel->used)
+        TRY(find_kernel(load, kernel));
+    else
+        ha_kallsyms_pause(load->loader->kallsyms);
     /* Only this thread can tell how a download goes. */
     TRY(ha_parallel_for(options->debuginfod ? 1 : ha_thread_count(options->threads),
                         load->used.count, find_code, load));
@@ -164,6 +126,15 @@ static ha_error *set_phases(struct load *load, uint64_t begin)
     return NULL;
 }
 
+static bool samples_the_kernel(const struct ha_perf_data *profile)
+{
+    ha_vec_each (event, &profile->events) {
+        if (event->samples && event->in_kernel)
+            return true;
+    }
+    return false;
+}
+
 static struct ha_run run_of(const struct ha_perf_data *profile, const ha_options *options)
 {
     return (struct ha_run){
@@ -182,12 +153,16 @@ static ha_error *load_samples(struct ha_loader *loader, const struct ha_blob *bl
     HA_SCOPED(load_deinit) struct load load = {.loader = loader};
     struct ha_perf_data *profile = &load.profile;
     profile->processes.earlier = own ? own->earlier : NULL;
+    if (ha_thread_count(loader->options->threads) > 1)
+        ha_kallsyms_read_ahead(loader->kallsyms);
     TRY(ha_perf_data_open(profile, blob, loader->options, &subject->warnings));
     if (own && !profile->arch)
         profile->arch = ha_arch_host();
     if (!subject->arch)
         subject->arch = profile->arch;
     TRY(prepare_search(&load, blob, own));
+    if (!load.search.same_kernel || !samples_the_kernel(profile))
+        ha_kallsyms_pause(loader->kallsyms);
     TRY(ha_find_jit_code(subject, &load.search, profile));
     if (own)
         TRY(set_phases(&load, own->begin));

@@ -54,12 +54,6 @@ static enum ha_object_kind kind_of_path(ha_str path)
     return ha_runtime_of_assembly(path) ? HA_OBJECT_ASSEMBLY : HA_OBJECT_FILE;
 }
 
-static ha_str without_deleted(ha_str path)
-{
-    static const char suffix[] = " (deleted)";
-    return ha_str_ends(path, suffix) ? ha_str_slice(path, 0, path.size - strlen(suffix)) : path;
-}
-
 /* Sets the mapping's object. One is known by its path, a NUL, its build id and its version. */
 static ha_error *find_object(struct ha_processes *processes, struct ha_object object, ha_str path,
                              struct ha_recorded_mapping *mapping)
@@ -88,7 +82,7 @@ ha_error *ha_processes_map(struct ha_processes *processes, struct ha_recorded_ma
 {
     if (mapping.start >= mapping.end)
         return NULL;
-    path = without_deleted(path);
+    path = ha_without_deleted(path);
     struct ha_object object = {.kind = kind_of_path(path), .build_id = build_id};
     object.earlier =
         ha_earlier_file_of(processes->earlier, mapping.pid, mapping.start, mapping.moment.time);
@@ -119,7 +113,7 @@ ha_error *ha_processes_map_kernel(struct ha_processes *processes,
 ha_error *ha_processes_add_build_id(struct ha_processes *processes, ha_str path,
                                     const char *build_id)
 {
-    const char *kept = ha_arena_str(&processes->arena, without_deleted(path));
+    const char *kept = ha_arena_str(&processes->arena, ha_without_deleted(path));
     NEED(kept && ha_vec_push(&processes->build_ids, build_id));
     uint32_t *index = ha_text_map_place(&processes->build_id_of_path, ha_str_of(kept));
     NEED(index);

@@ -3,6 +3,7 @@
 
 #include "input/loader.h"
 #include "input/perf/count.h"
+#include "input/perf/kallsyms.h"
 #include "input/perf/scale.h"
 #include "input/search/binary.h"
 
@@ -13,7 +14,7 @@ struct ha_target {
     bool used, was_sought;
     bool is_kernel; /* so offsets are addresses, to which `bias` is added */
     struct ha_frame_table *frames;
-    struct ha_unnamed_kernel *unnamed; /* the kernel, if its names were put off; else NULL */
+    struct ha_unnamed_kernel *unnamed; /* for the running kernel without a vmlinux; else NULL */
     /* Each 0, or a function's index plus one. */
     uint32_t placeholder;
     uint32_t *functions; /* per symbol of the image */
@@ -32,7 +33,8 @@ HA_CHECKED ha_error *ha_find_jit_code(ha_subject *subject, const struct ha_searc
 /* vmlinux.c: gives the kernel's target its ELF file, if that is to be had and is the best source.
  */
 HA_CHECKED ha_error *ha_find_vmlinux(const struct ha_search *search,
-                                     const struct ha_perf_data *profile, struct ha_target *target);
+                                     const struct ha_perf_data *profile,
+                                     struct ha_kallsyms *running, struct ha_target *target);
 
 /* stand_in.c: gives targets without an image a listing among the inputs that fits their samples. */
 HA_CHECKED ha_error *ha_find_stand_ins(const struct ha_search *search,

@@ -1,5 +1,6 @@
 /* The kernel's own ELF file, and where that was loaded. */
 #include "input/perf/kernel.h"
+#include "input/perf/kernel_core.h"
 #include "input/perf/targets.h"
 
 #include <sys/utsname.h>
@@ -26,7 +27,7 @@ static bool find_anchor(const struct ha_image *image, const char *name, uint64_t
 }
 
 ha_error *ha_find_vmlinux(const struct ha_search *search, const struct ha_perf_data *profile,
-                          struct ha_target *target)
+                          struct ha_kallsyms *running, struct ha_target *target)
 {
     const struct ha_processes *recorded = &profile->processes;
     struct ha_wanted_binary wanted = {"vmlinux", recorded->objects.items[HA_OBJECT_KERNEL].build_id,
@@ -43,8 +44,9 @@ ha_error *ha_find_vmlinux(const struct ha_search *search, const struct ha_perf_d
         return NULL;
     const char *anchor = recorded->kernel_anchor ? recorded->kernel_anchor : "_stext";
     uint64_t loaded = recorded->kernel_anchor_address, linked;
+    ha_kallsyms_pause(running);
     if (search->is_own)
-        TRY(ha_running_kernel_address(anchor, &loaded));
+        TRY(ha_kallsyms_address_of(running, anchor, &loaded));
     if (!loaded || !find_anchor(found.image, anchor, &linked))
         return NULL;
     NEED(found.problem = strdup("outside the vmlinux, as the code of modules is"));

@@ -144,7 +144,7 @@ static ha_error *write_rows(struct table *table, const struct ha_sink *sink)
 
 ha_error *ha_write_text_table(const struct ha_report *report, const struct ha_sink *sink)
 {
-    if (!report->entries.count && !report->left_out)
+    if (!report->entries.count && !report->left_out && !report->leaves_out_kernel)
         return NULL;
     HA_AUTO_FREE struct ha_buffer out = {0};
     struct table table = {.report = report, .terminal = ha_terminal_of(&out, report->options)};

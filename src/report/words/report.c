@@ -292,10 +292,14 @@ void ha_put_warm_up(struct ha_buffer *out, const struct ha_report *report)
 
 void ha_put_remainder(struct ha_buffer *out, const struct ha_report *report)
 {
-    if (!report->left_out)
+    if (!report->left_out && !report->leaves_out_kernel)
         return;
-    ha_put_count(out, report->left_out);
-    ha_putf(out, " more %s%s", ha_grouping_noun(report->by), report->left_out == 1 ? "" : "s");
+    if (report->left_out) {
+        ha_put_count(out, report->left_out);
+        ha_putf(out, " more %s%s", ha_grouping_noun(report->by), report->left_out == 1 ? "" : "s");
+    }
+    if (report->leaves_out_kernel)
+        ha_put(out, report->left_out ? " and the kernel" : "the kernel");
     double share = report->event == HA_NONE
                        ? NAN
                        : ha_share(report->subject, report->event, report->left_out_cost);
