@@ -20,6 +20,12 @@ static void collect(const char *piece, size_t size, void *context)
     ha_put_bytes(&collector->text, piece, size);
 }
 
+/* Rust's older names look like those of C++, and end in a hash: "17h0123456789abcdefE". */
+static bool may_be_rust(const char *name)
+{
+    return name[1] == 'R' || strstr(name, "17h");
+}
+
 static bool demangle_into(struct collector *collector, const char *name)
 {
     if (setjmp(collector->too_long))
@@ -29,7 +35,7 @@ static bool demangle_into(struct collector *collector, const char *name)
         ha_put(&collector->text, text ? text : "");
         return text != NULL;
     }
-    if (rust_demangle_callback(name, DMGL_PARAMS, collect, collector))
+    if (may_be_rust(name) && rust_demangle_callback(name, DMGL_PARAMS, collect, collector))
         return true;
     collector->text.size = 0;
     return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_ANSI, collect, collector);

@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -60,12 +61,21 @@ static int dispatch(int count, char **arguments)
     return status;
 }
 
+/* Memory that goes back to the kernel costs a page fault each time that it is used again. */
+static void keep_freed_memory(void)
+{
+    enum { LARGEST_IN_HEAP = 32 << 20, MOST_KEPT = 64 << 20 };
+    mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
+    mallopt(M_TRIM_THRESHOLD, MOST_KEPT);
+}
+
 int main(int count, char **arguments)
 {
     if (count < 2) {
         print_overview(stderr, commands);
         return STATUS_FAILED;
     }
+    keep_freed_memory();
     survive_write_signals();
     report_shrinking_inputs();
     int status = dispatch(count, arguments);

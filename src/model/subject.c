@@ -193,16 +193,10 @@ static void subtract(struct ha_cost *from, struct ha_cost part)
 }
 
 /* An event tells time only if it does in every run that has samples of it. */
-static ha_error *average_scales(ha_subject *subject)
+static void average_scales(ha_subject *subject, const double *periods)
 {
-    size_t events = subject->events.count, runs = subject->runs.count;
-    HA_AUTO_FREE double *periods = calloc(events * runs + 1, sizeof *periods);
-    NEED(periods);
-    for (size_t i = 0; subject->scales.count && i < subject->functions.count; i++) {
-        ha_vec_each (hit, &subject->functions.items[i]->hits)
-            periods[hit->event * runs + hit->run] += (double)hit->cost.period;
-    }
-    for (uint32_t index = 0; index < events; index++) {
+    size_t runs = subject->runs.count;
+    for (uint32_t index = 0; index < subject->events.count; index++) {
         struct ha_event *event = &subject->events.items[index];
         double period = 0, seconds = 0;
         for (uint32_t run = 0; run < runs; run++) {
@@ -214,23 +208,29 @@ static ha_error *average_scales(ha_subject *subject)
         bool is_clock = event->is_time && ha_event_has_counts(event);
         event->seconds_per_period = seconds > 0 ? seconds / period : is_clock ? 1e-9 : 0;
     }
-    return NULL;
 }
 
 static ha_error *add_up(ha_subject *subject)
 {
+    size_t runs = subject->runs.count;
+    HA_AUTO_FREE double *periods =
+        calloc(subject->events.count * runs + 1, sizeof *periods); /* by event and run */
+    NEED(periods);
     ha_vec_each (event, &subject->events)
         event->unattributed = ha_event_has_counts(event) ? event->total : (struct ha_cost){0};
     ha_vec_each (at, &subject->functions) {
         struct ha_function *function = *at;
         NEED(function->self = ha_arena_new(&subject->arena, struct ha_cost, subject->events.count));
-        ha_vec_each (hit, &function->hits)
+        ha_vec_each (hit, &function->hits) {
             ha_cost_add(&function->self[hit->event], hit->cost);
+            if (subject->scales.count)
+                periods[hit->event * runs + hit->run] += (double)hit->cost.period;
+        }
         for (size_t event = 0; !function->symbol->placeholder && event < subject->events.count;
              event++)
             subtract(&subject->events.items[event].unattributed, function->self[event]);
     }
-    TRY(average_scales(subject));
+    average_scales(subject, periods);
     return subject->stacks.count ? ha_call_tree_add_up(subject) : NULL;
 }
 

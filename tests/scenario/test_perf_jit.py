@@ -84,6 +84,15 @@ def test_a_cut_off_dump_falls_back_to_the_map(show, tmp_path):
         assert set(reasons(result)) == {"lost"}
 
 
+def test_one_process_among_many_finds_its_map(show, tmp_path):
+    (tmp_path / f"perf-{PID}.map").write_text(f"{CODE:x} 4 named\n")
+    profile = jit_profile(150)
+    for pid in range(PID - 200, PID):
+        profile.map("//anon", CODE, 0x1000, pid=pid)
+        profile.sample(CODE + 1, pid)
+    assert counts(show(profile)) == {"named": 1, "[anonymous]": 200}
+
+
 def test_a_given_map_of_another_pid_is_used_with_a_warning(show, tmp_path):
     (tmp_path / "perf-1.map").write_text(f"{CODE:x} 4 contained\n")
     result = show(jit_profile(150), tmp_path / "perf-1.map")

@@ -125,9 +125,10 @@ static ha_error *read_table(struct ha_binary *binary, const struct ha_elf_file *
         if (!symbol.section || !(symbol.section->flags & SHF_ALLOC) ||
             !ha_section_holds(symbol.section, symbol.address))
             continue;
-        if (is_mapping_symbol(binary, &symbol))
+        bool is_export = is_plain_export(&symbol, type);
+        if (!is_export && is_mapping_symbol(binary, &symbol))
             TRY(add_mode(binary, &symbol));
-        else if (is_plain_export(&symbol, type) || names_a_place(binary, &symbol))
+        else if (is_export || names_a_place(binary, &symbol))
             TRY(add_mark(binary, &table, i, &symbol, source));
     }
     return NULL;

@@ -64,6 +64,12 @@ static ha_error *describe(struct ha_binary *binary)
     return NULL;
 }
 
+static bool has_symbol_table(const struct ha_binary *binary)
+{
+    return ha_elf_section_of_type(&binary->file, SHT_SYMTAB) ||
+           ha_elf_section_of_type(&binary->debug.file, SHT_SYMTAB);
+}
+
 static ha_error *read_binary(struct ha_binary *binary, struct ha_warnings *warnings)
 {
     struct ha_image *image = binary->image;
@@ -75,7 +81,8 @@ static ha_error *read_binary(struct ha_binary *binary, struct ha_warnings *warni
     TRY(ha_binary_read_marks(binary));
     TRY(ha_binary_read_relocations(binary));
     TRY(ha_binary_make_functions(binary));
-    TRY(ha_join_cold_parts(binary));
+    if (has_symbol_table(binary)) /* cold parts are never exported */
+        TRY(ha_join_cold_parts(binary));
     if (binary->has_local_symbols)
         TRY(ha_tell_namesakes_apart(image));
     if (binary->file.cut_off && !image->symbols.count)

@@ -126,6 +126,23 @@ static ha_error *find_function(struct attribution *work, const struct ha_tally_n
     return NULL;
 }
 
+/* Gives each node its function, and each function the room for its hits. */
+static ha_error *find_functions(struct attribution *work, uint32_t *functions)
+{
+    const struct ha_tally_node *nodes = work->tally->nodes.items;
+    for (size_t i = 0; i < work->tally->nodes.count; i++)
+        TRY(find_function(work, &nodes[i], &functions[i]));
+    HA_AUTO_FREE uint32_t *hits = calloc(work->subject->functions.count + 1, sizeof *hits);
+    NEED(hits);
+    for (size_t i = 0; i < work->tally->nodes.count; i++)
+        hits[functions[i]] += nodes[i].samples != 0;
+    for (size_t i = 0; i < work->subject->functions.count; i++) {
+        struct ha_function *function = work->subject->functions.items[i];
+        NEED(ha_vec_reserve(&function->hits, function->hits.count + hits[i]));
+    }
+    return NULL;
+}
+
 static ha_error *find_origin(struct attribution *work, const struct ha_tally_node *node,
                              struct ha_origin *origin)
 {
@@ -141,14 +158,12 @@ static ha_error *find_origin(struct attribution *work, const struct ha_tally_nod
 
 /* With stacks, each node becomes a frame, from `first_frame` on; else that is HA_NONE. */
 static ha_error *add_node(struct attribution *work, const struct ha_tally_node *node,
-                          uint32_t first_frame)
+                          uint32_t index, uint32_t first_frame)
 {
     ha_subject *subject = work->subject;
-    uint32_t index = 0;
-    TRY(find_function(work, node, &index));
     struct ha_function *function = subject->functions.items[index];
-    uint32_t offset = function->symbol->placeholder ? 0 : (uint32_t)node->offset;
     struct ha_unnamed_kernel *unnamed = work->targets[node->object].unnamed;
+    uint32_t offset = function->symbol->placeholder ? 0 : (uint32_t)node->offset;
     if (unnamed)
         TRY(ha_unnamed_kernel_add(
             unnamed, function,
@@ -278,8 +293,11 @@ ha_error *ha_attribute(struct ha_loader *loader, const struct ha_perf_data *prof
     if (has_stacks)
         NEED(count < HA_NONE - first_frame &&
              ha_vec_reserve(&subject->frames, first_frame + count));
-    ha_vec_each (node, &tally->nodes)
-        TRY(add_node(&work, node, first_frame));
+    HA_AUTO_FREE uint32_t *functions = calloc(count + 1, sizeof *functions);
+    NEED(functions);
+    TRY(find_functions(&work, functions));
+    for (size_t i = 0; i < count; i++)
+        TRY(add_node(&work, &tally->nodes.items[i], functions[i], first_frame));
     TRY(add_stretches(&work, stretches));
     return add_scales(&work, clocks);
 }

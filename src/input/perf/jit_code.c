@@ -15,6 +15,7 @@ struct finder {
     struct ha_perf_data *profile;
     bool given_was_used;
     struct ha_map *image_of_own_pid; /* and of the folder: what was found, among the subject's */
+    struct ha_map *pids_with_files;  /* in the usual places; NULL if these were not listed */
 };
 
 /* One sampled process, and what its mappings tell about its JIT files. */
@@ -104,22 +105,56 @@ static ha_error *try_file(struct finder *finder, const char *root, const char *f
     return ha_note_file_read(finder->subject, &file->status);
 }
 
+enum { PLACES = 7 };
+
+/* Each is a root and a folder in it. It is skipped if either is NULL. */
+struct places {
+    const char *at[PLACES][2];
+};
+
+static struct places places_of(const struct ha_search *search, const char *dump_folder)
+{
+    const char *symfs = search->options->symfs;
+    return (struct places){{
+        {symfs, dump_folder},
+        {symfs, "/tmp"},
+        {symfs, ""},
+        {"", dump_folder},
+        {"", search->folder},
+        {"", ha_temporary_folder()},
+        {"", "/tmp"},
+    }};
+}
+
 static ha_error *find_file(struct finder *finder, const struct process *process, const char *name,
                            struct ha_blob *file)
 {
-    const char *symfs = finder->search->options->symfs;
-    const char *const places[][2] = {
-        {symfs, process->folder},
-        {symfs, "/tmp"},
-        {symfs, ""},
-        {"", process->folder},
-        {"", finder->search->folder},
-        {"", ha_temporary_folder()},
-        {"", "/tmp"},
-    };
-    for (size_t i = 0; i < HA_COUNT(places); i++)
-        TRY(try_file(finder, places[i][0], places[i][1], name, file));
+    struct places places = places_of(finder->search, process->folder);
+    for (size_t i = 0; i < PLACES; i++)
+        TRY(try_file(finder, places.at[i][0], places.at[i][1], name, file));
     return NULL;
+}
+
+/* With many processes, listing the folders is quicker than trying each one's names. */
+static ha_error *list_usual_places(struct finder *finder, struct ha_map *pids)
+{
+    enum { MANY_PROCESSES = 64 };
+    struct places places = places_of(finder->search, NULL);
+    bool is_complete =
+        !finder->search->is_own && finder->profile->processes.sampled.count >= MANY_PROCESSES;
+    for (size_t i = 0; is_complete && i < PLACES; i++) {
+        if (places.at[i][0] && places.at[i][1])
+            TRY(ha_list_jit_files(places.at[i][0], places.at[i][1], pids, &is_complete));
+    }
+    finder->pids_with_files = is_complete ? pids : NULL;
+    return NULL;
+}
+
+static bool may_have_files(const struct finder *finder, const struct process *process)
+{
+    return !finder->search->is_own &&
+           (process->folder || !finder->pids_with_files ||
+            ha_map_get(finder->pids_with_files, process->own_pid, 0) != HA_NONE);
 }
 
 /* A file that cannot be read is worth a warning only: the samples are still there. */
@@ -223,7 +258,8 @@ static ha_error *attach_to_process(struct finder *finder, uint32_t pid)
         TRY(attach_given(finder, pid, owners[i], true, &has_dump));
     for (size_t i = 0; i < HA_COUNT(owners) && !has_map; i++)
         TRY(attach_given(finder, pid, owners[i], false, &has_map));
-    return finder->search->is_own ? NULL : attach_found(finder, &process, !has_dump, !has_map);
+    return may_have_files(finder, &process) ? attach_found(finder, &process, !has_dump, !has_map)
+                                            : NULL;
 }
 
 /* The pid that all given JIT files have, or HA_NONE. */
@@ -261,7 +297,9 @@ ha_error *ha_find_jit_code(ha_subject *subject, const struct ha_search *search,
                            struct ha_perf_data *profile)
 {
     HA_AUTO_FREE struct ha_map found = {0};
+    HA_AUTO_FREE struct ha_map pids = {0};
     struct finder finder = {subject, search, profile, false, &found};
+    TRY(list_usual_places(&finder, &pids));
     ha_vec_each (pid, &profile->processes.sampled)
         TRY(attach_to_process(&finder, *pid));
     return finder.given_was_used || found.count || search->is_own ? NULL

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 
 /* The kernel gives a page at a time. */
 enum { READ_BYTES = 8192, USUAL_SYMBOLS = 1 << 18, USUAL_LINE_BYTES = 32 };
@@ -126,7 +127,10 @@ static bool read_more(struct ha_kallsyms *symbols)
 
 static void *read_until_paused(void *self)
 {
+    enum { LOWEST_PRIORITY = 19 };
     struct ha_kallsyms *symbols = self;
+    /* The names may never be needed, so they only get a processor that is idle. */
+    setpriority(PRIO_PROCESS, (id_t)gettid(), LOWEST_PRIORITY);
     while (!symbols->should_pause && read_more(symbols))
         continue;
     return NULL;

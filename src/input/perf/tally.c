@@ -1,6 +1,7 @@
 #include "input/perf/tally.h"
 
 #include "base/map.h"
+#include "base/pages.h"
 
 /* Below this many slots, growing in larger steps saves more time than it costs memory. */
 enum { SMALL_TABLE = 1 << 20 };
@@ -37,6 +38,10 @@ static bool grow(struct ha_tally *tally)
     ha_tally_close(tally);
     if (count > HA_NONE || !(tally->slots = malloc(count * sizeof *tally->slots)))
         return false;
+    if (!ha_vec_reserve(&tally->nodes, count / 2))
+        return false;
+    ha_prefer_huge_pages(tally->slots, count * sizeof *tally->slots);
+    ha_prefer_huge_pages(tally->nodes.items, tally->nodes.capacity * sizeof *tally->nodes.items);
     memset(tally->slots, 0xff, count * sizeof *tally->slots);
     tally->slot_count = count;
     for (uint32_t i = 0; i < tally->nodes.count; i++) {
@@ -54,7 +59,7 @@ static inline bool make_room(struct ha_tally *tally, size_t more)
         if (!grow(tally))
             return false;
     }
-    return ha_vec_reserve(&tally->nodes, tally->nodes.count + more);
+    return true;
 }
 
 static inline uint32_t add_from(struct ha_tally *tally, const struct ha_tally_node *node, size_t at)

@@ -1,5 +1,8 @@
 #include "input/search/jit_files.h"
 
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 
 static const struct {
@@ -21,6 +24,27 @@ struct ha_jit_file ha_jit_file_of(ha_str path)
                 ha_str_ends(name, names[kind].ending) ? kind : HA_JIT_FILE_NONE, (uint32_t)pid};
     }
     return (struct ha_jit_file){0};
+}
+
+ha_error *ha_list_jit_files(const char *root, const char *folder, struct ha_map *pids,
+                            bool *is_complete)
+{
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s%s", root, folder);
+    DIR *listing = opendir(path);
+    if (!listing) {
+        *is_complete &= errno == ENOENT || errno == ENOTDIR;
+        return NULL;
+    }
+    uint32_t unused, *known = &unused;
+    for (const struct dirent *entry; known && (entry = readdir(listing));) {
+        struct ha_jit_file file = ha_jit_file_of(ha_str_of(entry->d_name));
+        if (file.kind && (known = ha_map_place(pids, file.pid, 0)))
+            *known = true;
+    }
+    closedir(listing);
+    NEED(known);
+    return NULL;
 }
 
 struct ha_jit_file_name ha_jit_file_name(enum ha_jit_file_kind kind, uint32_t pid)

@@ -1,6 +1,8 @@
 /* The names of the files in which runtimes describe their code, and which of those to trust. */
 #pragma once
 
+#include "base/error.h"
+#include "base/map.h"
 #include "base/str.h"
 #include "base/warnings.h"
 
@@ -20,6 +22,13 @@ struct ha_jit_file {
 };
 
 struct ha_jit_file ha_jit_file_of(ha_str path);
+
+/*
+ * Adds the pids that have a JIT file in `root` + `folder`. Clears `is_complete` if the folder is
+ * there and cannot be listed.
+ */
+HA_CHECKED ha_error *ha_list_jit_files(const char *root, const char *folder, struct ha_map *pids,
+                                       bool *is_complete);
 
 struct ha_jit_file_name {
     char text[32];
