@@ -23,6 +23,12 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
 if(CMAKE_C_COMPILER_ID MATCHES Clang)
   add_compile_options(-Wno-unknown-warning-option)
 endif()
+# On x86, GCC clears and copies structures with `rep`, whose start alone costs more than a row.
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-mstringop-strategy=libcall HOTASM_HAS_STRINGOP_STRATEGY)
+if(HOTASM_HAS_STRINGOP_STRATEGY)
+  add_compile_options(-mstringop-strategy=libcall)
+endif()
 if(HOTASM_WERROR)
   add_compile_options(-Werror)
 endif()

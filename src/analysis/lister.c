@@ -97,6 +97,16 @@ static void hide_made_up_addresses(const struct ha_symbol *symbol, struct ha_cod
         code->rows[row].has_address &= code->rows[row].offset < symbol->part_offset;
 }
 
+ha_error *ha_lister_decode(struct ha_lister *lister, struct ha_load load,
+                           const struct ha_function *function, struct ha_code *code)
+{
+    struct ha_decoder *decoder = decoder_of(lister, load.worker);
+    const struct ha_symbol *symbol = function->symbol;
+    struct ha_listing_request request = {function->image, symbol, .options = lister->options};
+    NEED(decoder);
+    return decode(decoder, &request, symbol->regions, symbol->region_count, load.arena, code);
+}
+
 ha_error *ha_lister_load(struct ha_lister *lister, struct ha_load load,
                          const struct ha_function *function, struct ha_code *code)
 {

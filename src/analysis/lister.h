@@ -41,3 +41,7 @@ HA_CHECKED ha_error *ha_lister_sum_up(struct ha_lister *lister, struct ha_load l
 /* Why the function's code cannot be shown, with the remedy; else NULL. For one thread. */
 HA_CHECKED ha_error *ha_lister_problem(struct ha_lister *lister, const struct ha_function *function,
                                        const char **problem);
+
+/* The rows of a function that has bytes, with nothing that analysis adds. */
+HA_CHECKED ha_error *ha_lister_decode(struct ha_lister *lister, struct ha_load load,
+                                      const struct ha_function *function, struct ha_code *code);

@@ -141,8 +141,6 @@ static ha_error *apply_site(struct ha_analysis *analysis, struct ha_instruction 
 
 static ha_error *resolve_row(struct ha_analysis *analysis, struct ha_instruction *row)
 {
-    if (row->has_address && row->size)
-        TRY(apply_site(analysis, row));
     if (!row->reference.use || row->target != HA_NONE)
         return NULL;
     uint32_t target = own_target(analysis, row);
@@ -156,7 +154,11 @@ static ha_error *resolve_row(struct ha_analysis *analysis, struct ha_instruction
 ha_error *ha_resolve_references(struct ha_analysis *analysis)
 {
     const struct ha_code *code = analysis->code;
-    for (uint32_t row = 0; row < code->row_count; row++)
-        TRY(resolve_row(analysis, &code->rows[row]));
+    bool has_sites = ha_view_has_sites(analysis->view);
+    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+        if (has_sites && row->has_address && row->size)
+            TRY(apply_site(analysis, row));
+        TRY(resolve_row(analysis, row));
+    }
     return NULL;
 }

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "diff/compare.h"
+#include "diff/glance.h"
 #include "diff/state.h"
 
 #include <math.h>
@@ -116,6 +117,7 @@ struct examiner {
     struct ha_diff_state *state;
     struct ha_pair *pairs;
     bool is_cursory;
+    double least_listed_change;
     HA_VEC(struct reliance) reliances;
     struct ha_warnings warnings[BATCH_PAIRS];
     ha_question_list questions[BATCH_PAIRS];
@@ -144,12 +146,27 @@ static double count_instructions(const struct ha_code *code)
     return count;
 }
 
+static ha_error *glance(struct examiner *examiner, unsigned worker, struct ha_pair *pair)
+{
+    bool differs;
+    if (!(fabs(pair->metric[HA_NEW] - pair->metric[HA_BASE]) < examiner->least_listed_change) ||
+        is_linker_stub(pair))
+        return NULL;
+    ha_arena_reset(&examiner->arenas[worker]);
+    TRY(ha_glance_at(examiner->state, (struct ha_load){worker, &examiner->arenas[worker]}, pair,
+                     &differs));
+    pair->status = differs ? HA_STATUS_CHANGED : pair->status;
+    return NULL;
+}
+
 static ha_error *examine(void *context, unsigned worker, size_t index)
 {
     struct examiner *examiner = context;
     struct ha_pair *pair = &examiner->pairs[index];
     bool needs_count = examiner->state->diff.metric == HA_METRIC_INSTRUCTIONS && pair->has_code &&
                        (isnan(pair->metric[HA_BASE]) || isnan(pair->metric[HA_NEW]));
+    if (pair->status == HA_STATUS_UNEXAMINED)
+        TRY(glance(examiner, worker, pair));
     if (pair->status != HA_STATUS_UNEXAMINED && !needs_count)
         return NULL;
     struct ha_pair_code code;
@@ -225,7 +242,9 @@ ha_error *ha_examine_pairs(struct ha_diff_state *state)
     NEED(examiner);
     examiner->state = state;
     examiner->is_cursory = state->diff.options->top;
+    TRY(ha_least_listed_change(state, &examiner->least_listed_change));
     TRY(examine_all(examiner, &state->all));
+    examiner->least_listed_change = 0;
     TRY(ha_inquire_into_data(&state->inquiry));
     TRY(ha_inquire_into_code(state));
     if (is_all_as_it_was(state))

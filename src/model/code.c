@@ -2,12 +2,15 @@
 
 uint32_t ha_code_row_at(const struct ha_code *code, uint64_t offset)
 {
-    uint32_t after = HA_FIRST_WHERE(i, code->row_count, code->rows[i].offset > offset);
-    if (after == 0)
+    if (!code->row_count)
         return HA_NONE;
-    const struct ha_instruction *row = &code->rows[after - 1];
-    return row->has_offset && (!row->size || offset - row->offset < row->size) ? after - 1
-                                                                               : HA_NONE;
+    /* Without branches, since those of a search cannot be predicted. */
+    const struct ha_instruction *row = code->rows;
+    for (uint32_t count = code->row_count; count > 1; count -= count / 2)
+        row = row[count / 2].offset <= offset ? row + count / 2 : row;
+    bool holds = row->has_offset && row->offset <= offset &&
+                 (!row->size || offset - row->offset < row->size);
+    return holds ? (uint32_t)(row - code->rows) : HA_NONE;
 }
 
 uint32_t ha_code_block_of(const struct ha_code *code, uint32_t row)
@@ -80,7 +83,7 @@ static bool operand_names_reference(const struct ha_instruction *row)
     const char *name = row->reference.to.name;
     for (unsigned i = 0; name && i < row->token_count; i++) {
         if (row->tokens[i].kind == HA_TOKEN_SYMBOL &&
-            ha_str_has(ha_token_str(&row->tokens[i]), name))
+            (row->tokens[i].text == name || ha_str_has(ha_token_str(&row->tokens[i]), name)))
             return row->reference.to.kind == HA_REFERENT_CODE ||
                    row->reference.to.kind == HA_REFERENT_DATA;
     }

@@ -33,6 +33,11 @@ ha_error *ha_view_name(const struct ha_view *view, uint64_t address, enum ha_use
     return NULL;
 }
 
+bool ha_view_has_sites(const struct ha_view *view)
+{
+    return view && ((view->ops && view->ops->site) || ha_view_has_sites(view->next));
+}
+
 ha_error *ha_view_site(const struct ha_view *view, uint64_t address, size_t size,
                        struct ha_arena *arena, struct ha_reference *reference)
 {

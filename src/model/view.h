@@ -40,6 +40,9 @@ struct ha_view {
     const struct ha_view *next;     /* asked when this one does not know, or NULL */
 };
 
+/* Whether ha_view_site() can ever have an answer. */
+bool ha_view_has_sites(const struct ha_view *view);
+
 /* These ask each view of the chain in turn, on behalf of the first one's symbol. */
 bool ha_view_read(const struct ha_view *view, uint64_t address, void *bytes, size_t size);
 HA_CHECKED ha_error *ha_view_name(const struct ha_view *view, uint64_t address, enum ha_use use,

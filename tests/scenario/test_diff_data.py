@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import compile_c, function, hotasm, report
+from support import ROOT, compile_c, function, hotasm, report
 
 TABLE = """
 static const int prices[] = {11, 23, 7, %d, 5, 99};
@@ -48,6 +48,16 @@ def test_top_counts_every_changed_function(tmp_path):
             for i in range(3000)), "-c")
     result = report("diff", "--top", 5, library("old", 0), library("new", 5000))
     assert result["totals"]["changed"] == 1000 and len(result["functions"]) == 5
+
+
+@pytest.mark.parametrize("flag", ["-fno-reorder-blocks", "-ffixed-rbx", "-fno-jump-tables", "-Os"])
+def test_top_spares_work_and_changes_no_answer(tmp_path, flag):
+    flags = ["-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{ROOT}/src"]
+    sides = [compile_c(tmp_path / name, *sorted(ROOT.glob("src/base/*.c")), *flags, *more)
+             for name, more in (("base.so", []), ("new.so", [flag]))]
+    whole, top = (report("diff", *choice, *sides) for choice in ([], ["--top", 1]))
+    assert top["functions"] == whole["functions"][:1]
+    assert {**top["totals"], "left_out": 0} == whole["totals"]
 
 
 def listings(folder, *bodies, head="f:\n"):

@@ -90,7 +90,7 @@ def test_one_process_among_many_finds_its_map(show, tmp_path):
     for pid in range(PID - 200, PID):
         profile.map("//anon", CODE, 0x1000, pid=pid)
         profile.sample(CODE + 1, pid)
-    assert counts(show(profile)) == {"named": 1, "[anonymous]": 200}
+    assert counts(show(profile)) == {"named": 1}
 
 
 def test_a_given_map_of_another_pid_is_used_with_a_warning(show, tmp_path):

@@ -9,6 +9,9 @@ struct state {
     uint32_t registers[REGISTERS];
     struct ha_slots slots;
     bool reached;
+    /* Of a block's entry: the solver's revision when it last ran, and whether it changed since. */
+    uint32_t ran_at;
+    bool is_stale;
 };
 
 struct solver {
@@ -19,6 +22,7 @@ struct solver {
     bool *doubtful;        /* for each block: the call that ends it may never return */
     struct ha_slot_places places;
     uint32_t lost_in_calls;
+    uint32_t revision; /* from 1; it rises when a value that entries may hold becomes another */
     bool changed;
 };
 
@@ -74,18 +78,23 @@ static void meet(struct solver *solver, struct state *known, const struct state 
 {
     if (!known->reached) {
         *known = *state;
+        known->ran_at = 0;
         solver->changed = true;
+        return;
     }
+    bool changed = false;
     for (size_t i = 0; i < REGISTERS; i++) {
         uint32_t old = known->registers[i], new = state->registers[i];
         if (old == new || old == HA_NONE ||
             (new != HA_NONE &&same_value(&solver->steps[old].value, &solver->steps[new].value)))
             continue;
         known->registers[i] = HA_NONE;
-        solver->changed = true;
+        changed = true;
     }
-    solver->changed |= ha_meet_slots(&solver->places, &known->slots, &state->slots, solver->steps,
-                                     solver->analysis->code->arch);
+    changed |= ha_meet_slots(&solver->places, &known->slots, &state->slots, solver->steps,
+                             solver->analysis->code->arch);
+    known->is_stale |= changed;
+    solver->changed |= changed;
 }
 
 /* The same for a path that may not exist, which must not cost the others their bases. */
@@ -129,7 +138,11 @@ static void run_row(struct solver *solver, uint32_t index, struct state *state)
     if (row->arch && !ha_traits_of(row->arch)->direct_addresses)
         ha_run_spills(&solver->places, &state->slots, row, solver->steps, &step->effect,
                       state->registers);
-    solver->changed |= !same_value(&before, &step->value);
+    if (same_value(&before, &step->value))
+        return;
+    solver->changed = true;
+    /* A value that is lost leaves its register, which the successors' entries then notice. */
+    solver->revision += state->ran_at && made != HA_NONE;
 }
 
 static void run_block(struct solver *solver, uint32_t index)
@@ -138,6 +151,8 @@ static void run_block(struct solver *solver, uint32_t index)
     const struct ha_block *block = &code->blocks[index];
     const struct ha_instruction *last = &code->rows[block->first + block->count - 1];
     struct state state = solver->entries[index];
+    solver->entries[index].ran_at = solver->revision;
+    solver->entries[index].is_stale = false;
     for (uint32_t row = block->first; row < block->first + block->count; row++)
         run_row(solver, row, &state);
     for (uint32_t i = 0; i < block->successor_count; i++) {
@@ -150,6 +165,13 @@ static void run_block(struct solver *solver, uint32_t index)
         meet(solver, &solver->stray, &state);
 }
 
+static bool needs_run(const struct solver *solver, uint32_t block)
+{
+    const struct state *entry = &solver->entries[block];
+    return entry->reached &&
+           (entry->is_stale || entry->ran_at != solver->revision || solver->doubtful[block]);
+}
+
 /* Runs the blocks that are reached, and those that `orphans` marks as entered by a stray jump. */
 static bool settle(struct solver *solver, const bool *orphans)
 {
@@ -158,7 +180,7 @@ static bool settle(struct solver *solver, const bool *orphans)
         for (uint32_t block = 0; block < solver->analysis->code->block_count; block++) {
             if (orphans && orphans[block])
                 meet(solver, &solver->entries[block], &solver->stray);
-            if (solver->entries[block].reached)
+            if (needs_run(solver, block))
                 run_block(solver, block);
         }
         if (!solver->changed)
@@ -246,8 +268,10 @@ ha_error *ha_solve_values(const struct ha_analysis *analysis, struct ha_step *st
     HA_AUTO_FREE bool *doubtful = calloc(code->block_count, sizeof *doubtful);
     NEED(entries && doubtful);
     TRY(find_doubtful_calls(code, doubtful));
-    struct solver solver = {analysis, steps, entries, .doubtful = doubtful,
-                            .lost_in_calls = ~(uint32_t)ha_convention_of(code->arch)->preserved};
+    struct solver solver = {
+        analysis,      steps,
+        entries,       .doubtful = doubtful,
+        .revision = 1, .lost_in_calls = ~(uint32_t)ha_convention_of(code->arch)->preserved};
     struct state entry = nothing_known();
     unsigned global_register = ha_traits_of(code->arch)->global_register;
     if (global_register && analysis->image->has_global_pointer) {

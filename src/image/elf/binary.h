@@ -47,6 +47,8 @@ struct ha_binary {
     struct ha_debug_file debug;
     struct ha_dwarf *dwarf;
 
+    _Atomic(char *)
+        *plain_names;   /* of each symbol, demangled on first use, since most are called often */
     ha_mark_list marks; /* by address, one for each */
     HA_VEC(const char *) alias_lists;
     HA_VEC(struct ha_mode) modes; /* by address */

@@ -172,6 +172,19 @@ size_t ha_elf_relocation_count(const struct ha_elf_file *file, const struct ha_s
     return section->bytes.left / relocation_size(file, section);
 }
 
+static inline uint64_t word_at(struct ha_cursor bytes, size_t offset, size_t word)
+{
+    ha_skip(&bytes, offset);
+    return word == 8 ? ha_read_u64(&bytes) : ha_read_u32(&bytes);
+}
+
+size_t ha_elf_first_relocation(const struct ha_elf_file *file, const struct ha_section *section,
+                               size_t count, uint64_t address)
+{
+    size_t size = relocation_size(file, section);
+    return HA_FIRST_WHERE(i, count, word_at(section->bytes, i * size, file->word_size) >= address);
+}
+
 struct ha_relocation ha_elf_relocation(const struct ha_elf_file *file,
                                        const struct ha_section *section, size_t index)
 {

@@ -103,6 +103,9 @@ struct ha_symbol_table ha_elf_symbol_table(const struct ha_elf_file *file,
 struct ha_elf_symbol ha_elf_symbol(const struct ha_symbol_table *table, size_t index);
 
 size_t ha_elf_relocation_count(const struct ha_elf_file *file, const struct ha_section *section);
+/* Of `count` that are in order, the first whose address is not below this one. */
+size_t ha_elf_first_relocation(const struct ha_elf_file *file, const struct ha_section *section,
+                               size_t count, uint64_t address);
 struct ha_relocation ha_elf_relocation(const struct ha_elf_file *file,
                                        const struct ha_section *section, size_t index);
 

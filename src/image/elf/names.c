@@ -5,6 +5,8 @@
 #include "image/elf/binary.h"
 #include "image/sort.h"
 
+#include <stdatomic.h>
+
 /* In a fixed-address program, a value below this is more likely a number than an address. */
 enum { LOWEST_LIKELY_ADDRESS = 0x10000, LOWEST_NAMED_VALUE = 0x100 };
 
@@ -148,15 +150,29 @@ ha_error *ha_binary_name_data(const struct ha_view *view, const struct ha_sectio
                        referent);
 }
 
-static ha_error *refer_to_function(const struct ha_symbol *symbol, uint64_t offset,
-                                   struct ha_arena *arena, struct ha_referent *referent)
+static ha_error *find_plain_name(const struct ha_binary *binary, const struct ha_symbol *symbol,
+                                 struct ha_arena *arena, const char **name)
+{
+    _Atomic(char *) *known = &binary->plain_names[symbol - binary->image->symbols.items];
+    if ((*name = *known))
+        return NULL;
+    NEED(*name = ha_demangle(arena, symbol->name));
+    char *copy = *name == symbol->name ? NULL : strdup(*name), *none = NULL;
+    if (!atomic_compare_exchange_strong(known, &none, copy))
+        free(copy);
+    return NULL;
+}
+
+static ha_error *refer_to_function(const struct ha_binary *binary, const struct ha_symbol *symbol,
+                                   uint64_t offset, struct ha_arena *arena,
+                                   struct ha_referent *referent)
 {
     /* An Arm PLT entry has one way in for Thumb callers and another for Arm callers. */
     if (offset == 4 && symbol->regions && ha_str_ends(ha_str_of(symbol->name), "@plt"))
         offset = 0;
-    TRY(ha_refer_to(arena, HA_REFERENT_CODE, symbol->name, (int64_t)offset, referent));
-    referent->positional = symbol->positional;
-    return NULL;
+    *referent =
+        (struct ha_referent){HA_REFERENT_CODE, symbol->positional, .offset = (int64_t)offset};
+    return find_plain_name(binary, symbol, arena, &referent->name);
 }
 
 /* The function at an address of an executable section, or NULL. */
@@ -215,7 +231,7 @@ ha_error *ha_binary_name_code(const struct ha_view *view, const struct ha_sectio
     const struct ha_mark *label = offset ? ha_binary_mark_at(binary, address) : NULL;
     if (label && label->address == address)
         return ha_refer_to(arena, HA_REFERENT_CODE, label->name, 0, referent);
-    return symbol->filler ? NULL : refer_to_function(symbol, offset, arena, referent);
+    return symbol->filler ? NULL : refer_to_function(binary, symbol, offset, arena, referent);
 }
 
 static ha_error *name_place(const struct ha_view *view, uint64_t address, enum ha_use use,

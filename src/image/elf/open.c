@@ -20,6 +20,9 @@ bool ha_elf_recognise(struct ha_cursor bytes)
 static void release(void *self)
 {
     struct ha_binary *binary = self;
+    for (size_t i = 0; binary->plain_names && i < binary->image->symbols.count; i++)
+        free(binary->plain_names[i]);
+    free(binary->plain_names);
     ha_dwarf_destroy(binary->dwarf);
     ha_elf_file_deinit(&binary->file);
     ha_debug_file_deinit(&binary->debug);
@@ -90,6 +93,7 @@ static ha_error *read_binary(struct ha_binary *binary, struct ha_warnings *warni
     if (binary->file.cut_off)
         ha_warn(warnings, "%s: the ELF file is cut off, so code or names may be missing",
                 image->path);
+    NEED(binary->plain_names = calloc(image->symbols.count + 1, sizeof *binary->plain_names));
     return ha_image_index(image);
 }
 

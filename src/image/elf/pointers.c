@@ -90,8 +90,9 @@ static bool find_relocation(const struct ha_binary *binary, uint64_t address,
         return true;
     }
     const struct ha_section *section = binary->relative_section;
-    size_t at = HA_FIRST_WHERE(i, binary->relative_count,
-                               ha_elf_relocation(&binary->file, section, i).address >= address);
+    size_t at =
+        section ? ha_elf_first_relocation(&binary->file, section, binary->relative_count, address)
+                : 0;
     if (at == binary->relative_count)
         return false;
     *found = ha_elf_relocation(&binary->file, section, at);
