@@ -39,10 +39,6 @@ endif()
 if(HOTASM_SANITIZE)
   add_compile_options(-fsanitize=${HOTASM_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
-  if(CMAKE_C_COMPILER_ID MATCHES Clang)
-    # Loops over an empty array add 0 to NULL, which every compiler defines and only Clang reports.
-    add_compile_options(-fno-sanitize=pointer-overflow)
-  endif()
   add_link_options(-fsanitize=${HOTASM_SANITIZE})
 endif()
 

@@ -62,7 +62,7 @@ ha_error *ha_add_source(struct ha_analysis *analysis)
         has_samples = is_sampled(code, row);
     const struct ha_source *last = NULL;
     HA_AUTO_WARNINGS struct ha_warnings reasons = {0};
-    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         struct ha_source source;
         if (row->source || !row->has_address)
             continue;
@@ -92,7 +92,7 @@ ha_error *ha_remove_source_text(struct ha_analysis *analysis)
 {
     const struct ha_code *code = analysis->code;
     const struct ha_source *last = NULL;
-    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         if (!row->source)
             continue;
         struct ha_source source = *row->source;

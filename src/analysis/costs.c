@@ -22,7 +22,7 @@ ha_error *ha_add_up_structure(struct ha_code *code, struct ha_arena *arena)
     NEED(next);
     for (uint32_t loop = 0; loop < code->loop_count; loop++, next += events)
         code->loops[loop].cost = next;
-    for (struct ha_block *block = code->blocks; block < code->blocks + code->block_count; block++) {
+    ha_each (block, code->blocks, code->block_count) {
         block->cost = next;
         next += events;
         for (uint32_t row = block->first; events && row < block->first + block->count; row++)

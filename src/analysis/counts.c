@@ -34,7 +34,7 @@ static void add_places(struct ha_code *code, const struct ha_function *function,
             code->counts[last + 1].executions -= place->counts.executions;
     }
     uint64_t executions = 0;
-    for (struct ha_counts *row = code->counts; row < code->counts + code->row_count; row++) {
+    ha_each (row, code->counts, code->row_count) {
         executions += row->executions;
         *row =
             (struct ha_counts){executions / runs,  row->taken / runs,      row->mispredicts / runs,
@@ -64,8 +64,7 @@ static enum ha_count_kind kind_of_event(const struct ha_event *event)
 static void add_counter(struct ha_code *code, uint32_t event, enum ha_count_kind kind, size_t runs)
 {
     code->count_kinds |= kind;
-    for (const struct ha_block *block = code->blocks; block < code->blocks + code->block_count;
-         block++) {
+    ha_each (block, code->blocks, code->block_count) {
         for (uint32_t row = block->first; row < block->first + block->count; row++) {
             struct ha_counts *counts = &code->counts[row];
             uint64_t own = ha_row_cost(code, row)[event].period / runs;
@@ -84,8 +83,7 @@ void ha_count_iterations(struct ha_code *code, const ha_subject *subject)
 {
     if (!(code->count_kinds & HA_HAS_EXECUTIONS))
         return;
-    for (const struct ha_block *block = code->blocks; block < code->blocks + code->block_count;
-         block++) {
+    ha_each (block, code->blocks, code->block_count) {
         code->most_executions =
             HA_MAX(code->most_executions, code->counts[block->first].executions);
         if (block->loop != HA_NONE && ha_has_whole_counts(code))
@@ -97,8 +95,9 @@ void ha_count_iterations(struct ha_code *code, const ha_subject *subject)
         event++;
     bool is_timed = event < code->event_count &&
                     (ha_counts_match_times(subject) || !(code->count_kinds & HA_HAS_EXACT_COUNTS));
-    for (struct ha_loop *loop = code->loops; is_timed && loop < code->loops + code->loop_count;
-         loop++) {
+    if (!is_timed)
+        return;
+    ha_each (loop, code->loops, code->loop_count) {
         double seconds =
             (double)loop->cost[event].period * subject->events.items[event].seconds_per_period;
         if (loop->iterations && !subject->per_operation_of)
@@ -165,8 +164,7 @@ void ha_mark_waits(struct ha_code *code, const ha_subject *subject)
     uint64_t least = HA_MAX(all / HOT_ONE_IN, FEWEST_SAMPLES);
     if (all < least || subject->events.items[event].precision != HA_EXACT)
         return;
-    for (const struct ha_block *block = code->blocks; block < code->blocks + code->block_count;
-         block++) {
+    ha_each (block, code->blocks, code->block_count) {
         uint32_t last = block->first + block->count - 1;
         for (uint32_t i = block->first; i < last; i++) {
             struct ha_instruction *row = &code->rows[i];

@@ -80,8 +80,7 @@ static const struct ha_token *shared_immediate(const struct ha_analysis *analysi
     if (!row || !ha_traits_of(row->arch)->direct_addresses || row->size != MOVE_BYTES ||
         !ha_has_role(row, HA_ROLE_MOVE))
         return NULL;
-    for (const struct ha_token *token = row->tokens; token < row->tokens + row->token_count;
-         token++) {
+    ha_each (token, row->tokens, row->token_count) {
         if (token->kind == HA_TOKEN_IMMEDIATE || token->kind == HA_TOKEN_ADDRESS)
             return token;
     }

@@ -99,7 +99,7 @@ static ha_error *add_second(struct ha_analysis *analysis, struct ha_instruction 
 
 static ha_error *find_in_row(struct ha_analysis *analysis, struct ha_instruction *row)
 {
-    for (struct ha_token *token = row->tokens; token < row->tokens + row->token_count; token++) {
+    ha_each (token, row->tokens, row->token_count) {
         if ((token->kind != HA_TOKEN_IMMEDIATE && token->kind != HA_TOKEN_DISPLACEMENT) ||
             token->value < HA_LOWEST_ADDRESS)
             continue;

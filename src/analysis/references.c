@@ -108,7 +108,7 @@ static ha_error *name_by_address(struct ha_analysis *analysis, struct ha_instruc
 static void mark_relocated_number(struct ha_instruction *row, enum ha_use use)
 {
     struct ha_token *best = NULL;
-    for (struct ha_token *token = row->tokens; token < row->tokens + row->token_count; token++) {
+    ha_each (token, row->tokens, row->token_count) {
         bool is_number = token->kind == HA_TOKEN_IMMEDIATE || token->kind == HA_TOKEN_DISPLACEMENT;
         if (is_number && (!best || token->in_memory == (use == HA_USE_MEMORY)))
             best = token;
@@ -155,7 +155,7 @@ ha_error *ha_resolve_references(struct ha_analysis *analysis)
 {
     const struct ha_code *code = analysis->code;
     bool has_sites = ha_view_has_sites(analysis->view);
-    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         if (has_sites && row->has_address && row->size)
             TRY(apply_site(analysis, row));
         TRY(resolve_row(analysis, row));

@@ -85,8 +85,7 @@ static void copy_rows(const struct splice *splice, const struct ha_code *from, b
         struct ha_instruction *row = &to->rows[place];
         *row = from->rows[i];
         row->target = moved(splice, is_callee, row->target);
-        for (struct ha_token *token = row->tokens; token < row->tokens + row->token_count;
-             token++) {
+        ha_each (token, row->tokens, row->token_count) {
             if (token->kind == HA_TOKEN_LABEL)
                 token->value = moved(splice, is_callee, (uint32_t)token->value);
         }

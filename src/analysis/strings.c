@@ -12,8 +12,7 @@ static const struct ha_token *stored(const struct ha_instruction *row,
     if (!memory->present || !memory->is_store || memory->is_opaque || memory->size != 8 ||
         !ha_has_role(row, HA_ROLE_MOVE))
         return NULL;
-    for (const struct ha_token *token = row->tokens; token < row->tokens + row->token_count;
-         token++) {
+    ha_each (token, row->tokens, row->token_count) {
         if (!token->in_memory && token->kind == kind)
             return token;
     }

@@ -313,8 +313,7 @@ int hotasm_get_option(size_t index, hotasm_option *option)
 
 hotasm_error *hotasm_options_set(hotasm_options *options, const char *name, const char *value)
 {
-    for (const struct setting *setting = settings; setting < settings + HA_COUNT(settings);
-         setting++) {
+    ha_each (setting, settings, HA_COUNT(settings)) {
         if (strcmp(setting->name, name) != 0)
             continue;
         if (setting->set == set_switch && value)

@@ -39,6 +39,10 @@ static inline void ha_close_at(int *fd)
     *fd = -1;
 }
 
+/* Loops with `item` pointing at each element in turn. An empty array may be NULL. */
+#define ha_each(item, items, count) \
+    for (__auto_type item = (items); (size_t)((item) - (items)) < (count); (item)++)
+
 /* Moves a pointer out of a scoped variable. */
 #define HA_TAKE(variable)                \
     ({                                   \

@@ -29,8 +29,6 @@
 #define ha_vec_sort(vec, compare) ha_sort((vec)->items, (vec)->count, sizeof *(vec)->items, compare)
 #define ha_vec_free(vec) (free((vec)->items), (void)memset((vec), 0, sizeof *(vec)))
 
-/* Loops with `item` pointing at each element in turn. */
-#define ha_vec_each(item, vec) \
-    for (__auto_type item = (vec)->items; (size_t)((item) - (vec)->items) < (vec)->count; (item)++)
+#define ha_vec_each(item, vec) ha_each (item, (vec)->items, (vec)->count)
 
 HA_CHECKED bool ha_vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);

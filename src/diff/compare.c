@@ -103,9 +103,8 @@ static bool find_hot_loop(const struct ha_code *code, uint32_t event, struct ha_
     bool is_found = false;
     for (uint32_t row = 0; code->costs && event < code->event_count && row < code->row_count; row++)
         all += ha_row_cost(code, row)[event].period;
-    for (const struct ha_loop *loop = code->loops; all && loop < code->loops + code->loop_count;
-         loop++) {
-        if (loop->cost && loop->cost[event].period > all / 2) {
+    ha_each (loop, code->loops, code->loop_count) {
+        if (all && loop->cost && loop->cost[event].period > all / 2) {
             *range = (struct ha_row_range){loop->head, loop->last};
             is_found = true;
         }
@@ -136,7 +135,7 @@ static void find_other_encodings(const struct ha_layout *layout)
 {
     const struct ha_form *forms = layout->forms;
     struct ha_pair_code *result = layout->result;
-    for (struct ha_diff_row *row = result->rows; row < result->rows + result->row_count; row++) {
+    ha_each (row, result->rows, result->row_count) {
         const struct ha_instruction *a = ha_diff_instruction(result, row, HA_BASE);
         const struct ha_instruction *b = ha_diff_instruction(result, row, HA_NEW);
         if (!a->size || !b->size || a->size == b->size)

@@ -5,8 +5,9 @@
 static uint32_t *map_rows(const struct ha_pair_code *code, struct ha_arena *arena)
 {
     uint32_t *partners = ha_arena_new(arena, uint32_t, code->code[HA_BASE].row_count);
-    for (const struct ha_diff_row *row = code->rows; partners && row < code->rows + code->row_count;
-         row++) {
+    if (!partners)
+        return NULL;
+    ha_each (row, code->rows, code->row_count) {
         if (row->row[HA_BASE] != HA_NONE)
             partners[row->row[HA_BASE]] =
                 (row->twin == HA_NONE ? row : &code->rows[row->twin])->row[HA_NEW];

@@ -48,7 +48,7 @@ struct style {
 /* Code such as a lone "ret" is in any syntax. */
 static bool shows_syntax(const struct ha_code *code)
 {
-    for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         for (unsigned i = 0; i < row->token_count; i++) {
             if (row->tokens[i].kind < HA_TOKEN_ADDRESS)
                 return true;

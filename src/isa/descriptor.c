@@ -99,7 +99,7 @@ bool ha_register_find(enum ha_arch arch, enum ha_syntax syntax, ha_str name,
     if (!split_name(name, &pattern, &number))
         return false;
     struct ha_register_names table = syntax == HA_SYNTAX_GO ? isa->go_registers : isa->registers;
-    for (const struct ha_register_name *it = table.names; it < table.names + table.count; it++) {
+    ha_each (it, table.names, table.count) {
         if (memcmp(it->pattern, pattern.text, 8) == 0 && number >= it->first &&
             number <= it->last) {
             *found = (struct ha_register){(uint8_t)(it->family + number - it->first), it->shape};

@@ -201,7 +201,7 @@ static void find_reference(struct ha_instruction *row)
 {
     struct ha_token *displacement = NULL, *symbol = NULL;
     bool has_pc = false, has_register = false;
-    for (struct ha_token *it = row->tokens; it < row->tokens + row->token_count; it++) {
+    ha_each (it, row->tokens, row->token_count) {
         if (it->kind == HA_TOKEN_SYMBOL) {
             symbol = it;
         } else if (it->kind == HA_TOKEN_DISPLACEMENT) {
@@ -296,7 +296,7 @@ static bool operands_convince(const struct reading *reading)
 {
     const struct ha_instruction *row = reading->row;
     bool has_register = false, has_mark = false;
-    for (const struct ha_token *it = row->tokens; it < row->tokens + row->token_count; it++) {
+    ha_each (it, row->tokens, row->token_count) {
         has_register |= it->kind == HA_TOKEN_REGISTER;
         has_mark |= it->kind == HA_TOKEN_IMMEDIATE || ha_str_starts(ha_token_str(it), "0x") ||
                     strchr("[$", it->text[0]) ||

@@ -33,7 +33,7 @@ ha_error *ha_code_copy(const struct ha_code *from, struct ha_arena *arena, struc
                            .case_count = from->case_count};
     NEED(to->rows = ha_arena_copy(arena, from->rows, from->row_count, sizeof *to->rows));
     NEED(to->cases = ha_arena_copy(arena, from->cases, from->case_count, sizeof *to->cases));
-    for (struct ha_instruction *row = to->rows; row < to->rows + to->row_count; row++)
+    ha_each (row, to->rows, to->row_count)
         NEED(row->tokens =
                  ha_arena_copy(arena, row->tokens, row->token_count, sizeof *row->tokens));
     return NULL;

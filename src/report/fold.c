@@ -39,7 +39,7 @@ static bool keep_warm_rows(bool *folded, const struct ha_function *function,
         if (!callee->cost || is_warm(callee->cost, function->total, code->event_count))
             keep_around(folded, code, callee->row, callee->row);
     }
-    for (const struct ha_loop *loop = code->loops; loop < code->loops + code->loop_count; loop++) {
+    ha_each (loop, code->loops, code->loop_count) {
         if (is_warm(loop->cost, function->self, code->event_count))
             keep_around(folded, code, loop->head,
                         loop->last - loop->head < SMALL_LOOP_ROWS ? loop->last : loop->head);

@@ -23,7 +23,7 @@ struct ha_token *ha_large_number(const struct ha_instruction *row, enum ha_token
 
 bool ha_has_base_register(const struct ha_instruction *row, const char *name)
 {
-    for (const struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+    ha_each (t, row->tokens, row->token_count) {
         if (t->in_memory && t->kind == HA_TOKEN_REGISTER)
             return ha_str_ends(ha_token_str(t), name);
     }

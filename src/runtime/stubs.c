@@ -85,7 +85,7 @@ bool ha_match_stub(const struct ha_memory *memory, const struct ha_stub_shape *s
         code = after_first;
         address += 4;
     }
-    for (const struct ha_stub_shape *shape = shapes; shape < shapes + count; shape++) {
+    ha_each (shape, shapes, count) {
         if (shape->arch != memory->arch || !has_shape(code, shape))
             continue;
         uint64_t parameter_slot;

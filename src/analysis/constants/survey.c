@@ -44,8 +44,7 @@ void ha_survey_destroy(struct ha_constant_survey *survey)
 
 static void surveyor_deinit(struct surveyor *surveyor)
 {
-    for (struct worker *worker = surveyor->workers; worker < surveyor->workers + HA_MAX_THREADS;
-         worker++) {
+    ha_each (worker, surveyor->workers, HA_MAX_THREADS) {
         survey_deinit(&worker->found);
         ha_decoder_destroy(worker->decoder);
         ha_arena_deinit(&worker->arena);
@@ -72,7 +71,7 @@ static ha_error *note_offsets(const struct ha_view *view, uint64_t table,
 static ha_error *note_uses(const struct ha_view *view, const struct ha_code *code,
                            struct ha_constant_survey *found)
 {
-    for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         struct ha_data_use use;
         NEED(!row->second || ha_vec_push(&found->taken, row->second->address));
         if (row->is_bound || !ha_data_use_of(code, row, &use))

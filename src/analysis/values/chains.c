@@ -26,7 +26,7 @@ static void gather(const struct ha_analysis *analysis, const struct ha_step *ste
 
 void ha_mark_number_as_address(struct ha_instruction *row, bool in_memory)
 {
-    for (struct ha_token *token = row->tokens; token < row->tokens + row->token_count; token++) {
+    ha_each (token, row->tokens, row->token_count) {
         if (token->kind == HA_TOKEN_ADDRESS && (token->in_memory || !in_memory))
             return;
         if (token->kind == HA_TOKEN_DISPLACEMENT ||
@@ -322,7 +322,7 @@ enum { EXTENDED = 1, DEREFERENCED = 2 };
 
 static void mark_uses(const struct ha_code *code, const struct ha_step *steps, uint8_t *uses)
 {
-    for (const struct ha_step *step = steps; step < steps + code->row_count; step++) {
+    ha_each (step, steps, code->row_count) {
         if (step->base != HA_NONE)
             uses[step->base] |= DEREFERENCED;
         if (step->value.kind == HA_VALUE_CONSTANT && !step->value.derived && !step->value.literal &&

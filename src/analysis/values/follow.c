@@ -41,7 +41,7 @@ static bool has_jump_without_cases(const struct ha_code *code)
 static bool may_call_known_pointer(const struct ha_code *code)
 {
     bool calls_register = false, mentions_code = false;
-    for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         calls_register |=
             row->indirect && row->token_count && !row->tokens[row->token_count - 1].in_memory;
         mentions_code |= row->flow == HA_FLOW_NEXT && row->reference.to.kind == HA_REFERENT_CODE;

@@ -22,7 +22,7 @@ static bool has_index(const struct ha_instruction *row)
 bool ha_may_index_data(const struct ha_code *code)
 {
     bool takes = false, indexes = false;
-    for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         takes = takes || takes_data_address(row);
         indexes = indexes || (takes && has_index(row));
     }
@@ -50,7 +50,7 @@ static void forget_text(struct ha_instruction *taker)
 void ha_note_table_uses(const struct ha_analysis *analysis, const struct ha_step *steps)
 {
     const struct ha_code *code = analysis->code;
-    for (const struct ha_step *step = steps; step < steps + code->row_count; step++) {
+    ha_each (step, steps, code->row_count) {
         struct ha_value address = ha_address_of_operand(analysis, steps, step);
         const struct ha_value *value = &step->value;
         struct ha_instruction *taker;

@@ -9,8 +9,7 @@ static unsigned moved_registers(const struct ha_instruction *row, const struct h
     if (!ha_has_role(row, HA_ROLE_WORD_ACCESS) ||
         (effect->memory.size && effect->memory.size < ha_arch_pointer_size(row->arch)))
         return 0;
-    for (const struct ha_token *token = row->tokens; token < row->tokens + row->token_count;
-         token++) {
+    ha_each (token, row->tokens, row->token_count) {
         if (token->kind == HA_TOKEN_REGISTER && !token->in_memory && count < 2)
             families[count++] = (uint8_t)token->value;
     }

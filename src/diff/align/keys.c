@@ -133,7 +133,7 @@ static void keep_destination(const struct ha_instruction *row, struct ha_row_key
     keys->count = HA_MIN(keys->count, 2);
     for (unsigned i = 0; i < keys->count; i++)
         keys->operands[i].outline = keys->operands[i].numbers = keys->operands[i].registers = 0;
-    for (const struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+    ha_each (t, row->tokens, row->token_count) {
         if (t->kind == HA_TOKEN_REGISTER && t->operand < keys->count)
             keys->operands[t->operand].registers = fold(0, t->value);
     }
@@ -145,7 +145,7 @@ void ha_row_keys_of(const struct ha_form *form, const struct ha_item *item,
     const struct ha_instruction *row = ha_item_row(form, item);
     keys->mnemonic = mnemonic_key(row, item);
     keys->count = 0;
-    for (const struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+    ha_each (t, row->tokens, row->token_count) {
         if (t->operand == HA_BETWEEN_OPERANDS)
             continue;
         while (keys->count <= ha_operand_index(t))
@@ -166,7 +166,7 @@ static struct ha_slot slot_of(const struct ha_form *form, const struct ha_instru
 {
     const struct ha_slot none = {.base = HA_NO_REGISTER};
     struct ha_slot slot = none;
-    for (const struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+    ha_each (t, row->tokens, row->token_count) {
         if (t->kind == HA_TOKEN_TEXT && memchr(t->text, '!', t->size))
             return none;
         if (!t->in_memory || t->kind == HA_TOKEN_TEXT)

@@ -126,8 +126,7 @@ static const struct ha_diff_row *worst_row(const struct weighing *weighing, enum
     const struct ha_case_file *file = weighing->file;
     const struct ha_diff_row *best = NULL;
     double most = 0;
-    for (const struct ha_diff_row *row = file->code->rows;
-         row < file->code->rows + file->code->row_count; row++) {
+    ha_each (row, file->code->rows, file->code->row_count) {
         double cycles[HA_SIDES] = {0};
         for (int side = 0; side < HA_SIDES; side++) {
             if (ha_is_in_region(&file->sides[side], row->row[side]))

@@ -37,8 +37,7 @@ static ha_error *find_shape(const struct ha_case_file *file, struct shape *shape
     const struct ha_region_side *slow = &file->sides[file->slower],
                                 *fast = &file->sides[!file->slower];
     NEED(shape->growth = ha_arena_new(file->scratch, double, slow->code->row_count));
-    for (const struct ha_diff_row *row = file->code->rows;
-         row < file->code->rows + file->code->row_count; row++) {
+    ha_each (row, file->code->rows, file->code->row_count) {
         uint32_t own = row->row[file->slower];
         if (!ha_is_in_region(slow, own))
             continue;
@@ -71,8 +70,7 @@ static ha_error *blame_branch(struct ha_case_file *file, const struct shape *sha
 {
     const struct ha_region_side *slow = &file->sides[file->slower];
     const struct ha_code *code = slow->code;
-    for (const struct ha_block *block = code->blocks; block < code->blocks + code->block_count;
-         block++) {
+    ha_each (block, code->blocks, code->block_count) {
         uint32_t branch = branch_into(slow, block);
         double growth[2] = {0};
         for (uint32_t i = 0; branch != HA_NONE && i < 2; i++) {

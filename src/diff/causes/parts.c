@@ -123,8 +123,7 @@ static ha_error *add_lines(struct tally *tally, const struct ha_pair_code *code,
     HA_AUTO_FREE line_list anchors = {0};
     TRY(find_anchors(code, levels, &anchors));
     for (int side = 0; side < HA_SIDES; side++) {
-        for (const struct ha_diff_row *row = code->rows; row < code->rows + code->row_count;
-             row++) {
+        ha_each (row, code->rows, code->row_count) {
             const struct ha_instruction *own = ha_diff_instruction(code, row, side);
             const struct ha_source *source =
                 own && row->cost[side] > 0 ? line_at(own, levels[side]) : NULL;
@@ -214,7 +213,7 @@ static ha_error *add_handlers(struct tally *tally, const struct ha_pair_code *pa
     for (uint32_t i = 0; count >= FEWEST_HANDLERS && i < count; i++)
         claim_blocks(code, ha_code_block_of(code, cases[i].to), i, owners,
                      owners + code->block_count);
-    for (const struct ha_diff_row *row = pair->rows; row < pair->rows + pair->row_count; row++) {
+    ha_each (row, pair->rows, pair->row_count) {
         uint32_t owner = row->row[side] != HA_NONE && row->cost[side] > 0
                              ? owners[ha_code_block_of(code, row->row[side])]
                              : SHARED;

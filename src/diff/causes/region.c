@@ -23,8 +23,7 @@ static const struct ha_loop_pair *loop_of_change(const struct ha_case_file *file
 {
     const struct ha_pair_code *code = file->code;
     const struct ha_loop_pair *best = NULL;
-    for (const struct ha_loop_pair *loop = code->loops; loop < code->loops + code->loop_count;
-         loop++) {
+    ha_each (loop, code->loops, code->loop_count) {
         if (loop->loop[HA_BASE] != HA_NONE && loop->loop[HA_NEW] != HA_NONE &&
             ha_delta(loop->cost) / ha_delta(file->pair->cost.cost) >= most_of_it &&
             fmin(loop->cost[HA_BASE], loop->cost[HA_NEW]) > 0)
@@ -38,8 +37,7 @@ static const struct ha_loop_pair *main_loop(const struct ha_case_file *file, int
 {
     const struct ha_pair_code *code = file->code;
     const struct ha_loop_pair *best = NULL;
-    for (const struct ha_loop_pair *loop = code->loops; loop < code->loops + code->loop_count;
-         loop++) {
+    ha_each (loop, code->loops, code->loop_count) {
         if (loop->loop[side] != HA_NONE && loop->cost[side] >= most_of_it * cost &&
             (!best || loop->loop[side] > best->loop[side]))
             best = loop;
@@ -68,7 +66,7 @@ static ha_error *measure(struct ha_case_file *file, int index, const struct ha_l
 static bool is_same_code(const struct ha_case_file *file)
 {
     const struct ha_pair_code *code = file->code;
-    for (const struct ha_diff_row *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         bool is_inside = ha_is_in_region(&file->sides[HA_BASE], row->row[HA_BASE]) ||
                          ha_is_in_region(&file->sides[HA_NEW], row->row[HA_NEW]);
         if (is_inside && row->change > HA_CHANGE_REGISTER)

@@ -169,8 +169,7 @@ void ha_count_rows(struct ha_layout *layout)
 {
     const struct ha_pair_code *result = layout->result;
     struct ha_row_counts *tally = &layout->result->tally;
-    for (const struct ha_diff_row *row = result->rows; row < result->rows + result->row_count;
-         row++) {
+    ha_each (row, result->rows, result->row_count) {
         for (int side = 0; side < HA_SIDES; side++) {
             const struct ha_instruction *instruction = ha_diff_instruction(result, row, side);
             if (instruction && instruction->padding && !item_of(layout, side, row->row[side]))
@@ -221,8 +220,7 @@ void ha_share_labels(struct ha_layout *layout)
 ha_error *ha_note_data_changes(struct ha_layout *layout)
 {
     struct ha_pair_code *result = layout->result;
-    for (const struct ha_diff_row *row = result->rows; row < result->rows + result->row_count;
-         row++) {
+    ha_each (row, result->rows, result->row_count) {
         for (int side = 0; row->changes && side < HA_SIDES; side++) {
             if (row->row[side] == HA_NONE)
                 continue;

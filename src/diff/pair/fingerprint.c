@@ -78,7 +78,7 @@ static ha_error *list_nameless(const struct ha_code *code, struct ha_arena *aren
                                struct ha_fingerprint *print)
 {
     HA_AUTO_FREE HA_VEC(struct ha_nameless_use) found = {0};
-    for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         const struct ha_reference *reference = &row->reference;
         struct ha_nameless_use one = {{reference->address},
                                       reference->to.kind == HA_REFERENT_CODE &&

@@ -10,7 +10,7 @@
 static unsigned size_by_registers(const struct ha_form *form, const struct ha_instruction *row)
 {
     unsigned size = 0;
-    for (const struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+    ha_each (t, row->tokens, row->token_count) {
         struct ha_register found;
         if (t->kind == HA_TOKEN_REGISTER && !t->in_memory &&
             ha_register_find(row->arch, form->code->syntax, ha_token_str(t), &found))
@@ -75,7 +75,7 @@ void ha_read_stack_use(struct ha_paths *paths, uint32_t index)
 
 static bool names_register(const struct ha_instruction *row, uint8_t family)
 {
-    for (const struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+    ha_each (t, row->tokens, row->token_count) {
         if (t->kind == HA_TOKEN_REGISTER && t->value == family)
             return true;
     }
@@ -175,8 +175,7 @@ ha_error *ha_lay_out_frame(struct ha_paths *paths)
     uint32_t count = (uint32_t)paths->slots.count;
     ha_vec_each (slot, &paths->slots)
         slot->object = object_at(paths, slot->place);
-    for (struct ha_item_use *item = paths->items; item < paths->items + paths->form->count;
-         item++) {
+    ha_each (item, paths->items, paths->form->count) {
         if (item->takes_address)
             item->first_slot = object_at(paths, item->place);
         if (!item->size)

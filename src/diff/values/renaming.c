@@ -105,7 +105,7 @@ static bool reads_alike(const struct follower *follower, const struct partners *
 
 static bool has_modifier(const struct ha_instruction *row)
 {
-    for (const struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+    ha_each (t, row->tokens, row->token_count) {
         if (t->kind == HA_TOKEN_TEXT && t->operand != HA_BETWEEN_OPERANDS && !t->in_memory)
             return true;
     }

@@ -43,8 +43,7 @@ struct saving {
 
 static void empty_batch(struct saving *saving)
 {
-    for (struct ha_kept_function *kept = saving->batch; kept < saving->batch + BATCH_FUNCTIONS;
-         kept++) {
+    ha_each (kept, saving->batch, BATCH_FUNCTIONS) {
         ha_facts_deinit(&kept->facts);
         ha_warnings_deinit(&kept->source_warnings);
         *kept = (struct ha_kept_function){0};
@@ -55,8 +54,7 @@ static void empty_batch(struct saving *saving)
 static void saving_destroy(struct saving *saving)
 {
     empty_batch(saving);
-    for (struct worker *worker = saving->workers; worker < saving->workers + HA_MAX_THREADS;
-         worker++) {
+    ha_each (worker, saving->workers, HA_MAX_THREADS) {
         ha_decoder_destroy(worker->decoder);
         ha_arena_deinit(&worker->arena);
         ha_warnings_deinit(&worker->warnings);

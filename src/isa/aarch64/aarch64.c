@@ -91,7 +91,7 @@ static unsigned vector_bytes(const struct ha_instruction *row, bool loads)
     if (ha_has_role(row, HA_ROLE_MOVE))
         return 0;
     for (size_t i = 0; i < HA_COUNT(widths); i++) {
-        for (const struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+        ha_each (t, row->tokens, row->token_count) {
             if (t->kind <= HA_TOKEN_REGISTER && ha_str_has(ha_token_str(t), widths[i].text))
                 return widths[i].bytes;
         }

@@ -81,7 +81,7 @@ void ha_riscv_use(const struct ha_statement *statement, struct ha_register_use *
 static void branch_through(const struct ha_instruction *row, struct ha_effect *effect)
 {
     bool is_opaque = false;
-    for (const struct ha_token *it = row->tokens; it < row->tokens + row->token_count; it++) {
+    ha_each (it, row->tokens, row->token_count) {
         if (it->kind == HA_TOKEN_REGISTER)
             effect->branches =
                 ha_is_general((unsigned)it->value) ? (uint8_t)it->value : HA_NO_REGISTER;

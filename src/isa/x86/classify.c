@@ -52,7 +52,7 @@ static bool copies_to_itself(const ha_word *mnemonic, enum ha_syntax syntax,
         return false;
     const struct ha_token *first = NULL;
     unsigned names = 0;
-    for (const struct ha_token *it = row->tokens; it < row->tokens + row->token_count; it++) {
+    ha_each (it, row->tokens, row->token_count) {
         if (it->kind == HA_TOKEN_REGISTER && it->value != HA_REGISTER_ZERO) {
             first = first ? first : it;
             if (!ha_str_same(ha_token_str(it), ha_token_str(first)) || (it->in_memory && !is_lea))

@@ -25,7 +25,7 @@ static struct span room_at(const struct ha_image *image, uint64_t address)
 /* Widens the span to the near targets of the rows that are reached. False if they ran out. */
 static bool follow(const struct ha_code *code, struct span room, struct span *span)
 {
-    for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         uint64_t target = row->reference.address, next = row->address + row->size;
         if (row->undecoded && row->address >= span->end)
             return true;

@@ -45,7 +45,7 @@ static void put_costs(struct ha_html *html, const char *key, const void *context
 static struct on_side side_of(const struct ha_diff *diff, const struct ha_pair_code *code, int side)
 {
     struct on_side on = {diff, diff->sides[side].event, NAN, diff->sides[side].scale};
-    for (const struct ha_diff_row *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         if (row->row[side] != HA_NONE && row->cost[side] > 0) {
             on.scale = row->cost[side] /
                        (double)ha_row_cost(&code->code[side], row->row[side])[on.event].period;

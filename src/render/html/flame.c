@@ -59,7 +59,7 @@ ha_error *ha_html_flame(struct ha_html *html, const struct ha_flame *flame, int 
     NEED(frames = add_up(flame, &arena));
     NEED(positions = ha_arena_new(&arena, uint32_t, flame->nodes.count));
     NEED(name_numbers = ha_arena_new(&arena, uint32_t, flame->names.count));
-    for (struct frame *frame = frames; frame < frames + flame->nodes.count; frame++) {
+    ha_each (frame, frames, flame->nodes.count) {
         for (int side = 0; side < sides; side++)
             frame->weight += put_cost(&html->scratch, context, side, frame->total[side]);
         html->scratch.size = 0;

@@ -312,7 +312,7 @@ static ha_error *write_page(const struct ha_report *report, const struct ha_sink
         TRY(add_side(&page, report, NULL, &arena));
     }
     TRY(write_frame(&page, sink));
-    for (const struct side *side = page.sides; side < page.sides + page.side_count; side++)
+    ha_each (side, page.sides, page.side_count)
         TRY(ha_stream_entries(side->report, true, put_code, side, sink));
     return ha_html_end(report->warnings, sink);
 }

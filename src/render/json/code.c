@@ -182,7 +182,7 @@ static void put_callees(struct ha_buffer *out, const struct ha_json_listing *lis
     if (!count)
         return;
     ha_json_open(out, "callees", '[');
-    for (const struct ha_callee *callee = callees; callee < callees + count; callee++) {
+    ha_each (callee, callees, count) {
         ha_json_open(out, NULL, '{');
         ha_json_text(out, "name", callee->function->name);
         ha_json_text(out, "tier", callee->function->symbol->tier);

@@ -221,8 +221,7 @@ static void put_causes(struct ha_buffer *out, const struct ha_diff *diff,
 static void put_parts(struct ha_buffer *out, const struct ha_pair *pair)
 {
     ha_json_open(out, pair->parts->file ? "lines" : "handlers", '[');
-    for (const struct ha_part_cost *part = pair->parts; part < pair->parts + pair->part_count;
-         part++) {
+    ha_each (part, pair->parts, pair->part_count) {
         ha_json_open(out, NULL, '{');
         ha_json_text(out, "file", part->file);
         ha_json_uint(out, part->file ? "line" : "case", part->number);

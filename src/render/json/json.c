@@ -8,7 +8,7 @@ static void put_loops(struct ha_buffer *out, const struct ha_json_listing *listi
 {
     const struct ha_code *code = listing->code;
     ha_json_open(out, "loops", '[');
-    for (const struct ha_loop *loop = code->loops; loop < code->loops + code->loop_count; loop++) {
+    ha_each (loop, code->loops, code->loop_count) {
         ha_json_open_line(out, '{');
         if (code->rows[loop->head].label)
             ha_put_label(listing->scratch, &code->rows[loop->head]);

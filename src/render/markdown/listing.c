@@ -162,8 +162,7 @@ static void put_instruction(struct listing *listing, uint32_t index)
     ha_put_mnemonic(&listing->line, row);
     if (row->token_count)
         tab(&listing->line, INDENT + MNEMONIC_WIDTH);
-    for (const struct ha_token *token = row->tokens; token < row->tokens + row->token_count;
-         token++) {
+    ha_each (token, row->tokens, row->token_count) {
         if (token->kind == HA_TOKEN_LABEL)
             put_label(listing, &code->rows[token->value]);
         else

@@ -48,7 +48,7 @@ static void callees_deinit(struct callees *callees)
 
 static bool count_calls(struct callees *callees, const struct ha_code *code, int side)
 {
-    for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         const struct ha_referent *to = &row->reference.to;
         if (row->flow != HA_FLOW_CALL || to->kind != HA_REFERENT_CODE || to->positional)
             continue;

@@ -118,8 +118,7 @@ static bool only_wraps(const struct ha_pair_code *code, const struct ha_loop_pai
 {
     const double nearly_all = 0.97;
     int side = loop->loop[HA_NEW] != HA_NONE;
-    for (const struct ha_loop_pair *inner = code->loops; inner < code->loops + code->loop_count;
-         inner++) {
+    ha_each (inner, code->loops, code->loop_count) {
         const struct ha_loop *own = own_loop(code, inner, side);
         if (own && own->parent == loop->loop[side] && is_lone(inner) == is_lone(loop) &&
             inner->cost[side] > nearly_all * loop->cost[side] &&

@@ -37,7 +37,7 @@ struct operand {
 static struct operand operand_of(const struct ha_instruction *row, unsigned index)
 {
     struct operand operand = {0};
-    for (const struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+    ha_each (t, row->tokens, row->token_count) {
         if (t->operand != index || t->kind == HA_TOKEN_TEXT)
             continue;
         if (t->kind == HA_TOKEN_DISPLACEMENT)

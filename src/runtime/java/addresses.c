@@ -6,7 +6,7 @@ enum { USE_REACH = 8 };
 
 static const struct ha_token *plain_register(const struct ha_instruction *row)
 {
-    for (const struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+    ha_each (t, row->tokens, row->token_count) {
         if (t->kind == HA_TOKEN_REGISTER && !t->in_memory)
             return t;
     }
@@ -21,7 +21,7 @@ static bool is_expanded_next(const struct ha_code *code, const struct ha_instruc
     for (; own && reach-- && ha_flow_goes_on(row->flow) && row->flow != HA_FLOW_CALL; row++) {
         const struct ha_instruction *next = row + 1;
         bool is_used = false;
-        for (const struct ha_token *t = next->tokens; t < next->tokens + next->token_count; t++) {
+        ha_each (t, next->tokens, next->token_count) {
             if (t->kind != HA_TOKEN_REGISTER || t->value != own->value)
                 continue;
             if (t->in_memory && ha_has_base_register(next, "r12") &&
@@ -42,7 +42,7 @@ ha_error *ha_java_mark_addresses(const struct ha_symbol *symbol, struct ha_code 
         !ha_str_starts(ha_str_of(symbol->tier), "C2"))
         return NULL;
     HA_AUTO_FREE struct ha_map pointers = {0};
-    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         const struct ha_token *token = ha_large_number(row, HA_TOKEN_IMMEDIATE);
         if (!token || !ha_str_starts(ha_str_of(row->mnemonic), "mov") ||
             !is_expanded_next(code, row))
@@ -51,7 +51,7 @@ ha_error *ha_java_mark_addresses(const struct ha_symbol *symbol, struct ha_code 
         NEED(place);
         *place = 0;
     }
-    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         struct ha_token *token = ha_large_number(row, HA_TOKEN_IMMEDIATE);
         if (token && ha_map_get(&pointers, (uint32_t)token->value, 0) != HA_NONE)
             ha_mark_as_address(row, token);

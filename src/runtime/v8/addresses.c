@@ -13,7 +13,7 @@ bool ha_v8_is_address(const struct ha_symbol *symbol, uint64_t number)
 /* V8 reaches the functions and data of its own binary as distances from r13. */
 static void mark_distances_from_root(struct ha_code *code)
 {
-    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         struct ha_token *token = ha_large_number(row, HA_TOKEN_DISPLACEMENT);
         if (token && ha_has_base_register(row, "r13"))
             ha_mark_as_address(row, token);
@@ -24,7 +24,7 @@ static void mark_distances_from_root(struct ha_code *code)
 static void mark_addresses_in_pattern(struct ha_code *code)
 {
     enum { MOVABS_SIZE = 10 };
-    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         struct ha_token *token = ha_large_number(row, HA_TOKEN_IMMEDIATE);
         if (token && row->size == MOVABS_SIZE && ha_str_starts(ha_str_of(row->mnemonic), "mov"))
             ha_mark_as_address(row, token);

@@ -17,7 +17,7 @@ void ha_v8_label_exits(const struct ha_symbol *symbol, struct ha_code *code)
 {
     if (code->arch != HA_ARCH_X86_64 || !ha_v8_is_compiled(symbol) || ha_is_warm_up(symbol))
         return;
-    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         if (is_exit(row)) {
             row->note = "exit to the deoptimiser";
             row->flow = HA_FLOW_STOP;

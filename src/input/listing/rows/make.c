@@ -249,7 +249,7 @@ static ha_error *add_cost(struct walk *walk, const struct ha_draft_item *item)
 static ha_error *make_address(struct walk *walk, struct ha_instruction *row, ha_str class_name)
 {
     TRY(ha_unshare_tokens(&walk->rows, row));
-    for (struct ha_token *t = row->tokens; t < row->tokens + row->token_count; t++) {
+    ha_each (t, row->tokens, row->token_count) {
         if ((t->kind != HA_TOKEN_IMMEDIATE && t->kind != HA_TOKEN_ADDRESS) || t->in_memory ||
             row->flow != HA_FLOW_NEXT)
             continue;
@@ -360,7 +360,7 @@ static void move_rows(struct ha_symbol *symbol, struct ha_code *code, uint64_t a
     uint64_t distance = address - symbol->address;
     symbol->has_address = true;
     symbol->address = address;
-    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         row->address += distance;
         row->reference.address += distance;
     }

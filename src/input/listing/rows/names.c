@@ -79,7 +79,7 @@ static void mark_address(struct ha_instruction *row)
     struct ha_token *widest = NULL;
     if (ha_naming_token(row) || (row->indirect && !last_token(row, HA_TOKEN_DISPLACEMENT)))
         return;
-    for (struct ha_token *token = row->tokens; token < row->tokens + row->token_count; token++) {
+    ha_each (token, row->tokens, row->token_count) {
         if ((token->kind == HA_TOKEN_IMMEDIATE || token->kind == HA_TOKEN_DISPLACEMENT) &&
             (!widest || token->size > widest->size))
             widest = token;

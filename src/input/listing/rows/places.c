@@ -9,7 +9,7 @@ static void offsets_from_addresses(const struct ha_rows *rows, struct ha_symbol 
 {
     const struct ha_code *code = rows->code;
     uint64_t start = symbol->address;
-    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         if (row > code->rows && row == code->rows + rows->first_of_part && row[-1].has_offset) {
             symbol->part_offset = row[-1].offset + HA_MAX(row[-1].size, 1);
             symbol->part_address = row->address;
@@ -68,7 +68,7 @@ static bool count_offsets(struct ha_rows *rows, bool store)
 static void complete_places(struct ha_code *code, const struct ha_symbol *symbol)
 {
     uint32_t highest = 0;
-    for (struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         row->has_offset &= row->offset >= highest;
         highest = row->offset = row->has_offset ? row->offset : highest;
         if (row->has_offset && symbol->has_address && !row->has_address) {
@@ -81,7 +81,7 @@ static void complete_places(struct ha_code *code, const struct ha_symbol *symbol
 static bool has_all_bytes(const struct ha_code *code, uint64_t size)
 {
     uint64_t next = 0;
-    for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         if (!row->bytes || !row->has_offset || row->offset != next)
             return false;
         next += row->size;
@@ -96,7 +96,7 @@ static ha_error *join_bytes(struct ha_rows *rows, struct ha_symbol *symbol)
     uint8_t *bytes = ha_arena_new(rows->arena, uint8_t, symbol->size);
     NEED(bytes);
     enum ha_arch arch = code->arch;
-    for (const struct ha_instruction *row = code->rows; row < code->rows + code->row_count; row++) {
+    ha_each (row, code->rows, code->row_count) {
         memcpy(bytes + row->offset, row->bytes, row->size);
         bool is_data = row->flow == HA_FLOW_STOP &&
                        ha_is_one_of(ha_str_of(row->mnemonic), ".word .short .byte");
