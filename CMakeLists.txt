@@ -34,7 +34,6 @@ if(HOTASM_WERROR)
 endif()
 if(HOTASM_FUZZ)
   set(HOTASM_SANITIZE address,undefined)
-  add_compile_options(-O1 -fsanitize=fuzzer-no-link)
 endif()
 if(HOTASM_SANITIZE)
   add_compile_options(-fsanitize=${HOTASM_SANITIZE} -fno-sanitize-recover=all

@@ -6,7 +6,7 @@ JOBS ?= $(shell nproc)
 # Debian's Python modules belong to Debian's interpreter, whatever else is on PATH.
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 CMAKE_FLAGS ?=
-FUZZ_SECONDS ?= 300
+FUZZ_RUNS ?= 1000000
 
 export PYTHONDONTWRITEBYTECODE := 1
 export HOTASM_BUILD := $(abspath $(BUILD))
@@ -47,10 +47,10 @@ bench: all ## measure against the peers; BENCH='diff samples' picks some
 	@tools/install-packages bench
 	@$(PYTHON) bench/run.py $(BENCH)
 
-fuzz: all ## fuzz each reader for FUZZ_SECONDS; FUZZ='elf listing' picks some
+fuzz: all ## fuzz each reader FUZZ_RUNS times; FUZZ='elf listing' picks some
 	@tools/install-packages fuzz
 	@$(call build,$(BUILD)-fuzz,-DCMAKE_C_COMPILER=clang -DHOTASM_FUZZ=ON,fuzzers)
-	@fuzz/run $(BUILD) $(BUILD)-fuzz $(FUZZ_SECONDS) $(FUZZ)
+	@fuzz/run $(BUILD) $(BUILD)-fuzz $(FUZZ_RUNS) $(FUZZ)
 
 install: all ## install under PREFIX, and DESTDIR if it is set
 	@cmake --install $(BUILD)

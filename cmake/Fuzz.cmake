@@ -1,3 +1,6 @@
+# Only edges are counted. Tracing each comparison would take most of the time.
+target_compile_options(hotasm_objects PRIVATE -fsanitize-coverage=inline-8bit-counters)
+
 # One libFuzzer program for each line of the table in fuzz/targets.c.
 file(STRINGS fuzz/targets.c table REGEX "^    {\"[a-z_]+\",")
 add_custom_target(fuzzers)

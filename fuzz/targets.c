@@ -26,6 +26,7 @@ struct trial {
     struct ha_pdb *pdb;
     const uint8_t *data;
     size_t size;
+    uint8_t variant;
 };
 
 static int discard(void *context, const void *data, size_t size)
@@ -33,9 +34,12 @@ static int discard(void *context, const void *data, size_t size)
     return 0;
 }
 
+/* Now and then against itself, which is how data and symbols of any kind of input get compared. */
 static ha_error *show(struct trial *trial)
 {
     TRY(hotasm_open_memory(trial->options, trial->data, trial->size, "input", &trial->base));
+    if (trial->variant % 16 == 0)
+        return hotasm_diff(trial->options, trial->base, trial->base, &trial->report);
     return hotasm_show(trial->options, trial->base, &trial->report);
 }
 
@@ -66,7 +70,7 @@ static ha_error *decode(struct trial *trial)
     return hotasm_trace(trial->options, trial->data + 1, trial->size - 1, &trial->report);
 }
 
-enum { MOST_ROWS = 64 }; /* of each table, to keep a trial short */
+enum { MOST_ROWS = 12 }; /* of each table, to keep a trial short */
 
 static ha_error *read_lines(const struct ha_pdb *pdb)
 {
@@ -110,13 +114,12 @@ static ha_error *read_assembly(struct trial *trial)
     return read_lines(trial->pdb);
 }
 
-/* The size picks the form. */
 static ha_error *read_il_map(struct trial *trial)
 {
     struct ha_held_memory held = {ha_cursor_of(trial->data, trial->size), .start = 1 << 20};
     struct ha_memory memory = ha_memory_of(&held);
     HA_SCOPED(ha_il_map_deinit) struct ha_il_map map = {0};
-    return ha_il_map_read(&memory, held.start, trial->size % (HA_CLR_MAP_OF_CHUNKS + 1), &map);
+    return ha_il_map_read(&memory, held.start, trial->variant % (HA_CLR_MAP_OF_CHUNKS + 1), &map);
 }
 
 static ha_error *read_source_map(struct trial *trial)
@@ -159,20 +162,21 @@ static const struct {
     {"source_map", read_source_map, NULL},
 };
 
-/* The input's size varies the options, so that every writer sees hostile input too. */
+/* The options vary, so that every writer sees hostile input too. */
 static ha_error *run_trial(struct trial *trial, ha_error *(*run)(struct trial *trial))
 {
     TRY(hotasm_options_create(&trial->options));
     trial->options->threads = 1;
-    trial->options->format = (enum ha_format)(trial->size % (HA_FORMAT_JSON + 1));
-    trial->options->all = trial->size % 3 != 0;
-    trial->options->side_by_side = trial->options->addresses = trial->size % 5 == 0;
-    trial->options->width = trial->size % 7 == 0 ? 60 : 0;
+    trial->options->format = (enum ha_format)(
+        trial->variant / 16 % (1 + (trial->variant % 2 ? HA_FORMAT_JSON : HA_FORMAT_GMON)));
+    trial->options->all = trial->variant % 3 != 0;
+    trial->options->side_by_side = trial->options->addresses = trial->variant % 5 == 0;
+    trial->options->width = trial->variant % 7 == 0 ? 60 : 0;
     TRY(run(trial));
     return trial->report ? hotasm_report_write(trial->report, discard, NULL) : NULL;
 }
 
-void fuzz_one(const char *target, const uint8_t *data, size_t size)
+void fuzz_one(const char *target, const uint8_t *data, size_t size, uint8_t variant)
 {
     size_t i = 0;
     while (strcmp(targets[i].name, target) != 0) {
@@ -181,7 +185,7 @@ void fuzz_one(const char *target, const uint8_t *data, size_t size)
     }
     if (targets[i].recognise && !targets[i].recognise(ha_cursor_of(data, size)))
         return;
-    struct trial trial = {.data = data, .size = size};
+    struct trial trial = {.data = data, .size = size, .variant = variant};
     hotasm_error_destroy(run_trial(&trial, targets[i].run));
     hotasm_report_destroy(trial.report);
     ha_pdb_destroy(trial.pdb);

@@ -4,5 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Runs the named target on one input. Errors are expected; only a crash or a leak is a finding. */
-void fuzz_one(const char *target, const uint8_t *data, size_t size);
+/*
+ * Runs the named target on one input, with options that `variant` picks. Errors are expected; only
+ * a crash, a hang or a leak is a finding.
+ */
+void fuzz_one(const char *target, const uint8_t *data, size_t size, uint8_t variant);

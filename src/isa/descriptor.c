@@ -100,8 +100,9 @@ bool ha_register_find(enum ha_arch arch, enum ha_syntax syntax, ha_str name,
         return false;
     struct ha_register_names table = syntax == HA_SYNTAX_GO ? isa->go_registers : isa->registers;
     ha_each (it, table.names, table.count) {
-        if (memcmp(it->pattern, pattern.text, 8) == 0 && number >= it->first &&
-            number <= it->last) {
+        uint64_t letters;
+        memcpy(&letters, it->pattern, sizeof letters);
+        if (letters == pattern.halves[0] && number >= it->first && number <= it->last) {
             *found = (struct ha_register){(uint8_t)(it->family + number - it->first), it->shape};
             return true;
         }

@@ -1,5 +1,4 @@
-/* Replays fuzz/findings/TARGET/NAME: inputs of the kinds that once did harm or tripped a sanitizer.
- */
+/* Replays fuzz/findings/TARGET/NAME: inputs that did harm or tripped a sanitizer. */
 #include "../../fuzz/targets.h"
 #include "base/blob.h"
 #include "check.h"
@@ -19,7 +18,8 @@ static void findings_do_no_harm(void **state)
         assert_non_null(copy);
         memcpy(copy, blob.data, blob.size);
         *strrchr(found.gl_pathv[i], '/') = '\0';
-        fuzz_one(ha_basename(found.gl_pathv[i]), copy, blob.size);
+        for (unsigned variant = 0; variant <= UINT8_MAX; variant++)
+            fuzz_one(ha_basename(found.gl_pathv[i]), copy, blob.size, (uint8_t)variant);
     }
     globfree(&found);
 }

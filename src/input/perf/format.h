@@ -45,7 +45,8 @@ bool ha_perf_skip_message(struct ha_cursor *records);
 static inline bool ha_perf_next_record(struct ha_cursor *records, struct ha_perf_record *record)
 {
     struct ha_cursor rest = *records;
-    __builtin_prefetch(rest.next + HA_MIN(rest.left, HA_PERF_READ_AHEAD_BYTES));
+    if (rest.left > HA_PERF_READ_AHEAD_BYTES)
+        __builtin_prefetch(rest.next + HA_PERF_READ_AHEAD_BYTES);
     record->type = ha_read_u32(&rest);
     record->misc = ha_read_u16(&rest);
     record->body = ha_read_part(&rest, (uint64_t)ha_read_u16(&rest) - HA_PERF_RECORD_HEADER_BYTES);
