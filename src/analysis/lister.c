@@ -179,7 +179,7 @@ ha_error *ha_lister_problem(struct ha_lister *lister, const struct ha_function *
     if (uses_text(symbol, lister->options))
         return NULL;
     if (!symbol->bytes)
-        *problem = symbol->problem ? symbol->problem : "the input holds no code for it";
+        *problem = symbol->problem ? symbol->problem : HA_NO_CODE_PROBLEM;
     else if (symbol->size > HA_MAX_FUNCTION_BYTES)
         *problem = "it is larger than the limit of 16 MiB for one function";
     else

@@ -91,15 +91,23 @@ static void copy_rows(const struct splice *splice, const struct ha_code *from, b
         }
         copy_figures(from, i, is_callee ? splice->share : 1, to, place);
     }
-    for (const struct ha_case *way = from->cases; way - from->cases < from->case_count; way++)
-        to->cases[to->case_count++] = (struct ha_case){moved(splice, is_callee, way->from),
-                                                       moved(splice, is_callee, way->to)};
-    for (uint32_t i = 0; i < from->callee_count; i++) {
-        struct ha_callee callee = from->callees[i];
-        if (!is_callee && callee.row == splice->call)
+}
+
+/* Those of the rows from `first` up to `end`. */
+static void copy_ways(const struct splice *splice, const struct ha_code *from, bool is_callee,
+                      uint32_t first, uint32_t end, struct ha_code *to)
+{
+    ha_each (way, from->cases, from->case_count) {
+        if (first <= way->from && way->from < end)
+            to->cases[to->case_count++] = (struct ha_case){moved(splice, is_callee, way->from),
+                                                           moved(splice, is_callee, way->to)};
+    }
+    ha_each (callee, from->callees, from->callee_count) {
+        if (callee->row < first || callee->row >= end ||
+            (!is_callee && callee->row == splice->call))
             continue;
-        callee.row = moved(splice, is_callee, callee.row);
-        to->callees[to->callee_count++] = callee;
+        to->callees[to->callee_count] = *callee;
+        to->callees[to->callee_count++].row = moved(splice, is_callee, callee->row);
     }
 }
 
@@ -154,18 +162,6 @@ static ha_error *link_sources(const struct splice *splice, struct ha_code *code,
     return NULL;
 }
 
-static int by_source_row(const void *left, const void *right)
-{
-    const struct ha_case *a = left, *b = right;
-    return a->from != b->from ? HA_ORDER(a->from, b->from) : HA_ORDER(a, b);
-}
-
-static int by_calling_row(const void *left, const void *right)
-{
-    const struct ha_callee *a = left, *b = right;
-    return a->row != b->row ? HA_ORDER(a->row, b->row) : HA_ORDER(a, b);
-}
-
 ha_error *ha_splice_callee(struct ha_code *code, const struct ha_code *callee, const char *name,
                            double share, struct ha_arena *arena)
 {
@@ -188,10 +184,11 @@ ha_error *ha_splice_callee(struct ha_code *code, const struct ha_code *callee, c
          (made.counts = ha_arena_new(arena, struct ha_counts, made.row_count)));
     copy_rows(&splice, code, false, &made);
     copy_rows(&splice, callee, true, &made);
+    copy_ways(&splice, code, false, 0, splice.at, &made);
+    copy_ways(&splice, callee, true, 0, callee->row_count, &made);
+    copy_ways(&splice, code, false, splice.at, code->row_count, &made);
     link_rows(&splice, &made);
     TRY(link_sources(&splice, &made, name, arena));
-    ha_sort(made.cases, made.case_count, sizeof *made.cases, by_source_row);
-    ha_sort(made.callees, made.callee_count, sizeof *made.callees, by_calling_row);
     struct ha_instruction *first = &made.rows[splice.at];
     NEED(first->note = ha_arena_printf(arena, "%s starts here", name));
     for (uint32_t row = 0; row < made.row_count; row++)

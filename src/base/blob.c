@@ -24,6 +24,18 @@ ha_error *ha_blob_borrow(const void *data, size_t size, const char *name, struct
     return NULL;
 }
 
+ha_error *ha_blob_copy(const void *data, size_t size, const char *name, struct ha_blob *blob)
+{
+    TRY(ha_blob_borrow(data, size, name, blob));
+    if (!size)
+        return NULL;
+    void *copy = malloc(size);
+    NEED(copy);
+    blob->data = memcpy(copy, data, size);
+    blob->storage = HA_BLOB_HEAP;
+    return NULL;
+}
+
 ha_error *ha_blob_map(int fd, size_t size, const char *name, struct ha_blob *blob)
 {
     void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);

@@ -27,6 +27,8 @@ HA_CHECKED ha_error *ha_blob_open_file(const char *path, struct ha_blob *blob);
 HA_CHECKED ha_error *ha_blob_open_fd(int fd, const char *name, struct ha_blob *blob);
 /* The first `size` bytes of an open file, which must not be 0. */
 HA_CHECKED ha_error *ha_blob_map(int fd, size_t size, const char *name, struct ha_blob *blob);
+HA_CHECKED ha_error *ha_blob_copy(const void *data, size_t size, const char *name,
+                                  struct ha_blob *blob);
 /* Bytes that stay the caller's and must outlive the blob. */
 HA_CHECKED ha_error *ha_blob_borrow(const void *data, size_t size, const char *name,
                                     struct ha_blob *blob);

@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <utf8proc.h>
 
 void ha_buffer_deinit(struct ha_buffer *buffer)
 {
@@ -107,11 +108,9 @@ void ha_put_general(struct ha_buffer *buffer, double value, unsigned digits)
 
 void ha_put_utf8(struct ha_buffer *buffer, uint32_t code_point)
 {
-    static const uint8_t lead[] = {0, 0xc0, 0xe0, 0xf0};
-    unsigned rest = (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
-    ha_put_char(buffer, (char)(lead[rest] | code_point >> (6 * rest)));
-    while (rest--)
-        ha_put_char(buffer, (char)(0x80 | ((code_point >> (6 * rest)) & 0x3f)));
+    if (ha_buffer_reserve(buffer, 4))
+        buffer->size += (size_t)utf8proc_encode_char((int32_t)code_point,
+                                                     (uint8_t *)buffer->data + buffer->size);
 }
 
 const char *ha_buffer_text(struct ha_buffer *buffer)

@@ -27,3 +27,7 @@
 #define HA_LARGEST_COMPARED_VARIABLE 4096
 /* How far from a table the address may lie that code adds an index to. */
 #define HA_TABLE_BIAS 4096
+
+/* The most that `packed` bytes may unpack to, but for an absolute limit. */
+#define HA_UNPACKED_LIMIT(packed) \
+    HA_MAX(HA_FREE_UNPACKED_BYTES, (uint64_t)(packed)*HA_MAX_PACKING_RATIO)

@@ -1,5 +1,7 @@
 #include "base/str.h"
 
+#include <utf8proc.h>
+
 ha_str ha_str_trim(ha_str text)
 {
     size_t start = 0, end = text.size;
@@ -61,35 +63,14 @@ bool ha_str_number(ha_str *text, unsigned base, uint64_t *value)
     return true;
 }
 
-/* The length of the valid UTF-8 character at the start of `text`, or 0. */
-static size_t decode_character(ha_str text, uint32_t *code_point)
-{
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const uint8_t *bytes = (const uint8_t *)text.data;
-    *code_point = bytes[0];
-    if (bytes[0] < 0x80)
-        return 1;
-    size_t length = (size_t)__builtin_clz(~((uint32_t)bytes[0] << 24));
-    if (length < 2 || length > 4 || length > text.size)
-        return 0;
-    uint32_t value = bytes[0] & (0x7fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        value = value << 6 | (bytes[i] & 0x3f);
-    }
-    if (value < smallest[length] || value > 0x10ffff || (value >= 0xd800 && value <= 0xdfff))
-        return 0;
-    *code_point = value;
-    return length;
-}
-
 bool ha_str_character(ha_str *text, uint32_t *code_point)
 {
-    *code_point = 0;
-    size_t length = text->size ? decode_character(*text, code_point) : 0;
-    *text = ha_str_from(*text, length ? length : 1);
-    return length != 0;
+    int32_t found;
+    ssize_t length =
+        utf8proc_iterate((const uint8_t *)text->data, (ssize_t)HA_MIN(text->size, 4), &found);
+    *code_point = length > 0 ? (uint32_t)found : text->size ? (uint8_t)text->data[0] : 0;
+    *text = ha_str_from(*text, (size_t)HA_MAX(length, 1));
+    return length > 0;
 }
 
 const char *ha_basename(const char *path)

@@ -98,7 +98,7 @@ ha_error *ha_blob_unpack(struct ha_blob *blob)
     struct ha_cursor packed = ha_blob_cursor(blob);
     if (!is_gzip(packed) && !is_zstd(packed))
         return NULL;
-    uint64_t limit = HA_MAX(HA_FREE_UNPACKED_BYTES, (uint64_t)blob->size * HA_MAX_PACKING_RATIO);
+    uint64_t limit = HA_UNPACKED_LIMIT(blob->size);
     struct unpacking job = {
         .packed = packed, .limit = HA_MIN(limit, HA_MAX_UNPACKED_BYTES), .spool = HA_SPOOL_INIT};
     struct ha_blob unpacked = {0};

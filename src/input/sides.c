@@ -6,11 +6,6 @@
 #include "input/open.h"
 #include "model/files_read.h"
 
-static void destroy_subject(ha_subject **subject)
-{
-    ha_subject_destroy(*subject);
-}
-
 static ha_error *open_patch_side(const ha_options *options, const char *name,
                                  const struct ha_text *text, const struct ha_patch *patch,
                                  char mark, ha_subject **subject)
@@ -31,13 +26,8 @@ static ha_error *open_copy(const ha_options *options, const struct ha_blob *blob
                            ha_subject **subject)
 {
     HA_AUTO_BLOB struct ha_blob copy = {0};
-    TRY(ha_blob_borrow(NULL, 0, blob->name, &copy));
-    uint8_t *data = malloc(blob->size + 1);
-    NEED(data);
-    copy.data = blob->size ? memcpy(data, blob->data, blob->size) : data;
-    copy.size = blob->size;
+    TRY(ha_blob_copy(blob->data, blob->size, blob->name, &copy));
     copy.status = blob->status;
-    copy.storage = HA_BLOB_HEAP;
     return ha_open_blob(options, &copy, subject);
 }
 
@@ -78,8 +68,8 @@ static ha_error *open_both(const ha_options *options, const char *path, ha_subje
 ha_error *ha_open_sides(const ha_options *options, const char *path, ha_subject **base,
                         ha_subject **changed)
 {
-    HA_SCOPED(destroy_subject) ha_subject *first = NULL;
-    HA_SCOPED(destroy_subject) ha_subject *second = NULL;
+    HA_AUTO_SUBJECT ha_subject *first = NULL;
+    HA_AUTO_SUBJECT ha_subject *second = NULL;
     bool is_patch = false;
     TRY(open_both(options, path, &first, &second, &is_patch));
     /* The diff chooses the jobs or functions, and says so if there is nothing to compare. */

@@ -142,11 +142,6 @@ static ha_error *note_times(struct comparison *comparison, int side, const ha_su
     return NULL;
 }
 
-static void destroy_subject(ha_subject **subject)
-{
-    ha_subject_destroy(*subject);
-}
-
 /* A warm-up has the round HA_NONE. */
 static ha_error *run_once(struct comparison *comparison, int side, uint32_t round)
 {
@@ -162,7 +157,7 @@ static ha_error *run_once(struct comparison *comparison, int side, uint32_t roun
                                 .kallsyms = comparison->kallsyms};
     if ((comparison->interrupted = stop_was_requested(comparison->options)))
         return NULL;
-    HA_SCOPED(destroy_subject) ha_subject *subject = NULL;
+    HA_AUTO_SUBJECT ha_subject *subject = NULL;
     TRY(ha_record_subject(&comparison->silent, &job, &subject));
     if ((comparison->interrupted = job.interrupted))
         return NULL;

@@ -45,6 +45,15 @@ void ha_image_list_deinit(ha_image_list *images)
     ha_vec_free(images);
 }
 
+ha_error *ha_image_add_placeholder(struct ha_image *image, const char *problem)
+{
+    const char *name =
+        image->name[0] == '[' ? image->name : ha_arena_printf(&image->arena, "[%s]", image->name);
+    NEED(name && ha_vec_push(&image->symbols,
+                             (struct ha_symbol){name, .problem = problem, .placeholder = true}));
+    return NULL;
+}
+
 /* Inner extents come after those that hold them. */
 static int compare_extents(const void *left, const void *right)
 {

@@ -63,6 +63,8 @@ struct ha_symbol {
     struct ha_facts *facts;            /* asked before the image's view; see ha_image_facts() */
 };
 
+#define HA_NO_CODE_PROBLEM "the input holds no code for it"
+
 /* The offset of an address in the symbol. It is not below the size for an address outside. */
 static inline uint64_t ha_symbol_offset(const struct ha_symbol *symbol, uint64_t address)
 {
@@ -145,6 +147,9 @@ HA_CHECKED struct ha_image *ha_image_create(enum ha_image_kind kind, const char 
 void ha_image_destroy(struct ha_image *image);
 void ha_image_destroy_at(struct ha_image **image);
 void ha_image_list_deinit(ha_image_list *images);
+
+/* Adds the symbol that stands for the image's samples in no known function. */
+HA_CHECKED ha_error *ha_image_add_placeholder(struct ha_image *image, const char *problem);
 
 /* Whether both were read from files with the same bytes. Several threads may ask at a time. */
 bool ha_images_are_copies(const struct ha_image *a, const struct ha_image *b);

@@ -42,6 +42,11 @@ void ha_subject_destroy(ha_subject *subject)
     free(subject);
 }
 
+void ha_subject_destroy_at(ha_subject **subject)
+{
+    ha_subject_destroy(*subject);
+}
+
 ha_error *ha_subject_add_image(ha_subject *subject, struct ha_image *image)
 {
     if (!ha_vec_push(&subject->images, image)) {

@@ -100,6 +100,8 @@ typedef struct hotasm_subject ha_subject;
 
 HA_CHECKED ha_subject *ha_subject_create(void);
 void ha_subject_destroy(ha_subject *subject);
+void ha_subject_destroy_at(ha_subject **subject);
+#define HA_AUTO_SUBJECT HA_SCOPED(ha_subject_destroy_at)
 
 /* Takes `image`, also when it fails. */
 HA_CHECKED ha_error *ha_subject_add_image(ha_subject *subject, struct ha_image *image);

@@ -88,7 +88,7 @@ static struct ha_entry entry_of(const struct split *split, const struct ha_funct
         return split->report->entries.items[index];
     const char *problem = function->symbol->problem;
     if (!problem && !ha_function_has_code(function))
-        problem = "the input holds no code for it";
+        problem = HA_NO_CODE_PROBLEM;
     return (struct ha_entry){function, problem};
 }
 

@@ -344,6 +344,35 @@ def test_v8s_optimised_code(variable):
     assert sum(row["size"] for row in entry["instructions"]) == entry["size"]
 
 
+def test_a_change_in_gos_tables_alone_is_seen(tmp_path):
+    for side in "12":
+        (tmp_path / "main.go").write_text("package main\n" + "".join(
+            f"//go:noinline\nfunc {name}(i int) {kind} {{ return [...]{kind}{{{values}}}[i] }}\n"
+            for name, kind, values in [("price", "int32", f"11, 23, 7, 4{side}, 5, 99, 3, 8, 0, 0"),
+                                       ("word", "string", f'"a", "b{side}", "c", "d", "e"'),
+                                       ("same", "int", "1, 2, 3, 4, 5, 9, 3, 8, 1, 7")])
+            + "func main() { println(price(1), word(1), same(1)) }\n")
+        tool("sh", "-c", f"go build -gcflags=-S -o app main.go 2>{side}", cwd=tmp_path,
+             env={**os.environ, "GO111MODULE": "off"})
+    hotasm("save", "-o", tmp_path / "saved", tmp_path / "2")
+    for new in ("2", "saved"):
+        result = report("diff", tmp_path / "1", tmp_path / new)
+        assert {pair["name"] for pair in result["functions"]} == {"main.price", "main.word"}
+    assert "[3] = 42" in hotasm("diff", tmp_path / "1", tmp_path / "2").stdout
+
+
+def test_a_change_in_v8s_jump_table_alone_is_seen(tmp_path):
+    cases = "".join(f"case {i}: return a * {i + 3};" for i in range(12))
+    text = tool("node", "--allow-natives-syntax", "--print-opt-code", "-e",
+                f"function pick(a) {{ switch (a) {{ {cases} }} }}"
+                "%PrepareFunctionForOptimization(pick); for (let i = 0; i < 13; i++) pick(i);"
+                "%OptimizeFunctionOnNextCall(pick); pick(1)")
+    first, second = re.findall(r"jump table entry +\d+", text)[:2]
+    (tmp_path / "old").write_text(text)
+    (tmp_path / "new").write_text(text.replace(second, first))
+    assert report("diff", tmp_path / "old", tmp_path / "new")["totals"]["changed"] == 1
+
+
 @pytest.mark.parametrize("variable", [None, "HOTASM_JAVA25"])
 def test_print_assembly_in_hex_has_the_instructions_that_objdump_finds(variable, tmp_path):
     (tmp_path / "Till.java").write_text(

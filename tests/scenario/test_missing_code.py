@@ -1,12 +1,14 @@
 """Code from a debuginfod server that the test starts, and from a kernel's file."""
 
 import http.server
+import os
 import re
 import threading
 
 import pytest
 
 from perf_file import KERNEL, PerfFile, padded
+from sampled import Program, counts, reasons
 from support import compile_c, function, hotasm, report, tool
 
 SOURCE = "int tally(int n) { return n * 77; }\nint main(int n, char **v) { return tally(n); }\n"
@@ -80,3 +82,14 @@ def test_a_vmlinux_gives_the_kernels_code_wherever_that_was_loaded(tmp_path):
     assert "tally" not in str(report("show", profile))
     first = function(report("show", profile, kernel), "tally")["instructions"][0]
     assert first["samples"] == [1] and "0x4d" in first["text"]
+
+
+def test_a_binary_that_was_built_after_a_profile_without_build_ids_lends_no_code(tmp_path):
+    program = Program(tmp_path / "app", "-Wl,--build-id=none")
+    profile = program.profile()
+    profile.sample(program.at("main"))
+    profile.write(data := tmp_path / "perf.data")
+    assert counts(report("show", data)) == {"main": 1}
+    os.utime(tmp_path / "app", (0, data.stat().st_mtime + 60))
+    assert "newer than the profile" in reasons(report("show", data))["[app]"]
+    assert counts(report("show", data, tmp_path / "app")) == {"main": 1}

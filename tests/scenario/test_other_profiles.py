@@ -2,6 +2,7 @@
 
 import collections
 import gzip
+import os
 import random
 import re
 
@@ -74,7 +75,8 @@ def test_names_outlive_the_binary_and_another_build_lends_no_code(tmp_path):
     profile = record(program)
     (tmp_path / "script").write_text(tool("perf", "script", "-i", profile))
     wanted = function(report("top", profile), "spin")["samples"]
-    for change, words in ((lambda: build(tmp_path, "-O0"), "another build"),
+    for change, words in ((lambda: build(tmp_path, "-O0"), "newer than the profile"),
+                          (lambda: os.utime(program, (0, 0)), "another build"),
                           (program.unlink, "binary missing")):
         change()
         result = report("show", tmp_path / "script")

@@ -122,8 +122,7 @@ static ha_error *add_unit(struct graph *graph, int side, struct ha_unit *unit)
     node->colour = ha_hash_mix(print->exact_digest, unit->binary_key);
     node->first_edge = (uint32_t)graph->edges.count;
     ha_arena_reset(&graph->scratch);
-    for (const struct ha_nameless_use *one = print->nameless;
-         one - print->nameless < print->nameless_count; one++)
+    ha_each (one, print->nameless, print->nameless_count)
         TRY(one->is_code ? add_edge(graph, index, one->use.address, true)
                          : add_data(graph, index, one->use, 0));
     return NULL;

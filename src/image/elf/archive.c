@@ -45,14 +45,9 @@ static ha_error *open_inside(const struct archive *archive, const struct member 
 {
     HA_AUTO_FREE struct ha_buffer name = {0};
     ha_putf(&name, "%s(%.*s)", archive->blob->name, HA_STR_ARGS(member->name));
-    HA_AUTO_FREE uint8_t *copy = malloc(member->bytes.left + 1);
     const char *text = ha_buffer_text(&name);
-    NEED(copy && !name.failed);
-    TRY(ha_blob_borrow("", 0, text, blob));
-    memcpy(copy, member->bytes.next, member->bytes.left);
-    blob->data = HA_TAKE(copy);
-    blob->size = member->bytes.left;
-    blob->storage = HA_BLOB_HEAP;
+    NEED(!name.failed);
+    TRY(ha_blob_copy(member->bytes.next, member->bytes.left, text, blob));
     blob->status = archive->blob->status;
     return NULL;
 }

@@ -40,7 +40,7 @@ static bool is_candidate(const struct search *search, const char *path)
     const struct stat *own = &search->binary->image->blob.status;
     struct stat status;
     return !search->found->blob.data && stat(path, &status) == 0 && status.st_size > 0 &&
-           (status.st_dev != own->st_dev || status.st_ino != own->st_ino);
+           !ha_is_same_file(&status, own);
 }
 
 static ha_error *try_path(struct search *search, const char *path)

@@ -60,8 +60,7 @@ static ha_error *put_unpacked(const struct ha_elf_file *file, const struct ha_se
     struct ha_cursor bytes = section->bytes;
     uint32_t method;
     uint64_t size = read_compression(file, section, &bytes, &method);
-    uint64_t limit = HA_MAX(HA_FREE_UNPACKED_BYTES, (uint64_t)bytes.left * HA_MAX_PACKING_RATIO);
-    if (size > HA_MIN(limit, HA_MAX_UNPACKED_BYTES))
+    if (size > HA_MIN(HA_UNPACKED_LIMIT(bytes.left), HA_MAX_UNPACKED_BYTES))
         return ha_fail("its section %s would unpack to more than the limit", section->name);
     NEED(ha_buffer_reserve(out, size));
     uLongf made = size;

@@ -76,8 +76,7 @@ static ha_error *keep_one(struct keeper *keeper, struct ha_wanted_data wanted)
     if (!data.bytes && data.bounds != HA_DATA_ANCHOR)
         data.link_count = 0;
     keeper->bytes_left -= data.bytes ? HA_MIN(cost, keeper->bytes_left) : 0;
-    for (const struct ha_data_link *link = data.links; link - data.links < data.link_count;
-         link++) {
+    ha_each (link, data.links, data.link_count) {
         struct ha_wanted_data more = {wanted.user, ha_use_of_whole(&link->to),
                                       has_plain_name(&link->to.to), wanted.is_cheap};
         NEED(!ha_may_be_to_data(&link->to) || ha_vec_push(keeper->wanted, more));

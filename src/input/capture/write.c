@@ -188,8 +188,7 @@ static ha_error *add_costs(struct ha_capture_writer *writer, uint32_t id,
                            const struct ha_function *function)
 {
     HA_AUTO_FREE HA_VEC(struct ha_hit) hits = {0};
-    ha_vec_each (hit, &function->hits)
-        NEED(ha_vec_push(&hits, *hit));
+    NEED(ha_vec_append(&hits, &function->hits));
     ha_vec_sort(&hits, compare_hits);
     ha_vec_each (hit, &hits) {
         if (hit != &ha_vec_last(&hits) && compare_hits(hit, hit + 1) == 0)
@@ -232,8 +231,7 @@ static ha_error *add_facts(struct ha_capture_writer *writer, uint32_t id,
 static ha_error *add_row(struct ha_capture_writer *writer, uint32_t id,
                          const struct ha_instruction *row)
 {
-    for (const struct ha_token *token = row->tokens; token - row->tokens < row->token_count;
-         token++) {
+    ha_each (token, row->tokens, row->token_count) {
         struct ha_token_record record = {writer->store.counts[HA_TABLE_ROWS], ha_token_str(token),
                                          *token};
         if (token->size || token->kind == HA_TOKEN_LABEL)

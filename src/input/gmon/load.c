@@ -136,15 +136,12 @@ static ha_error *placeholder_of(ha_subject *subject, struct ha_function **functi
         if ((*image)->kind == HA_IMAGE_MISSING && strcmp((*image)->name, name) == 0)
             return ha_subject_function(subject, *image, (*image)->symbols.items, function);
     }
-    HA_AUTO_IMAGE struct ha_image *image = ha_image_create(HA_IMAGE_MISSING, name);
-    struct ha_symbol symbol = {.name = name,
-                               .placeholder = true,
-                               .problem = "gmon.out holds only addresses; give its executable too, "
-                                          "as in `hotasm show gmon.out ./app`"};
-    NEED(image && ha_vec_push(&image->symbols, symbol));
-    const struct ha_image *added = image;
-    TRY(ha_subject_add_image(subject, HA_TAKE(image)));
-    return ha_subject_function(subject, added, added->symbols.items, function);
+    struct ha_image *image = ha_image_create(HA_IMAGE_MISSING, name);
+    NEED(image);
+    TRY(ha_subject_add_image(subject, image));
+    TRY(ha_image_add_placeholder(image, "gmon.out holds only addresses; give its executable too, "
+                                        "as in `hotasm show gmon.out ./app`"));
+    return ha_subject_function(subject, image, image->symbols.items, function);
 }
 
 static ha_error *add_totals(const struct ha_gmon *gmon, const struct ha_gmon_target *target,

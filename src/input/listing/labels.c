@@ -65,15 +65,23 @@ void ha_datum_add_zeros(struct ha_labels *labels, uint64_t count)
     datum->size += count;
 }
 
+void ha_datum_put_link(struct ha_labels *labels, struct ha_label_link link)
+{
+    struct ha_datum *datum = &ha_vec_last(&labels->data);
+    if (link.offset >= datum->size || link.size > datum->size - link.offset ||
+        (datum->link_count && link.offset < ha_vec_last(&labels->links).offset))
+        return;
+    if (ha_vec_push(&labels->links, link))
+        datum->link_count++;
+    else
+        labels->bytes.failed = true;
+}
+
 void ha_datum_add_link(struct ha_labels *labels, struct ha_label_link link, bool is_case)
 {
     struct ha_datum *datum = &ha_vec_last(&labels->data);
     link.offset = datum->size;
-    if (!ha_vec_push(&labels->links, link)) {
-        labels->bytes.failed = true;
-        return;
-    }
     datum->is_table = is_case && (datum->is_table || !datum->size);
-    datum->link_count++;
     ha_datum_add_number(labels, 0, link.size);
+    ha_datum_put_link(labels, link);
 }

@@ -48,3 +48,6 @@ void ha_datum_add_text(struct ha_labels *labels, ha_str text);
 void ha_datum_add_zeros(struct ha_labels *labels, uint64_t count);
 /* `is_case` if the label is within a function, which makes the datum a jump table. */
 void ha_datum_add_link(struct ha_labels *labels, struct ha_label_link link, bool is_case);
+
+/* For bytes that are there already. A link outside them, or before an earlier one, is left out. */
+void ha_datum_put_link(struct ha_labels *labels, struct ha_label_link link);

@@ -96,13 +96,8 @@ static ha_error *add_placeholder(ha_subject *subject, const struct ha_processes 
         NEED(problem = advice_on_anonymous_code(&image->arena));
     if (target->found.problem)
         NEED(problem = ha_arena_text(&image->arena, target->found.problem));
-    struct ha_symbol symbol = {
-        .name = image->name[0] == '[' ? image->name
-                                      : ha_arena_printf(&image->arena, "[%s]", image->name),
-        .problem = problem ? problem : "these addresses are outside the file's executable sections",
-        .placeholder = true,
-    };
-    NEED(symbol.name && ha_vec_push(&image->symbols, symbol));
+    TRY(ha_image_add_placeholder(
+        image, problem ? problem : "these addresses are outside the file's executable sections"));
     return add_function(subject, image, 0, &target->placeholder);
 }
 

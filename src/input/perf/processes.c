@@ -136,21 +136,16 @@ ha_error *ha_processes_note_sampled(struct ha_processes *processes, uint32_t pid
     return NULL;
 }
 
-static int compare_moments(struct ha_moment a, struct ha_moment b)
-{
-    return a.time != b.time ? HA_ORDER(a.time, b.time) : HA_ORDER(a.position, b.position);
-}
-
 static int compare_mappings(const void *left, const void *right)
 {
     const struct ha_recorded_mapping *a = left, *b = right;
-    return a->pid != b->pid ? HA_ORDER(a->pid, b->pid) : compare_moments(a->moment, b->moment);
+    return a->pid != b->pid ? HA_ORDER(a->pid, b->pid) : ha_compare_moments(a->moment, b->moment);
 }
 
 static int compare_processes(const void *left, const void *right)
 {
     const struct ha_sampled_process *a = left, *b = right;
-    return a->pid != b->pid ? HA_ORDER(a->pid, b->pid) : compare_moments(a->born, b->born);
+    return a->pid != b->pid ? HA_ORDER(a->pid, b->pid) : ha_compare_moments(a->born, b->born);
 }
 
 static void sort_mappings(ha_mapping_list *list, bool timed)

@@ -119,7 +119,7 @@ static ha_error *scan_records(struct ha_perf_scan *scan, const struct ha_blob *b
 ha_error *ha_perf_scan(struct ha_perf_scan *scan, const struct ha_blob *blob,
                        struct ha_cursor records)
 {
-    uint64_t limit = HA_MAX(HA_FREE_UNPACKED_BYTES, (uint64_t)records.left * HA_MAX_PACKING_RATIO);
+    uint64_t limit = HA_UNPACKED_LIMIT(records.left);
     HA_SCOPED(unpacking_deinit)
     struct unpacking unpacking = {NULL, HA_SPOOL_INIT, HA_MIN(limit, HA_MAX_STREAM_BYTES)};
     TRY(scan_records(scan, blob, records, &unpacking));

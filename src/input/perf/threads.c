@@ -13,8 +13,7 @@ void ha_threads_deinit(struct ha_threads *threads)
 static int by_time(const void *left, const void *right)
 {
     const struct ha_thread_life *a = left, *b = right;
-    return a->moment.time != b->moment.time ? HA_ORDER(a->moment.time, b->moment.time)
-                                            : HA_ORDER(a->moment.position, b->moment.position);
+    return ha_compare_moments(a->moment, b->moment);
 }
 
 static int by_thread(const void *left, const void *right)

@@ -8,6 +8,11 @@ struct ha_moment {
     uint64_t time, position;
 };
 
+static inline int ha_compare_moments(struct ha_moment a, struct ha_moment b)
+{
+    return a.time != b.time ? HA_ORDER(a.time, b.time) : HA_ORDER(a.position, b.position);
+}
+
 struct ha_recorded_mapping {
     uint64_t start, end, file_offset;
     struct ha_moment moment;

@@ -124,10 +124,10 @@ static ha_error *find_code(struct ha_told_profile *profile, const struct ha_sear
 
 static ha_error *add_name(struct ha_image *image, ha_str name, const char *problem)
 {
-    struct ha_symbol symbol = {.problem = problem, .placeholder = !name.size};
-    symbol.name = name.size ? ha_arena_str(&image->arena, ha_str_slice(name, 0, HA_MAX_NAME_BYTES))
-                  : image->name[0] == '[' ? image->name
-                                          : ha_arena_printf(&image->arena, "[%s]", image->name);
+    if (!name.size)
+        return ha_image_add_placeholder(image, problem);
+    struct ha_symbol symbol = {
+        ha_arena_str(&image->arena, ha_str_slice(name, 0, HA_MAX_NAME_BYTES)), .problem = problem};
     NEED(symbol.name && ha_vec_push(&image->symbols, symbol));
     return NULL;
 }

@@ -15,6 +15,8 @@ struct attempt {
     const struct ha_wanted_binary *wanted;
     struct ha_found_binary *found;
     struct ha_arena arena;
+    bool was_rebuilt;      /* so the file beside the profile, which may be the same, proves nothing
+                              either */
     const char *rejection; /* of the first file that was there but would not do */
 };
 
@@ -130,6 +132,13 @@ static ha_error *try_path(struct attempt *attempt, const char *format, ...)
     return error ? reject_for(attempt, error) : try_blob(attempt, &blob, path);
 }
 
+static bool is_newer_than_profile(const struct ha_search *search, const char *path)
+{
+    struct stat status;
+    return search->folder && stat(path, &status) == 0 &&
+           ha_compare_times(status.st_mtim, search->status.st_mtim) > 0;
+}
+
 /* Without a build id, nothing but the machine and the time speaks for the file that is there. */
 static ha_error *try_recorded_path(struct attempt *attempt)
 {
@@ -138,15 +147,12 @@ static ha_error *try_recorded_path(struct attempt *attempt)
     if (attempt->found->image || wanted->path[0] != '/' ||
         (search->is_foreign && !wanted->build_id))
         return NULL;
-    TRY(try_path(attempt, "%s", wanted->path));
-    const struct ha_image *image = attempt->found->image;
-    if (image && !wanted->build_id && search->folder &&
-        ha_compare_times(image->blob.status.st_mtim, search->status.st_mtim) > 0)
-        ha_warn(&attempt->found->warnings,
-                "%s: newer than the profile, which has no build id for it; its code may not be "
-                "what was sampled",
-                wanted->path);
-    return NULL;
+    if (!wanted->build_id && is_newer_than_profile(search, wanted->path)) {
+        attempt->was_rebuilt = true;
+        return reject(attempt, "binary is newer than the profile, which has no build id for it",
+                      wanted->path);
+    }
+    return try_path(attempt, "%s", wanted->path);
 }
 
 /* perf copies what it samples to .build-id/NN/REST, which newer versions make a folder. */
@@ -220,7 +226,8 @@ static ha_error *try_files(struct attempt *attempt)
         TRY(try_cache(attempt, symfs, "/.debug"));
     }
     TRY(attempt->wanted->is_vdso ? try_own_vdso(attempt) : try_recorded_path(attempt));
-    if (folder && (attempt->wanted->build_id || !attempt->wanted->kernel_release))
+    if (folder && !attempt->was_rebuilt &&
+        (attempt->wanted->build_id || !attempt->wanted->kernel_release))
         TRY(try_path(attempt, "%s/%s", folder, name));
     TRY(try_kernels(attempt));
     TRY(try_cache(attempt, getenv("PERF_BUILDID_DIR"), ""));

@@ -36,6 +36,7 @@ static void read_facts(const struct reader *reader)
         if (field(reader, names[i]).size)
             *places[i] = ha_keep(reader->builder, field(reader, names[i]));
     }
+    symbol->has_size |= number(reader, "size", 10, &symbol->size);
 }
 
 /* The label of a function's first row may stand before its header. */

@@ -5,7 +5,7 @@
 
 enum ha_rule_kind {
     HA_RULE_SKIP,
-    HA_RULE_HEADER, /* starts a function; takes `name`, `tier` and `object` */
+    HA_RULE_HEADER, /* starts a function; takes `name`, `tier`, `object` and `size` */
     HA_RULE_FACTS,  /* takes the same for the open function */
     HA_RULE_END,
     HA_RULE_TOTAL, /* of all `cost`s */

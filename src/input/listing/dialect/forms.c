@@ -87,8 +87,14 @@ static bool claims_go_compiler(ha_str line)
             ha_str_number(&rest, 10, &again) && offset == again && ha_cut_phrase(&rest, " ("));
 }
 
+static void read_go_compiler(struct ha_builder *builder)
+{
+    ha_gather_go_data(builder);
+    ha_read_form(builder, go_compiler);
+}
+
 const struct ha_dialect ha_dialect_go_compiler = {"go-compiler", claims_go_compiler,
-                                                  .rules = go_compiler};
+                                                  read_go_compiler};
 
 /* pprof -disasm: "230ms 230ms 4a8896: BTL $0x0, SI ;main.tally main.go:11". */
 
@@ -123,7 +129,8 @@ const struct ha_dialect ha_dialect_pprof = {"pprof", claims_pprof, .habits.bare_
 #define V8_END "\\s*(?:;; (?:object: \\S+ <(?<class>.*?)(?: \\(sfi = .*)?>$|debug: .*|.*))?$"
 
 static const struct ha_rule v8[] = {
-    {V8_ROW "jump table entry.*", HA_RULE_SKIP},
+    {"^(?:0x)?(?<address>" HEX ") +" HEX " +" HEX " +(?<text>jump table entry +\\d+)", HA_RULE_ITEM,
+     HA_ITEM_VERBATIM_ROW},
     {V8_ROW "(?<text>[a-z][^;(]*?) \\((?<comment>(?:root|external value|builtin) .*)\\)"
             "(?<rest>,[^;]*?)?" V8_END,
      ROW},
@@ -135,6 +142,7 @@ static const struct ha_rule v8[] = {
      ROW},
     {"^--- (?:Optimized code|Code|WebAssembly code) ---", HA_RULE_HEADER},
     {"^name(?: =|:) (?<name>.+)|^compiler(?: =|:) (?<tier>\\w+)", HA_RULE_FACTS},
+    {"^Instructions \\(size = (?<size>\\d{1,9})", HA_RULE_FACTS},
     {"^(?:Source positions:|Safepoints \\(|RelocInfo \\(|Inlined functions \\(|Deoptimization "
      "Input|"
      "Handler Table|--- )",

@@ -47,6 +47,8 @@ bool ha_read_file_format(struct ha_builder *builder, ha_str line, ha_str *name);
 
 /* Defines the labels of strings, constants, jump tables and code in all of a compiler's output. */
 void ha_gather_assembly_data(struct ha_builder *builder);
+/* Defines the constants and jump tables that Go's compiler prints after its code. */
+void ha_gather_go_data(struct ha_builder *builder);
 /* Removes "NAME:" from the start of a line of assembly. */
 bool ha_cut_assembly_label(ha_str *line, ha_str *name);
 /* Whether an assembler keeps this label to itself. */

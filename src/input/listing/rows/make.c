@@ -115,7 +115,7 @@ static ha_error *make_verbatim(struct walk *walk, const struct ha_draft_item *it
     ha_str text = item->text;
     *row = HA_INSTRUCTION_INIT;
     row->padding = item->kind == HA_ITEM_ALIGNMENT_ROW;
-    row->size = (uint32_t)item->value;
+    row->size = row->padding ? (uint32_t)item->value : 0;
     row->mnemonic = ha_keep(walk->rows.builder, ha_str_word(&text));
     row->arch = (uint8_t)walk->rows.style->arch;
     const char *operands = ha_keep(walk->rows.builder, text);
