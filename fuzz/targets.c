@@ -34,10 +34,23 @@ static int discard(void *context, const void *data, size_t size)
     return 0;
 }
 
+/* A changed size makes all of a file code, which is slow to list and is the target `decode`'s job.
+ */
+static bool has_much_code(const hotasm_subject *subject)
+{
+    enum { MOST_BYTES = 400 };
+    uint64_t size = 0;
+    ha_vec_each (function, &subject->functions)
+        size += (*function)->symbol->bytes ? (*function)->symbol->size : 0;
+    return size > MOST_BYTES;
+}
+
 /* Now and then against itself, which is how data and symbols of any kind of input get compared. */
 static ha_error *show(struct trial *trial)
 {
     TRY(hotasm_open_memory(trial->options, trial->data, trial->size, "input", &trial->base));
+    if (has_much_code(trial->base))
+        return hotasm_top(trial->options, trial->base, &trial->report);
     if (trial->variant % 16 == 0)
         return hotasm_diff(trial->options, trial->base, trial->base, &trial->report);
     return hotasm_show(trial->options, trial->base, &trial->report);

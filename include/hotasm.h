@@ -401,6 +401,8 @@ typedef struct hotasm_pair {
  */
 HOTASM_API const hotasm_subject *hotasm_report_subject(const hotasm_report *report,
                                                        hotasm_side side);
+/* The index of that subject's event that ranks or is compared; HOTASM_NONE without costs. */
+HOTASM_API size_t hotasm_report_event(const hotasm_report *report, hotasm_side side);
 
 /* The diff's verdict, with the costs that its pairs add up to. */
 HOTASM_API int hotasm_get_diff_figure(const hotasm_report *report, hotasm_figure *figure);

@@ -125,13 +125,6 @@ static ha_error *add_to_callee(const struct ha_code *code, struct ha_callee *cal
     return NULL;
 }
 
-/* Where its names are not known, a placeholder stands for it. */
-static bool is_kernel(const struct ha_image *image)
-{
-    return image->kind == HA_IMAGE_KERNEL ||
-           (image->kind == HA_IMAGE_MISSING && strcmp(image->name, "kernel") == 0);
-}
-
 static ha_error *add_callees(struct ha_code *code, const struct ha_function *function,
                              struct ha_arena *arena)
 {
@@ -139,7 +132,8 @@ static ha_error *add_callees(struct ha_code *code, const struct ha_function *fun
     NEED(code->callees = ha_arena_new(arena, struct ha_callee, function->arcs.count));
     ha_vec_each (arc, &function->arcs) {
         uint32_t row = calling_row(code, arc);
-        bool is_interrupt = is_kernel(arc->callee->image) && !is_kernel(function->image);
+        bool is_interrupt =
+            ha_image_is_kernel(arc->callee->image) && !ha_image_is_kernel(function->image);
         if (row == HA_NONE || is_interrupt)
             continue;
         uint32_t *index = ha_map_place(&known, row, (uintptr_t)arc->callee);

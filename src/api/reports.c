@@ -134,6 +134,14 @@ const hotasm_subject *hotasm_report_subject(const hotasm_report *report, hotasm_
     return report->show ? report->show->report.subject : NULL;
 }
 
+size_t hotasm_report_event(const hotasm_report *report, hotasm_side side)
+{
+    uint32_t event = report->diff   ? report->diff->sides[side == HOTASM_NEW].event
+                     : report->show ? report->show->report.event
+                                    : HA_NONE;
+    return event == HA_NONE ? HOTASM_NONE : event;
+}
+
 void hotasm_report_destroy(hotasm_report *report)
 {
     if (report)

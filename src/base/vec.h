@@ -27,6 +27,17 @@
        (vec)->count += (other)->count)))
 #define ha_vec_last(vec) ((vec)->items[(vec)->count - 1])
 #define ha_vec_sort(vec, compare) ha_sort((vec)->items, (vec)->count, sizeof *(vec)->items, compare)
+/* Sorts, and keeps one of the elements that compare equal. */
+#define ha_vec_sort_distinct(vec, compare)                                \
+    do {                                                                  \
+        size_t kept_ = 0;                                                 \
+        ha_vec_sort(vec, compare);                                        \
+        ha_vec_each (one_, vec) {                                         \
+            if (!kept_ || (compare)(one_, &(vec)->items[kept_ - 1]) != 0) \
+                (vec)->items[kept_++] = *one_;                            \
+        }                                                                 \
+        (vec)->count = kept_;                                             \
+    } while (0)
 #define ha_vec_free(vec) (free((vec)->items), (void)memset((vec), 0, sizeof *(vec)))
 
 #define ha_vec_each(item, vec) ha_each (item, (vec)->items, (vec)->count)

@@ -122,7 +122,9 @@ static void remember(struct invocation *invocation, const char *name, const char
                 {"percent", &invocation->percent},
                 {"event", &invocation->event},
                 {"base-function", &invocation->names_a_side},
-                {"base-job", &invocation->names_a_side}};
+                {"new-function", &invocation->names_a_side},
+                {"base-job", &invocation->names_a_side},
+                {"new-job", &invocation->names_a_side}};
     for (size_t i = 0; i < sizeof kept / sizeof *kept; i++) {
         if (strcmp(kept[i].name, name) == 0)
             *kept[i].value = value ? value : "";

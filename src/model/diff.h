@@ -184,7 +184,7 @@ struct ha_pair_code {
     struct ha_loop_pair *loops; /* in the new side's order, then those that only the base has */
     struct ha_renaming *renamings;
     uint32_t row_count, stretch_count, block_count, loop_count, renaming_count;
-    uint32_t lead_first, lead_count; /* the stretches to read first; none if that is the start */
+    const struct ha_stretch *lead;   /* the one to read first; NULL to read from the start */
     uint32_t other_copies[HA_SIDES]; /* whose code differs, so that their samples are in no row */
     struct ha_row_counts tally;
     enum ha_status status;

@@ -193,6 +193,22 @@ static inline bool ha_path_is_of_system(ha_str path)
     return ha_str_starts(path, "/usr/") || ha_str_starts(path, "/lib");
 }
 
+/* Where its names are not known, a placeholder stands for it. */
+static inline bool ha_image_is_kernel(const struct ha_image *image)
+{
+    return image->kind == HA_IMAGE_KERNEL ||
+           (image->kind == HA_IMAGE_MISSING && strcmp(image->name, "kernel") == 0);
+}
+
+/* A shared object, as far as its name tells, or the vDSO or the kernel. */
+static inline bool ha_image_is_library(const struct ha_image *image)
+{
+    ha_str name = ha_str_of(image->name);
+    if (ha_image_is_kernel(image) || (image->kind == HA_IMAGE_ELF && ha_str_starts(name, "[")))
+        return true;
+    return image->kind != HA_IMAGE_JIT && (ha_str_ends(name, ".so") || ha_str_has(name, ".so."));
+}
+
 static inline bool ha_image_is_of_system(const struct ha_image *image)
 {
     return ha_path_is_of_system(ha_str_of(image->path ? image->path : ""));

@@ -118,9 +118,12 @@ struct ha_runtime {
     /* Adds notes to rows that have a meaning by their form alone. Branches have their targets. */
     void (*label_rows)(const struct ha_symbol *symbol, struct ha_code *code);
 
-    /* Reading its process. The warnings outlive the reader, and so does what `memory` points at. */
+    /*
+     * Reading its process. The warnings and what `memory` points at outlive the reader. A reader
+     * that only serves `frame_at` gets NULL for the warnings.
+     */
     void *(*attach)(struct ha_memory memory,
-                    struct ha_warnings *warnings); /* NULL without memory */
+                    struct ha_warnings *warnings); /* NULL if out of memory */
     void (*detach)(void *reader);
     /* Comes before each batch of questions about names: the process has run on since the last. */
     void (*refresh)(void *reader);

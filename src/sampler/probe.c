@@ -9,16 +9,9 @@
 enum { PERIOD = 50000, ATTEMPTS = 3, TURNS_BETWEEN_LOOKS = 10000 };
 #define ATTEMPT_TIME (3 * HA_MILLISECOND)
 
-static uint64_t thread_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (uint64_t)now.tv_sec * HA_SECOND + (uint64_t)now.tv_nsec;
-}
-
 static bool gets_a_sample(const struct perf_event_mmap_page *page)
 {
-    for (uint64_t end = thread_time() + ATTEMPT_TIME; thread_time() < end;) {
+    for (uint64_t end = ha_thread_time() + ATTEMPT_TIME; ha_thread_time() < end;) {
         for (volatile int turn = 0; turn < TURNS_BETWEEN_LOOKS; turn++) {
         }
         if (__atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE))

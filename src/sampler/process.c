@@ -147,7 +147,8 @@ ha_error *ha_process_refresh(struct ha_process *process)
     return NULL;
 }
 
-const struct ha_mapping *ha_process_mapping_from(const struct ha_process *process, uint64_t address)
+/* The mapping that holds `address`, or else the next one above it. */
+static const struct ha_mapping *find_mapping(const struct ha_process *process, uint64_t address)
 {
     const struct ha_mapping *all = process->mappings.items;
     size_t at = HA_FIRST_WHERE(i, process->mappings.count, all[i].end > address);
@@ -156,15 +157,15 @@ const struct ha_mapping *ha_process_mapping_from(const struct ha_process *proces
 
 const struct ha_mapping *ha_process_mapping_at(const struct ha_process *process, uint64_t address)
 {
-    const struct ha_mapping *mapping = ha_process_mapping_from(process, address);
+    const struct ha_mapping *mapping = find_mapping(process, address);
     return mapping && mapping->start <= address ? mapping : NULL;
 }
 
-bool ha_process_path_is_file(const char *path)
+bool ha_process_mapping_is_file(const struct ha_mapping *mapping)
 {
-    ha_str text = ha_str_of(path);
-    return path[0] == '/' && !ha_str_starts(text, "//") && !ha_str_starts(text, "/memfd:") &&
-           !ha_str_ends(text, HA_DELETED);
+    ha_str path = ha_str_of(mapping->path);
+    return ha_str_starts(path, "/") && !ha_str_starts(path, "//") &&
+           !ha_str_starts(path, "/memfd:") && !ha_str_ends(path, HA_DELETED);
 }
 
 bool ha_process_find_open_file(const struct ha_process *process, const char *name,
@@ -225,7 +226,7 @@ static bool read_listed(void *process, uint64_t address, void *bytes, size_t siz
 
 static bool mapping_from(void *process, uint64_t address, struct ha_mapping *mapping)
 {
-    const struct ha_mapping *found = ha_process_mapping_from(process, address);
+    const struct ha_mapping *found = find_mapping(process, address);
     if (found)
         *mapping = *found;
     return found;

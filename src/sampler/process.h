@@ -39,16 +39,8 @@ bool ha_process_read_mapped(const struct ha_process *process, uint64_t address, 
 HA_CHECKED ha_error *ha_process_refresh(struct ha_process *process);
 /* The mapping that held `address` at the last refresh, or NULL. */
 const struct ha_mapping *ha_process_mapping_at(const struct ha_process *process, uint64_t address);
-/* The same, or else the next one above `address`. */
-const struct ha_mapping *ha_process_mapping_from(const struct ha_process *process,
-                                                 uint64_t address);
-/* Whether a mapping's path is that of a file on disk, and not of anonymous or shared memory. */
-bool ha_process_path_is_file(const char *path);
-
-static inline bool ha_process_mapping_is_file(const struct ha_mapping *mapping)
-{
-    return ha_process_path_is_file(mapping->path);
-}
+/* Whether it is of a file on disk, and not of anonymous or shared memory. */
+bool ha_process_mapping_is_file(const struct ha_mapping *mapping);
 
 /* The path of a file that the process has open, by the last part of it. */
 bool ha_process_find_open_file(const struct ha_process *process, const char *name,

@@ -109,7 +109,7 @@ static void serve_stops(struct ptrace_sampler *sampler)
          !sampler->quit && !tracer->has_ended && wait_for_stop(spin_until, &info);) {
         if (info.si_pid != sampler->metronome) {
             ha_tracer_serve(tracer, &info);
-            spin_until = may_spin && info.si_status == (SIGTRAP | 0x80) ? ha_now() + SPIN_TIME : 0;
+            spin_until = may_spin && info.si_status == HA_CALL_STOP ? ha_now() + SPIN_TIME : 0;
         } else if (info.si_code != CLD_TRAPPED) {
             ha_stream_fail(tracer->tracees.stream, ha_fail("the sampler's clock has stopped"));
             return;

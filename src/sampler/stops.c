@@ -15,8 +15,6 @@ enum {
     IDLE_LOOKS_PER_TICK = 4,
     BUSY_LOOKS_PER_TICK = 32
 };
-/* As PTRACE_O_TRACESYSGOOD marks the stops at system calls. */
-enum { CALL_STOP = SIGTRAP | 0x80 };
 
 static void keep_failure(struct ha_tracer *tracer, ha_error *error)
 {
@@ -185,7 +183,7 @@ static ha_error *note_stop(struct ha_tracer *tracer, uint32_t tid, int event, in
         ha_guard_catch_up(tid);
     thread->interrupted = false;
     thread->is_followed = true;
-    if (!event && signal != CALL_STOP)
+    if (!event && signal != HA_CALL_STOP)
         thread->guard.is_repeating = false; /* the signal's handler may never return */
     if (event == PTRACE_EVENT_EXEC)
         return note_exec(tracer, tid);
@@ -193,7 +191,7 @@ static ha_error *note_stop(struct ha_tracer *tracer, uint32_t tid, int event, in
         ha_tracees_settle(&tracer->tracees, thread);
         return tid == thread->pid ? ha_tracees_survey(&tracer->tracees, tid) : NULL;
     }
-    if (!event && signal == CALL_STOP)
+    if (!event && signal == HA_CALL_STOP)
         note_call(tracer, thread, was_interrupted);
     else if (was_interrupted && (!event || event == PTRACE_EVENT_STOP))
         return note_interrupt(tracer, thread);
@@ -203,7 +201,7 @@ static ha_error *note_stop(struct ha_tracer *tracer, uint32_t tid, int event, in
 static void resume(struct ha_tracer *tracer, uint32_t tid, int event, int signal)
 {
     struct ha_tracee *thread = ha_tracees_find(&tracer->tracees, tid);
-    long delivered = event || signal == CALL_STOP ? 0 : signal;
+    long delivered = event || signal == HA_CALL_STOP ? 0 : signal;
     if (thread && thread->is_leaving && !ha_guard_is_busy(&thread->guard)) {
         ha_tracees_settle(&tracer->tracees, thread);
         ha_tracees_forget(&tracer->tracees, tid);

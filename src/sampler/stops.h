@@ -16,6 +16,9 @@ struct ha_tracer {
     unsigned released;        /* processes that were let go because they could not work traced */
 };
 
+/* As PTRACE_O_TRACESYSGOOD marks the stops at system calls. */
+enum { HA_CALL_STOP = SIGTRAP | 0x80 };
+
 /* Peeks, so that a stop's signal is still delivered if we are killed meanwhile. */
 enum { HA_PEEK_AT_STOPS = WEXITED | WSTOPPED | WNOWAIT | __WALL | __WNOTHREAD };
 

@@ -12,13 +12,17 @@ static const double part_for_stopping = 0.5;
 /* Narrower than "no change" needs, so that a change of 3% does not pass for none. */
 static const double narrow_enough = 0.02;
 
+static bool surely_trips(const struct ha_comparison *comparison, struct ha_gate slower)
+{
+    return slower.on && comparison->verdict == HA_VERDICT_SLOWER &&
+           comparison->low > slower.percent / 100 * comparison->cost[HA_BASE];
+}
+
 /* Whether the whole interval lies on one side of the gate's limit. */
 static bool decides(const struct ha_comparison *comparison, struct ha_gate slower)
 {
     double limit = fmax(slower.percent / 100, narrow_enough) * comparison->cost[HA_BASE];
-    return !slower.on || comparison->high <= limit ||
-           (comparison->verdict == HA_VERDICT_SLOWER &&
-            comparison->low > slower.percent / 100 * comparison->cost[HA_BASE]);
+    return !slower.on || comparison->high <= limit || surely_trips(comparison, slower);
 }
 
 /* Whether it claims no more than the stricter test allows. */
@@ -56,8 +60,7 @@ bool ha_timing_is_settled(const struct ha_timing *timing, struct ha_gate slower)
         return is_settled(ha_was_tested(&wall->comparison) ? wall : cpu, slower);
     /* A program that mostly waits has too little processor time for a narrow interval. */
     bool is_slight = cpu->comparison.high <= HA_LEAST_CHANGE * wall->comparison.cost[HA_BASE];
-    bool has_tripped = slower.on && wall->comparison.verdict == HA_VERDICT_SLOWER &&
-                       100 * wall->comparison.low > slower.percent * wall->comparison.cost[HA_BASE];
     return is_settled(wall, slower) && is_confirmed(cpu) &&
-           (is_slight || has_tripped || decides(&cpu->comparison, slower));
+           (is_slight || surely_trips(&wall->comparison, slower) ||
+            decides(&cpu->comparison, slower));
 }

@@ -55,6 +55,7 @@ struct app {
     bool is_diff, inlined, counts, unfolded, has_ended;
     enum basis basis;
     size_t choices[CHOICES];
+    size_t users_event; /* the one that is shown until another is chosen */
     struct view *views;
     struct screen *screen;
     bool has_register;
@@ -81,7 +82,7 @@ hotasm_report *report_of(const struct screen *screen);
 /* NULL if it cannot be made. */
 hotasm_report *side_report(struct app *app, const struct screen *screen, int side);
 /* The index of the event whose costs are shown. */
-size_t shown_event(const struct app *app, const hotasm_subject *subject);
+size_t shown_event(const hotasm_report *report);
 
 /* screens.c */
 /* Puts a copy in front, unless it cannot be filled. */

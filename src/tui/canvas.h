@@ -22,7 +22,7 @@ struct canvas {
 void canvas_set_up_colors(struct canvas *canvas);
 /* Starts the next line, over the whole width. */
 void begin_line(struct canvas *canvas, unsigned base);
-/* Fills the rest of the pane, and starts another to its right. */
+/* Goes on in the `room` columns of the line that start at `left`. */
 void begin_pane(struct canvas *canvas, int left, int room);
 void end_line(struct canvas *canvas);
 

@@ -6,6 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A fold's line stands for all the steps that it hides. */
+static size_t last_step_of(struct line line)
+{
+    return line.step + (line.kind == FOLD_LINE ? line.detail - 1 : 0);
+}
+
 /* Without a selection, all rows. Gives their number; the text is to be freed. */
 static size_t spell_selection(struct app *app, char **text, size_t *size)
 {
@@ -14,9 +20,9 @@ static size_t spell_selection(struct app *app, char **text, size_t *size)
     struct line at = sheet->lines[screen->cursor];
     size_t first = 0, last = sheet->step_count - 1, rows = 0;
     if (sheet->anchor != NONE) {
-        size_t end = at.step + (at.kind == FOLD_LINE ? at.detail - 1 : 0);
-        first = sheet->anchor < at.step ? sheet->anchor : at.step;
-        last = sheet->anchor > end ? sheet->anchor : end;
+        struct line from = sheet->lines[line_of(sheet, sheet->anchor, 0)];
+        first = from.step < at.step ? from.step : at.step;
+        last = last_step_of(from.step < at.step ? at : from);
     }
     struct canvas shown = app->canvas;
     if (!(app->canvas.file = open_memstream(text, size)))

@@ -73,7 +73,7 @@ static void search(struct app *app, int which)
             return;
         if (*text)
             memcpy(screen->search, text, sizeof text);
-        find_in_code(app, 1);
+        find_in_code(app);
         return;
     }
     *screen->search = '\0';

@@ -86,7 +86,7 @@ static void add_to_fold(struct sheet *sheet, size_t index)
     }
 }
 
-static size_t line_of(const struct sheet *sheet, size_t step, int side)
+size_t line_of(const struct sheet *sheet, size_t step, int side)
 {
     side = side_in(sheet, step, side);
     return sheet->line_of_row[side][sheet->steps[step].row[side]];

@@ -182,9 +182,8 @@ static void put_chain(struct canvas *canvas, const hotasm_code *code, size_t ind
     hotasm_inlined_call call = {sizeof call};
     put(canvas, NAME, row->inlined);
     for (size_t i = 0; hotasm_get_inlined_call(code, index, i, &call); i++)
-        putf(canvas, NAME, " %s %s%s%s:%u", canvas->ascii ? "<-" : "←",
-             call.function ? call.function : "", call.function ? ", " : "", last_part(call.file),
-             call.line);
+        putf(canvas, NAME, " ← %s%s%s:%u", call.function ? call.function : "",
+             call.function ? ", " : "", last_part(call.file), call.line);
 }
 
 static void put_source(struct canvas *canvas, const hotasm_row *row)
@@ -289,7 +288,7 @@ static void put_column_names(struct app *app, const struct screen *screen)
             put_cell(&app->canvas, sheet->is_split && side == screen->side ? BOLD : MUTED, FIGURE,
                      side ? "new" : "base");
     }
-    if (has_costs(sheet) && hotasm_get_event(subject, shown_event(app, subject), &event))
+    if (has_costs(sheet) && hotasm_get_event(subject, shown_event(sheet->report), &event))
         putf(&app->canvas, MUTED, " %s, %s", event.name, bases[app->basis]);
     end_line(&app->canvas);
 }

@@ -129,7 +129,7 @@ static void draw_function(struct app *app, const struct screen *screen, const st
     hotasm_function_info info = {sizeof info};
     hotasm_cost cost = {sizeof cost}, total = {sizeof total};
     hotasm_call call = {sizeof call};
-    size_t event = shown_event(app, subject);
+    size_t event = shown_event(side_report(app, screen, screen->side));
     char text[24] = "";
     hotasm_get_function(entry->function, &info);
     if (screen->calls) {

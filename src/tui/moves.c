@@ -122,13 +122,13 @@ static bool holds(const hotasm_row *row, const char *wanted)
     return false;
 }
 
-void find_in_code(struct app *app, int way)
+void find_in_code(struct app *app)
 {
     struct screen *screen = app->screen;
     size_t count = screen->sheet->step_count, step = screen->sheet->lines[screen->cursor].step;
     hotasm_row row;
     for (size_t i = 0; *screen->search && i < 2 * count; i++) {
-        step = i % 2 ? step : (step + count + (size_t)way) % count;
+        step = i % 2 ? step : (step + 1) % count;
         if (row_of(screen->sheet, step, !(i % 2), &row) && holds(&row, screen->search)) {
             go_to(app, screen, step, !(i % 2));
             return;

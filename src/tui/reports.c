@@ -81,12 +81,9 @@ const char *choice_value(const struct app *app, enum choice choice, size_t index
         return NULL;
     switch (choice) {
     case EVENT:
-        return !hotasm_get_event(app->settings.subjects[0], index, &event) ? NULL
-               : index != shown_event(&(struct app){.settings = app->settings},
-                                      app->settings.subjects[0]) &&
-                       (event.samples || !event.has_counts)
-                   ? event.name
-                   : "";
+        return !hotasm_get_event(app->settings.subjects[0], index, &event)         ? NULL
+               : index != app->users_event && (event.samples || !event.has_counts) ? event.name
+                                                                                   : "";
     case THREAD:
         return thread_value(app, index, room);
     case BENCHMARK:
@@ -100,22 +97,10 @@ const char *choice_value(const struct app *app, enum choice choice, size_t index
     }
 }
 
-size_t shown_event(const struct app *app, const hotasm_subject *subject)
+size_t shown_event(const hotasm_report *report)
 {
-    const char *wanted = app->settings.event;
-    hotasm_event event = {sizeof event};
-    size_t first = NONE;
-    if (app->choices[EVENT] &&
-        hotasm_get_event(app->settings.subjects[0], app->choices[EVENT] - 1, &event))
-        wanted = event.name;
-    for (size_t i = 0; hotasm_get_event(subject, i, &event); i++) {
-        if (wanted && strcmp(event.name, wanted) == 0)
-            return i;
-        if (first == NONE &&
-            (wanted ? strstr(event.name, wanted) != NULL : event.samples || !event.has_counts))
-            first = i;
-    }
-    return first == NONE ? 0 : first;
+    size_t event = hotasm_report_event(report, HOTASM_BASE);
+    return event == NONE ? 0 : event;
 }
 
 static hotasm_error *make_reports(struct app *app, struct view *view)

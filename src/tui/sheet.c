@@ -131,7 +131,7 @@ static bool load_code(struct app *app, struct screen *screen, struct sheet *shee
         !went_well(app, hotasm_find_function(sheet->report, *function, function)) ||
         !went_well(app, hotasm_code_load(sheet->report, *function, &sheet->alone)))
         return false;
-    sheet->event = shown_event(app, hotasm_report_subject(sheet->report, HOTASM_BASE));
+    sheet->event = shown_event(sheet->report);
     sheet->codes[0] = sheet->alone;
     return true;
 }

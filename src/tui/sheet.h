@@ -58,6 +58,8 @@ int side_in(const struct sheet *sheet, size_t step, int wanted);
 void lay_out(const struct app *app, struct screen *screen);
 /* Adds the lines of one step, as if nothing were folded. */
 void add_step_lines(const struct app *app, struct sheet *sheet, size_t step);
+/* The line that shows the step's row, or the fold that hides it. */
+size_t line_of(const struct sheet *sheet, size_t step, int side);
 /* Puts the cursor there, opening its fold. */
 void go_to(const struct app *app, struct screen *screen, size_t step, int side);
 
@@ -76,7 +78,7 @@ size_t step_at_cursor(const struct screen *screen, int *side);
 void go_to_first_sight(const struct app *app, struct screen *screen);
 void step_on(struct app *app, int way);
 void follow(struct app *app);
-void find_in_code(struct app *app, int way);
+void find_in_code(struct app *app);
 void cycle_register(struct app *app);
 void flip_fold(struct app *app);
 

@@ -12,6 +12,7 @@ static bool open_first(struct app *app)
     const struct view *view = current_view(app);
     if (!view)
         return false;
+    app->users_event = shown_event(view->main);
     bool has_benchmarks =
         app->is_diff
             ? hotasm_get_benchmark(view->main, 0, &(hotasm_benchmark){sizeof(hotasm_benchmark)},

@@ -66,6 +66,13 @@ def listings(folder, *bodies, head="f:\n"):
     return folder / "a", folder / "b"
 
 
+@pytest.mark.parametrize("load", ["ldrlo", "ldrhs"])
+def test_a_conditional_load_may_leave_the_earlier_value(tmp_path, load):
+    files = listings(tmp_path, *(f"mov r2, #1; mov r3, #2; cmp r0, #7; {load} {to}, [r1]; "
+                                 f"str {to}, [r0]; bx lr" for to in ("r2", "r3")))
+    assert report("diff", *files)["functions"][0]["status"] == "changed"
+
+
 def test_a_number_that_may_be_an_address_is_unverified(tmp_path):
     files = listings(tmp_path, "mov rax, 0x7F3A58F0DFC0; ret", "mov rax, 0x7F3A58F07A80; ret",
                      head="; Assembly listing for method C:M():long (FullOpts)\nG_M000_IG01:\n")

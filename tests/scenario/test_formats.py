@@ -307,3 +307,10 @@ def test_the_recipe_for_ci_comments_and_fails_on_a_slowdown(tmp_path):
     assert statuses == [0, 0, 1]
     assert "slower" in (tmp_path / "comment.md").read_text().splitlines()[0]
     assert "slower" in page_data((tmp_path / "diff.html").read_text())["page"]["headline"]
+
+
+def test_markdown_keeps_a_quoted_command_whole(tmp_path):
+    (tmp_path / "loop.s").write_text("f:\n.L1:\n\tadd eax, ecx\n\tdec edi\n\tjne .L1\n\tret\n")
+    text = hotasm("show", "--estimate", "--format", "markdown", tmp_path / "loop.s",
+                  env={"PATH": "/none"}).stdout
+    assert "`apt install llvm`" in text

@@ -7,7 +7,10 @@ import signal
 
 import pytest
 
+import perf_file
 import reported
+from listing_samples import BENCHMARK
+from sampled import Program
 from support import ROOT, compile_c, function, refusal, report, tool
 from terminal import Terminal
 from test_counts import build as build_cause
@@ -243,8 +246,26 @@ def test_a_comparison_ends_in_the_view_with_its_cause(terminal, tmp_path):
 
 
 def test_the_longest_change_keeps_its_unit(terminal, tmp_path):
-    sides = [[reported.profile(tmp_path / f"{side}{run}.data", reported.build(tmp_path, "program"),
+    program = reported.build(tmp_path, "program")
+    sides = [[reported.profile(tmp_path / f"{side}{run}.data", program,
                                {"checksum": samples + 30 * run}, {}) for run in range(3)]
              for side, samples in (("old", 600), ("new", 900))]
     terminal.start("view", *sides[0], "--vs", *sides[1])
     assert re.search(r"\+\d\d\.\d ms ± \d\d\.\d ms ", terminal.shows("checksum"))
+
+
+def test_shows_the_costs_of_the_event_that_ranks(terminal, tmp_path):
+    program = Program(tmp_path / "app")
+    profile = program.profile(events=((0, 9), (0, 0)),
+                              fields=perf_file.USUAL | perf_file.IDENTIFIER)
+    for event, count in enumerate((400, 700)):
+        for _ in range(count):
+            profile.sample(program.at("main"), event=event)
+    terminal.start("view", "--event", "cycles", profile.write(tmp_path / "perf.data"))
+    assert "700 samples" in terminal.shows("main")
+
+
+def test_one_named_side_is_enough_for_a_diff(terminal, tmp_path):
+    (tmp_path / "report.md").write_text(BENCHMARK)
+    terminal.start("view", "report.md", "--new-job", "2")
+    terminal.shows("Base")

@@ -21,13 +21,6 @@ static void calls_deinit(struct calls *calls)
     ha_vec_free(&calls->all);
 }
 
-static bool is_library(const struct ha_image *image)
-{
-    return image->kind == HA_IMAGE_KERNEL ||
-           (image->kind != HA_IMAGE_JIT &&
-            (strstr(image->name, ".so") || strcmp(image->name, "kernel") == 0));
-}
-
 static const struct ha_function *function_of(const ha_subject *subject, uint32_t frame)
 {
     return subject->functions.items[subject->frames.items[frame].function];
@@ -40,8 +33,9 @@ static uint32_t entry_of(const ha_subject *subject, uint32_t leaf)
     for (uint32_t at = leaf, parent; (parent = subject->frames.items[at].parent) != HA_NONE;
          at = parent) {
         const struct ha_image *image = function_of(subject, parent)->image;
-        if (!is_library(image) || (strcmp(image->name, own->name) != 0 &&
-                                   image->kind == HA_IMAGE_ELF && !ha_image_is_of_system(image)))
+        if (!ha_image_is_library(image) ||
+            (strcmp(image->name, own->name) != 0 && image->kind == HA_IMAGE_ELF &&
+             !ha_image_is_of_system(image)))
             return at;
     }
     return HA_NONE;
@@ -56,7 +50,7 @@ static ha_error *add_stack(struct calls *calls, const struct ha_diff_state *stat
     double cost = (double)stack->cost.period * ha_hit_weight(state, side, &hit) /
                   state->diff.sides[side].run_count;
     uint32_t entry =
-        cost > 0 && is_library(leaf->image) ? entry_of(subject, stack->frame) : HA_NONE;
+        cost > 0 && ha_image_is_library(leaf->image) ? entry_of(subject, stack->frame) : HA_NONE;
     if (entry == HA_NONE)
         return NULL;
     uint32_t caller = subject->frames.items[entry].parent;
@@ -165,7 +159,7 @@ static ha_error *guess_call(struct ha_diff_state *state, const struct ha_pair *m
         return NULL;
     ha_vec_each (pair, &state->all) {
         const struct ha_function *own = pair->function[side];
-        if (own && !is_library(own->image) &&
+        if (own && !ha_image_is_library(own->image) &&
             pair->cost.cost[side] > least_share * state->diff.cost.cost[side])
             TRY(look_in_caller(state, ha_unit_of(state, pair, side)->copies[0], &guess));
     }
@@ -181,7 +175,7 @@ ha_error *ha_find_calling_cause(struct ha_diff_state *state, const struct ha_pai
     const struct call *best = NULL;
     double change = ha_delta(pair->cost.cost);
     *caller = NULL;
-    if (!is_library(pair->function[pair->function[HA_NEW] != NULL]->image))
+    if (!ha_image_is_library(pair->function[pair->function[HA_NEW] != NULL]->image))
         return NULL;
     if (!state->diff.sides[change > 0].subject->stacks.count)
         return pair->function[change > 0] ? guess_call(state, pair, cause, caller) : NULL;

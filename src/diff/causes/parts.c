@@ -71,13 +71,7 @@ static ha_error *list_lines(const struct ha_code *code, unsigned level, line_lis
         const struct ha_source *source = line_at(&code->rows[row], level);
         NEED(!source || ha_vec_push(lines, line_of(source)));
     }
-    ha_vec_sort(lines, by_text_and_number);
-    size_t kept = 0;
-    ha_vec_each (line, lines) {
-        if (!kept || by_text_and_number(line, &lines->items[kept - 1]))
-            lines->items[kept++] = *line;
-    }
-    lines->count = kept;
+    ha_vec_sort_distinct(lines, by_text_and_number);
     return NULL;
 }
 

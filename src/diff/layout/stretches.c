@@ -325,10 +325,9 @@ static void choose_lead(struct ha_pair_code *result)
         }
         lines += stretch->kind == HA_STRETCH_SHOWN ? stretch->count : 1;
     }
-    result->lead_first = best;
-    result->lead_count =
-        lines_before > LINES_BEFORE_LEAD && most > all / 4 &&
-        (!result->tally.rewritten || result->stretches[best].count <= LONGEST_WHOLE_LOOP);
+    if (lines_before > LINES_BEFORE_LEAD && most > all / 4 &&
+        (!result->tally.rewritten || result->stretches[best].count <= LONGEST_WHOLE_LOOP))
+        result->lead = &result->stretches[best];
 }
 
 static ha_error *make_stretches(struct folder *folder)

@@ -2,6 +2,7 @@
 #include "diff/values/paths.h"
 
 #include "isa/descriptor.h"
+#include "isa/operands.h"
 
 /* After a move that cannot be told, places go on in a range of their own, this far from others. */
 #define RANGE (INT64_C(1) << 34)
@@ -73,15 +74,6 @@ void ha_read_stack_use(struct ha_paths *paths, uint32_t index)
     }
 }
 
-static bool names_register(const struct ha_instruction *row, uint8_t family)
-{
-    ha_each (t, row->tokens, row->token_count) {
-        if (t->kind == HA_TOKEN_REGISTER && t->value == family)
-            return true;
-    }
-    return false;
-}
-
 static void spread_depth(struct ha_paths *paths, uint32_t start, int64_t depth)
 {
     paths->items[start].depth = depth;
@@ -115,23 +107,12 @@ static void find_depths(struct ha_paths *paths)
     }
 }
 
+/* For elements that start with their place. */
 static int compare_places(const void *left, const void *right)
 {
     const int64_t *a = left, *b = right;
     return HA_ORDER(*a, *b);
 }
-
-/* Sorts a vector whose elements start with their place, and keeps one for each. */
-#define SORT_PLACES(vec)                                             \
-    do {                                                             \
-        size_t kept = 0;                                             \
-        ha_vec_sort(vec, compare_places);                            \
-        ha_vec_each (one, vec) {                                     \
-            if (!kept || (vec)->items[kept - 1].place != one->place) \
-                (vec)->items[kept++] = *one;                         \
-        }                                                            \
-        (vec)->count = kept;                                         \
-    } while (0)
 
 /* The frame pointer gets a range of its own, so that its distance from the other need not be known.
  */
@@ -145,15 +126,16 @@ static ha_error *gather_places(struct ha_paths *paths)
         const struct ha_item *own = &form->items[i];
         bool is_from_top = own->slot.base != HA_NO_REGISTER
                                ? own->slot.base == form->stack_pointer
-                               : names_register(ha_item_row(form, own), form->stack_pointer);
+                               : (ha_row_registers(ha_item_row(form, own)) &
+                                  ha_register_bit(form->stack_pointer)) != 0;
         item->place += is_from_top ? item->depth : RANGE;
         if (item->takes_address)
             NEED(ha_vec_push(&paths->objects, (struct ha_stack_object){item->place}));
         else
             NEED(ha_vec_push(&paths->slots, (struct ha_stack_slot){item->place, HA_NONE}));
     }
-    SORT_PLACES(&paths->slots);
-    SORT_PLACES(&paths->objects);
+    ha_vec_sort_distinct(&paths->slots, compare_places);
+    ha_vec_sort_distinct(&paths->objects, compare_places);
     return NULL;
 }
 

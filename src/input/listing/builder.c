@@ -110,6 +110,14 @@ static ha_error *finish_draft(struct ha_builder *builder)
     return NULL;
 }
 
+/* A draft that gave no symbol must not leave its costs to the next one. */
+static void drop_stray_costs(struct ha_listing *listing)
+{
+    while (listing->costs.count &&
+           ha_vec_last(&listing->costs).symbol >= listing->image->symbols.count)
+        listing->costs.count--;
+}
+
 struct ha_symbol *ha_end_function(struct ha_builder *builder)
 {
     struct ha_image *image = builder->listing->image;
@@ -117,6 +125,7 @@ struct ha_symbol *ha_end_function(struct ha_builder *builder)
     size_t count = image->symbols.count;
     if (!builder->error)
         ha_builder_fail(builder, finish_draft(builder));
+    drop_stray_costs(builder->listing);
     draft->items.count = 0;
     *draft = (struct ha_draft){.items = draft->items};
     bool has_ended = image->symbols.count > count || builder->ended_at_fence;

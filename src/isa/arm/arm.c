@@ -34,13 +34,13 @@ static bool is_stem(ha_str text)
     return HA_WORD_IN(stems, ha_word_of(text));
 }
 
-/* Removes the "s" that sets the flags, if it follows a known stem. */
+/* Removes the "s" that sets the flags, if it follows a known stem. "ldrhs" is ldr under "hs". */
 static bool find_stem(ha_str *text)
 {
     if (is_stem(*text))
         return true;
     ha_str shorter = ha_str_slice(*text, 0, text->size - 1);
-    if (text->size < 4 || !ha_str_ends(*text, "s") || !is_stem(shorter))
+    if (text->size < 4 || !ha_str_ends(*text, "s") || ha_str_ends(*text, "hs") || !is_stem(shorter))
         return false;
     *text = shorter;
     return true;

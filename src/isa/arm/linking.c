@@ -41,33 +41,21 @@ static uint32_t thumb_move_immediate(uint32_t bits)
            (bits >> 16 & 0xff);
 }
 
-/* From a 32-bit branch to its target. */
-static int64_t arm_branch_distance(uint32_t bits)
+/* Where the 32-bit branch in `bits` leads from `address`. */
+static uint64_t branch_target(uint32_t bits, uint64_t address, bool is_thumb)
 {
-    return ha_sign_extend(bits << 2, 26) + 8;
+    const uint8_t bytes[] = {(uint8_t)bits, (uint8_t)(bits >> 8), (uint8_t)(bits >> 16),
+                             (uint8_t)(bits >> 24)};
+    struct ha_site site = {.bytes = bytes, .size = sizeof bytes, .address = address};
+    return (is_thumb ? ha_thumb_examine(&site) : ha_arm_examine(&site)).operand;
 }
 
-static int64_t thumb_branch_distance(uint32_t bits)
-{
-    uint32_t sign = bits >> 10 & 1, j1 = bits >> 29 & 1, j2 = bits >> 27 & 1;
-    uint32_t low = (bits >> 16 & 0x7ff) << 1;
-    bool is_conditional = !(bits & 0x50000000);
-    if (is_conditional)
-        return ha_sign_extend(sign << 20 | j2 << 19 | j1 << 18 | (bits & 0x3f) << 12 | low, 21) + 4;
-    uint32_t i1 = j1 == sign, i2 = j2 == sign;
-    return ha_sign_extend(sign << 24 | i1 << 23 | i2 << 22 | (bits & 0x3ff) << 12 | low, 25) + 4;
-}
-
-/* Where the bl or blx in `bits` leads, or 0 if they hold none. */
+/* Where the bl, or Thumb's blx, in `bits` leads; 0 if they hold none. */
 static uint64_t arm_call_target(uint32_t bits, uint64_t address, bool is_thumb)
 {
-    if (!is_thumb)
-        return bits >> 24 == 0xeb ? address + (uint64_t)arm_branch_distance(bits) : 0;
-    if ((bits & 0xc000f800) != 0xc000f000)
-        return 0;
-    bool stays_thumb = bits >> 28 & 1;
-    uint64_t target = address + (uint64_t)thumb_branch_distance(bits);
-    return stays_thumb ? target : target & ~(uint64_t)3;
+    bool is_call = is_thumb ? (bits & 0xd000f800) == 0xd000f000 || (bits & 0xd001f800) == 0xc000f000
+                            : bits >> 24 == 0xeb;
+    return is_call ? branch_target(bits, address, is_thumb) : 0;
 }
 
 static uint32_t arm_immediate(uint32_t bits)
@@ -114,9 +102,8 @@ static int64_t addend_in(enum ha_field field, uint32_t bits)
 {
     switch (field) {
     case HA_FIELD_ARM_BRANCH:
-        return arm_branch_distance(bits);
     case HA_FIELD_THUMB_BRANCH:
-        return thumb_branch_distance(bits);
+        return (int64_t)branch_target(bits, 0, field == HA_FIELD_THUMB_BRANCH);
     case HA_FIELD_ARM_MOVE:
         return ha_sign_extend((bits >> 4 & 0xf000) | (bits & 0xfff), 16);
     case HA_FIELD_THUMB_MOVE:

@@ -44,8 +44,7 @@ static void classify(const ha_word *mnemonic, struct ha_instruction *row)
 }
 
 /* What a jump and link does depends on its registers. */
-static void refine_jump(const ha_word *stem, const struct ha_operands *operands,
-                        struct ha_instruction *row)
+static void refine_jump(const struct ha_operands *operands, struct ha_instruction *row)
 {
     if (operands->count > 1 && operands->at[0].family == HA_REGISTER_ZERO)
         row->flow = HA_FLOW_JUMP;
@@ -67,7 +66,7 @@ static void refine(const ha_word *mnemonic, enum ha_syntax syntax, struct ha_ins
     row->padding = ha_word_is(&stem, "nop");
     if (stem.text[0] == 'j' && syntax != HA_SYNTAX_GO) {
         ha_operands_of(syntax, row, &operands);
-        refine_jump(&stem, &operands, row);
+        refine_jump(&operands, row);
     }
     for (unsigned i = 0; ha_word_is(&stem, "auipc") && i < row->token_count; i++) {
         if (row->tokens[i].kind == HA_TOKEN_IMMEDIATE) {

@@ -20,9 +20,7 @@ enum { UNSAMPLED_LIMIT = 128 };
 
 uint64_t ha_naming_clock(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (uint64_t)now.tv_sec * HA_SECOND + (uint64_t)now.tv_nsec;
+    return ha_thread_time();
 }
 
 ha_error *ha_naming_count(struct ha_naming *naming, uint64_t address, uint64_t time, bool is_caller)

@@ -37,12 +37,6 @@ static void put_uint(struct writer *writer, uint64_t value, unsigned size)
                     (char)(value >> 8 * (writer->image->big_endian ? size - 1 - i : i)));
 }
 
-static bool is_library(const struct ha_image *image)
-{
-    ha_str name = ha_str_of(image->name);
-    return ha_str_starts(name, "[") || ha_str_ends(name, ".so") || ha_str_has(name, ".so.");
-}
-
 /* The program that has the hottest function; a library only if no program has any. */
 static const struct ha_image *choose_image(const struct ha_report *report)
 {
@@ -51,7 +45,8 @@ static const struct ha_image *choose_image(const struct ha_report *report)
         const struct ha_function *function = *at;
         if (function->image->kind != HA_IMAGE_ELF || function->symbol->placeholder)
             continue;
-        int preference = best ? is_library(best->image) - is_library(function->image) : 1;
+        int preference =
+            best ? ha_image_is_library(best->image) - ha_image_is_library(function->image) : 1;
         if (preference > 0 || (preference == 0 && function->self[report->event].period >
                                                       best->self[report->event].period))
             best = function;

@@ -100,7 +100,7 @@ static void put_step(struct ha_buffer *out, const struct ha_pair_code *code,
     ha_json_open(out, NULL, '[');
     for (int side = 0; side < HA_SIDES; side++)
         put_row_number(out, row->row[side]);
-    if (row->change != HA_CHANGE_SAME) {
+    if (row->change != HA_CHANGE_SAME || row->unverified) {
         bool is_only_unverified = row->unverified && row->change < HA_CHANGE_OPERAND;
         ha_json_text(out, NULL, is_only_unverified ? "unverified" : ha_change_name(row->change));
         ha_json_open(out, NULL, '[');
@@ -252,8 +252,10 @@ static void put_item(struct ha_html *html, const struct ha_diff *diff, const str
     ha_put_pair_facts(&html->scratch, diff, pair);
     ha_html_made(html, "facts");
     ha_html_text(html, "problem", pair->problem);
-    ha_put_why(&html->scratch, diff, pair);
+    ha_put_causes(&html->scratch, diff, pair);
     ha_html_made_lines(html, "why");
+    ha_put_part_table(&html->scratch, diff, pair);
+    ha_html_made_lines(html, "parts");
     ha_json_int(html->out, "direction", ha_pair_direction(diff, pair));
     put_cells(html, diff, pair);
     ha_json_open(html->out, "routines", '[');
@@ -346,8 +348,7 @@ static ha_error *write_frame(const struct ha_diff *diff, const struct ha_sink *s
     ha_json_open(&out, "sides", '[');
     for (int side = 0; side < HA_SIDES; side++)
         put_side(&html, &diff->sides[side]);
-    ha_putf(&out, "],\"headings\":[\"Base\",\"New\",\"%s\"]",
-            diff->unit == HA_COST_FUNCTION_SHARE ? ha_metric_words(diff)->title : "Change");
+    ha_putf(&out, "],\"headings\":[\"Base\",\"New\",\"%s\"]", ha_change_heading(diff));
     ha_json_open(&out, "items", '[');
     ha_vec_each (pair, &diff->pairs)
         put_item(&html, diff, pair);

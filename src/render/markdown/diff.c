@@ -1,5 +1,6 @@
 /* A diff as Markdown. */
 #include "render/text/diff.h"
+#include "base/glyph.h"
 #include "render/diff_stream.h"
 #include "render/markdown/writer.h"
 #include "render/writers.h"
@@ -77,7 +78,7 @@ static void put_table_row(struct ha_buffer *out, const struct ha_diff *diff,
 static void put_table(struct ha_buffer *out, const struct ha_diff *diff, struct ha_buffer *scratch)
 {
     ha_putf(out, "| Base | New | %s | Code | Function |\n|--:|--:|--:|:--|:--|\n",
-            diff->unit == HA_COST_FUNCTION_SHARE ? ha_metric_words(diff)->title : "Change");
+            ha_change_heading(diff));
     ha_vec_each (pair, &diff->pairs)
         put_table_row(out, diff, pair, scratch);
 }
@@ -105,6 +106,21 @@ static ha_error *add_problems(struct ha_markdown *document, const struct ha_diff
     return NULL;
 }
 
+/* Each line starts with a figure or a heading, so none can end the block. */
+static void put_part_table(struct ha_buffer *out, const struct ha_diff *diff,
+                           const struct ha_pair *pair)
+{
+    HA_AUTO_FREE struct ha_buffer table = {0};
+    ha_put_part_table(&table, diff, pair);
+    ha_put(out, "```text\n");
+    for (ha_str lines = ha_buffer_str(&table); lines.size;) {
+        ha_put_printable(out, ha_str_cut(&lines, '\n'));
+        ha_put_char(out, '\n');
+    }
+    ha_put(out, "```\n\n");
+    out->failed |= table.failed;
+}
+
 static uint64_t section_weight(const void *context, size_t index)
 {
     const struct shown *shown = context;
@@ -122,9 +138,11 @@ static ha_error *fill_section(const void *context, const struct ha_stream_item *
     TRY(ha_diff_load(diff, ha_load_for(item, false), pair, &code));
     ha_put_pair_name(&section->name, diff, pair);
     ha_put_pair_facts(&section->facts, diff, pair);
-    ha_put_why(&text, diff, pair);
+    ha_put_causes(&text, diff, pair);
     ha_put_pair_notes(&text, diff, pair, &code, "--strict");
     ha_markdown_made_list(&section->notes, &text);
+    if (pair->part_count)
+        put_part_table(&section->notes, diff, pair);
     section->language = "diff";
     section->gap_start = "     ";
     section->passage_noun = "line";

@@ -54,6 +54,17 @@ static void put_harmless(struct ha_buffer *out, ha_str word)
     }
 }
 
+/* Removes the next word. A quotation in backticks is one word, whatever spaces it holds. */
+static ha_str take_word(ha_str *text)
+{
+    size_t closing = ha_str_starts(*text, "`") ? 1 + ha_str_find(ha_str_from(*text, 1), "`") : 0;
+    size_t size = closing < text->size ? closing : 0;
+    size += ha_str_find(ha_str_from(*text, size), " ");
+    ha_str word = ha_str_slice(*text, 0, size);
+    *text = ha_str_from(*text, size + 1);
+    return word;
+}
+
 /* Whether a line that starts with this word would be a list item or a rule: "-", "1.", "==". */
 static bool starts_markup(ha_str word)
 {
@@ -69,7 +80,7 @@ static bool starts_markup(ha_str word)
 void ha_markdown_prose(struct ha_buffer *out, ha_str text, bool in_table)
 {
     for (bool first = true; text.size;) {
-        ha_str word = ha_str_cut(&text, ' ');
+        ha_str word = take_word(&text);
         if (!word.size)
             continue;
         ha_put(out, first ? "" : " ");
@@ -81,7 +92,8 @@ void ha_markdown_prose(struct ha_buffer *out, ha_str text, bool in_table)
         } else if (is_harmless(word)) {
             put_harmless(out, word);
         } else {
-            ha_markdown_code(out, ha_str_slice(word, 0, end), in_table);
+            bool is_quoted = end > 2 && word.data[0] == '`' && word.data[end - 1] == '`';
+            ha_markdown_code(out, ha_str_slice(word, is_quoted, end - is_quoted), in_table);
             ha_put_str(out, ha_str_from(word, end));
         }
         first = false;

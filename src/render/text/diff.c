@@ -128,11 +128,7 @@ static ha_error *put_groups(const struct table *table, const struct ha_sink *sin
 static ha_error *put_table(const struct ha_diff *diff, struct ha_terminal *terminal,
                            const struct ha_sink *sink)
 {
-    bool by_metric = !ha_diff_ranks_by_cost(diff);
-    struct table table = {
-        diff,
-        terminal,
-        {"Base", "New", by_metric ? ha_metric_words(diff)->title : "Change", "Code"}};
+    struct table table = {diff, terminal, {"Base", "New", ha_change_heading(diff), "Code"}};
     widen(&table, NULL);
     ha_vec_each (pair, &diff->pairs)
         widen(&table, pair);

@@ -217,7 +217,7 @@ void ha_put_unified_rows(struct ha_row_view *view, bool sign_first)
     view->terminal->out->failed |= !index_side(&page, HA_BASE) || !index_side(&page, HA_NEW);
     if (view->diff->unit != HA_COST_NONE)
         put_headings(&page);
-    const struct ha_stretch *lead = code->lead_count ? &code->stretches[code->lead_first] : NULL;
+    const struct ha_stretch *lead = code->lead;
     if (lead) {
         put_rows(&page, code->rows + lead->first, code->rows + lead->first + lead->count);
         put_remark(&page, no_costs, "that was where the cost moved most; now from the start");

@@ -259,10 +259,11 @@ export function showCode(stage, switched) {
         sheet.root.addEventListener('click', onSheetClick);
         sheet.root.addEventListener('mouseover', onSheetHover);
         const {alignment, panes, root} = sheet;
-        const {problem, why} = page.items[place.item];
+        const {problem, why, parts} = page.items[place.item];
         const isFilled = panes.some(Boolean);
         const notes = [why, alignment ? alignment.notes : isFilled && problem].filter(Boolean);
-        refill(stage, notes.length > 0 && element('div', 'notes', ...paragraphs(notes.join('\n'))),
+        refill(stage, (notes.length > 0 || parts) && element('div', 'notes',
+            ...paragraphs(notes.join('\n')), parts && element('pre', '', parts)),
             isFilled ? root :
                 element('p', 'empty', problem || 'The code of this function is not in the page.'));
     } else if (switched) {

@@ -48,6 +48,7 @@
  * @property {string} [facts]
  * @property {string} [problem]
  * @property {string} [why] In lines.
+ * @property {string} [parts] A table of lines or handlers, in columns that spaces align.
  * @property {number} [direction] 1 if it got worse, -1 if better.
  * @property {Plot} [plot]
  */

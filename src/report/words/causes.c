@@ -202,16 +202,27 @@ static void put_part(struct ha_buffer *out, const struct ha_diff *diff,
     ha_put_char(out, '\n');
 }
 
-void ha_put_why(struct ha_buffer *out, const struct ha_diff *diff, const struct ha_pair *pair)
+void ha_put_causes(struct ha_buffer *out, const struct ha_diff *diff, const struct ha_pair *pair)
 {
     for (uint32_t i = 0; i < pair->cause_count; i++) {
         ha_put(out, "Why: ");
         ha_put_cause(out, diff, &pair->causes[i]);
         ha_put_char(out, '\n');
     }
+}
+
+void ha_put_part_table(struct ha_buffer *out, const struct ha_diff *diff,
+                       const struct ha_pair *pair)
+{
     if (pair->part_count)
         ha_putf(out, "      Base       New    Change  %s\n",
                 pair->parts->file ? "Line" : "Handler");
     for (uint32_t i = 0; i < pair->part_count; i++)
         put_part(out, diff, &pair->parts[i]);
+}
+
+void ha_put_why(struct ha_buffer *out, const struct ha_diff *diff, const struct ha_pair *pair)
+{
+    ha_put_causes(out, diff, pair);
+    ha_put_part_table(out, diff, pair);
 }

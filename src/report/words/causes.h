@@ -5,7 +5,12 @@
 
 /* "same code, run 5.0× as often (52 M → 262 M iterations, 1.0 ns each)" */
 void ha_put_cause(struct ha_buffer *out, const struct ha_diff *diff, const struct ha_cause *cause);
-/* "Why: ..." for each cause, then a table of lines or handlers. Each line ends in a newline. */
+/* "Why: ..." for each cause. Each line ends in a newline, here and below. */
+void ha_put_causes(struct ha_buffer *out, const struct ha_diff *diff, const struct ha_pair *pair);
+/* The lines or handlers whose cost moved most, in columns that spaces align; may be nothing. */
+void ha_put_part_table(struct ha_buffer *out, const struct ha_diff *diff,
+                       const struct ha_pair *pair);
+/* Both of those, for a medium that keeps spaces. */
 void ha_put_why(struct ha_buffer *out, const struct ha_diff *diff, const struct ha_pair *pair);
 
 /* ", 52.4 M iterations of 1.31 ns, modelled 4.1 cycles by dependency on znver3"; may be nothing. */

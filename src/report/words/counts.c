@@ -119,9 +119,12 @@ static void put_cycles(struct ha_buffer *out, size_t start, const struct place *
     if (isnan(base) && isnan(changed))
         return;
     begin_remark(out, start);
-    if (fabs(changed - base) >= 0.5)
-        ha_putf(out, "%.1f → ", base);
-    ha_putf(out, "%.1f cycles since the last jump", isnan(changed) ? base : changed);
+    if (fabs(changed - base) >= 0.5) {
+        ha_put_fixed(out, base, 1);
+        ha_put(out, " → ");
+    }
+    ha_put_fixed(out, isnan(changed) ? base : changed, 1);
+    ha_put(out, " cycles since the last jump");
 }
 
 static void put_evidence(struct ha_buffer *out, size_t start, const struct place *places)

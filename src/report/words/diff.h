@@ -11,7 +11,7 @@ void ha_put_verdict(struct ha_buffer *out, const struct ha_diff *diff);
 /* Lines that follow the verdict, each ending in a newline: counts, totals and caveats. */
 /* `strict` is what the reader's medium calls that option, here and below. */
 void ha_put_diff_notes(struct ha_buffer *out, const struct ha_diff *diff, const char *strict);
-/* "12 more functions differ; --all lists them" */
+/* "12 more functions differ; --min-percent 0 lists all" */
 void ha_put_left_out(struct ha_buffer *out, const struct ha_diff *diff);
 
 /* The cells of the table of pairs: Base, New, Change, Code and Function. */
@@ -19,6 +19,8 @@ void ha_put_left_out(struct ha_buffer *out, const struct ha_diff *diff);
 /* The function's cost on that side; without costs, its metric. */
 void ha_put_pair_value(struct ha_buffer *out, const struct ha_diff *diff,
                        const struct ha_pair *pair, int side);
+/* "Change"; without costs, the metric's title. */
+const char *ha_change_heading(const struct ha_diff *diff);
 /* "+243 ms ± 11", "no change", "+5 (+3.1%)" */
 void ha_put_pair_change(struct ha_buffer *out, const struct ha_diff *diff,
                         const struct ha_pair *pair);
@@ -42,7 +44,7 @@ void ha_put_pair_notes(struct ha_buffer *out, const struct ha_diff *diff,
                        const char *strict);
 /* Up to two such lines: "only base calls f ×2, g", "only new calls h". */
 void ha_put_changed_calls(struct ha_buffer *out, const struct ha_pair_code *code);
-/* For a folded stretch: "14 unchanged", "5 moved below", "12 removed, 40 added" */
+/* For a folded stretch: "14 unchanged", "5 moved down", "12 removed, 40 added" */
 void ha_put_stretch(struct ha_buffer *out, const struct ha_pair_code *code,
                     const struct ha_stretch *stretch);
 /* Its sign in a unified diff on that side: ' ', '-', '+', '~', '>' or '?', as enum ha_sign has

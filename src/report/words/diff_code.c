@@ -81,21 +81,21 @@ static void put_loop(struct ha_buffer *out, const struct ha_diff *diff,
                      const struct ha_pair_code *code, const struct ha_loop_pair *loop)
 {
     const struct ha_loop_mix *a = &loop->mix[HA_BASE], *b = &loop->mix[HA_NEW];
+    const struct ha_loop *own[] = {own_loop(code, loop, HA_BASE), own_loop(code, loop, HA_NEW)};
     const char *origins[HA_SIDES] = {0};
     uint32_t named = 0;
     ha_put(out, loop->loop[HA_BASE] == HA_NONE  ? "new loop"
                 : loop->loop[HA_NEW] == HA_NONE ? "removed loop"
                                                 : "loop");
     for (int side = 0; side < HA_SIDES; side++) {
-        const struct ha_code *own = &code->code[side];
         const struct ha_instruction *head =
-            loop->loop[side] == HA_NONE ? NULL : &own->rows[own->loops[loop->loop[side]].head];
+            own[side] ? &code->code[side].rows[own[side]->head] : NULL;
         if (head && head->label && head->label != named) {
             ha_put(out, named ? " → " : " ");
             ha_put_label(out, head);
             named = head->label;
         }
-        origins[side] = head ? origin_of(own, &own->loops[loop->loop[side]]) : NULL;
+        origins[side] = head ? origin_of(&code->code[side], own[side]) : NULL;
     }
     const char *origin = origins[loop->loop[HA_NEW] != HA_NONE];
     if (origin && (is_lone(loop) || ha_compare_text(origins[HA_BASE], origin) == 0))
@@ -108,7 +108,6 @@ static void put_loop(struct ha_buffer *out, const struct ha_diff *diff,
     put_measure(out, loop, a->stores, b->stores, "store");
     put_measure(out, loop, a->branches, b->branches, "conditional jump");
     put_measure(out, loop, a->calls, b->calls, "call");
-    const struct ha_loop *own[] = {own_loop(code, loop, HA_BASE), own_loop(code, loop, HA_NEW)};
     ha_put_loops_counts(out, own);
     ha_put_char(out, '\n');
 }

@@ -17,6 +17,11 @@ void ha_put_pair_value(struct ha_buffer *out, const struct ha_diff *diff,
         ha_put_metric(out, diff, pair->metric[side]);
 }
 
+const char *ha_change_heading(const struct ha_diff *diff)
+{
+    return ha_diff_ranks_by_cost(diff) ? "Change" : ha_metric_words(diff)->title;
+}
+
 void ha_put_pair_change(struct ha_buffer *out, const struct ha_diff *diff,
                         const struct ha_pair *pair)
 {

@@ -53,9 +53,11 @@ void ha_put_threads(struct ha_buffer *out, const ha_subject *subject, uint32_t e
         out->failed |=
             !add_hits(&shares, subject, event, function ? function : subject->functions.items[i]);
     ha_sort(shares.list.items, shares.list.count, sizeof(struct share), largest_first);
-    for (size_t i = 0; shares.total && i < HA_MIN(shares.list.count, NAMED_THREADS); i++)
-        ha_putf(out, "%s%s %.1f%%", i ? ", " : "threads: ", shares.list.items[i].name,
-                100.0 * (double)shares.list.items[i].period / (double)shares.total);
+    for (size_t i = 0; shares.total && i < HA_MIN(shares.list.count, NAMED_THREADS); i++) {
+        ha_putf(out, "%s%s ", i ? ", " : "threads: ", shares.list.items[i].name);
+        ha_put_fixed(out, 100.0 * (double)shares.list.items[i].period / (double)shares.total, 1);
+        ha_put_char(out, '%');
+    }
     if (shares.total && shares.list.count > NAMED_THREADS)
         ha_putf(out, " and %zu more", shares.list.count - NAMED_THREADS);
 }

@@ -124,13 +124,15 @@ static void put_benchmarks_verdict(struct ha_buffer *out, const struct ha_diff *
 static void put_count_verdict(struct ha_buffer *out, const double *counts)
 {
     double change = ha_delta(counts);
-    if (change == 0)
+    if (change == 0) {
         ha_put(out, "new runs as many instructions as base");
-    else if (counts[HA_BASE] > 0)
-        ha_putf(out, "new runs %.2f%% %s instructions", 100 * fabs(change) / counts[HA_BASE],
-                change > 0 ? "more" : "fewer");
-    else
+    } else if (counts[HA_BASE] > 0) {
+        ha_put(out, "new runs ");
+        ha_put_fixed(out, 100 * fabs(change) / counts[HA_BASE], 2);
+        ha_putf(out, "%% %s instructions", change > 0 ? "more" : "fewer");
+    } else {
         ha_put(out, "only new runs these instructions");
+    }
 }
 
 void ha_put_time_verdict(struct ha_buffer *out, const struct ha_diff *diff)

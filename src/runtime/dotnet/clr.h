@@ -114,6 +114,8 @@ uint64_t ha_clr8_optional_parts(const struct ha_dotnet *clr, uint64_t table);
 struct ha_clr_field {
     uint32_t row, offset;
     uint8_t element;
+    bool is_struct;
+    bool is_reference; /* as a static, which for a struct points to a box */
     bool is_per_thread;
     bool is_plain_static; /* one for all threads, and not in the file */
 };

@@ -10,6 +10,8 @@ enum {
     FIELD_IS_PER_THREAD = 1 << 25,
     FIELD_IS_IN_FILE = 1 << 26,
     FIELD_OFFSET_BITS = 27,
+    ELEMENT_VALUE_TYPE = 0x11,
+    ELEMENT_CLASS = 0x12,
     DECLARED_STATIC = 0x10,
     DECLARED_CONSTANT = 0x40,
 };
@@ -52,10 +54,13 @@ bool ha_clr_field_at(struct ha_dotnet *clr, const struct ha_clr_type *type, uint
 {
     uint32_t token = ha_peek_u32(&clr->memory, address + 8);
     uint32_t place = ha_peek_u32(&clr->memory, address + 12);
+    uint8_t element = (uint8_t)(place >> FIELD_OFFSET_BITS);
     *field = (struct ha_clr_field){
         .row = token & FIELD_ROW_MASK,
         .offset = place & ((1u << FIELD_OFFSET_BITS) - 1),
-        .element = (uint8_t)(place >> FIELD_OFFSET_BITS),
+        .element = element,
+        .is_struct = element == ELEMENT_VALUE_TYPE,
+        .is_reference = element == ELEMENT_VALUE_TYPE || element == ELEMENT_CLASS,
         .is_per_thread = token & FIELD_IS_PER_THREAD,
         .is_plain_static =
             token & FIELD_IS_STATIC && !(token & (FIELD_IS_PER_THREAD | FIELD_IS_IN_FILE)),

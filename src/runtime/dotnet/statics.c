@@ -1,7 +1,7 @@
 /* Finds the static fields of all loaded classes, since code refers to them by address alone. */
 #include "runtime/dotnet/clr.h"
 
-enum { VALUE_TYPE = 0x11, CLASS = 0x12, OBJECT_HEADER_BYTES = 16, MAX_INSTANCES = 1 << 20 };
+enum { OBJECT_HEADER_BYTES = 16, MAX_INSTANCES = 1 << 20 };
 
 /* .NET 8 keeps statics with each module, and those of generic instances in a table there. */
 enum {
@@ -74,8 +74,7 @@ static uint64_t size_of_element(uint8_t element)
 static bool place_static(const struct ha_dotnet *clr, struct bases bases,
                          const struct ha_clr_field *field, struct ha_clr_static *place)
 {
-    bool is_reference = field->element == VALUE_TYPE || field->element == CLASS;
-    uint64_t base = is_reference ? bases.references : bases.values;
+    uint64_t base = field->is_reference ? bases.references : bases.values;
     place->address = base + field->offset;
     place->size = size_of_element(field->element);
     if (!base || !place->in_box)
@@ -110,7 +109,7 @@ static ha_error *add_statics(struct ha_dotnet *clr, uint64_t table, bool *comple
             NEED(is_listed = ha_vec_push(&clr->statics.per_thread, table));
         if (!field.is_plain_static)
             continue;
-        for (int in_box = 0; in_box <= (field.element == VALUE_TYPE); in_box++) {
+        for (int in_box = 0; in_box <= field.is_struct; in_box++) {
             struct ha_clr_static place = {.table = table, .field = address, .in_box = in_box};
             if (!place_static(clr, bases, &field, &place)) {
                 *complete = false;
@@ -214,7 +213,7 @@ static bool name_known(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t ad
         !ha_clr_put_field(clr, out, place.table, place.field))
         return false;
     uint64_t offset = address - place.address;
-    referent->kind = field.element == VALUE_TYPE ? HA_REFERENT_BOX : HA_REFERENT_DATA;
+    referent->kind = field.is_struct ? HA_REFERENT_BOX : HA_REFERENT_DATA;
     referent->offset = (int64_t)(place.in_box && offset >= 8 ? offset - 8 : offset);
     return true;
 }

@@ -5,7 +5,7 @@
 #include "runtime/addresses.h"
 #include "runtime/dotnet/clr.h"
 
-enum { REACH = 64, MOST_HOLDERS = 8, VALUE_TYPE = 0x11, CLASS = 0x12 };
+enum { REACH = 64, MOST_HOLDERS = 8 };
 /* From .NET 9 on, a number has a kind in its top byte. Small fields lie in the thread's own block.
  */
 enum { NUMBER_MASK = 0xffffff, IN_BLOCK = 2 };
@@ -85,8 +85,7 @@ static bool put_field(struct ha_dotnet *clr, struct ha_buffer *out, struct base 
              ha_clr_type_at(clr, base.table, &type) ? ha_clr_fields(clr, &type, &address) : 0;
          left; left--, address += HA_CLR_FIELD_BYTES) {
         if (ha_clr_field_at(clr, &type, address, &field) && field.is_per_thread &&
-            field.offset == offset &&
-            (field.element == VALUE_TYPE || field.element == CLASS) == base.has_references)
+            field.offset == offset && field.is_reference == base.has_references)
             return ha_clr_put_field(clr, out, base.table, address);
     }
     return false;
