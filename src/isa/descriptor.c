@@ -35,10 +35,10 @@ bool ha_has_role(const struct ha_instruction *row, enum ha_role role)
     return false;
 }
 
-const char *ha_plain_mnemonic(const struct ha_instruction *row)
+ha_str ha_plain_mnemonic(const struct ha_instruction *row)
 {
     const struct ha_isa *isa = ha_isa_of(row->arch);
-    return isa->plain_mnemonic ? isa->plain_mnemonic(row) : row->mnemonic;
+    return isa->plain_mnemonic ? isa->plain_mnemonic(row) : ha_str_of(row->mnemonic);
 }
 
 unsigned ha_vector_bytes(const struct ha_instruction *row, bool loads)

@@ -151,8 +151,8 @@ struct ha_isa {
     void (*use)(const struct ha_statement *statement, struct ha_register_use *use);
     /* The width in bytes of the vectors that the row computes or loads, or 0. May be NULL. */
     unsigned (*vector_bytes)(const struct ha_instruction *row, bool loads);
-    /* One mnemonic for all the encodings of what the row does. May be NULL. */
-    const char *(*plain_mnemonic)(const struct ha_instruction *row);
+    /* One mnemonic for all the encodings and spellings of what the row does. May be NULL. */
+    ha_str (*plain_mnemonic)(const struct ha_instruction *row);
     /* Whether `second` takes the argument or result after `first`. If NULL, the next one does. */
     bool (*is_next_argument)(unsigned first, unsigned second);
 
@@ -181,7 +181,7 @@ bool ha_has_role(const struct ha_instruction *row, enum ha_role role);
 /* 0 if it is no conditional branch. Opposite conditions differ in the lowest bit alone. */
 uint8_t ha_condition_of(const struct ha_instruction *row);
 unsigned ha_vector_bytes(const struct ha_instruction *row, bool loads);
-const char *ha_plain_mnemonic(const struct ha_instruction *row);
+ha_str ha_plain_mnemonic(const struct ha_instruction *row);
 bool ha_is_next_argument(enum ha_arch arch, unsigned first, unsigned second);
 /* How many of the first bytes are no-ops or filler. */
 size_t ha_padding_size(enum ha_arch arch, struct ha_cursor bytes);

@@ -96,6 +96,28 @@ def test_disassemblers(program, binary, command):
             assert mnemonics(ours) == mnemonics(theirs)
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_compilers_spelling_of_an_instruction_equals_objdumps(tmp_path, compiler):
+    source = ("long f(char *p, long n, int k) { long s = 0; while (n--) {"
+              "s = (s << 3) + (p[n] > k ? p[n] : n); *(int *)p += 2; } return s; }")
+    text = compile_c(tmp_path / "f.s", source, "-S", "-fno-unroll-loops", compiler=compiler)
+    tool(compiler, "-c", "-o", tmp_path / "f.o", text)
+    (tmp_path / "f.txt").write_text(tool("objdump", "-d", tmp_path / "f.o"))
+    for other in ("f.o", "f.txt"):
+        hotasm("diff", "--fail-on", "changed", text, tmp_path / other)
+
+
+@pytest.mark.parametrize("old, new", [
+    ("addl $1, (%rax)", "addq $1, (%rax)"), ("shlb %cl, (%rax)", "shll %cl, (%rax)"),
+    ("pushw $1", "push $1"), ("cmovl %eax, %ebx", "cmovnl %eax, %ebx"),
+    ("addl %eax, %ebx", "add %rax, %rbx"), ("movl (%rax,%rbx), %ecx", "mov (%rax,%rbx,2), %ecx"),
+    ("cvtsi2sdl (%rax), %xmm0", "cvtsi2sdq (%rax), %xmm0")])
+def test_a_size_that_no_register_tells_is_compared(tmp_path, old, new):
+    for name, row in ("old.s", old), ("new.s", new):
+        (tmp_path / name).write_text(f"\t.text\n\t.globl f\nf:\n\t{row}\n\tret\n")
+    assert report("diff", tmp_path / "old.s", tmp_path / "new.s")["totals"]["changed"] == 1
+
+
 def test_gdb(program, binary):
     commands = [word for name in FUNCTIONS for word in ("-ex", f"disassemble /r {name}")]
     listed = read(tool("gdb", "-nx", "-batch", *commands, program))
@@ -312,6 +334,7 @@ func main() {
 
 
 def test_gos_compiler_and_profiler(tmp_path):
+    need("go")
     (tmp_path / "main.go").write_text(GO_SOURCE)
     go = {"cwd": tmp_path, "env": {**os.environ, "GOFLAGS": "-mod=mod", "GO111MODULE": "off"}}
     printed = tool("sh", "-c", "go build -gcflags=-S -o app main.go 2>&1 && ./app", **go)
@@ -345,6 +368,7 @@ def test_v8s_optimised_code(variable):
 
 
 def test_a_change_in_gos_tables_alone_is_seen(tmp_path):
+    need("go")
     for side in "12":
         (tmp_path / "main.go").write_text("package main\n" + "".join(
             f"//go:noinline\nfunc {name}(i int) {kind} {{ return [...]{kind}{{{values}}}[i] }}\n"

@@ -10,7 +10,7 @@ static uint64_t fold(uint64_t hash, uint64_t value)
     return hash ^ hash >> 31;
 }
 
-/* Letter case, separators, "ptr" and "*1" depend on who printed the text. */
+/* Letter case, separators, "ptr" and a scale of 1 depend on who printed the text. */
 static uint64_t fold_text(uint64_t hash, ha_str text)
 {
     for (size_t i = 0; i < text.size; i++) {
@@ -18,7 +18,7 @@ static uint64_t fold_text(uint64_t hash, ha_str text)
         ha_str rest = ha_str_from(text, i);
         if (c == 'p' && (ha_str_starts(rest, "ptr") || ha_str_starts(rest, "PTR")))
             i += 2;
-        else if (c == '*' && ha_str_starts(rest, "*1"))
+        else if ((c == '*' && ha_str_starts(rest, "*1")) || (c == ',' && ha_str_starts(rest, ",1")))
             i++;
         else if (c != ' ' && c != ',' && c != '+' && c != '#')
             hash = fold(hash, (uint8_t)c);
@@ -42,7 +42,7 @@ static bool loads_address(const struct ha_instruction *row)
 
 static uint64_t mnemonic_key(const struct ha_instruction *row, const struct ha_item *item)
 {
-    ha_str name = ha_str_of(ha_plain_mnemonic(row));
+    ha_str name = ha_plain_mnemonic(row);
     uint64_t hash = row->prefix ? fold_text(1, ha_str_of(row->prefix)) : 0;
     if (item->condition)
         return fold(hash, item->condition / 2u);

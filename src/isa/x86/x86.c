@@ -92,43 +92,6 @@ static bool is_next_argument(unsigned first, unsigned second)
     return false;
 }
 
-/* AVX-512 adds a width of elements to these, which matters only under a mask or a broadcast. */
-static const char *plain_mnemonic(const struct ha_instruction *row)
-{
-    static const char *const families[][6] = {
-        {"vmovdqu", "vmovdqu8", "vmovdqu16", "vmovdqu32", "vmovdqu64"},
-        {"vmovdqa", "vmovdqa32", "vmovdqa64"},
-        {"vpand", "vpandd", "vpandq"},
-        {"vpandn", "vpandnd", "vpandnq"},
-        {"vpor", "vpord", "vporq"},
-        {"vpxor", "vpxord", "vpxorq"},
-        {"vextracti128", "vextracti32x4", "vextracti64x2"},
-        {"vextractf128", "vextractf32x4", "vextractf64x2"},
-        {"vextracti64x4", "vextracti32x8"},
-        {"vextractf64x4", "vextractf32x8"},
-        {"vinserti128", "vinserti32x4", "vinserti64x2"},
-        {"vinsertf128", "vinsertf32x4", "vinsertf64x2"},
-        {"vinserti64x4", "vinserti32x8"},
-        {"vinsertf64x4", "vinsertf32x8"},
-        {"vbroadcasti128", "vbroadcasti32x4", "vbroadcasti64x2"},
-        {"vbroadcastf128", "vbroadcastf32x4", "vbroadcastf64x2"},
-    };
-    ha_str name = ha_str_of(row->mnemonic);
-    if (row->mnemonic[0] != 'v' || !strchr("2468dq", name.data[name.size - 1]))
-        return row->mnemonic;
-    for (unsigned i = 0; i < row->token_count; i++) {
-        if (memchr(row->tokens[i].text, '{', row->tokens[i].size))
-            return row->mnemonic;
-    }
-    for (size_t i = 0; i < HA_COUNT(families); i++) {
-        for (const char *const *member = families[i]; *member; member++) {
-            if (strcmp(*member, row->mnemonic) == 0)
-                return families[i][0];
-        }
-    }
-    return row->mnemonic;
-}
-
 static bool is_on_the_stack(unsigned first, unsigned second)
 {
     return false;
@@ -144,7 +107,7 @@ static bool is_on_the_stack(unsigned first, unsigned second)
     .traits.has_syntaxes = true, .traits.hash_comments = true, .traits.opcode_unit = 1,           \
     .traits.opcode_digits = 20, .traits.wide_operands = true,                                     \
     .conditions = {HA_MNEMONICS("j"), conditions}, .vector_bytes = vector_bytes,                  \
-    .plain_mnemonic = plain_mnemonic,                                                             \
+    .plain_mnemonic = ha_x86_plain_mnemonic,                                                      \
     .roles[HA_ROLE_COPY] = HA_MNEMONICS("mov", "movl", "movq", "movd", "movap*", "movup*",        \
                                         "movdq*", "movss", "movsd", "vmov*", "kmov*"),            \
     .roles[HA_ROLE_COMMUTES] =                                                                    \
