@@ -1,6 +1,7 @@
 #include "tui/terminal.h"
 
 #include <curses.h>
+#include <errno.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -75,6 +76,7 @@ const char *terminal_begin(void)
     nonl();
     keypad(stdscr, TRUE);
     set_escdelay(25);
+    timeout(500); /* curses sees a resize that came just before a wait only when the wait ends */
     curs_set(0);
     mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
     mouseinterval(0);
@@ -91,6 +93,17 @@ void terminal_end(void)
     restore_handlers();
     fclose(terminal.keys);
     terminal.screen = NULL;
+}
+
+int terminal_key(void)
+{
+    struct termios modes;
+    for (;;) {
+        errno = 0;
+        int key = getch();
+        if (key != ERR || errno == EIO || tcgetattr(fileno(terminal.keys), &modes) != 0)
+            return key;
+    }
 }
 
 /* OSC 52, with the text in base 64. */

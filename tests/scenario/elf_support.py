@@ -39,7 +39,7 @@ def function_symbols(path):
     """The address, without any Thumb bit, and the size of each function that has a size."""
     rows = re.findall(r": (\w+) +(\w+) FUNC +\w+ +\w+ +\d+ (\S+)", tool("readelf", "-sW", path))
     thumb_bit = "Machine: ARM" in " ".join(tool("readelf", "-h", path).split())
-    return {name: (int(address, 16) & ~thumb_bit, int(size, 0))
+    return {name: (int(address, 16) & ~int(thumb_bit), int(size, 0))
             for address, size, name in rows if size != "0"}
 
 

@@ -97,7 +97,8 @@ def test_moved_code_is_unchanged(build, arch, flags):
 
 @pytest.mark.parametrize("arch", TOOLCHAINS)
 def test_another_string_or_callee_in_an_object_file_is_a_change(build, tmp_path, arch):
-    edited = NAMED.read_text().replace("hello, world", "hello, earth").replace("rand", "roll")
+    edited = NAMED.read_text().replace("hello, world", "hello, earth")
+    edited = edited.replace("return rand() & 13;", "{ int roll(void); return roll() & 13; }")
     new = cross_compile(arch, tmp_path / "new.o", edited, "-c", "-w")
     result = report("diff", build(arch, "-c"), new)
     assert {pair["name"] for pair in result["functions"] if pair["status"] == "changed"} == {

@@ -108,7 +108,7 @@ def test_highlights_a_register_in_every_width(terminal, sides):
 
 
 def test_a_diff_is_unified_or_side_by_side(terminal, sides):
-    terminal.start("view", *sides, size=(120, 40))
+    terminal.start("view", *sides, size=(180, 40))
     assert "new is 1.60× slower" in terminal.shows("checksum")
     terminal.press("j", "Enter", "g", "n")
     cursor_on(terminal, r"-.*add .*0x3")
@@ -147,7 +147,8 @@ def test_copies_and_writes_a_selection_with_its_costs(terminal, sides, tmp_path)
     lines = [" ".join(line.split()) for line in terminal.clipboard().splitlines()]
     assert lines[0].startswith("checksum") and lines[2:] == ["28.5% cmp rdx, rdi", "57.3% jne L00"]
     terminal.press("W", "rows.md", "Enter")
-    terminal.shows("wrote 17 rows")
+    rows = function(report("show", sides[0]), "checksum")["instructions"]
+    terminal.shows(f"wrote {len(rows)} rows")
     written = (tmp_path / "rows.md").read_text()
     html = tool("cmark-gfm", tmp_path / "rows.md")
     assert html.startswith("<pre>") and "57.3%" in html
