@@ -31,8 +31,8 @@ ha_error *ha_least_listed_change(const struct ha_diff_state *state, double *leas
  */
 static bool is_plain(const struct ha_unit *unit)
 {
-    const struct ha_symbol *symbol = unit->function->symbol;
-    return !unit->guests && unit->function->image->kind == HA_IMAGE_ELF &&
+    const struct ha_symbol *symbol = unit ? unit->function->symbol : NULL;
+    return symbol && !unit->guests && unit->function->image->kind == HA_IMAGE_ELF &&
            !unit->function->image->relocatable && symbol->bytes && !symbol->regions &&
            ha_traits_of(symbol->arch)->direct_addresses;
 }

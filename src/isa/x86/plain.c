@@ -74,14 +74,15 @@ static char suffix_of_registers(const struct ha_instruction *row)
 static ha_str without_implied_size(const struct ha_instruction *row, ha_str name)
 {
     char suffix = name.data[name.size - 1];
-    if (!strchr("bwlq", suffix))
+    if (suffix != 'b' && suffix != 'w' && suffix != 'l' && suffix != 'q')
         return name;
     ha_str stem = ha_str_slice(name, 0, name.size - 1);
     ha_word word = ha_word_of(stem);
-    bool is_implied = suffix == suffix_of_registers(row)
-                          ? HA_WORD_IN(suffixed, word) || (ha_word_starts(&word, "cmov") && stem.size > 4)
-                          : suffix == (ha_arch_pointer_size(row->arch) == 8 ? 'q' : 'l') &&
-                                HA_WORD_IN(word_sized, word);
+    bool takes_size =
+        HA_WORD_IN(suffixed, word) || (ha_word_starts(&word, "cmov") && stem.size > 4);
+    char of_word = ha_arch_pointer_size(row->arch) == 8 ? 'q' : 'l';
+    bool is_implied = (takes_size && suffix == suffix_of_registers(row)) ||
+                      (suffix == of_word && HA_WORD_IN(word_sized, word));
     return is_implied ? stem : name;
 }
 
