@@ -144,13 +144,13 @@ static ha_error *read_types(struct reader *reader)
     return NULL;
 }
 
-static bool is_hex(ha_str text)
+static bool is_hex_bytes(ha_str text)
 {
     for (size_t i = 0; i < text.size; i++) {
         if (ha_hex_value(text.data[i]) < 0)
             return false;
     }
-    return true;
+    return text.size % 2 == 0;
 }
 
 /* A caller's address is within its call. The last line is of the function that the rest are in. */
@@ -171,9 +171,10 @@ static ha_error *find_place(struct reader *reader, uint64_t id, uint32_t *found)
                        field_of(mapping, MAPPING_OFFSET).value,
             .name = text_of(reader, message_of(reader, FUNCTION, function), FUNCTION_NAME)};
         place.name.size = ha_str_starts(place.name, "[") ? 0 : place.name.size;
-        TRY(ha_tell_file(&reader->profile, text_of(reader, mapping, MAPPING_FILE),
-                         ha_str_slice(build_id, 0, is_hex(build_id) ? HA_RECORDED_ID_DIGITS : 0),
-                         &place.file));
+        TRY(ha_tell_file(
+            &reader->profile, text_of(reader, mapping, MAPPING_FILE),
+            ha_str_slice(build_id, 0, is_hex_bytes(build_id) ? HA_RECORDED_ID_DIGITS : 0),
+            &place.file));
         TRY(ha_tell_place(&reader->profile, &place, index));
     }
     *found = *index;
