@@ -135,7 +135,7 @@ static bool is_passing_tier(const struct ha_diff_state *state, const struct ha_p
     if (!shows_defaults(state->diff.options) || ha_verdict_differs(pair->cost.verdict) ||
         !(heat_of(state, pair) < HOT_PERCENT))
         return false;
-    return is_warm_up(pair) && !ha_status_differs(pair->status);
+    return is_warm_up(pair);
 }
 
 static ha_error *list_pairs(const struct ha_diff_state *state, bool unfolded, ha_pair_list *list,
@@ -145,13 +145,12 @@ static ha_error *list_pairs(const struct ha_diff_state *state, bool unfolded, ha
     HA_AUTO_FREE ha_pair_list context = {0};
     ha_vec_each (pair, &state->all) {
         bool is_wanted = is_worth_listing(state, pair) || (unfolded && is_only_folded(state, pair));
-        if (!unfolded && is_passing_tier(state, pair))
-            continue;
-        if (is_wanted && list->count < limit)
+        bool is_passing = !unfolded && is_passing_tier(state, pair);
+        if (is_wanted && !is_passing && list->count < limit)
             NEED(ha_vec_push(list, *pair));
         else if (differs(state, pair))
             *left_out += pair->status != HA_STATUS_NOT_SAMPLED;
-        else if (is_context(state, pair))
+        else if (!is_passing && is_context(state, pair))
             NEED(ha_vec_push(&context, *pair));
     }
     ha_vec_sort(&context, hottest_first);
@@ -162,26 +161,51 @@ static ha_error *list_pairs(const struct ha_diff_state *state, bool unfolded, ha
     return NULL;
 }
 
-/* Where many functions differ, the code of those that explain the change is enough. */
+static bool matters_beside(const struct ha_diff *diff, const struct ha_pair *pair,
+                           const struct ha_pair *first)
+{
+    const double least_of_largest = 1.0 / 3, least_of_whole = 0.1;
+    double change = fabs(ha_delta(pair->cost.cost));
+    bool is_sure = pair->cause_count || ha_verdict_differs(pair->cost.verdict);
+    return !is_warm_up(pair) && change >= least_of_largest * fabs(ha_delta(first->cost.cost)) &&
+           (is_sure || change >= least_of_whole * diff->cost.cost[HA_BASE]);
+}
+
+/* Whether the verdict on the whole cannot be understood without it. */
+static bool explains_verdict(const struct ha_diff *diff, const struct ha_pair *pair)
+{
+    const double least_of_change = 1.0 / 3;
+    return ha_verdict_differs(diff->cost.verdict) &&
+           (pair->cause_count ||
+            ha_delta(pair->cost.cost) / ha_delta(diff->cost.cost) >= least_of_change);
+}
+
+static uint32_t signed_rows(const struct ha_pair *pair)
+{
+    uint32_t rows = 0;
+    for (size_t sign = 0; sign < HA_COUNT(pair->tally.signs); sign++)
+        rows += pair->tally.signs[sign];
+    return rows;
+}
+
+/* Where many functions differ, or a screen is full, the code that explains the change is enough. */
 static void mark_minor_pairs(struct ha_diff *diff)
 {
-    enum { FEW = 2 };
-    const double least_of_largest = 1.0 / 3, least_of_whole = 0.1;
-    const struct ha_pair *first = NULL;
-    size_t count = 0;
-    ha_vec_each (pair, &diff->pairs) {
-        count += ha_pair_has_section(diff, pair);
-        first = first || !count ? first : pair;
-    }
-    if (count <= FEW || !ha_diff_ranks_by_cost(diff) || !shows_defaults(diff->options))
+    enum { FEW = 2, ROWS_OF_A_SCREEN = 40 };
+    if (!ha_diff_ranks_by_cost(diff) || !shows_defaults(diff->options))
         return;
+    const struct ha_pair *first = NULL;
+    size_t count = 0, rows = 0;
+    ha_vec_each (pair, &diff->pairs)
+        count += ha_pair_has_section(diff, pair);
     ha_vec_each (pair, &diff->pairs) {
-        double change = fabs(ha_delta(pair->cost.cost));
-        bool is_sure = pair->cause_count || ha_verdict_differs(pair->cost.verdict);
-        bool matters = change >= least_of_largest * fabs(ha_delta(first->cost.cost)) &&
-                       (is_sure || change >= least_of_whole * diff->cost.cost[HA_BASE]);
-        pair->is_minor =
-            pair != first && ha_pair_has_section(diff, pair) && (!matters || is_warm_up(pair));
+        if (!ha_pair_has_section(diff, pair))
+            continue;
+        bool fits = rows + signed_rows(pair) <= ROWS_OF_A_SCREEN;
+        pair->is_minor = first && ((count > FEW && !matters_beside(diff, pair, first)) ||
+                                   !(fits || explains_verdict(diff, pair)));
+        rows += pair->is_minor ? 0 : signed_rows(pair);
+        first = first ? first : pair;
     }
 }
 

@@ -6,6 +6,7 @@
 enum {
     MOST_SHOWN = 200,
     MOST_SHOWN_WITH_COSTS = 30,
+    ROWS_OF_A_SCREEN = 50,
     SHORTEST_FOLD = 3,
     SHORTEST_OMISSION = 5,
     LOOPS_SHOWN = 2, /* of each side's rewritten code */
@@ -18,7 +19,7 @@ enum {
 
 /* Shares of the function's cost. */
 static const double warm_block = 0.01, hot_row = 0.10, shifted_row = 0.05, hot_loop = 0.10;
-static const double costly_fold = 0.08, warm_row = 0.02;
+static const double costly_fold = 0.08, warm_row = 0.02, hot_block = 0.04;
 
 static void add_costs(const struct ha_diff_row *row, double *costs)
 {
@@ -245,6 +246,14 @@ static void omit_cold_blocks(struct folder *folder, double least)
     }
 }
 
+static uint32_t count_shown(const struct folder *folder)
+{
+    uint32_t shown = 0;
+    for (uint32_t i = 0; i < folder->layout->result->row_count; i++)
+        shown += folder->kinds[i] == HA_STRETCH_SHOWN;
+    return shown;
+}
+
 /* A diff that nobody asked for by name stays short: it keeps its warm blocks, else its start. */
 static void cut_short(struct folder *folder)
 {
@@ -252,17 +261,20 @@ static void cut_short(struct folder *folder)
     const ha_options *options = folder->layout->request->options;
     if (options->all || options->strict || ha_is_narrowed(options))
         return;
-    double least = warm_block * fmax(folder->total[HA_BASE], folder->total[HA_NEW]);
+    double most = fmax(folder->total[HA_BASE], folder->total[HA_NEW]), least = warm_block * most;
     uint32_t shown = 0, end = 0;
     for (; end < result->row_count && shown < (least > 0 ? MOST_SHOWN_WITH_COSTS : MOST_SHOWN);
          end++)
         shown += folder->kinds[end] == HA_STRETCH_SHOWN;
     if (!memchr(folder->kinds + end, HA_STRETCH_SHOWN, result->row_count - end))
         return;
-    if (least > 0)
-        omit_cold_blocks(folder, least);
-    else
+    if (!(least > 0)) {
         memset(folder->kinds + end, HA_STRETCH_OMITTED, result->row_count - end);
+        return;
+    }
+    omit_cold_blocks(folder, least);
+    if (count_shown(folder) > ROWS_OF_A_SCREEN)
+        omit_cold_blocks(folder, hot_block * most);
 }
 
 static uint32_t run_end(const struct folder *folder, uint32_t first)

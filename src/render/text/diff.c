@@ -211,7 +211,7 @@ static ha_error *put_summary(const struct ha_diff *diff, struct ha_buffer *out,
     lines.size = 0;
     ha_put_diff_notes(&lines, diff, "--strict");
     put_notes(&terminal, &lines, 0, HA_STYLE_DIM);
-    if (diff->benchmarks.count)
+    if (diff->benchmarks.count && !ha_notes_have_scores(diff))
         put_benchmarks(diff, &terminal);
     if (diff->pairs.count)
         TRY(put_table(diff, &terminal, sink));

@@ -129,6 +129,11 @@ static void put_event_of_side(struct ha_buffer *out, const struct ha_diff *diff,
         ha_putf(out, " · %s", subject->runs.items[0].command);
 }
 
+bool ha_notes_have_scores(const struct ha_diff *diff)
+{
+    return diff->is_per_operation && diff->benchmarks.count == 1;
+}
+
 static void put_sides(struct ha_buffer *out, const struct ha_diff *diff)
 {
     const struct ha_diff_side *sides = diff->sides;
@@ -142,6 +147,11 @@ static void put_sides(struct ha_buffer *out, const struct ha_diff *diff)
             ha_compare_text(subject->runs.items[0].name, subject->name) == 0)
             ha_putf(out, " and %zu more", subject->runs.count - 1);
         ha_putf(out, "%s%s", job && !one_input ? " · " : "", job && !one_input ? job : "");
+        if (ha_notes_have_scores(diff)) {
+            ha_put(out, " · ");
+            ha_put_benchmark_cost(out, diff->benchmarks.items, side);
+            ha_put(out, " per operation");
+        }
         if (ha_was_tested(&diff->wall)) {
             ha_put(out, " · wall ");
             ha_put_seconds(out, diff->wall.cost[side]);
@@ -212,7 +222,7 @@ static void put_harness_caveats(struct ha_buffer *out, const struct ha_diff *dif
 static void put_cost_caveats(struct ha_buffer *out, const struct ha_diff *diff)
 {
     const struct ha_comparison *lead = ha_diff_lead(diff);
-    if (diff->harness)
+    if (diff->harness && !ha_notes_have_scores(diff))
         put_harness_caveats(out, diff);
     if (!lead) {
         if (diff->unit >= HA_COST_SHARE)

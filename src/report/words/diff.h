@@ -11,6 +11,8 @@ void ha_put_verdict(struct ha_buffer *out, const struct ha_diff *diff);
 /* Lines that follow the verdict, each ending in a newline: counts, totals and caveats. */
 /* `strict` is what the reader's medium calls that option, here and below. */
 void ha_put_diff_notes(struct ha_buffer *out, const struct ha_diff *diff, const char *strict);
+/* Those of a lone benchmark, which then needs no table. */
+bool ha_notes_have_scores(const struct ha_diff *diff);
 /* "12 more functions differ; --min-percent 0 lists all" */
 void ha_put_left_out(struct ha_buffer *out, const struct ha_diff *diff);
 

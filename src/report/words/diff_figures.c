@@ -19,7 +19,9 @@ void ha_put_diff_cost(struct ha_buffer *out, const struct ha_diff *diff, double 
 {
     if (isnan(cost))
         return;
-    if (diff->unit == HA_COST_SECONDS) {
+    if (diff->unit == HA_COST_SECONDS && diff->is_per_operation && cost == 0) {
+        ha_put(out, "0 ns");
+    } else if (diff->unit == HA_COST_SECONDS) {
         ha_put_seconds(out, cost);
     } else if (diff->unit == HA_COST_EVENTS) {
         ha_put_quantity(out, cost);
