@@ -10,6 +10,7 @@ struct ha_survey {
     struct ha_process process;
     struct ha_map told; /* by start address: a hash of the mapping that was last told there */
     uint64_t time;      /* of the last look */
+    uint64_t patience;  /* how long after it an unknown caller is no reason for another */
 };
 
 void ha_survey_init(struct ha_survey *survey, uint32_t pid);

@@ -147,10 +147,37 @@ static uint64_t take_cpu_time(struct ha_tracee *thread, uint64_t period)
     return spent;
 }
 
+static bool knows_code(const struct ha_survey *survey, uint64_t address)
+{
+    const struct ha_mapping *mapping = ha_process_mapping_at(&survey->process, address);
+    return mapping && mapping->executable;
+}
+
 static bool needs_survey(const struct ha_survey *survey, uint64_t pc)
 {
-    const struct ha_mapping *mapping = survey ? ha_process_mapping_at(&survey->process, pc) : NULL;
-    return !mapping || !mapping->executable || ha_now() - survey->time > SURVEY_TIME;
+    return !survey || !knows_code(survey, pc) || ha_now() - survey->time > SURVEY_TIME;
+}
+
+/*
+ * A caller may be in a library that was loaded since the last survey. It may also be a false
+ * address, so each survey that finds nothing new puts off the next.
+ */
+static ha_error *find_callers(struct ha_tracees *tracees, const struct ha_tracee *first,
+                              struct ha_thread_position position, uint64_t *callers, size_t *count)
+{
+    struct ha_survey *survey = first->survey;
+    const struct ha_stack_source source = {position, .is_stopped = true};
+    TRY(ha_unwind(&tracees->unwinder, first->pid, &source, callers, count));
+    bool is_known = !tracees->unwinder.went_astray;
+    for (size_t i = 0; is_known && i < *count; i++)
+        is_known = knows_code(survey, callers[i]);
+    if (is_known || ha_now() - survey->time < survey->patience)
+        return NULL;
+    size_t told = survey->told.count;
+    TRY(ha_tracees_survey(tracees, first->pid));
+    survey->patience =
+        survey->told.count > told ? 0 : HA_MIN(2 * survey->patience + HA_MILLISECOND, SURVEY_TIME);
+    return ha_unwind(&tracees->unwinder, first->pid, &source, callers, count);
 }
 
 static void tell_sample(struct ha_tracees *tracees, const struct ha_tracee *thread, uint64_t time)
@@ -198,8 +225,7 @@ ha_error *ha_tracees_sample(struct ha_tracees *tracees, struct ha_tracee *thread
     uint64_t chain[2 + HA_MAX_CALLERS] = {(uint64_t)PERF_CONTEXT_USER, position.pc};
     size_t count = 0;
     if (tracees->stream->stacks)
-        TRY(ha_unwind(&tracees->unwinder, thread->pid,
-                      &(struct ha_stack_source){position, .is_stopped = true}, chain + 2, &count));
+        TRY(find_callers(tracees, first, position, chain + 2, &count));
     NEED(ha_vec_reserve(&thread->last_chain, 2 + count));
     memcpy(thread->last_chain.items, chain, (thread->last_chain.count = 2 + count) * sizeof *chain);
     tell_sample(tracees, thread, spent);

@@ -235,8 +235,9 @@ static bool step_out(struct walk *walk, struct ha_frame_rule rule)
 /* Without mappings, of a process that is gone, nothing can be ruled out. */
 static bool add_caller(struct walk *walk, uint64_t address)
 {
-    if (walk->count == HA_MAX_CALLERS ||
-        (walk->owner->process.mappings.count && !code_at(walk->owner, address)))
+    walk->unwinder->went_astray =
+        walk->owner->process.mappings.count && !code_at(walk->owner, address);
+    if (walk->count == HA_MAX_CALLERS || walk->unwinder->went_astray)
         return false;
     walk->callers[walk->count++] = address;
     return true;
@@ -258,6 +259,7 @@ ha_error *ha_unwind(struct ha_unwinder *unwinder, uint32_t pid,
                     const struct ha_stack_source *source, uint64_t *callers, size_t *count)
 {
     struct walk walk = {unwinder, NULL, source, source->position, .callers = callers};
+    unwinder->went_astray = false;
     TRY(open_process(&walk, pid));
     for (struct ha_frame_rule rule;;) {
         TRY(find_rule(&walk, &rule));

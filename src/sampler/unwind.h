@@ -28,6 +28,7 @@ struct ha_stack_source {
 struct ha_unwinder {
     struct ha_frame_rules rules;
     uint64_t walks, cut_walks; /* all, and those that ended with the copy */
+    bool went_astray;          /* the last walk ended at an address that is no known code */
     HA_VEC(struct ha_unwound_process *) processes;
     struct ha_map process_of_pid;
 };

@@ -1,10 +1,12 @@
 """`hotasm diff` on reports of JIT code: what it tells of rewrites, and what it leaves unsaid."""
 
+import re
 import struct
 
 import pytest
 
-from support import function, hotasm, report
+import reported
+from support import compile_c, function, hotasm, report
 
 
 def sides(folder, *contents):
@@ -110,3 +112,18 @@ def test_json_lists_a_changed_function_however_cold(tmp_path):
     assert function(report("diff", *paths), "shop.Till::sum")["status"] == "changed"
     assert report("diff", "--min-percent", 2, *paths)["functions"] == []
     assert "1 more function differs" in hotasm("diff", *paths).stdout
+
+
+@pytest.mark.parametrize("second, shown", [(250, ["first"]), (950, ["first", "second"])])
+def test_code_beyond_a_screen_is_shown_only_if_it_explains_the_verdict(tmp_path, second, shown):
+    sides = []
+    for step, samples in (1, {"first": 600, "second": 600}), (2, {"first": 1000, "second": second}):
+        body = f'asm(".rept 25; add ${step}, %eax; inc %ecx; dec %edx; .endr");'
+        program = compile_c(tmp_path / f"app{step}", f"void first(void) {{ {body} }} void second"
+                            f"(void) {{ {body} }} int main(void) {{}}", "-O0", "-no-pie")
+        sides.append([reported.profile(tmp_path / f"{step}-{run}.data", program,
+                                       {name: count + run for name, count in samples.items()}, {})
+                      for run in range(3)])
+    text = hotasm("diff", *sides[0], "--vs", *sides[1]).stdout
+    assert re.findall(r"^(first|second) · ", text, re.M) == shown
+    assert ("-f NAME shows the code of any" in text) == (shown == ["first"])

@@ -55,7 +55,8 @@ def test_stacks_need_no_frame_pointers(work, sampler):
     lines = hotasm("run", *sampler, "-g", "--format", "folded", "--", work, "shares", 200).stdout
     counts = [line.rpartition(" ") for line in lines.splitlines() if ";heavy" in line]
     whole = sum(int(count) for stack, _, count in counts if ";shares;mixture;heavy" in stack)
-    assert whole > 0.8 * sum(int(count) for _, _, count in counts) > 0
+    assert whole > 0.95 * sum(int(count) for _, _, count in counts) > 0
+    assert not [stack for stack, _, _ in counts if "[unknown]" in stack]
 
 
 def test_input_output_and_status_are_the_commands(tmp_path, sampler):
