@@ -127,3 +127,14 @@ def test_code_beyond_a_screen_is_shown_only_if_it_explains_the_verdict(tmp_path,
     text = hotasm("diff", *sides[0], "--vs", *sides[1]).stdout
     assert re.findall(r"^(first|second) · ", text, re.M) == shown
     assert ("-f NAME shows the code of any" in text) == (shown == ["first"])
+
+
+@pytest.mark.parametrize("scale", [1, 100])
+def test_cost_that_moves_from_a_callee_to_its_unchanged_caller_is_no_inlining(tmp_path, scale):
+    work = 'asm(".rept 9; inc %ecx; .endr");'
+    program = compile_c(tmp_path / "app", f"void callee(void) {{ {work} }} void caller(int x) {{"
+                        f"if (x) callee(); {work} }} int main(void) {{}}", "-O0", "-no-pie")
+    old, new = (reported.profile(tmp_path / name, program, samples, {}) for name, samples in [
+        ("old", {"callee": 3 * scale, "caller": scale}), ("new", {"caller": 4 * scale})])
+    result = report("diff", "--all", "--fail-on", "changed", old, new)
+    assert {function(result, name)["status"] for name in ("caller", "callee")} == {"identical"}

@@ -4,6 +4,7 @@
 #include "diff/pair/traces.h"
 
 enum { MOST_HOT = 24, ROUNDS = 3 };
+enum { LEAST_SAMPLES = 8 }; /* with fewer, the other side may have none by chance */
 
 /* Shares of a side's cost, and of the callee's. */
 static const double least_share = 0.01, most_left = 0.15, least_found = 0.03, much_growth = 0.3;
@@ -59,6 +60,10 @@ static ha_error *load_unit(struct search *search, int side, const struct ha_unit
 static bool has_vanished(const struct search *search, int side, const struct hot *callee)
 {
     const struct ha_unit *unit = callee->unit;
+    const struct ha_diff_side *own = &search->state->diff.sides[side];
+    if (ha_event_has_counts(ha_side_event(own)) &&
+        unit->function->self[own->event].samples < LEAST_SAMPLES)
+        return false;
     return !unit->is_guest && !unit->guests && !unit->was_inlined && !ha_is_nameless(unit) &&
            !(unit->partner && (unit->partner->guests || unit->partner->was_inlined)) &&
            ha_unit_cost(search->state, !side, unit->partner) < most_left * callee->cost;
@@ -70,6 +75,8 @@ static double cost_found(const struct search *search, int side, const struct hot
 {
     const struct ha_diff_side *sides = search->state->diff.sides;
     const char *name = callee->unit->function->name;
+    if (ha_has_same_operations(&host->code, &host->partner_code))
+        return 0;
     double before = ha_unit_cost(search->state, side, host->unit->partner);
     double now = host->cost * ha_inlined_share(&host->code, sides[!side].event, name);
     if ((*is_certain = now > 0))

@@ -90,3 +90,17 @@ bool ha_gained_instructions_of(const struct ha_code *now, const struct ha_code *
     }
     return wanted && 5 * found >= 3 * wanted;
 }
+
+bool ha_has_same_operations(const struct ha_code *a, const struct ha_code *b)
+{
+    for (uint32_t i = 0, j = 0;; i++, j++) {
+        while (i < a->row_count && a->rows[i].padding)
+            i++;
+        while (j < b->row_count && b->rows[j].padding)
+            j++;
+        if (i == a->row_count || j == b->row_count)
+            return i == a->row_count && j == b->row_count;
+        if (strcmp(a->rows[i].mnemonic, b->rows[j].mnemonic) != 0)
+            return false;
+    }
+}
