@@ -227,5 +227,9 @@ ha_error *ha_decode(struct ha_decoder *decoder, const struct ha_decode_request *
     *code = (struct ha_code){.arch = request->arch, .syntax = walk.site.syntax};
     NEED(code->rows = ha_arena_vec(arena, &decoder->rows));
     code->row_count = (uint32_t)decoder->rows.count;
+    /* The room for a huge function would stay taken beside its copy. */
+    enum { KEPT_ROWS = 1 << 15 };
+    if (decoder->rows.count > KEPT_ROWS)
+        ha_vec_free(&decoder->rows);
     return NULL;
 }
