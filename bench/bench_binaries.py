@@ -30,5 +30,5 @@ def run(folder: Path) -> None:
     library = large_library()
     ours = measure([HOTASM, "show", library], runs=2)
     peer = measure(["objdump", "-d", library], runs=1)
-    speedup("show of libLLVM 14, against objdump -d", ours, peer, at_least=5)
+    speedup("show of libLLVM 14, against objdump -d", ours, peer, at_least=8)
     figure("its peak memory", ours.megabytes, "MB", at_most=300)

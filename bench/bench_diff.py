@@ -68,6 +68,26 @@ def huge_functions(folder: Path) -> None:
         figure("its peak memory", ours.megabytes, "MB", at_most=200)
 
 
+def listing_folder(folder: Path, count: int, step: int) -> Path:
+    """Files as .NET's JIT prints them for comparing. Every tenth depends on `step`."""
+    folder.mkdir()
+    for i in range(count):
+        (folder / f"{i}.dasm").write_text(
+            f"; Assembly listing for method Shop.Cart{i}:Total(int):int (FullOpts)\n"
+            "G_M000_IG01:\n       xor      eax, eax\nG_M000_IG02:\n"
+            f"       add      eax, {i + step * (i % 10 == 0)}\n       dec      edi\n"
+            "       jne      SHORT G_M000_IG02\n       ret\n; Total bytes of code 12\n")
+    return folder
+
+
+def many_files(folder: Path) -> None:
+    few, many = (measure([HOTASM, "diff", *(listing_folder(folder / f"{count}-{step}", count, step)
+                                            for step in (0, 1))], runs=7)
+                 for count in (2_000, 20_000))
+    figure("diff: ten times as many listing files", many.seconds / few.seconds, "x time",
+           at_most=12, detail=f"{few.seconds:.3f} s, {many.seconds:.3f} s")
+
+
 def huge_libraries() -> None:
     libraries = [path for version in (14, 15)
                  for path in Path("/usr/lib").glob(f"*-linux-gnu/libLLVM-{version}.so.1")]
@@ -83,4 +103,5 @@ def huge_libraries() -> None:
 def run(folder: Path) -> None:
     changed_rows(folder)
     huge_functions(folder)
+    many_files(folder)
     huge_libraries()

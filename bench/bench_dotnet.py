@@ -2,11 +2,13 @@
 
 import json
 import os
+import statistics
 from pathlib import Path
 
 from harness import HOTASM, ROOT, Command, Missing, Usage, figure, measure, need, output_of, speedup
 
 ROUNDS = 40000
+PAIRS = 31
 
 
 def compile_csharp(folder: Path, source: Path, version: int = 10) -> Command:
@@ -36,14 +38,20 @@ def recorded_times(folder: Path, ledger: Command, switch: str) -> tuple[float, f
     return float((folder / "seconds").read_text()), whole.seconds
 
 
+def added_time(what: str, named: list[float], plain: list[float], at_most: float | None) -> None:
+    """The median ratio of neighbouring runs, which a machine's changing speed moves least."""
+    low, ratio, high = statistics.quantiles([a / b for a, b in zip(named, plain)], n=4)
+    figure(what, (ratio - 1) * 100, "%", at_most=at_most,
+           detail=f"quartiles {low - 1:.1%} and {high - 1:.1%} of {statistics.median(plain):.3f} s")
+
+
 def naming(folder: Path, ledger: Command) -> None:
     """With the runtime's switch off, the same recording has no functions to name anything in."""
     pairs = [(recorded_times(folder, ledger, "1"), recorded_times(folder, ledger, "0"))
-             for _ in range(7)]
+             for _ in range(PAIRS)]
     for part, what, target in (0, "the program's run time", 3), (1, "the whole recording", None):
-        named, plain = (min(pair[side][part] for pair in pairs) for side in (0, 1))
-        figure(f"added to {what} by the jitdump and naming", (named / plain - 1) * 100,
-               "%", at_most=target, detail=f"{named:.3f} s; without {plain:.3f} s")
+        named, plain = ([pair[side][part] for pair in pairs] for side in (0, 1))
+        added_time(f"added to {what} by the jitdump and naming", named, plain, target)
 
 
 def annotation(folder: Path, ledger: Command) -> None:
@@ -51,7 +59,7 @@ def annotation(folder: Path, ledger: Command) -> None:
     env = {"DOTNET_PerfMapEnabled": "2", "DOTNET_PerfMapJitDumpPath": str(folder),
            "DOTNET_PerfMapStubGranularity": "2", "DOTNET_EnableWriteXorExecute": "0",
            "HOME": str(folder)}
-    output_of(["perf", "record", "-k", "1", "-e", "cpu-clock:u", "-F", "4999", "-o", "perf.data",
+    output_of(["perf", "record", "-k", "1", "-e", "cpu-clock", "-F", "4999", "-o", "perf.data",
                "--", *ledger, "3000"], cwd=folder, env=env)
     show: Command = [HOTASM, "show", "perf.data", next(folder.glob("jit-*.dump"))]
     annotate = ["perf", "annotate", "--stdio", "-i", "injected.data"]
@@ -64,7 +72,7 @@ def annotation(folder: Path, ledger: Command) -> None:
     peer = Usage(inject.seconds + listing.seconds, inject.cpu_seconds + listing.cpu_seconds,
                  max(inject.megabytes, listing.megabytes))
     speedup("perf.data and jitdump to code, against inject and annotate",
-            measure(show, runs=5, cwd=folder), peer, at_least=50)
+            measure(show, runs=15, cwd=folder), peer, at_least=100)
 
 
 def java_naming(folder: Path) -> None:
@@ -76,13 +84,11 @@ def java_naming(folder: Path) -> None:
     recorders: list[Command] = [[HOTASM, "record", "-o", "capture", "--"],
                                 ["perf", "record", "-N", "-e", "cpu-clock", "-F", "4999", "--"]]
     times: list[list[float]] = [[], []]
-    for _ in range(7):
+    for _ in range(PAIRS):
         for seconds, recorder in zip(times, recorders):
             measure([*recorder, *timer], runs=1, cwd=folder, env={"LC_ALL": "C"})
             seconds.append(float((folder / "seconds").read_text()))
-    named, plain = (min(seconds) for seconds in times)
-    figure("added to a Java program's run time by lines and naming", (named / plain - 1) * 100, "%",
-           at_most=3, detail=f"{named:.3f} s; under perf {plain:.3f} s")
+    added_time("added to a Java program's run time by lines and naming", times[0], times[1], 3)
 
 
 def answers(folder: Path) -> None:

@@ -16,14 +16,14 @@ def perf_record(folder: Path, *arguments: str | Path) -> Command:
     return ["perf", "record", "--no-buildid-cache", "-o", folder / "perf.data", *arguments]
 
 
-def slowdown(folder: Path, work: Path, *options: str) -> None:
+def slowdown(folder: Path, work: Path, options: list[str], perfs: list[str]) -> None:
     """The program times itself, so that starting and ending a recorder do not count."""
     program: Command = [work, "timed", "200"]
     commands: list[Command] = [program, record(folder, *options, "-F", RATE, "--", *program),
-                               perf_record(folder, *options, "-F", RATE, "--", *program)]
-    rounds = [[float(output_of(command)) for command in commands] for _ in range(11)]
+                               perf_record(folder, *perfs, "-F", RATE, "--", *program)]
+    rounds = [[float(output_of(command)) for command in commands] for _ in range(21)]
     alone, ours, perf = (min(times) for times in zip(*rounds))
-    figure(f"program's time under hotasm record {' '.join(options)} / under perf", ours / perf, "x",
+    figure(" ".join(["program's time under record", *options, "/ perf", *perfs]), ours / perf, "x",
            at_most=1,
            detail=f"slowed by {ours / alone - 1:.1%}; under perf by {perf / alone - 1:.1%}")
 
@@ -60,5 +60,6 @@ def run(folder: Path) -> None:
     ours = measure(record(folder, "--", "true"), runs=10)
     speedup("hotasm record -- true, against perf record true", ours,
             measure(perf_record(folder, "true")), at_least=20)
-    slowdown(folder, work)
-    slowdown(folder, work, "-g")
+    slowdown(folder, work, [], [])
+    slowdown(folder, work, ["-g"], ["-g"])
+    slowdown(folder, work, ["-g"], ["--call-graph", "dwarf"])

@@ -13,6 +13,7 @@ from pathlib import Path
 from harness import HOTASM, ROOT, figure, measure, need, output_of, speedup
 
 SAMPLES = 1_000_000
+PROCESSES = 4000
 SAMPLE_BYTES = 40
 LONGEST_WAIT_SECONDS = 120
 PERF_MEMORY_KB = 8 << 20
@@ -91,16 +92,28 @@ def resample(data: Path, copies: int) -> Path:
     return output
 
 
-def compare_flat(data: Path) -> None:
+def record_processes(data: Path) -> None:
+    output_of(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", "10000", "-o", data, "--",
+               "sh", "-c", f"for i in $(seq {PROCESSES // 2}); do ls /; date; done"])
+
+
+def kernel_share(data: Path) -> float:
+    table = json.loads(output_of([HOTASM, "top", "--all", "--format", "json", data]))
+    return float(sum(entry["share"][0] for entry in table["functions"]
+                     if entry.get("object") == "kernel"))
+
+
+def compare_flat(data: Path, what: str, has_targets: bool) -> None:
     floor = data.with_name("count_addresses")
     output_of(["cc", "-O2", "-o", floor, ROOT / "bench" / "programs" / "count_addresses.c"])
-    ours = measure([HOTASM, "show", "--top", "20", data], runs=7)
-    peer = measure(["perf", "report", "--stdio", "-i", data], runs=1)
-    speedup(f"show --top 20, {samples_in(data):,} samples of clang, against perf report",
-            ours, peer, 15)
-    least = measure([floor, data], runs=7)
+    ours = measure([HOTASM, "show", "--top", "20", data], runs=15)
+    peer = measure(["perf", "report", "--stdio", "-i", data], runs=3)
+    print(f"  {samples_in(data):,} samples of {what}, {kernel_share(data):.0f}% in the kernel")
+    speedup("show --top 20, against perf report", ours, peer, 25 if has_targets else None)
+    least = measure([floor, data], runs=15)
     figure("the same, against only counting addresses", ours.seconds / least.seconds, "x",
-           at_most=3, detail=f"{ours.seconds:.3f} s; floor {least.seconds:.3f} s")
+           at_most=2 if has_targets else None,
+           detail=f"{ours.seconds:.3f} s; floor {least.seconds:.3f} s")
 
 
 def compare_stacked(data: Path) -> None:
@@ -151,7 +164,9 @@ def run(folder: Path) -> None:
     compare_small(folder)
     flat, stacked = folder / "flat.data", folder / "stacked.data"
     record_clang(flat, stacked)
-    compare_flat(flat)
+    compare_flat(flat, "clang", has_targets=True)
+    record_processes(folder / "processes.data")
+    compare_flat(folder / "processes.data", f"{PROCESSES:,} short processes", has_targets=False)
     compare_stacked(stacked)
     compare_unwinding(folder)
     compare_growth(stacked)

@@ -73,7 +73,7 @@ def figure(what: str, value: float, unit: str, at_least: float | None = None,
     print(f"  {what:<62} {value:9.2f} {unit:<6} {target:<16} {detail}".rstrip(), flush=True)
 
 
-def speedup(what: str, ours: Usage, peer: Usage, at_least: float) -> None:
+def speedup(what: str, ours: Usage, peer: Usage, at_least: float | None) -> None:
     """Prints how many times faster than the peer hotasm was."""
     figure(what, peer.seconds / ours.seconds, "x", at_least=at_least,
            detail=f"{ours.seconds:.3f} s, {ours.megabytes:.0f} MB; "
