@@ -418,3 +418,10 @@ def test_print_assembly_in_hex_has_the_instructions_that_objdump_finds(variable,
     jumps = [row["mnemonic"] != "call" for row in code_of(entry)]
     assert list(compress(branches(entry), jumps)) == list(compress(branches(wanted), jumps))
     assert callees(entry).count("UncommonTrapBlob") == text.count("{runtime_call UncommonTrapBlob}")
+
+
+def test_perf_annotate_copied_from_objdumps_first_line_on():
+    listed = read("       :\n       :\t/opt/app:     file format elf64-x86-64\n       :\n"
+                  "       :\t0000000000400500 <work>:\n"
+                  " 25.00 :\t  400500:       sub    $0x8,%rsp\n 75.00 :\t  400504:       ret\n")
+    assert [row["percent"] for row in function(listed, "work")["instructions"]] == [[25], [75]]

@@ -113,11 +113,12 @@ bool ha_read_file_format(struct ha_builder *builder, ha_str line, ha_str *name)
     return true;
 }
 
+/* perf annotate quotes objdump's first line behind a colon. */
 static bool begins(ha_str line)
 {
     ha_str name, format;
     return ha_str_starts(line, "Dump of assembler code ") ||
-           split_file_format(line, &name, &format);
+           (ha_first(line) != ':' && split_file_format(line, &name, &format));
 }
 
 static bool claims(ha_str line)
