@@ -1,6 +1,5 @@
 /* What each key does. Where the page has a key for the same thing, it is that one. */
 #include "tui/sheet.h"
-#include "tui/terminal.h"
 
 #include <curses.h>
 #include <string.h>
@@ -293,7 +292,7 @@ bool ask(struct app *app, const char *prompt, char *text, size_t size,
         tell(app, "%s%s_", prompt, text);
         draw(app);
         *app->message = '\0';
-        int key = terminal_key(), plain = plain_key(key);
+        int key = getch(), plain = plain_key(key);
         if (key == ERR || key == ESCAPE || plain == '\r')
             return plain == '\r';
         while (plain == '\b' && length && (text[--length] & 0xc0) == 0x80) {

@@ -1,7 +1,6 @@
 #include "tui/terminal.h"
 
 #include <curses.h>
-#include <errno.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -66,6 +65,9 @@ const char *terminal_begin(void)
     if (!terminal.keys || tcgetattr(STDOUT_FILENO, &terminal.modes) != 0)
         return "there is no terminal to take keys from";
     catch_deadly();
+    /* Exported LINES and COLUMNS would fix the size, whatever becomes of the window. */
+    unsetenv("LINES");
+    unsetenv("COLUMNS");
     terminal.screen = newterm(NULL, stdout, terminal.keys);
     if (!terminal.screen || !tigetstr("cup")) {
         terminal_end();
@@ -76,7 +78,6 @@ const char *terminal_begin(void)
     nonl();
     keypad(stdscr, TRUE);
     set_escdelay(25);
-    timeout(500); /* curses sees a resize that came just before a wait only when the wait ends */
     curs_set(0);
     mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
     mouseinterval(0);
@@ -93,17 +94,6 @@ void terminal_end(void)
     restore_handlers();
     fclose(terminal.keys);
     terminal.screen = NULL;
-}
-
-int terminal_key(void)
-{
-    struct termios modes;
-    for (;;) {
-        errno = 0;
-        int key = getch();
-        if (key != ERR || errno == EIO || tcgetattr(fileno(terminal.keys), &modes) != 0)
-            return key;
-    }
 }
 
 /* OSC 52, with the text in base 64. */

@@ -7,8 +7,6 @@
 /* Gives why it cannot, or NULL. Keys come from the terminal, whatever standard input is. */
 const char *terminal_begin(void);
 void terminal_end(void);
-/* Waits for a key. ERR means that the terminal has gone away. */
-int terminal_key(void);
 /* Asks the terminal to put the text in its clipboard, which also works through ssh. */
 void terminal_copy(const char *text, size_t size);
 /* Zeroed memory. Without any, the process ends. */

@@ -3,6 +3,7 @@
 #include "tui/terminal.h"
 
 #include <curses.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,12 +24,14 @@ static bool open_first(struct app *app)
                                             .benchmark = NONE});
 }
 
+/* A terminal that has gone away gives errors for ever. */
 static void take_keys(struct app *app)
 {
     while (!app->has_ended) {
         draw(app);
-        int key = terminal_key();
-        if (key == ERR)
+        errno = 0;
+        int key = getch();
+        if (key == ERR && errno != EINTR)
             return;
         if (key != KEY_RESIZE)
             *app->message = '\0';

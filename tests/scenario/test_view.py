@@ -108,7 +108,7 @@ def test_highlights_a_register_in_every_width(terminal, sides):
 
 
 def test_a_diff_is_unified_or_side_by_side(terminal, sides):
-    terminal.start("view", *sides, size=(180, 40))
+    terminal.start("view", *sides, size=(120, 40))
     assert "new is 1.60× slower" in terminal.shows("checksum")
     terminal.press("j", "Enter", "g", "n")
     cursor_on(terminal, r"-.*add .*0x3")
@@ -170,7 +170,7 @@ def test_the_mouse_chooses_opens_and_scrolls(terminal, sides):
 
 
 def test_follows_a_resize_and_lists_its_keys(terminal, sides):
-    terminal.start("view", sides[0])
+    terminal.start("view", sides[0], env="LINES=24 COLUMNS=80")
     terminal.shows("checksum")
     for width, height in (5, 2), (1, 1), (150, 50):
         terminal.tmux("resize-window", "-x", width, "-y", height)
