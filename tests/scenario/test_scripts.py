@@ -65,7 +65,8 @@ def assert_lines_are_typescript(rows):
 
 
 def test_a_source_map_is_followed(node, project):
-    result, rows = optimised(node, project / "built/main.js")
+    # Once it is inlined, a version may have run too briefly to be sampled.
+    result, rows = optimised(node, "--no-turbo-inlining", project / "built/main.js")
     assert_lines_are_typescript(rows)
     variants = [entry["variant"] for entry in result["functions"]]
     assert len(set(variants)) == len(variants) >= 2
