@@ -65,8 +65,8 @@ def assert_lines_are_typescript(rows):
 
 
 def test_a_source_map_is_followed(node, project):
-    # Once it is inlined, a version may have run too briefly to be sampled.
-    result, rows = optimised(node, "--no-turbo-inlining", project / "built/main.js")
+    # A compiler in the background may deliver the first version too late for it to run.
+    result, rows = optimised(node, "--no-concurrent-recompilation", project / "built/main.js")
     assert_lines_are_typescript(rows)
     variants = [entry["variant"] for entry in result["functions"]]
     assert len(set(variants)) == len(variants) >= 2
