@@ -161,6 +161,12 @@ const struct ha_mapping *ha_process_mapping_at(const struct ha_process *process,
     return mapping && mapping->start <= address ? mapping : NULL;
 }
 
+const struct ha_mapping *ha_process_code_at(const struct ha_process *process, uint64_t address)
+{
+    const struct ha_mapping *mapping = ha_process_mapping_at(process, address);
+    return mapping && mapping->executable ? mapping : NULL;
+}
+
 bool ha_process_mapping_is_file(const struct ha_mapping *mapping)
 {
     ha_str path = ha_str_of(mapping->path);

@@ -39,6 +39,8 @@ bool ha_process_read_mapped(const struct ha_process *process, uint64_t address, 
 HA_CHECKED ha_error *ha_process_refresh(struct ha_process *process);
 /* The mapping that held `address` at the last refresh, or NULL. */
 const struct ha_mapping *ha_process_mapping_at(const struct ha_process *process, uint64_t address);
+/* The same if it is executable, else NULL. */
+const struct ha_mapping *ha_process_code_at(const struct ha_process *process, uint64_t address);
 /* Whether it is of a file on disk, and not of anonymous or shared memory. */
 bool ha_process_mapping_is_file(const struct ha_mapping *mapping);
 

@@ -147,15 +147,10 @@ static uint64_t take_cpu_time(struct ha_tracee *thread, uint64_t period)
     return spent;
 }
 
-static bool knows_code(const struct ha_survey *survey, uint64_t address)
-{
-    const struct ha_mapping *mapping = ha_process_mapping_at(&survey->process, address);
-    return mapping && mapping->executable;
-}
-
 static bool needs_survey(const struct ha_survey *survey, uint64_t pc)
 {
-    return !survey || !knows_code(survey, pc) || ha_now() - survey->time > SURVEY_TIME;
+    return !survey || !ha_process_code_at(&survey->process, pc) ||
+           ha_now() - survey->time > SURVEY_TIME;
 }
 
 /*
@@ -170,7 +165,7 @@ static ha_error *find_callers(struct ha_tracees *tracees, const struct ha_tracee
     TRY(ha_unwind(&tracees->unwinder, first->pid, &source, callers, count));
     bool is_known = !tracees->unwinder.went_astray;
     for (size_t i = 0; is_known && i < *count; i++)
-        is_known = knows_code(survey, callers[i]);
+        is_known = ha_process_code_at(&survey->process, callers[i]);
     if (is_known || ha_now() - survey->time < survey->patience)
         return NULL;
     size_t told = survey->told.count;

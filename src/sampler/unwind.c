@@ -99,12 +99,6 @@ static ha_error *refresh(struct ha_unwound_process *owner)
     return NULL;
 }
 
-static const struct ha_mapping *code_at(const struct ha_unwound_process *owner, uint64_t address)
-{
-    const struct ha_mapping *mapping = ha_process_mapping_at(&owner->process, address);
-    return mapping && mapping->executable ? mapping : NULL;
-}
-
 static ha_error *open_process(struct walk *walk, uint32_t pid)
 {
     struct ha_unwinder *unwinder = walk->unwinder;
@@ -120,7 +114,8 @@ static ha_error *open_process(struct walk *walk, uint32_t pid)
     if (!owner->is_open)
         ha_process_init(&owner->process, pid);
     owner->is_open = true;
-    bool is_lost = !code_at(owner, walk->at.pc) && ha_now() - owner->refreshed > REFRESH_TIME;
+    bool is_lost = !ha_process_code_at(&owner->process, walk->at.pc) &&
+                   ha_now() - owner->refreshed > REFRESH_TIME;
     return owner->remapped || is_lost ? refresh(owner) : NULL;
 }
 
@@ -173,7 +168,7 @@ static ha_error *find_rule(struct walk *walk, struct ha_frame_rule *rule)
 {
     /* A call may be the last instruction of its function. */
     uint64_t address = walk->at.pc - (walk->count > 0);
-    const struct ha_mapping *mapping = code_at(walk->owner, address);
+    const struct ha_mapping *mapping = ha_process_code_at(&walk->owner->process, address);
     *rule = (struct ha_frame_rule){HA_RULE_UNKNOWN};
     if (!mapping)
         return NULL;
@@ -236,7 +231,7 @@ static bool step_out(struct walk *walk, struct ha_frame_rule rule)
 static bool add_caller(struct walk *walk, uint64_t address)
 {
     walk->unwinder->went_astray =
-        walk->owner->process.mappings.count && !code_at(walk->owner, address);
+        walk->owner->process.mappings.count && !ha_process_code_at(&walk->owner->process, address);
     if (walk->count == HA_MAX_CALLERS || walk->unwinder->went_astray)
         return false;
     walk->callers[walk->count++] = address;

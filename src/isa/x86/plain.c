@@ -1,4 +1,5 @@
 /* One name for an x86 instruction that encodings and printers spell in several ways. */
+#include "isa/operands.h"
 #include "isa/x86/x86.h"
 
 /* AVX-512 adds a width of elements to these, which matters only under a mask or a broadcast. */
@@ -56,7 +57,7 @@ static const ha_name word_sized[] = {"ret", "call", "jmp", "push", "pop", "leave
 static bool is_att_register(const struct ha_token *token)
 {
     return token->kind == HA_TOKEN_REGISTER && !token->in_memory && token->text[0] == '%' &&
-           token->value < HA_FIRST_VECTOR_REGISTER;
+           ha_is_general((unsigned)token->value);
 }
 
 /* The suffix that the row's last general register stands for, or 0. */
@@ -71,18 +72,21 @@ static char suffix_of_registers(const struct ha_instruction *row)
     return 0;
 }
 
+static bool takes_size(ha_str stem)
+{
+    ha_word word = ha_word_of(stem);
+    return HA_WORD_IN(suffixed, word) || (ha_word_starts(&word, "cmov") && stem.size > 4);
+}
+
 static ha_str without_implied_size(const struct ha_instruction *row, ha_str name)
 {
     char suffix = name.data[name.size - 1];
     if (suffix != 'b' && suffix != 'w' && suffix != 'l' && suffix != 'q')
         return name;
     ha_str stem = ha_str_slice(name, 0, name.size - 1);
-    ha_word word = ha_word_of(stem);
-    bool takes_size =
-        HA_WORD_IN(suffixed, word) || (ha_word_starts(&word, "cmov") && stem.size > 4);
     char of_word = ha_arch_pointer_size(row->arch) == 8 ? 'q' : 'l';
-    bool is_implied = (takes_size && suffix == suffix_of_registers(row)) ||
-                      (suffix == of_word && HA_WORD_IN(word_sized, word));
+    bool is_implied = (suffix == suffix_of_registers(row) && takes_size(stem)) ||
+                      (suffix == of_word && HA_WORD_IN(word_sized, ha_word_of(stem)));
     return is_implied ? stem : name;
 }
 
