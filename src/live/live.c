@@ -60,10 +60,9 @@ static ha_error *on_mapping(void *self, const struct ha_observed_mapping *mappin
     struct ha_program *program;
     TRY(ha_program_enter(self, mapping->pid, &program));
     ha_program_open(program);
-    program->naming.is_on = program->naming.remapped = true;
+    program->naming.is_on = program->process.remapped = true;
     program->copies.is_on |= is_dump || is_anonymous;
     program->copies.has_dump |= is_dump;
-    program->copies.snapshots.remapped |= is_anonymous;
     if (runtime)
         return host(program, runtime);
     if (!is_dump)
@@ -104,7 +103,7 @@ static ha_error *on_end(void *self, uint32_t pid, uint64_t time)
     if (!program)
         return NULL;
     program->has_ended = true;
-    program->copies.snapshots.remapped = false; /* the mappings may be the next program's */
+    program->process.remapped = false; /* the mappings may be the next program's */
     TRY(ha_copies_update(program));
     return stop_reading(program);
 }

@@ -14,11 +14,10 @@ ha_error *ha_program_enter(struct ha_live *live, uint32_t pid, struct ha_program
     NEED(at && ha_vec_reserve(&live->programs, live->programs.count + 1));
     struct ha_program *made = *program = malloc(sizeof *made);
     NEED(made);
-    *made = (struct ha_program){
-        .live = live,
-        .pid = pid,
-        .process = HA_PROCESS_INIT,
-        .copies.snapshots = {&made->process, .remapped = true, .budget = &live->copy_budget}};
+    *made = (struct ha_program){.live = live,
+                                .pid = pid,
+                                .process = HA_PROCESS_INIT,
+                                .copies.snapshots = {&made->process, .budget = &live->copy_budget}};
     *at = (uint32_t)live->programs.count;
     live->programs.items[live->programs.count++] = made;
     return NULL;

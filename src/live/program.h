@@ -59,9 +59,8 @@ struct ha_naming {
     size_t symbols_by_name;            /* ...this many */
     size_t symbols_completed;          /* whose names their runtime has looked at */
     HA_VEC(struct ha_helper) helpers;
-    bool remapped; /* since its mappings were last read */
-    bool sampled;  /* since it was last looked at */
-    bool behind;   /* functions are due that there was no time for */
+    bool sampled; /* since it was last looked at */
+    bool behind;  /* functions are due that there was no time for */
 };
 
 /* Generated code that is copied from memory, because no dump holds it. */
@@ -129,7 +128,7 @@ struct ha_live {
 
     /* The schedule of naming. */
     int64_t allowance;
-    uint64_t last_tick, last_round;
+    uint64_t first_tick, last_tick, last_round;
     size_t next_turn;
 };
 

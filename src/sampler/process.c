@@ -83,7 +83,8 @@ static int open_foreign_root(uint32_t pid)
 
 void ha_process_init(struct ha_process *process, uint32_t pid)
 {
-    *process = (struct ha_process){.pid = pid, .inner_pid = pid, .uid = geteuid()};
+    *process =
+        (struct ha_process){.pid = pid, .inner_pid = pid, .uid = geteuid(), .remapped = true};
     process->memory_fd = open_in_proc(pid, "mem", O_RDONLY);
     process->memory_errno = process->memory_fd < 0 ? errno : 0;
     process->root_fd = open_foreign_root(pid);
@@ -129,6 +130,7 @@ ha_error *ha_process_refresh(struct ha_process *process)
 {
     HA_AUTO_BLOB struct ha_blob maps = {0};
     read_in_proc(process->pid, "maps", &maps);
+    process->remapped = false;
     /* The list of a process that ends while it is read stops short. */
     if (!ha_str_has(ha_blob_str(&maps), "[stack]"))
         return NULL;

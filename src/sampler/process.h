@@ -19,6 +19,7 @@ struct ha_process {
     int root_fd; /* its root folder, which stays reachable after it ends; -1 if that is ours */
     HA_VEC(struct ha_mapping) mappings; /* in order of address */
     struct ha_arena paths;
+    bool remapped; /* since the last refresh, as far as its owner has seen */
 };
 
 #define HA_PROCESS_INIT ((struct ha_process){.memory_fd = -1, .root_fd = -1})

@@ -27,7 +27,7 @@ static const uint8_t TRAMPOLINE_END[] = {0x48, 0x83, 0xc4, 0x08, 0xc3};
 
 struct ha_unwound_process {
     struct ha_process process;
-    bool is_open, remapped;
+    bool is_open;
     uint64_t refreshed;
     struct ha_map file_of_mapping;    /* by start address: the rules' number plus one, or 0 */
     const struct ha_runtime *runtime; /* one that knows the frames of its code, or NULL */
@@ -76,7 +76,7 @@ void ha_unwinder_notice(struct ha_unwinder *unwinder, const struct ha_notice *no
     if (index == HA_NONE)
         return;
     if (notice->kind == HA_NOTICE_MAPPING)
-        unwinder->processes.items[index]->remapped = true;
+        unwinder->processes.items[index]->process.remapped = true;
     else if (notice->kind == HA_NOTICE_EXEC ||
              (notice->kind == HA_NOTICE_EXIT && notice->tid == notice->pid))
         close_process(unwinder->processes.items[index]);
@@ -84,7 +84,6 @@ void ha_unwinder_notice(struct ha_unwinder *unwinder, const struct ha_notice *no
 
 static ha_error *refresh(struct ha_unwound_process *owner)
 {
-    owner->remapped = false;
     owner->refreshed = ha_now();
     ha_map_deinit(&owner->file_of_mapping);
     TRY(ha_process_refresh(&owner->process));
@@ -116,7 +115,7 @@ static ha_error *open_process(struct walk *walk, uint32_t pid)
     owner->is_open = true;
     bool is_lost = !ha_process_code_at(&owner->process, walk->at.pc) &&
                    ha_now() - owner->refreshed > REFRESH_TIME;
-    return owner->remapped || is_lost ? refresh(owner) : NULL;
+    return owner->process.remapped || is_lost ? refresh(owner) : NULL;
 }
 
 static ha_error *rule_in_file(struct walk *walk, const struct ha_mapping *mapping, uint64_t address,

@@ -155,9 +155,8 @@ ha_error *ha_snapshots_update(struct ha_snapshots *snapshots, uint64_t now)
 {
     if (!snapshots->waiting.count)
         return NULL;
-    if (snapshots->remapped)
+    if (snapshots->process->remapped)
         TRY(ha_process_refresh(snapshots->process));
-    snapshots->remapped = false;
     ha_vec_each (sighting, &snapshots->waiting)
         TRY(take_in(snapshots, *sighting, now));
     snapshots->waiting.count = 0;

@@ -16,7 +16,6 @@ struct ha_sighting {
 /* Of one program of one process. */
 struct ha_snapshots {
     struct ha_process *process;
-    bool remapped; /* since its mappings were read */
     HA_VEC(struct ha_sighting) waiting, sightings;
     struct ha_map sighting_of_place;
     HA_VEC(struct ha_page) pages;

@@ -8,7 +8,7 @@
 
 /* A function with gaps in its facts is looked at again once it is this many times hotter. */
 enum { RETRY_FACTOR = 4 };
-/* With this many samples, a function gets its first names even if there is no time to spare. */
+/* With this many samples, a function's callees are named too. */
 enum { HOT_SAMPLES = 10 };
 /*
  * Until there are this many functions to name, newly compiled ones need no sample to be among them.
@@ -265,7 +265,7 @@ ha_error *ha_name_functions(struct ha_program *program, uint64_t deadline)
     size_t done = 0;
     for (; done < due.count; done++) {
         struct ha_naming_task *task = due.items[done];
-        if ((task->due || task->samples < HOT_SAMPLES) && ha_naming_clock() >= deadline)
+        if ((task->due || !task->samples) && ha_naming_clock() >= deadline)
             break;
         if (!done && !is_fresh)
             TRY(refresh(program));

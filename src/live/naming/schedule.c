@@ -5,8 +5,12 @@
 #include "sampler/clock.h"
 
 #define TIME_PER_NAMING_TIME 50
-/* Between rounds, a program is looked at only if it runs new code and there is time to spare. */
-#define ROUND (100 * HA_MILLISECOND)
+/*
+ * Between rounds, a program is looked at only if it runs new code and there is time to spare. What
+ * first runs after the last round gets no names, so rounds are a small share of the run apart.
+ */
+#define LONGEST_ROUND (100 * HA_MILLISECOND)
+#define ROUNDS_PER_RUN 50
 
 ha_error *ha_naming_sample(struct ha_program *program, const struct ha_observed_sample *sample)
 {
@@ -24,17 +28,23 @@ static ha_error *look_at(struct ha_program *program, bool is_round, uint64_t dea
     struct ha_naming *naming = &program->naming;
     if (!naming->is_on)
         return NULL;
-    if (naming->remapped && (is_round || !program->process.mappings.count)) {
-        naming->remapped = false;
-        TRY(ha_process_refresh(&program->process));
-    }
     bool is_urgent = naming->addresses.count > naming->addresses_seen || naming->behind;
-    if (!is_urgent && !(is_round && naming->sampled))
-        return NULL;
-    naming->sampled = false;
-    naming->addresses_seen = naming->addresses.count;
-    TRY(ha_read_jit_files(program, false));
-    return ha_name_functions(program, deadline);
+    if (is_urgent || (is_round && naming->sampled)) {
+        naming->sampled = false;
+        naming->addresses_seen = naming->addresses.count;
+        TRY(ha_read_jit_files(program, false));
+        TRY(ha_name_functions(program, deadline));
+    }
+    struct ha_process *process = &program->process;
+    bool needs_mappings = process->remapped && (is_round || !process->mappings.count);
+    return needs_mappings ? ha_process_refresh(process) : NULL;
+}
+
+static bool is_round_due(struct ha_live *live, uint64_t time)
+{
+    live->first_tick = live->first_tick ? live->first_tick : time;
+    return time - live->last_round >=
+           HA_MIN((time - live->first_tick) / ROUNDS_PER_RUN, LONGEST_ROUND);
 }
 
 ha_error *ha_naming_tick(struct ha_live *live, uint64_t time)
@@ -43,7 +53,7 @@ ha_error *ha_naming_tick(struct ha_live *live, uint64_t time)
         live->allowance += (int64_t)((time - live->last_tick) / TIME_PER_NAMING_TIME);
     live->allowance = HA_MIN(live->allowance, HA_NAMING_BURST);
     live->last_tick = time;
-    bool is_round = time - live->last_round >= ROUND;
+    bool is_round = is_round_due(live, time);
     if (!live->programs.count || (live->allowance <= 0 && !is_round))
         return NULL;
     if (is_round)
