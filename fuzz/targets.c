@@ -14,6 +14,7 @@
 #include "input/script/load.h"
 #include "runtime/dotnet/il_map.h"
 #include "runtime/dotnet/pdb.h"
+#include "runtime/dotnet/ready_to_run.h"
 #include "runtime/dotnet/spelling.h"
 
 #include <stdio.h>
@@ -104,6 +105,24 @@ static ha_error *read_pdb(struct trial *trial)
     return read_lines(trial->pdb);
 }
 
+/* The ReadyToRun header may stand anywhere, so that a small seed can have one. */
+static ha_error *read_precompiled(const struct trial *trial, struct ha_metadata metadata)
+{
+    const uint8_t *header = memmem(trial->data, trial->size, "RTR", 4);
+    HA_AUTO_FREE struct ha_buffer out = {0};
+    HA_SCOPED(ha_map_deinit) struct ha_map instances = {0};
+    if (!header)
+        return NULL;
+    metadata.native_header = (uint32_t)(header - trial->data);
+    metadata.image_size = (uint32_t)trial->size;
+    for (uint32_t i = 0; i < MOST_ROWS; i++) {
+        out.size = 0;
+        ha_r2r_put_cell(&out, &metadata, metadata.base + 8 * (uint64_t)i);
+        ha_r2r_put_method(&out, &metadata, metadata.image_size - i);
+    }
+    return ha_r2r_list_instances(&metadata, &instances);
+}
+
 static ha_error *read_assembly(struct trial *trial)
 {
     struct ha_held_memory held = {ha_cursor_of(trial->data, trial->size), .start = 1 << 20};
@@ -114,8 +133,8 @@ static ha_error *read_assembly(struct trial *trial)
     HA_AUTO_FREE struct ha_buffer out = {0};
     for (uint32_t row = 0; row < MOST_ROWS; row++) {
         out.size = 0;
-        ha_cli_put_class(&out, &metadata, HA_CLI_TYPE_DEF, ha_cli_method_owner(&metadata, row),
-                         HA_CLI_QUALIFIED);
+        ha_cli_put_class(&out, &metadata, HA_CLI_TYPE_DEF,
+                         ha_cli_owner(&metadata, HA_CLI_TYPE_METHODS, row), HA_CLI_QUALIFIED);
         ha_cli_put_class(&out, &metadata, HA_CLI_TYPE_REF, row, HA_CLI_ARGUMENT);
         ha_cli_put_class(&out, &metadata, HA_CLI_TYPE_SPEC, row, HA_CLI_PARAMETER);
         ha_cli_put_member(&out, &metadata, HA_CLI_METHOD_DEF, row, "");
@@ -123,6 +142,7 @@ static ha_error *read_assembly(struct trial *trial)
         struct ha_cli_stream literal = ha_cli_entry(metadata.literals, row);
         ha_cli_put_utf16(&out, &memory, literal.next, (uint32_t)literal.left / 2);
     }
+    TRY(read_precompiled(trial, metadata));
     TRY(ha_pdb_find(&metadata, "", &memory, &trial->pdb));
     return read_lines(trial->pdb);
 }

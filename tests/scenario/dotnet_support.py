@@ -25,18 +25,23 @@ def host(version):
     missing(f"the .NET {version} SDK")
 
 
+def csharp_compiler(version, output, source, *flags):
+    """The command that compiles a file."""
+    dotnet = host(version)
+    compiler = max(dotnet.parent.glob(f"sdk/{version}.*/Roslyn/bincore/csc.dll"))
+    references = max(dotnet.parent.glob(f"packs/Microsoft.NETCore.App.Ref/{version}.*/ref/net*"))
+    return (dotnet, compiler, "-nologo", "-optimize", "-unsafe", "-deterministic", f"-out:{output}",
+            *flags, *(f"-r:{path}" for path in references.glob("System.*.dll")), source)
+
+
 @functools.cache
 def compile_csharp(version, source, *flags):
     """Compiles C# text, once, and returns the command that runs it. The assembly is app.dll."""
     dotnet = host(version)
     folder = Path(tempfile.mkdtemp(prefix="hotasm-test-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    compiler = max(dotnet.parent.glob(f"sdk/{version}.*/Roslyn/bincore/csc.dll"))
-    references = max(dotnet.parent.glob(f"packs/Microsoft.NETCore.App.Ref/{version}.*/ref/net*"))
     (folder / "app.cs").write_text(source)
-    tool(dotnet, compiler, "-nologo", "-optimize", "-unsafe", "-deterministic", "-out:app.dll",
-         *flags,
-         *(f"-r:{path}" for path in references.glob("System.*.dll")), "app.cs", cwd=folder,
+    tool(*csharp_compiler(version, "app.dll", "app.cs", *flags), cwd=folder,
          env={**os.environ, "DOTNET_TieredPGO": "0", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"})
     (folder / "app.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": {
         "framework": {"name": "Microsoft.NETCore.App", "version": f"{version}.0.0"},

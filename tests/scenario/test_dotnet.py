@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from dotnet_support import VERSIONS, compile_csharp, ledger
+from dotnet_support import VERSIONS, compile_csharp, csharp_compiler, ledger
 from support import PROGRAMS, hotasm, report
 
 WITHOUT_TIERS = {"DOTNET_TieredCompilation": "0"}
@@ -234,6 +234,35 @@ def test_precompiled_code_is_shown_with_its_calls(version):
     named = [row for row in calls if "comment" in row and "+0x" not in row["comment"]]
     assert len(calls) >= 50 and len(named) >= 0.95 * len(calls)
     assert any("::Throw" in remark for remark in remarks(result["functions"]))
+
+
+SEARCHES = """
+using System;
+class Program {
+    static void Main(string[] arguments) {
+        int[] ints = new int[9999]; long[] longs = new long[9999];
+        for (int round = int.Parse(arguments[0]); round > 0; round--)
+            if (Array.IndexOf(ints, 1) + Array.IndexOf(longs, 1L) >= 0) Console.WriteLine(round);
+    }
+}
+"""
+
+
+def test_precompiled_generic_methods_have_their_type_arguments(version):
+    result = run(*compile_csharp(version, SEARCHES), 100000, env=WITHOUT_TIERS, options=("--top", 5))
+    hottest = {entry["name"] for entry in result["functions"][:2] if entry["tier"] == "ReadyToRun"}
+    assert hottest == {f"System.SpanHelpers::NonPackedIndexOfValueType<{name},SpanHelpers+"
+                       f"DontNegate<{name}>>(!!0&,!!0,int32)" for name in ("Int32", "Int64")}
+
+
+def test_a_short_run_over_thousands_of_methods_has_its_names(version, tmp_path):
+    """The C# compiler ends in about a second, and few of its methods get two samples."""
+    command = csharp_compiler(version, tmp_path / "app.dll", PROGRAMS / "Ledger.cs", "-warn:0")
+    result = run(*command, options=("-f", "Microsoft.CodeAnalysis.*", "--top", 1000))
+    rows = [row for entry in result["functions"] for row in entry.get("instructions", [])]
+    calls = [row for row in rows if row["text"].startswith("call [rip")]
+    assert len(calls) >= 100 and sum("comment" in row for row in calls) >= 0.8 * len(calls)
+    assert any(re.match(r"offset of Microsoft\.\S+:\w+$", row.get("comment", "")) for row in rows)
 
 
 def record(path, command):

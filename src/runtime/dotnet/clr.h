@@ -34,6 +34,16 @@ struct ha_clr_helpers {
     uint64_t names, fixed, chosen;
 };
 
+struct ha_clr_image {
+    uint64_t module, base, size;
+};
+
+/* The ReadyToRun images whose generic methods are listed. Such an image is never unloaded. */
+struct ha_clr_precompiled {
+    HA_VEC(struct ha_clr_image) images;
+    struct ha_map signature_of_code;
+};
+
 struct ha_dotnet {
     struct ha_memory_cache cache;
     struct ha_memory memory; /* through the cache */
@@ -51,6 +61,7 @@ struct ha_dotnet {
     } open[HA_CLR_OPEN_MODULES];
     struct ha_clr_statics statics;
     struct ha_clr_helpers helpers;
+    struct ha_clr_precompiled precompiled;
     HA_VEC(struct ha_pdb *) pdbs;
     struct ha_map pdb_of_base;
 };
@@ -169,6 +180,11 @@ bool ha_clr_put_interface_method(struct ha_dotnet *clr, struct ha_buffer *out, u
 bool ha_clr_put_callee(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t *code);
 bool ha_clr_put_cell(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t cell, uint64_t *code);
 
-/* imports.c: what a cell of ReadyToRun code stands for, whether or not it is filled in yet. */
+/* precompiled.c */
+
+/* The whole name of a generic method that has its ReadyToRun code there; else nothing. */
+HA_CHECKED ha_error *ha_clr_name_precompiled(struct ha_dotnet *clr, struct ha_buffer *out,
+                                             uint64_t code);
+/* What a cell of ReadyToRun code stands for, whether or not it is filled in yet. */
 enum ha_referent_kind ha_clr_put_import(struct ha_dotnet *clr, struct ha_buffer *out,
                                         uint64_t cell);

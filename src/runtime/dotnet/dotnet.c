@@ -1,5 +1,7 @@
 #include "runtime/dotnet/clr.h"
 
+#include <stdio.h>
+
 /* This many methods without the expected structure, and none with it, show a runtime to differ. */
 enum { MAX_DOUBTS = 16 };
 
@@ -21,6 +23,8 @@ void ha_dotnet_detach(void *reader)
     ha_vec_free(&clr->statics.waiting);
     ha_vec_free(&clr->statics.per_thread);
     ha_map_deinit(&clr->statics.seen);
+    ha_vec_free(&clr->precompiled.images);
+    ha_map_deinit(&clr->precompiled.signature_of_code);
     ha_vec_each (pdb, &clr->pdbs)
         ha_pdb_destroy(*pdb);
     ha_vec_free(&clr->pdbs);
@@ -64,24 +68,32 @@ void ha_dotnet_refresh(void *reader)
     ha_clr_find_domain(clr);
 }
 
-/* The method whose header stands before the symbol's code, if that has the symbol's name; else 0.
- */
+/* The dump spells some classes in another way, so only the method's own name counts. */
+static bool is_same_method(ha_str name, const struct ha_symbol *symbol)
+{
+    char own[HA_CLI_MAX_NAME + 2];
+    name = ha_str_from(name, ha_str_find(name, "::"));
+    name = ha_str_slice(name, 0, ha_str_find(name, "("));
+    /* Its type arguments go. A name that a compiler made has a bracket right after the colons. */
+    if (ha_str_ends(name, ">"))
+        name = ha_str_slice(name, 0, 3 + ha_str_find(ha_str_from(name, 3), "<"));
+    snprintf(own, sizeof own, "%.*s", HA_STR_ARGS(name));
+    return strstr(symbol->name, own);
+}
+
+/* The method whose header stands before the symbol's code, if it has the symbol's name; else 0. */
 static ha_error *find_method(struct ha_dotnet *clr, const struct ha_symbol *symbol,
                              uint64_t *method)
 {
-    HA_AUTO_FREE struct ha_buffer plain = {0}, whole = {0};
+    HA_AUTO_FREE struct ha_buffer plain = {0};
     *method = ha_clr_method_of_code(clr, symbol->address);
     bool is_valid = ha_clr_put_plain_method(clr, &plain, *method);
     clr->confirmed |= is_valid;
     if (*method && !clr->confirmed && ++clr->doubts == MAX_DOUBTS)
         warn_of_unknown_runtime(clr);
-    /* The dump spells some classes in another way, so only the method's own name counts. */
-    ha_str name = ha_buffer_str(&plain);
-    name = ha_str_slice(name, ha_str_find(name, "::"), ha_str_find_last(name, "("));
-    ha_put_str(&whole, ha_str_slice(name, 0, ha_str_find(name, "(")));
-    if (!is_valid || !strstr(symbol->name, ha_buffer_text(&whole)))
+    if (!is_valid || !is_same_method(ha_buffer_str(&plain), symbol))
         *method = 0;
-    NEED(!plain.failed && !whole.failed);
+    NEED(!plain.failed);
     return NULL;
 }
 
@@ -98,8 +110,13 @@ ha_error *ha_dotnet_complete_name(void *reader, struct ha_arena *arena, struct h
     if (is_compiled(clr, symbol) &&
         ha_clr_method_arguments(clr, ha_clr_method_of_code(clr, symbol->address)))
         TRY(find_method(clr, symbol, &method));
-    if (method && ha_clr_put_method(clr, &name, method))
-        NEED(!name.failed && (symbol->name = ha_arena_str(arena, ha_buffer_str(&name))));
+    if (method && !ha_clr_put_method(clr, &name, method))
+        name.size = 0;
+    if (symbol->precompiled)
+        TRY(ha_clr_name_precompiled(clr, &name, symbol->address));
+    NEED(!name.failed);
+    if (name.size && is_same_method(ha_buffer_str(&name), symbol))
+        NEED(symbol->name = ha_arena_str(arena, ha_buffer_str(&name)));
     return NULL;
 }
 

@@ -285,11 +285,10 @@ void ha_cli_members(const struct ha_metadata *metadata, uint32_t type, enum ha_c
     *end = !*first ? 0 : next && next < limit ? next : limit;
 }
 
-uint32_t ha_cli_method_owner(const struct ha_metadata *metadata, uint32_t method)
+uint32_t ha_cli_owner(const struct ha_metadata *metadata, enum ha_cli_column list, uint32_t member)
 {
     return HA_FIRST_WHERE(i, metadata->tables[HA_CLI_TYPE_DEF].count,
-                          ha_cli_cell(metadata, HA_CLI_TYPE_DEF, i + 1, HA_CLI_TYPE_METHODS) >
-                              method);
+                          ha_cli_cell(metadata, HA_CLI_TYPE_DEF, i + 1, list) > member);
 }
 
 uint32_t ha_cli_outer_type(const struct ha_metadata *metadata, uint32_t type)

@@ -83,8 +83,8 @@ uint32_t ha_cli_cell(const struct ha_metadata *metadata, enum ha_cli_table table
 /* The rows of the fields or methods of a type: from `first` up to but not including `end`. */
 void ha_cli_members(const struct ha_metadata *metadata, uint32_t type, enum ha_cli_column list,
                     uint32_t *first, uint32_t *end);
-/* The TypeDef that a method belongs to, or that a TypeDef is nested in; else 0. */
-uint32_t ha_cli_method_owner(const struct ha_metadata *metadata, uint32_t method);
+/* The TypeDef that a field or method belongs to, or that a TypeDef is nested in; else 0. */
+uint32_t ha_cli_owner(const struct ha_metadata *metadata, enum ha_cli_column list, uint32_t member);
 uint32_t ha_cli_outer_type(const struct ha_metadata *metadata, uint32_t type);
 bool ha_cli_string(const struct ha_metadata *metadata, uint32_t index, char text[HA_CLI_MAX_NAME]);
 /* An entry of `blobs` or `literals`, without its length. */

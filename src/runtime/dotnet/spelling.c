@@ -43,7 +43,7 @@ static const struct {
 
 struct speller {
     struct ha_buffer *out;
-    const struct ha_metadata *metadata;
+    const struct ha_metadata *metadata; /* NULL to leave out the names of classes */
     enum ha_cli_style style;
     unsigned depth;
 };
@@ -106,7 +106,8 @@ static bool put_class(struct speller speller, enum ha_cli_table table, uint32_t 
 static bool put_coded_class(struct speller speller, uint32_t coded)
 {
     static const enum ha_cli_table tables[] = {HA_CLI_TYPE_DEF, HA_CLI_TYPE_REF, HA_CLI_TYPE_SPEC};
-    return (coded & 3) < HA_COUNT(tables) && put_class(speller, tables[coded & 3], coded >> 2);
+    return (coded & 3) < HA_COUNT(tables) &&
+           (!speller.metadata || put_class(speller, tables[coded & 3], coded >> 2));
 }
 
 static bool put_list(struct speller speller, struct ha_cli_stream *signature, uint32_t count,
@@ -248,6 +249,19 @@ bool ha_cli_put_type(struct ha_buffer *out, const struct ha_metadata *metadata,
                      struct ha_cli_stream *signature, enum ha_cli_style style)
 {
     return put_type((struct speller){out, metadata, style, 0}, signature);
+}
+
+bool ha_cli_put_arguments(struct ha_buffer *out, const struct ha_metadata *metadata,
+                          struct ha_cli_stream *signature)
+{
+    struct speller speller = {out, metadata, HA_CLI_ARGUMENT, 0};
+    return put_list(speller, signature, ha_cli_read_number(signature), "<>");
+}
+
+bool ha_cli_skip_types(struct ha_cli_stream *signature, uint32_t count)
+{
+    HA_AUTO_FREE struct ha_buffer unused = {0};
+    return put_list((struct speller){&unused, NULL, HA_CLI_ARGUMENT, 0}, signature, count, "<>");
 }
 
 bool ha_cli_put_member(struct ha_buffer *out, const struct ha_metadata *metadata,

@@ -21,6 +21,11 @@ bool ha_cli_put_class(struct ha_buffer *out, const struct ha_metadata *metadata,
 /* The type that comes next in a signature. */
 bool ha_cli_put_type(struct ha_buffer *out, const struct ha_metadata *metadata,
                      struct ha_cli_stream *signature, enum ha_cli_style style);
+/* "<Int32,__Canon>", from the count and the types that come next. */
+bool ha_cli_put_arguments(struct ha_buffer *out, const struct ha_metadata *metadata,
+                          struct ha_cli_stream *signature);
+/* Moves past types without the cost of looking them up. */
+bool ha_cli_skip_types(struct ha_cli_stream *signature, uint32_t count);
 /* "::Name<arguments>(parameters)" of a row of the MethodDef or MemberRef table. */
 bool ha_cli_put_member(struct ha_buffer *out, const struct ha_metadata *metadata,
                        enum ha_cli_table table, uint32_t row, const char *arguments);
