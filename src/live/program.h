@@ -33,6 +33,7 @@ struct ha_naming_task {
     uint64_t samples;
     uint64_t due;     /* it is named, or named again, once it has this many */
     bool has_callees; /* they have tasks too */
+    bool was_read;    /* it was looked at while it was in memory */
 };
 
 /* A function of a runtime's library that has no symbol there. */

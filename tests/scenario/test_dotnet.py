@@ -266,8 +266,20 @@ def test_a_short_run_over_thousands_of_methods_has_its_names(version, tmp_path):
 
 
 def record(path, command):
-    hotasm("record", "-o", path, "--", *command, 1000, "fixed", env=WITHOUT_TIERS)
+    hotasm("record", "-o", path, "--", *command, 4000, "fixed", env=WITHOUT_TIERS)
     return path
+
+
+def test_a_program_that_ends_unread_says_so_and_shows_no_change(version, tmp_path):
+    """The program stops its recorder before its hot code is compiled, and lets it go on at exit."""
+    script = '(sleep 0.02; kill -STOP $PPID) & "$@"; wait; kill -CONT $PPID'
+    late = hotasm("record", "-o", tmp_path / "late", "--", "sh", "-c", script, "sh",
+                  *ledger(version), 4000, "fixed", env=WITHOUT_TIERS)
+    assert "ended before they were read" in late.stderr
+    pairs = report("diff", "-f", "Books.", record(tmp_path / "whole", ledger(version)),
+                   tmp_path / "late")["functions"]
+    assert "unverified" in {pair["status"] for pair in pairs}
+    assert [pair["name"] for pair in pairs if pair["status"] == "changed"] == []
 
 
 def test_two_recordings_differ_only_by_an_edit(version, tmp_path):

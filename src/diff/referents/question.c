@@ -112,8 +112,10 @@ enum ha_answer ha_weigh_references(const struct ha_links *links,
         return a->address == b->address ? HA_ANSWER_SAME : HA_ANSWER_UNVERIFIED;
     if (has_uses && (!is_generated(question) || (a->datum && b->datum)))
         return weigh_data(references, sameness, question, is_open);
+    /* Only the live process names a runtime's helpers, and one side's may have ended too soon. */
     if (sameness == HA_REFERENTS_DIFFER)
-        return HA_ANSWER_DIFFERS;
+        return is_generated(question) && a->to.positional != b->to.positional ? HA_ANSWER_UNVERIFIED
+                                                                              : HA_ANSWER_DIFFERS;
     /* A runtime puts everything somewhere else each time, so an address of its says nothing. */
     if (is_generated(question))
         return sameness == HA_REFERENTS_UNPROVEN ? HA_ANSWER_UNVERIFIED : HA_ANSWER_SAME;

@@ -191,6 +191,7 @@ static ha_error *name_function(struct ha_program *program, struct ha_naming_task
         ha_image_symbol_at(image, symbol->address, HA_LATEST) != symbol ||
         (readable && symbol->bytes && !ha_is_same_code(symbol->bytes, now, symbol->size));
     viewer.current = readable && !viewer.replaced;
+    viewer.was_read = task->was_read |= viewer.current;
     if (!symbol->bytes && !viewer.current)
         return NULL;
     if (!symbol->bytes)
@@ -205,12 +206,12 @@ static ha_error *name_function(struct ha_program *program, struct ha_naming_task
     return NULL;
 }
 
-/* Those that have no facts yet come first, then the hottest. */
+/* Sampled functions come first: those that have no facts yet, then the hottest. */
 static int by_urgency(const void *a, const void *b)
 {
     const struct ha_naming_task *x = *(struct ha_naming_task *const *)a;
     const struct ha_naming_task *y = *(struct ha_naming_task *const *)b;
-    if (!x->due != !y->due)
+    if (x->samples && y->samples && !x->due != !y->due)
         return x->due ? 1 : -1;
     return x->samples != y->samples ? HA_ORDER(y->samples, x->samples) : HA_ORDER(x, y);
 }
@@ -265,7 +266,7 @@ ha_error *ha_name_functions(struct ha_program *program, uint64_t deadline)
     size_t done = 0;
     for (; done < due.count; done++) {
         struct ha_naming_task *task = due.items[done];
-        if ((task->due || !task->samples) && ha_naming_clock() >= deadline)
+        if (!task->samples && ha_naming_clock() >= deadline)
             break;
         if (!done && !is_fresh)
             TRY(refresh(program));

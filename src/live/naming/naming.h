@@ -8,7 +8,7 @@
 /* A caller counts once between two looks, or deep stacks would crowd out the code that runs. */
 HA_CHECKED ha_error *ha_naming_count(struct ha_naming *naming, uint64_t address, uint64_t time,
                                      bool is_caller);
-/* Gathers facts for the functions that are due; past `deadline`, only for newly sampled ones. */
+/* Gathers facts for the functions that are due; past `deadline`, only for sampled ones. */
 HA_CHECKED ha_error *ha_name_functions(struct ha_program *program, uint64_t deadline);
 /* Makes every function due that may still gain names. */
 void ha_naming_renew(struct ha_naming *naming);
@@ -21,6 +21,7 @@ struct ha_live_viewer {
     struct ha_program *program;
     uint64_t time; /* when the function that asks was seen to run */
     bool replaced; /* other code has taken its place */
+    bool was_read; /* it is current, or was at an earlier look */
     bool current;  /* it is still in memory, so what is around it now is what it refers to */
 };
 

@@ -69,13 +69,33 @@ ha_error *ha_naming_tick(struct ha_live *live, uint64_t time)
     return NULL;
 }
 
-static void warn_if_unreadable(const struct ha_program *program)
+/* Whether a tenth of the samples in JIT code fell where its runtime could not be asked any more. */
+static bool has_missed_much(const struct ha_program *program)
+{
+    enum { FEWEST_SAMPLES = 10 };
+    uint64_t all = 0, missed = 0;
+    bool has_names = false;
+    ha_vec_each (hosted, &program->runtimes)
+        has_names |= hosted->runtime->name_address != NULL;
+    ha_vec_each (task, &program->naming.tasks) {
+        all += task->samples;
+        missed += task->was_read ? 0 : task->samples;
+    }
+    return has_names && missed >= FEWEST_SAMPLES && 10 * missed >= all;
+}
+
+static void warn_of_missing_names(const struct ha_program *program)
 {
     int number = program->process.memory_errno;
     if (program->naming.tasks.count && (number == EACCES || number == EPERM))
         ha_warn(program->live->warnings,
                 "calls and data in the JIT code of process %u have fewer names, because its memory "
                 "may not be read; let hotasm start it, or run hotasm with CAP_SYS_PTRACE",
+                program->pid);
+    else if (has_missed_much(program))
+        ha_warn(program->live->warnings,
+                "calls and data in the JIT code of process %u have fewer names, because it ended "
+                "before they were read; let it run for longer",
                 program->pid);
 }
 
@@ -86,7 +106,7 @@ ha_error *ha_naming_stop(struct ha_program *program)
     program->naming.is_on = false;
     TRY(ha_read_jit_files(program, true));
     TRY(ha_naming_finish(program));
-    warn_if_unreadable(program);
+    warn_of_missing_names(program);
     ha_program_close_files(program);
     return NULL;
 }

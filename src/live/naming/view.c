@@ -1,5 +1,6 @@
 /* Answers the questions of analysis from a running process, whatever its runtime. */
 #include "live/naming/naming.h"
+#include "runtime/addresses.h"
 #include "runtime/stubs.h"
 
 static bool holds_constants(const struct ha_process *process, uint64_t address)
@@ -87,6 +88,15 @@ static ha_error *remember_call(struct ha_naming *naming, uint64_t address, enum 
     return NULL;
 }
 
+/* Memory that was mapped after the last look at the process lies near what it found, if any. */
+static bool may_be_mapped_since(const struct ha_live_viewer *viewer, uint64_t address)
+{
+    struct ha_memory memory = ha_process_memory(&viewer->program->process);
+    struct ha_mapping next;
+    return !viewer->was_read && ha_looks_like_a_pointer(address) &&
+           (!memory.mapping_from(memory.self, address, &next) || !((next.start - address) >> 40));
+}
+
 /* A number that fits in 32 bits falls into a mapping by chance, unless something starts there. */
 static ha_error *name_value(const struct ha_live_viewer *viewer, uint64_t address,
                             struct ha_arena *arena, struct ha_referent *referent)
@@ -98,6 +108,8 @@ static ha_error *name_value(const struct ha_live_viewer *viewer, uint64_t addres
                     !referent->positional && !referent->offset;
     if (address <= UINT32_MAX && !is_start)
         *referent = (struct ha_referent){0};
+    if (!referent->kind && may_be_mapped_since(viewer, address))
+        referent->kind = HA_REFERENT_UNNAMED;
     return NULL;
 }
 
