@@ -70,7 +70,7 @@ struct ha_runtime {
     /*
      * If there are any, the switches are set only for a command whose text has one of these words.
      */
-    const char *commands[10];
+    const char *commands[20];
     bool only_in_stacks;       /* its generated code does no work itself */
     const char *advice;        /* how to get names for a process that will be attached to */
     const char *manual_switch; /* the same in a few words, for users of perf */

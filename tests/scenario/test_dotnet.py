@@ -123,7 +123,7 @@ def tiered(tmp_path_factory):
     def of(version):
         if version not in runs:
             path = tmp_path_factory.mktemp("listing") / "listing.txt"
-            result = run(*ledger(version), 2500, "fixed", env=listing_switches(path, "Books.*:*"))
+            result = run(*ledger(version), 8000, "fixed", env=listing_switches(path, "Books.*:*"))
             runs[version] = result, read_listing(path)
         return runs[version]
     return of

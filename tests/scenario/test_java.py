@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -99,3 +100,14 @@ def test_without_positions_only_calls_have_lines(classes, tmp_path):
             if "source" in row]
     assert {row["mnemonic"] for row in rows} == {"call"}
     assert any("DebugNonSafepoints" in warning for warning in result["warnings"])
+
+
+def test_a_tool_of_the_jdk_has_all_its_lines_and_an_interpreter_that_decodes(java, tmp_path):
+    javap = Path(shutil.which(java)).resolve().with_name("javap")
+    hotasm("record", "-o", tmp_path / "capture", "--", javap, "-c", "-p", "java.lang.String",
+           "java.math.BigDecimal", "java.util.Arrays")
+    result = report("show", "--source", "-f", "Interpreter", "-f", "java.*", tmp_path / "capture")
+    assert not any("DebugNonSafepoints" in text or "decode" in text for text in result["warnings"])
+    rows = [row for entry in result["functions"] for row in entry.get("instructions", [])]
+    assert len(rows) > 10000 and "add [rax], al" not in {row["text"] for row in rows}
+    assert any("source" in row and row["mnemonic"] == "mov" for row in rows)

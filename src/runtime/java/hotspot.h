@@ -9,6 +9,7 @@
 #include "model/code.h"
 #include "model/facts.h"
 #include "model/frame_rule.h"
+#include "model/image.h"
 #include "model/lines.h"
 #include "runtime/java/layout.h"
 
@@ -124,3 +125,8 @@ HA_CHECKED ha_error *ha_hotspot_name_rows(struct ha_jvm jvm, const struct ha_mem
 /* frames.c, as a runtime's frame_at. */
 void ha_hotspot_frame_at(struct ha_jvm jvm, uint64_t pc, bool is_innermost,
                          struct ha_frame_rule *rule);
+
+/* interpreter.c: sets the symbol's regions. `alignment` is that of the entries of code. */
+HA_CHECKED ha_error *ha_hotspot_divide_interpreter(struct ha_jvm jvm, uint64_t alignment,
+                                                   struct ha_arena *arena,
+                                                   struct ha_symbol *symbol);

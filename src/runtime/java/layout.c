@@ -61,6 +61,8 @@ static const struct {
     {HA_JVM_CONSTANTS_FLAGS, "ConstMethod", "_flags._flags"},
     {HA_JVM_BYTECODE_SIZE, "ConstMethod", "_code_size"},
     {HA_JVM_SOURCE_FILE_INDEX, "ConstantPool", "_source_file_name_index"},
+    {HA_JVM_CODELET_HEADER_SIZE, "InterpreterCodelet", ""},
+    {HA_JVM_CODELET_SIZE, "InterpreterCodelet", "_size"},
     {HA_JVM_FLAGS, "JVMFlag", "flags"},
     {HA_JVM_FLAG_COUNT, "JVMFlag", "numFlags"},
     {HA_JVM_FLAG_SIZE, "JVMFlag", ""},
@@ -86,9 +88,9 @@ static const struct {
     {HA_JVM_CLASS_FIELD_COUNT, "InstanceKlass", "_java_fields_count"},
 };
 
-static const char *const flag_names[HA_JVM_FLAGS_READ] = {"DebugNonSafepoints", "UseCompressedOops",
-                                                          "UseCompressedClassPointers",
-                                                          "UseCompactObjectHeaders"};
+static const char *const flag_names[HA_JVM_FLAGS_READ] = {
+    "DebugNonSafepoints", "UseCompressedOops", "UseCompressedClassPointers",
+    "UseCompactObjectHeaders", "CodeEntryAlignment"};
 
 struct exports {
     const struct ha_memory *memory;

@@ -13,6 +13,7 @@ struct reader {
     struct ha_memory memory;
     bool has_layout; /* it is read on first need, when the JVM has surely filled in its tables */
     struct ha_hotspot_layout layout;
+    uint64_t entry_alignment;
     struct ha_map known_blobs;
     struct ha_memory_cache cache;
     struct ha_memory cached;       /* for one batch of questions */
@@ -52,6 +53,7 @@ static void read_layout(struct reader *java)
         elf_version(EV_CURRENT);
         struct library library = {elf_begin(fd, ELF_C_READ, NULL), mapping.start};
         ha_hotspot_read_layout(&java->cached, find_export, &library, &java->layout);
+        java->entry_alignment = ha_peek_u32(memory, java->layout.flags[HA_JVM_ENTRY_ALIGNMENT]);
         ha_memory_cache_clear(&java->cache);
         elf_end(library.elf);
         return;
@@ -216,8 +218,10 @@ ha_error *ha_java_describe_code(void *reader, const struct ha_code_history *hist
 {
     const struct reader *java = reader;
     struct ha_hotspot_method method;
-    if (!ha_hotspot_find_method((struct ha_jvm){&history->last, &java->layout}, symbol->address,
-                                symbol->size, &method))
+    struct ha_jvm jvm = {&history->last, &java->layout};
+    if (strcmp(symbol->name, "Interpreter") == 0)
+        return ha_hotspot_divide_interpreter(jvm, java->entry_alignment, arena, symbol);
+    if (!ha_hotspot_find_method(jvm, symbol->address, symbol->size, &method))
         return NULL;
     symbol->tier = method.tier;
     return mend_entry(history, arena, symbol, method.entry);

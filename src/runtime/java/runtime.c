@@ -1,4 +1,5 @@
 /* Java on HotSpot. */
+#include "runtime/java/helper/launchers.h"
 #include "runtime/java/hotspot.h"
 #include "runtime/java/java.h"
 
@@ -36,7 +37,7 @@ const struct ha_runtime ha_runtime_java = {
     .files = {HA_JVM_FILE},
     .switches = switches,
     /* The loader complains in each program that cannot load the helper, such as a 32-bit one. */
-    .commands = {"java", "mvn", "mvnw", "gradle", "gradlew", "kotlin", "scala", "sbt"},
+    .commands = {HA_JAVA_LAUNCHERS, "mvn", "mvnw", "gradle", "gradlew", "kotlin", "scala", "sbt"},
     .lines_advice =
         "they are read from a running Java 17, 21 or 25 when a method is first sampled; "
         "record with `hotasm run`, and for longer",

@@ -1,16 +1,19 @@
 /*
- * Runs inside Java's launcher, where LD_AUDIT loads it, and turns on DebugNonSafepoints, so that
+ * Runs inside a Java launcher, where LD_AUDIT loads it, and turns on DebugNonSafepoints, so that
  * the compilers keep a position for every instruction. The flag changes no code. Any option that
  * sets it would show in the program's output or arguments. See rtld-audit(7). It uses no C library.
  */
 #include "runtime/helper/linking.h"
 #include "runtime/helper/text.h"
+#include "runtime/java/helper/launchers.h"
 
 static bool is_wanted;
 
 __attribute__((constructor)) static void begin(int count, char **arguments)
 {
-    is_wanted = count > 0 && is_word(base_name(arguments[0]), "java");
+    static const char launchers[][8] = {HA_JAVA_LAUNCHERS};
+    for (size_t i = 0; count > 0 && i < sizeof launchers / sizeof *launchers; i++)
+        is_wanted |= is_word(base_name(arguments[0]), launchers[i]);
 }
 
 EXPORTED unsigned la_version(unsigned version)
