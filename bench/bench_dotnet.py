@@ -9,29 +9,33 @@ from harness import HOTASM, ROOT, Command, Missing, Usage, figure, measure, need
 
 ROUNDS = 40000
 PAIRS = 31
+TIMER: Command = ["bash", "-c", 'TIMEFORMAT=%R; { time "$@"; } 2>seconds', "bash"]
 
 
-def compile_csharp(folder: Path, source: Path, version: int = 10) -> Command:
+def compiler_for(source: Path, version: int = 10) -> Command:
     dotnet = Path(need(os.environ.get(f"HOTASM_DOTNET{version}", "dotnet"))).resolve()
     compilers = list(dotnet.parent.glob(f"sdk/{version}.*/Roslyn/bincore/csc.dll"))
     if not compilers:
         raise Missing(f"the .NET {version} SDK")
     pack = max(dotnet.parent.glob(f"packs/Microsoft.NETCore.App.Ref/{version}.*/ref/net*"))
+    return [dotnet, max(compilers), "-nologo", "-optimize", "-unsafe", "-debug:portable",
+            "-out:app.dll", *(f"-r:{path}" for path in pack.glob("System.*.dll")), source]
+
+
+def compile_csharp(folder: Path, source: Path, version: int = 10) -> Command:
+    compiler = compiler_for(source, version)
     folder.mkdir(exist_ok=True)
-    output_of([dotnet, max(compilers), "-nologo", "-optimize", "-unsafe", "-debug:portable",
-               "-out:app.dll", *(f"-r:{path}" for path in pack.glob("System.*.dll")), source],
-              cwd=folder)
+    output_of(compiler, cwd=folder)
     framework = {"name": "Microsoft.NETCore.App", "version": f"{version}.0.0"}
     (folder / "app.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": {
         "framework": framework, "configProperties": {"System.Globalization.Invariant": True}}}))
-    return [dotnet, folder / "app.dll"]
+    return [compiler[0], folder / "app.dll"]
 
 
 def recorded_times(folder: Path, ledger: Command, switch: str) -> tuple[float, float]:
     """The seconds that the program took while it was recorded, and that the recording took."""
-    timer = ["bash", "-c", 'TIMEFORMAT=%R; { time "$@"; } 2>seconds', "bash"]
     record: Command = [HOTASM, "record", "-o", "capture", "--",
-                       *timer, *ledger, str(ROUNDS), "fixed"]
+                       *TIMER, *ledger, str(ROUNDS), "fixed"]
     whole = measure(record, runs=1, cwd=folder,
                     env={"DOTNET_PerfMapEnabled": switch, "DOTNET_RichDebugInfo": switch,
                          "LC_ALL": "C"})
@@ -75,20 +79,32 @@ def annotation(folder: Path, ledger: Command) -> None:
             measure(show, runs=15, cwd=folder), peer, at_least=100)
 
 
-def java_naming(folder: Path) -> None:
+def beyond_perf(what: str, folder: Path, command: Command, env: dict[str, str]) -> None:
     """Under perf, the same samples are taken and nothing is named."""
-    output_of(["javac", "-d", folder, ROOT / "bench" / "programs" / "Words.java"])
-    # Compiling in the background makes the program's own time vary by a third.
-    timer: Command = ["bash", "-c", 'TIMEFORMAT=%R; { time "$@"; } 2>seconds', "bash",
-                      "java", "-Xbatch", "-XX:+UseSerialGC", "Words"]
     recorders: list[Command] = [[HOTASM, "record", "-o", "capture", "--"],
                                 ["perf", "record", "-N", "-e", "cpu-clock", "-F", "4999", "--"]]
     times: list[list[float]] = [[], []]
     for _ in range(PAIRS):
         for seconds, recorder in zip(times, recorders):
-            measure([*recorder, *timer], runs=1, cwd=folder, env={"LC_ALL": "C"})
+            measure([*recorder, *TIMER, *command], runs=1, cwd=folder, env={"LC_ALL": "C", **env})
             seconds.append(float((folder / "seconds").read_text()))
-    added_time("added to a Java program's run time by lines and naming", times[0], times[1], 3)
+    added_time(what, times[0], times[1], 3)
+
+
+def java_naming(folder: Path) -> None:
+    output_of(["javac", "-d", folder, ROOT / "bench" / "programs" / "Words.java"])
+    # Compiling in the background makes the program's own time vary by a third.
+    beyond_perf("added to a Java program's run time by lines and naming", folder,
+                ["java", "-Xbatch", "-XX:+UseSerialGC", "Words"], {})
+
+
+def flat_naming(folder: Path) -> None:
+    """The C# compiler runs new code all the time. It writes its jitdump under both recorders."""
+    folder.mkdir()
+    beyond_perf("added to the C# compiler's run time by naming", folder,
+                compiler_for(ROOT / "tests" / "programs" / "Ledger.cs"),
+                {"DOTNET_PerfMapEnabled": "1", "DOTNET_PerfMapJitDumpPath": str(folder),
+                 "DOTNET_PerfMapStubGranularity": "2"})
 
 
 def answers(folder: Path) -> None:
@@ -104,5 +120,6 @@ def run(folder: Path) -> None:
     ledger = compile_csharp(folder, ROOT / "tests" / "programs" / "Ledger.cs")
     naming(folder, ledger)
     java_naming(folder)
+    flat_naming(folder / "flat")
     answers(folder)
     annotation(folder, ledger)

@@ -63,33 +63,52 @@ static int compare_extents(const void *left, const void *right)
     return a->end != b->end ? HA_ORDER(b->end, a->end) : HA_ORDER(a->symbol, b->symbol);
 }
 
-ha_error *ha_image_index(struct ha_image *image)
+typedef HA_VEC(struct ha_extent) extent_list;
+
+/* The extents of the symbols from `first` on, in order. */
+static ha_error *list_extents(const struct ha_image *image, size_t first, extent_list *list)
 {
-    size_t parts = 0;
-    ha_vec_each (symbol, &image->symbols)
-        parts += symbol->part_offset != 0;
-    NEED(ha_vec_reserve(&image->extents, image->symbols.count + parts));
-    struct ha_extent *extents = image->extents.items;
-    size_t count = 0;
-    bool sorted = !parts;
-    for (uint32_t i = 0; i < image->symbols.count; i++) {
+    bool sorted = true;
+    NEED(ha_vec_reserve(list, image->symbols.count - first));
+    for (uint32_t i = (uint32_t)first; i < image->symbols.count; i++) {
         const struct ha_symbol *symbol = &image->symbols.items[i];
         if (!symbol->has_address || symbol->address + symbol->size <= symbol->address)
             continue;
         uint64_t size = symbol->part_offset ? symbol->part_offset : symbol->size;
-        extents[count] = (struct ha_extent){symbol->address, symbol->address + size, 0, i};
-        sorted &= count == 0 || compare_extents(&extents[count - 1], &extents[count]) < 0;
-        count++;
-        if (symbol->part_offset)
-            extents[count++] = (struct ha_extent){
-                symbol->part_address, symbol->part_address + (symbol->size - size), 0, i};
+        struct ha_extent extent = {symbol->address, symbol->address + size, 0, i};
+        sorted &= !symbol->part_offset &&
+                  (!list->count || compare_extents(&ha_vec_last(list), &extent) < 0);
+        NEED(ha_vec_push(list, extent));
+        extent.start = symbol->part_address;
+        extent.end = symbol->part_address + (symbol->size - size);
+        NEED(!symbol->part_offset || ha_vec_push(list, extent));
     }
-    image->extents.count = count;
     if (!sorted)
-        ha_vec_sort(&image->extents, compare_extents);
-    for (size_t i = 0; i < count; i++)
+        ha_vec_sort(list, compare_extents);
+    return NULL;
+}
+
+ha_error *ha_image_index_from(struct ha_image *image, size_t first)
+{
+    HA_AUTO_FREE extent_list added = {0};
+    TRY(list_extents(image, first, &added));
+    size_t kept = first ? image->extents.count : 0;
+    NEED(ha_vec_reserve(&image->extents, kept + added.count));
+    struct ha_extent *extents = image->extents.items;
+    image->extents.count = kept + added.count;
+    for (size_t left = added.count; left;) {
+        size_t last = kept + left - 1;
+        bool is_old = kept && compare_extents(&extents[kept - 1], &added.items[left - 1]) > 0;
+        extents[last] = is_old ? extents[--kept] : added.items[--left];
+    }
+    for (size_t i = kept; i < image->extents.count; i++)
         extents[i].reach = HA_MAX(extents[i].end, i ? extents[i - 1].reach : 0);
     return NULL;
+}
+
+ha_error *ha_image_index(struct ha_image *image)
+{
+    return ha_image_index_from(image, 0);
 }
 
 static bool is_likelier(uint64_t born, uint64_t rival_born, uint64_t time)

@@ -156,6 +156,8 @@ bool ha_images_are_copies(const struct ha_image *a, const struct ha_image *b);
 
 /* Prepares ha_image_symbol_at(). Call it after symbols were added. */
 HA_CHECKED ha_error *ha_image_index(struct ha_image *image);
+/* The same, where the symbols before `first` are indexed and have not moved since. */
+HA_CHECKED ha_error *ha_image_index_from(struct ha_image *image, size_t first);
 
 #define HA_LATEST UINT64_MAX
 

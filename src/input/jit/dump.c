@@ -235,6 +235,7 @@ ha_error *ha_jitdump_read(struct ha_image *image, struct ha_cursor file,
     image->big_endian = file.big_endian;
     image->pid = image->pid ? image->pid : pid;
     progress->offset = HA_MAX(progress->offset, size);
+    size_t known = image->symbols.count;
     TRY(read_records(&dump, progress, warnings));
-    return ha_image_index(image);
+    return ha_image_index_from(image, known);
 }

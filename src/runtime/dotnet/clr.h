@@ -23,7 +23,7 @@ struct ha_clr_statics {
     HA_VEC(struct ha_clr_static) known; /* in order of address */
     HA_VEC(uint64_t) per_thread;        /* classes that have thread statics */
     HA_VEC(uint64_t) waiting;           /* classes whose statics are not all allocated yet */
-    struct ha_map seen;                 /* classes; and tables of instances, by their count */
+    struct ha_map seen;                 /* classes, fields, and tables of instances and entries */
     bool fresh;
 };
 

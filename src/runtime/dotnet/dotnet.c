@@ -215,7 +215,8 @@ static ha_error *name_address(struct ha_dotnet *clr, struct ha_buffer *out, uint
     if (!ha_memory_mapping(&clr->memory, address, &mapping))
         return NULL;
     bool is_data = mapping.writable && clr->layout.generation && use != HA_USE_BRANCH;
-    if (is_data && is_assembly(clr, &mapping))
+    bool is_import = is_data && is_assembly(clr, &mapping);
+    if (is_import)
         referent->kind = ha_clr_put_import(clr, out, address);
     if (!referent->kind && use == HA_USE_CELL)
         referent->kind = put_cell(clr, out, address, &mapping, code);
@@ -230,7 +231,7 @@ static ha_error *name_address(struct ha_dotnet *clr, struct ha_buffer *out, uint
         *code = reached == address ? 0 : reached;
     }
     out->size = 0;
-    return is_data ? name_data(clr, out, address, use, referent) : NULL;
+    return is_data && !is_import ? name_data(clr, out, address, use, referent) : NULL;
 }
 
 ha_error *ha_dotnet_name(void *reader, uint64_t address, enum ha_use use, struct ha_arena *arena,

@@ -1,7 +1,9 @@
 /* Finds the static fields of all loaded classes, since code refers to them by address alone. */
 #include "runtime/dotnet/clr.h"
 
-enum { OBJECT_HEADER_BYTES = 16, MAX_INSTANCES = 1 << 20 };
+enum { OBJECT_HEADER_BYTES = 16, MAX_INSTANCES = 1 << 20, MAX_CHAIN = 256 };
+/* What an address in `seen` is of. A field has the address of its value in that place. */
+enum { SEEN_CLASS, SEEN_TABLE, SEEN_ENTRY };
 
 /* .NET 8 keeps statics with each module, and those of generic instances in a table there. */
 enum {
@@ -127,37 +129,54 @@ static ha_error *notice_class(struct ha_clr_statics *statics, uint64_t table)
 {
     if (!table || table % 8)
         return NULL;
-    uint32_t *seen = ha_map_place(&statics->seen, table, 0);
+    uint32_t *seen = ha_map_place(&statics->seen, table, SEEN_CLASS);
     NEED(seen && (*seen != HA_NONE || ha_vec_push(&statics->waiting, table)));
     *seen = 0;
     return NULL;
 }
 
-/* A chain of the hash table ends in an odd word. `left` counts down the entries still expected. */
-static ha_error *notice_chain(struct ha_dotnet *clr, uint64_t entry, uint32_t *left)
+/* A chain of the hash table ends in an odd word. `known` counts the entries that were ever met. */
+static ha_error *notice_chain(struct ha_dotnet *clr, uint64_t entry, bool only_head,
+                              uint32_t *known)
 {
     const uint64_t flag = 1;
-    for (; entry && entry % 8 == 0 && *left; --*left) {
-        TRY(notice_class(&clr->statics, ha_clr_word(clr, entry, HA_HASH_ENTRY_VALUE) & ~flag));
+    for (int length = 0; entry && entry % 8 == 0 && length < MAX_CHAIN; length++) {
+        uint32_t *seen = ha_map_place(&clr->statics.seen, entry, SEEN_ENTRY);
+        NEED(seen);
+        bool is_new = *seen == HA_NONE;
+        if (!is_new && only_head)
+            break;
+        *seen = 0;
+        *known += is_new;
+        if (is_new)
+            TRY(notice_class(&clr->statics, ha_clr_word(clr, entry, HA_HASH_ENTRY_VALUE) & ~flag));
         entry = ha_clr_word(clr, entry, HA_HASH_ENTRY_NEXT);
     }
     return NULL;
 }
 
-/* The buckets start with their number and one or two other words. */
+/*
+ * The buckets start with their number and one or two other words. New entries are at the heads of
+ * their chains, unless the table has grown since.
+ */
 static ha_error *notice_instances(struct ha_dotnet *clr, uint64_t module)
 {
     uint64_t hash = ha_clr_word(clr, module, HA_MODULE_INSTANCES);
-    uint32_t count = ha_clr_uint(clr, hash, HA_HASH_COUNT, 4), left = count;
-    if (count > MAX_INSTANCES || ha_map_get(&clr->statics.seen, hash, 1) == count)
-        return NULL;
+    uint32_t count = ha_clr_uint(clr, hash, HA_HASH_COUNT, 4);
+    uint32_t known = ha_map_get(&clr->statics.seen, hash, SEEN_TABLE);
+    known = known == HA_NONE ? 0 : known;
     uint64_t buckets = ha_clr_word(clr, hash, HA_HASH_BUCKETS);
-    uint64_t bucket_count = ha_peek_word(&clr->memory, buckets);
-    for (uint64_t i = 0; i <= bucket_count && i < MAX_INSTANCES && left; i++)
-        TRY(notice_chain(clr, ha_peek_word(&clr->memory, buckets + 8 * (i + 2)), &left));
-    uint32_t *seen = ha_map_place(&clr->statics.seen, hash, 1);
+    uint64_t bucket_count = known < count ? ha_peek_word(&clr->memory, buckets) : 0;
+    if (count > MAX_INSTANCES || bucket_count > MAX_INSTANCES)
+        return NULL;
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint64_t i = 0; i <= bucket_count && known < count; i++)
+            TRY(notice_chain(clr, ha_peek_word(&clr->memory, buckets + 8 * (i + 2)), !pass,
+                             &known));
+    }
+    uint32_t *seen = ha_map_place(&clr->statics.seen, hash, SEEN_TABLE);
     NEED(seen);
-    *seen = count - left;
+    *seen = known;
     return NULL;
 }
 
