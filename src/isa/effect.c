@@ -165,6 +165,13 @@ void ha_effect_add(struct ha_effect *effect, const struct ha_operand *to,
     effect->other = swaps ? left->family : right->family;
 }
 
+void ha_effect_add_product(struct ha_effect *effect, const struct ha_operand *to,
+                           const struct ha_operand *addend)
+{
+    if (is_operand_register(addend) && start(effect, HA_OP_ADD_REGISTER, to))
+        effect->source = addend->family;
+}
+
 void ha_effect_shift(struct ha_effect *effect, const struct ha_operand *to,
                      const struct ha_operand *from, const struct ha_operand *count)
 {

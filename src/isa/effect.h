@@ -36,9 +36,10 @@ struct ha_memory_operand {
 struct ha_effect {
     enum ha_operation operation;
     /* A row with a condition, which is not 0 then, does only HA_OP_OTHER for certain. */
-    uint16_t condition;
+    uint8_t condition; /* opposite ones differ in the lowest bit */
     uint8_t operation_if_met;
-    uint8_t destination, source, other; /* or HA_NO_REGISTER; `other` may be the pc */
+    /* Or HA_NO_REGISTER. `other` may be the pc, and is none where a product is added. */
+    uint8_t destination, source, other;
     uint8_t shift;
     /*
      * If not 0, the source of HA_OP_ADD or the other of HA_OP_ADD_REGISTER is first cut to this

@@ -49,6 +49,9 @@ void ha_effect_copy(struct ha_effect *effect, const struct ha_operand *to,
                     const struct ha_operand *from);
 void ha_effect_add(struct ha_effect *effect, const struct ha_operand *to,
                    const struct ha_operand *left, const struct ha_operand *right, bool subtracts);
+/* A multiply-add: the product counts as an index of which nothing is known. */
+void ha_effect_add_product(struct ha_effect *effect, const struct ha_operand *to,
+                           const struct ha_operand *addend);
 void ha_effect_shift(struct ha_effect *effect, const struct ha_operand *to,
                      const struct ha_operand *from, const struct ha_operand *count);
 void ha_effect_compare(struct ha_effect *effect, const struct ha_operand *left,

@@ -18,6 +18,11 @@ struct ha_data_link {
     uint64_t offset;
     uint32_t size; /* 0 for a member of an anchor's block */
     struct ha_reference to;
+    /*
+     * For a number that only looks like a pointer, and leads to the start of no symbol or string:
+     * how far that is after the last symbol, plus 1. Otherwise 0.
+     */
+    uint64_t depth;
 };
 
 /* How far a piece of data reaches. The numbers are stored in captures. */

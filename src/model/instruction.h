@@ -41,6 +41,14 @@ enum ha_flow {
     HA_FLOW_STOP, /* traps; also the flow of data */
 };
 
+/* A row's part in reaching variables at distances from one address, as from a section anchor. */
+struct ha_anchoring {
+    struct ha_reference reached; /* the variable that it reaches so, if any */
+    /* If the address that it takes only serves that, a hash of what is reached from it; else 0. */
+    uint64_t uses;
+    bool may_be_passed; /* it is still in a register that a callee or the caller may read */
+};
+
 struct ha_instruction {
     const char *mnemonic; /* without prefixes; starts with a dot for data and undecoded bytes */
     const char *prefix;   /* "lock", "rep", or NULL */
@@ -76,6 +84,7 @@ struct ha_instruction {
     uint8_t entry_size;        /* of a table; 0 if unknown */
     struct ha_reference reference;
     const struct ha_reference *second; /* as where an x86 row stores an address; or NULL */
+    struct ha_anchoring *anchoring;    /* or NULL */
     const char *note; /* a comment that says more than the reference does, or NULL */
     const struct ha_source *source;
 };
@@ -94,6 +103,11 @@ static inline struct ha_instruction ha_with_second_reference(const struct ha_ins
     copy.reference = *row->second;
     copy.second = NULL;
     return copy;
+}
+
+static inline bool ha_row_reaches_variable(const struct ha_instruction *row)
+{
+    return row->anchoring && row->anchoring->reached.to.kind;
 }
 
 static inline ha_str ha_token_str(const struct ha_token *token)

@@ -11,6 +11,16 @@
 struct ha_symbol;
 struct ha_view;
 
+/* The nearest symbol on one side of an address, or else the edge of its section. */
+struct ha_bound {
+    const char *name;
+    uint64_t distance;
+};
+
+struct ha_place {
+    struct ha_bound before, after;
+};
+
 /*
  * Any of these may be NULL. Answers live in `arena` or as long as the view. An answer that is not
  * known is left as it was found: zero. Views of images are called from several threads at once.
@@ -31,6 +41,8 @@ struct ha_view_ops {
     /* The source of the instruction at `address`. */
     ha_error *(*source)(const struct ha_view *view, uint64_t address, struct ha_arena *arena,
                         struct ha_warnings *warnings, struct ha_source *source);
+    /* Where `address` lies in a linked file. False if it is in no section. */
+    bool (*place)(const struct ha_view *view, uint64_t address, struct ha_place *place);
 };
 
 struct ha_view {
@@ -42,6 +54,13 @@ struct ha_view {
 
 /* Whether ha_view_site() can ever have an answer. */
 bool ha_view_has_sites(const struct ha_view *view);
+
+/* Asks the first view alone. */
+static inline bool ha_view_place(const struct ha_view *view, uint64_t address,
+                                 struct ha_place *place)
+{
+    return view->ops && view->ops->place && view->ops->place(view, address, place);
+}
 
 /* These ask each view of the chain in turn, on behalf of the first one's symbol. */
 bool ha_view_read(const struct ha_view *view, uint64_t address, void *bytes, size_t size);

@@ -1,18 +1,10 @@
 /* Addresses that are built over several rows, folded into one reference. */
 #include "analysis/values/values.h"
 
-enum { LONGEST_CHAIN = 12 };
-
-/* The rows that built one value, the last one first, and any literal that they loaded. */
-struct chain {
-    struct ha_instruction *rows[LONGEST_CHAIN];
-    size_t count;
-};
-
-static void gather(const struct ha_analysis *analysis, const struct ha_step *steps, uint32_t row,
-                   struct chain *chain)
+void ha_gather_chain(const struct ha_analysis *analysis, const struct ha_step *steps, uint32_t row,
+                     struct ha_chain *chain)
 {
-    if (row >= analysis->code->row_count || chain->count + 2 > LONGEST_CHAIN ||
+    if (row >= analysis->code->row_count || chain->count + 2 > HA_LONGEST_CHAIN ||
         (steps[row].value.shared && chain->count))
         return;
     const struct ha_value *value = &steps[row].value;
@@ -21,7 +13,7 @@ static void gather(const struct ha_analysis *analysis, const struct ha_step *ste
     if (literal != HA_NONE && ha_instruction_is_data(&analysis->code->rows[literal]))
         chain->rows[chain->count++] = &analysis->code->rows[literal];
     for (size_t i = 0; i < HA_COUNT(value->made_from) && !value->literal; i++)
-        gather(analysis, steps, value->made_from[i], chain);
+        ha_gather_chain(analysis, steps, value->made_from[i], chain);
 }
 
 void ha_mark_number_as_address(struct ha_instruction *row, bool in_memory)
@@ -50,10 +42,10 @@ static bool is_named(const struct ha_instruction *row)
 void ha_attach_to_chain(struct ha_analysis *analysis, const struct ha_step *steps, uint32_t last,
                         const struct ha_reference *reference, bool with_comment)
 {
-    struct chain chain = {0};
+    struct ha_chain chain = {0};
     if (ha_value_of(steps, last).shared && !with_comment)
         return;
-    gather(analysis, steps, last, &chain);
+    ha_gather_chain(analysis, steps, last, &chain);
     for (size_t i = 0; i < chain.count; i++) {
         struct ha_instruction *row = chain.rows[i];
         ha_mark_number_as_address(row, false);
@@ -68,8 +60,8 @@ void ha_attach_to_chain(struct ha_analysis *analysis, const struct ha_step *step
 static const struct ha_instruction *named_row(const struct ha_analysis *analysis,
                                               const struct ha_step *steps, uint32_t last)
 {
-    struct chain chain = {0};
-    gather(analysis, steps, last, &chain);
+    struct ha_chain chain = {0};
+    ha_gather_chain(analysis, steps, last, &chain);
     for (size_t i = 0; i < chain.count; i++) {
         if (is_named(chain.rows[i]) && chain.rows[i]->reference.to.kind &&
             !chain.rows[i]->address_part)
@@ -226,10 +218,12 @@ static ha_error *name_beside_anchor(struct ha_analysis *analysis, const struct h
 {
     struct ha_value base = ha_value_of(steps, address->made_from[0]);
     struct ha_reference anchor, used;
-    if (analysis->image->kind != HA_IMAGE_ELF || !base.from_pc || base.number == address->number ||
-        row->reference.to.kind)
+    if (analysis->image->kind != HA_IMAGE_ELF || base.number == address->number ||
+        row->reference.to.kind || (!base.from_pc && ha_traits_of(row->arch)->wide_operands))
         return NULL;
     TRY(describe(analysis, &base, HA_USE_VALUE, NULL, &anchor));
+    if (!base.from_pc && anchor.to.kind != HA_REFERENT_DATA)
+        return NULL;
     TRY(describe(analysis, address, HA_USE_VALUE, NULL, &used));
     /* What lies below may be an array's address less the first value of its index. */
     bool is_named = address->number > base.number
@@ -289,7 +283,8 @@ static ha_error *fold_value(struct ha_analysis *analysis, const struct ha_step *
     struct ha_instruction *row = &analysis->code->rows[index];
     const struct ha_value *value = &steps[index].value;
     struct ha_reference reference = row->reference;
-    if (row->address_part || (value->made_from[0] == HA_NONE && value->from_pc && !value->shared))
+    if (row->address_part ||
+        (value->made_from[0] == HA_NONE && value->from_pc && !value->shared && !value->literal))
         return NULL;
     if (value->shared)
         reference = (struct ha_reference){

@@ -1,6 +1,8 @@
 /* The value that one row makes of its inputs. */
 #include "analysis/values/values.h"
 
+enum { MOST_REPLACED = 4 };
+
 static const struct ha_value unknown = {.made_from = {HA_NONE, HA_NONE}};
 
 static struct ha_value constant(uint64_t number)
@@ -104,6 +106,24 @@ struct ha_value ha_address_of_operand(const struct ha_analysis *analysis,
     return has_number(&address) ? address : unknown;
 }
 
+static bool is_in_got(const struct ha_referent *to)
+{
+    return to->name && (ha_str_ends(ha_str_of(to->name), "@got") ||
+                        strcmp(to->name, "_GLOBAL_OFFSET_TABLE_") == 0);
+}
+
+/* In an object file, a literal that holds an address has only the addend yet. */
+static void relocate_literal(const struct ha_analysis *analysis, struct ha_value *value)
+{
+    uint32_t index = ha_row_starting_at(analysis, value->table);
+    const struct ha_reference *site =
+        index == HA_NONE ? NULL : &analysis->code->rows[index].reference;
+    if (site && site->has_address && site->use == HA_USE_VALUE && !is_in_got(&site->to)) {
+        value->number = site->address;
+        value->from_pc = true;
+    }
+}
+
 struct ha_value ha_value_loaded(const struct ha_analysis *analysis, const struct ha_step *steps,
                                 const struct ha_step *step)
 {
@@ -124,6 +144,8 @@ struct ha_value ha_value_loaded(const struct ha_analysis *analysis, const struct
         value.table = address.number;
         value.number = value.literal ? value.number : address.number;
     }
+    if (value.literal && analysis->image->relocatable)
+        relocate_literal(analysis, &value);
     return value;
 }
 
@@ -211,11 +233,18 @@ static struct ha_value entry_shifted(struct ha_value value, unsigned shift)
     return value;
 }
 
-/* What was made under a condition is known only to the rows under the same one. */
+/*
+ * What was made under a condition is known only to the rows under the same one. Those under the
+ * opposite one see what it replaced.
+ */
 static uint32_t input(const struct ha_step *steps, const struct ha_effect *effect,
                       const uint32_t *registers, unsigned family)
 {
     uint32_t maker = family < HA_FIRST_VECTOR_REGISTER ? registers[family] : HA_NONE;
+    for (unsigned i = 0; i < MOST_REPLACED && maker != HA_NONE && effect->condition &&
+                         steps[maker].effect.condition == (effect->condition ^ 1);
+         i++)
+        maker = steps[maker].replaced;
     unsigned condition = maker == HA_NONE ? 0 : steps[maker].effect.condition;
     return !condition || condition == effect->condition ? maker : HA_NONE;
 }
@@ -272,6 +301,8 @@ uint32_t ha_evaluate(const struct ha_analysis *analysis, struct ha_step *steps, 
     step->index =
         effect->memory.present ? input(steps, effect, registers, effect->memory.index) : HA_NONE;
     step->branches = input(steps, effect, registers, effect->branches);
+    step->replaced =
+        effect->destination < HA_FIRST_VECTOR_REGISTER ? registers[effect->destination] : HA_NONE;
     if (effect->operation == HA_OP_OTHER || effect->operation == HA_OP_COMPARE)
         return HA_NONE;
     if (is_copy(steps, row, effect, input(steps, effect, registers, effect->source))) {

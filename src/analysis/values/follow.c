@@ -89,8 +89,11 @@ ha_error *ha_follow_registers(struct ha_analysis *analysis)
         TRY(ha_name_indirect_branches(analysis, steps));
     if (builds_addresses)
         TRY(ha_fold_addresses(analysis, steps));
+    if (!ha_traits_of(code->arch)->wide_operands && analysis->image->kind == HA_IMAGE_ELF)
+        TRY(ha_name_first_elements(analysis, steps));
     ha_name_other_table_uses(analysis);
-    if (has_data)
-        ha_note_table_uses(analysis, steps);
-    return NULL;
+    if (!has_data)
+        return NULL;
+    ha_note_table_uses(analysis, steps);
+    return ha_traits_of(code->arch)->wide_operands ? NULL : ha_note_anchors(analysis, steps);
 }

@@ -69,6 +69,54 @@ void ha_note_table_uses(const struct ha_analysis *analysis, const struct ha_step
     }
 }
 
+static bool steps_before_access(const struct ha_instruction *row)
+{
+    const struct ha_token *last = row->token_count ? &row->tokens[row->token_count - 1] : NULL;
+    return last && ha_str_ends(ha_token_str(last), "!");
+}
+
+/* The distance in "ldr r3, [r2, #4]!" if that is the first use of what `taker` makes. Else 0. */
+static int64_t first_step(const struct ha_code *code, const struct ha_step *steps, uint32_t taker)
+{
+    enum { REACH = 64 };
+    unsigned pointer = steps[taker].effect.destination;
+    for (uint32_t i = taker + 1; i < HA_MIN(code->row_count, taker + REACH); i++) {
+        const struct ha_instruction *row = &code->rows[i];
+        const struct ha_memory_operand *memory = &steps[i].effect.memory;
+        if (row->flow == HA_FLOW_RETURN ||
+            (row->flow == HA_FLOW_CALL &&
+             !(ha_register_bit(pointer) & ha_convention_of(code->arch)->preserved)))
+            break;
+        if (ha_row_registers(row) & ha_register_bit(pointer))
+            return memory->present && memory->base == pointer && steps_before_access(row)
+                       ? memory->displacement
+                       : 0;
+    }
+    return 0;
+}
+
+ha_error *ha_name_first_elements(struct ha_analysis *analysis, const struct ha_step *steps)
+{
+    const struct ha_code *code = analysis->code;
+    for (uint32_t i = 0; i < code->row_count; i++) {
+        int64_t step = ha_takes_address(&code->rows[i], &steps[i]) ? first_step(code, steps, i) : 0;
+        struct ha_reference first = {0};
+        struct ha_chain chain = {0};
+        if (step)
+            TRY(ha_describe(analysis, ha_wrap(analysis, steps[i].value.number + (uint64_t)step),
+                            HA_USE_VALUE, NULL, &first));
+        if (first.to.kind != HA_REFERENT_DATA)
+            continue;
+        ha_gather_chain(analysis, steps, i, &chain);
+        for (size_t k = 0; k < (steps[i].value.derived ? 1 : chain.count); k++) {
+            chain.rows[k]->reference = first;
+            chain.rows[k]->address_part = k > 0;
+            ha_mark_number_as_address(chain.rows[k], false);
+        }
+    }
+    return NULL;
+}
+
 static bool compares(const struct ha_instruction *row)
 {
     return row->flow == HA_FLOW_BRANCH || ha_has_role(row, HA_ROLE_COMPARES);

@@ -48,6 +48,9 @@ ha_error *ha_prepare_steps(const struct ha_analysis *analysis, struct ha_step **
         ha_effect_of(code->syntax, &code->rows[row], effect);
         if (effect->operation_if_met && effect->operation_if_met != HA_OP_COMPARE)
             effect->operation = effect->operation_if_met;
+        /* What a conditional return restores is not seen by the rows after it. */
+        if (effect->condition && code->rows[row].flow == HA_FLOW_BRANCH)
+            effect->clobbers = 0;
         if (code->rows[row].target != HA_NONE && code->rows[row].flow == HA_FLOW_NEXT)
             take_label_address(code, &code->rows[row], effect);
     }

@@ -34,6 +34,7 @@ struct ha_step {
     struct ha_effect effect;
     struct ha_value value;
     uint32_t base, index, branches;
+    uint32_t replaced; /* under a condition: what the destination keeps if that is not met */
 };
 
 /* A step for each row, and one more that stands for what the global pointer holds on entry. */
@@ -56,6 +57,13 @@ struct ha_value ha_value_loaded(const struct ha_analysis *analysis, const struct
 static inline struct ha_value ha_value_of(const struct ha_step *steps, uint32_t row)
 {
     return row == HA_NONE ? (struct ha_value){.made_from = {HA_NONE, HA_NONE}} : steps[row].value;
+}
+
+/* Whether the row finishes an address that may be that of data. */
+static inline bool ha_takes_address(const struct ha_instruction *row, const struct ha_step *step)
+{
+    return step->value.kind == HA_VALUE_CONSTANT && !step->value.partial && !row->address_part &&
+           row->reference.has_address && ha_may_be_to_data(&row->reference);
 }
 
 /* Whether the row made a page or the GOT's address, which serve only to build addresses. */
@@ -88,10 +96,28 @@ void ha_name_other_table_uses(const struct ha_analysis *analysis);
 
 /* Whether it takes the address of some data, and then reads through an index. */
 bool ha_may_index_data(const struct ha_code *code);
+/* Gives a pointer that is stepped before its first use the name of what that use reaches. */
+HA_CHECKED ha_error *ha_name_first_elements(struct ha_analysis *analysis,
+                                            const struct ha_step *steps);
 /* Tells the rows that take a table's address what its entries are. */
 void ha_note_table_uses(const struct ha_analysis *analysis, const struct ha_step *steps);
 
+/* anchors.c: gives the rows their `anchoring`, once addresses are folded. */
+HA_CHECKED ha_error *ha_note_anchors(struct ha_analysis *analysis, const struct ha_step *steps);
+
 /* chains.c */
+
+enum { HA_LONGEST_CHAIN = 12 };
+
+/* The rows that built one value, the last one first, and any literal that they loaded. */
+struct ha_chain {
+    struct ha_instruction *rows[HA_LONGEST_CHAIN];
+    size_t count;
+};
+
+/* Appends those of the value of `row`. */
+void ha_gather_chain(const struct ha_analysis *analysis, const struct ha_step *steps, uint32_t row,
+                     struct ha_chain *chain);
 
 /* Names the callees of calls and jumps through registers. */
 HA_CHECKED ha_error *ha_name_indirect_branches(struct ha_analysis *analysis,

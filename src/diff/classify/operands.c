@@ -1,5 +1,6 @@
 /* Compares partners operand by operand. */
 #include "diff/align/keys.h"
+#include "diff/referents/distances.h"
 #include "diff/referents/references.h"
 #include "diff/values/renaming.h"
 
@@ -21,13 +22,18 @@ static void compare_operand(const struct comparer *comparer, const struct ha_ite
                             const struct ha_operand_keys *b, struct differences *found)
 {
     unsigned mark = 1u << index;
-    bool has_reference = ha_row_has_reference(ha_item_row(comparer->judgement->a, item)) &&
-                         ha_row_has_reference(ha_item_row(comparer->judgement->b, item->partner));
+    const struct ha_instruction *in_a = ha_item_row(comparer->judgement->a, item);
+    const struct ha_instruction *in_b = ha_item_row(comparer->judgement->b, item->partner);
+    bool has_reference = ha_row_has_reference(in_a) && ha_row_has_reference(in_b);
+    /* Where one side's number is a distance from an anchor, what is reached decides. */
+    bool is_distance =
+        a->refers != b->refers && ha_row_reaches_variable(in_a) && ha_row_reaches_variable(in_b);
     found->referring |= a->refers || b->refers || a->is_label || b->is_label ? mark : 0;
     if (a->spelling == b->spelling && a->is_label == b->is_label)
         return;
-    bool alike = a->outline == b->outline && a->numbers == b->numbers &&
-                 a->is_label == b->is_label && (a->refers == b->refers || has_reference);
+    bool alike =
+        a->outline == b->outline && a->is_label == b->is_label &&
+        (is_distance || (a->numbers == b->numbers && (a->refers == b->refers || has_reference)));
     if (alike && a->registers == b->registers)
         found->address |= mark;
     else if (alike && item->same_values & mark)
@@ -167,5 +173,6 @@ ha_error *ha_judge_rows(struct ha_judgement *judgement)
         if (item->partner)
             TRY(compare_partners(&comparer, item));
     }
+    ha_doubt_distances(judgement);
     return NULL;
 }

@@ -4,13 +4,9 @@
 #include "diff/align/form.h"
 #include "diff/pair/likeness.h"
 
-/* Decoding more than this, only to pair it, would take seconds. */
-enum { MOST_DECODED_BYTES = 6 << 20, BYTES_PER_INSTRUCTION = 4, RUN_BYTES = 4 };
-
 struct printer {
     struct ha_lister *lister;
     struct ha_unit **units;
-    bool from_bytes;
     struct ha_arena arenas[HA_MAX_THREADS];
     struct ha_arena *kept; /* for each worker */
 };
@@ -33,27 +29,6 @@ static void add_to_sketch(struct ha_fingerprint *print, uint32_t hash)
     memmove(&print->sketch[at + 1], &print->sketch[at],
             (print->sketch_count - 1 - at) * sizeof hash);
     print->sketch[at] = hash;
-}
-
-/*
- * Addresses among the bytes differ by themselves, so the digests hold only the size and the ends.
- */
-static void print_bytes(const struct ha_symbol *symbol, struct ha_fingerprint *print)
-{
-    uint32_t run = 0;
-    for (size_t i = 0; i + RUN_BYTES <= symbol->size; i++) {
-        memcpy(&run, symbol->bytes + i, RUN_BYTES);
-        uint32_t hash = (uint32_t)((run + 1ull) * 0x9e3779b97f4a7c15u >> 32);
-        if (print->sketch_count < HA_SKETCH_SIZE || hash < print->sketch[HA_SKETCH_SIZE - 1])
-            add_to_sketch(print, hash);
-        if (i == 0)
-            print->digest = ha_hash_mix(symbol->size, run);
-    }
-    print->exact_digest =
-        ha_hash_mix(print->digest, print->sketch[0] ^ (uint64_t)print->sketch[1] << 32);
-    print->digest = print->exact_digest;
-    print->is_from_bytes = true;
-    print->instructions = (uint32_t)(symbol->size / BYTES_PER_INSTRUCTION);
 }
 
 static void print_form(const struct ha_form *form, struct ha_fingerprint *print)
@@ -102,10 +77,6 @@ static ha_error *print_unit(void *context, unsigned worker, size_t index)
     struct printer *printer = context;
     const struct ha_unit *unit = printer->units[index];
     unit->fingerprint->words = ha_words_of(unit->function->name);
-    if (printer->from_bytes) {
-        print_bytes(unit->function->symbol, unit->fingerprint);
-        return NULL;
-    }
     struct ha_arena *arena = &printer->arenas[worker];
     struct ha_code code;
     struct ha_form form;
@@ -121,18 +92,12 @@ static ha_error *print_unit(void *context, unsigned worker, size_t index)
 
 ha_error *ha_take_fingerprints(struct ha_diff_state *state, const ha_unit_list *lists)
 {
-    uint64_t weight = 0;
-    bool all_have_bytes = true;
     for (int side = 0; side < HA_SIDES; side++) {
-        ha_vec_each (unit, &lists[side]) {
-            weight += ha_code_weight((*unit)->function);
-            all_have_bytes &= (*unit)->function->symbol->bytes != NULL;
+        ha_vec_each (unit, &lists[side])
             NEED((*unit)->fingerprint = ha_arena_new(&state->arena, struct ha_fingerprint, 1));
-        }
     }
     HA_SCOPED(printer_deinit)
-    struct printer printer = {.from_bytes = all_have_bytes && weight > MOST_DECODED_BYTES,
-                              .kept = state->worker_arenas};
+    struct printer printer = {.kept = state->worker_arenas};
     for (int side = 0; side < HA_SIDES; side++) {
         printer.lister = state->sides[side].lister;
         printer.units = lists[side].items;

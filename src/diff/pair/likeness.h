@@ -20,7 +20,6 @@ struct ha_fingerprint {
     struct ha_words words;                  /* of its name */
     const struct ha_nameless_use *nameless; /* in the order of its rows */
     uint32_t nameless_count;
-    bool is_from_bytes;
 };
 
 typedef HA_VEC(struct ha_unit *) ha_unit_list;

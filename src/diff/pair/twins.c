@@ -297,8 +297,8 @@ static bool has_twins(const struct ha_diff_state *state)
     unsigned counts[HA_SIDES] = {0};
     for (int side = 0; side < HA_SIDES; side++) {
         ha_vec_each (unit, &state->sides[side].units)
-            counts[side] += !unit->partner && ha_is_nameless(unit) && is_linked(unit) &&
-                            unit->fingerprint && !unit->fingerprint->is_from_bytes;
+            counts[side] +=
+                !unit->partner && ha_is_nameless(unit) && is_linked(unit) && unit->fingerprint;
     }
     return counts[HA_BASE] && counts[HA_NEW] && counts[HA_BASE] + counts[HA_NEW] > 2;
 }

@@ -1,6 +1,7 @@
 /* Compares two pieces of data: bytes with bytes, and pointers by what they lead to. */
 #include "base/limits.h"
 #include "diff/referents/changes.h"
+#include "diff/referents/distances.h"
 
 struct walk {
     struct ha_inquiry *inquiry;
@@ -76,6 +77,26 @@ static bool may_be_neighbour(const struct walk *walk, uint64_t offset)
            !is_text(&walk->data[HA_BASE]);
 }
 
+/* Whether the word that holds this byte may be the distance from there to one place. */
+static bool may_be_distance(const struct walk *walk, uint64_t offset)
+{
+    const struct ha_data_user *users = finding_of(walk)->question.users;
+    uint64_t bases[HA_SIDES];
+    int64_t numbers[HA_SIDES];
+    for (int side = 0; side < HA_SIDES; side++) {
+        const struct ha_data *data = &walk->data[side];
+        struct ha_cursor word = ha_cursor_at(
+            ha_cursor_of(data->bytes, data->bytes ? data->size : 0), offset & ~3ull, 4);
+        word.big_endian = users[side].image->big_endian;
+        numbers[side] = (int32_t)ha_read_u32(&word);
+        bases[side] = data->address + (offset & ~3ull);
+        /* Compilers give their tables of numbers a name. */
+        if (data->bounds == HA_DATA_WHOLE)
+            return false;
+    }
+    return ha_lead_to_one_place(users, bases, numbers);
+}
+
 static ha_error *compare_bytes(struct walk *walk, uint64_t from, uint64_t to)
 {
     const struct ha_data *a = &walk->data[HA_BASE], *b = &walk->data[HA_NEW];
@@ -85,8 +106,8 @@ static ha_error *compare_bytes(struct walk *walk, uint64_t from, uint64_t to)
     uint64_t step = finding_of(walk)->entry_size;
     for (uint64_t at = from; at < to; at++) {
         if (byte_at(a, at) != byte_at(b, at)) {
-            TRY(note_difference(
-                walk, at, may_be_neighbour(walk, at) ? HA_ANSWER_UNVERIFIED : HA_ANSWER_DIFFERS));
+            bool is_doubtful = may_be_neighbour(walk, at) || may_be_distance(walk, at);
+            TRY(note_difference(walk, at, is_doubtful ? HA_ANSWER_UNVERIFIED : HA_ANSWER_DIFFERS));
             at += step - 1 - at % step;
         }
     }
@@ -122,7 +143,13 @@ static bool is_same_number(const struct walk *walk, const struct ha_data_link *a
         return false;
     bool is_same_place =
         a->to.to.offset == b->to.to.offset && ha_compare_text(a->to.to.name, b->to.to.name) == 0;
-    return (read && read < a->size) || (!is_same_place && (is_inside(&a->to) || is_inside(&b->to)));
+    /* The last letters of a long text, and the zeros after them. */
+    uint32_t text_size = finding_of(walk)->question.uses[HA_BASE].text_size;
+    if (text_size >= a->size && a->offset <= text_size)
+        return true;
+    bool has_moved = a->depth && b->depth && a->depth != b->depth;
+    return (read && read < a->size) || has_moved ||
+           (!is_same_place && (is_inside(&a->to) || is_inside(&b->to)));
 }
 
 static ha_error *compare_links(struct walk *walk, const struct ha_data_link *a,
@@ -140,9 +167,13 @@ static ha_error *compare_links(struct walk *walk, const struct ha_data_link *a,
     enum ha_answer answer = ha_weigh_references(
         walk->inquiry->links, references, ha_may_be_to_data(&a->to) && ha_may_be_to_data(&b->to),
         &question, &is_open);
+    /* One number may lead to the start of something by chance, and to the middle of another. */
+    enum ha_answer at_worst = a->to.address == b->to.address && !a->depth != !b->depth
+                                  ? HA_ANSWER_UNVERIFIED
+                                  : HA_ANSWER_DIFFERS;
     if (is_open)
-        return depend_on(walk, &question, a->offset, worst_at(walk, a->offset));
-    return answer ? note_difference(walk, a->offset, answer) : NULL;
+        return depend_on(walk, &question, a->offset, HA_MIN(at_worst, worst_at(walk, a->offset)));
+    return answer ? note_difference(walk, a->offset, HA_MIN(at_worst, answer)) : NULL;
 }
 
 /* NULL past the last that lies wholly in what both sides have. */
@@ -151,6 +182,14 @@ static const struct ha_data_link *link_at(const struct walk *walk, int side, uin
     const struct ha_data *data = &walk->data[side];
     return index < data->link_count && data->links[index].offset < walk->size ? &data->links[index]
                                                                               : NULL;
+}
+
+/* One number may fall into a section of one program and not of the other. */
+static bool is_number_on_both(const struct walk *walk, const struct ha_data_link *link)
+{
+    const struct ha_data *a = &walk->data[HA_BASE], *b = &walk->data[HA_NEW];
+    return link->depth && a->bytes && b->bytes && link->offset + link->size <= walk->size &&
+           memcmp(a->bytes + link->offset, b->bytes + link->offset, link->size) == 0;
 }
 
 static ha_error *compare_in_step(struct walk *walk)
@@ -166,7 +205,7 @@ static ha_error *compare_in_step(struct walk *walk)
             TRY(compare_bytes(walk, done, first->offset));
         if (a && b && a->offset == b->offset)
             TRY(compare_links(walk, a, b));
-        else
+        else if (!is_number_on_both(walk, first))
             TRY(note_difference(walk, first->offset, HA_ANSWER_DIFFERS));
         done = first->offset + first->size;
         i += a && a->offset == first->offset;

@@ -1,5 +1,6 @@
 #include "diff/referents/references.h"
 
+#include "diff/align/keys.h"
 #include "isa/descriptor.h"
 
 void ha_references_deinit(struct ha_references *references)
@@ -41,6 +42,30 @@ static uint64_t shift_of(const struct rows *rows)
 static bool is_first_part(const struct ha_instruction *row)
 {
     return row->address_part || ha_has_role(row, HA_ROLE_PAGE);
+}
+
+/* Both only serve to reach the same variables, so it does not matter which of them is first. */
+static bool are_same_anchor(const struct rows *rows, enum ha_answer *answer)
+{
+    const struct ha_anchoring *a = rows->row[HA_BASE]->anchoring, *b = rows->row[HA_NEW]->anchoring;
+    if (!a || !b || !a->uses || a->uses != b->uses)
+        return false;
+    *answer = a->may_be_passed || b->may_be_passed ? HA_ANSWER_UNVERIFIED : HA_ANSWER_SAME;
+    return true;
+}
+
+/* A variable that one side reaches from another's address is compared as if both named it. */
+static void name_reached(struct rows *rows, struct ha_instruction *copy)
+{
+    if (!ha_row_reaches_variable(rows->row[HA_BASE]) || !ha_row_reaches_variable(rows->row[HA_NEW]))
+        return;
+    int side = ha_row_has_reference(rows->row[HA_BASE]) ? HA_NEW : HA_BASE;
+    if (ha_row_has_reference(rows->row[side]))
+        return;
+    *copy = *rows->row[side];
+    copy->reference = copy->anchoring->reached;
+    rows->row[side] = copy;
+    rows->reference[side] = &copy->reference;
 }
 
 /* One address cannot become two. */
@@ -172,6 +197,9 @@ static ha_error *compare_rows(struct ha_references *references, struct ha_judgem
     if (is_first_part(rows.row[HA_BASE]) && is_first_part(rows.row[HA_NEW]) &&
         (sameness != HA_REFERENTS_DIFFER || question.users[HA_BASE].image->kind == HA_IMAGE_ELF))
         return NULL;
+    if (sameness != HA_REFERENTS_SAME && sameness != HA_REFERENTS_RENUMBERED &&
+        are_same_anchor(&rows, &verdict->answer))
+        return NULL;
     if (both_take_addresses(&rows) &&
         (sameness == HA_REFERENTS_DIFFER || rows.row[HA_BASE]->is_bound))
         TRY(lies_beside_array(references, judgement, &rows, &is_beside));
@@ -191,6 +219,8 @@ ha_error *ha_compare_references(struct ha_references *references, struct ha_judg
                                 const struct ha_item *item, struct ha_reference_verdict *verdict)
 {
     struct rows rows = rows_of(judgement, item);
+    struct ha_instruction named;
+    name_reached(&rows, &named);
     TRY(compare_rows(references, judgement, item, rows, verdict));
     if (!rows.row[HA_BASE]->second || !rows.row[HA_NEW]->second) {
         verdict->answer = rows.row[HA_BASE]->second || rows.row[HA_NEW]->second ? HA_ANSWER_DIFFERS

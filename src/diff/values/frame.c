@@ -56,7 +56,7 @@ void ha_read_stack_use(struct ha_paths *paths, uint32_t index)
     const struct ha_memory_operand *memory = &effect.memory;
     use->stack_move = stack_move(form, item, &effect);
     use->sums_two = memory->present ? memory->index != HA_NO_REGISTER && !memory->shift
-                                    : effect.operation == HA_OP_ADD_REGISTER && !effect.shift;
+                                    : effect.other != HA_NO_REGISTER && !effect.shift;
     if (item->slot.base != HA_NO_REGISTER && memory->present) {
         use->place = item->slot.offset;
         use->size = memory->size ? memory->size : (uint8_t)size_by_registers(form, row);

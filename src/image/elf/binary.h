@@ -138,6 +138,7 @@ HA_CHECKED ha_error *ha_tell_namesakes_apart(struct ha_image *image);
 /* Whether only the loader writes there. */
 bool ha_binary_is_constant(const struct ha_binary *binary, const struct ha_section *section,
                            uint64_t address);
+bool ha_binary_place(const struct ha_view *view, uint64_t address, struct ha_place *place);
 bool ha_binary_read(const struct ha_view *view, uint64_t address, void *bytes, size_t size);
 HA_CHECKED ha_error *ha_binary_name(const struct ha_view *view, uint64_t address, enum ha_use use,
                                     struct ha_arena *arena, struct ha_referent *referent);

@@ -35,6 +35,18 @@ static bool is_module_cell(const struct ha_binary *binary, uint64_t address)
     return !pointer.has_target && !pointer.name && (pointer.is_relocated || pointer.target == 1);
 }
 
+/* A table that assembly keeps between its functions ends where the next one starts. */
+static uint64_t size_among_code(const struct ha_binary *binary, const struct ha_section *section,
+                                uint64_t address)
+{
+    if (!ha_section_is_code(section) || binary->image->relocatable ||
+        binary->file.has_inferred_sections)
+        return UINT64_MAX;
+    const struct ha_symbol *holder = ha_image_symbol_at(binary->image, address, HA_LATEST);
+    uint64_t offset = holder ? address - holder->address : 0;
+    return holder && !holder->filler && offset < holder->size ? holder->size - offset : UINT64_MAX;
+}
+
 static void find_bounds(const struct ha_binary *binary, const struct ha_section *section,
                         struct ha_data *data)
 {
@@ -54,6 +66,7 @@ static void find_bounds(const struct ha_binary *binary, const struct ha_section 
         data->bounds = HA_DATA_OPEN;
         data->size = next < binary->marks.count ? binary->marks.items[next].address - data->address
                                                 : UINT64_MAX;
+        data->size = HA_MIN(data->size, size_among_code(binary, section, data->address));
     }
     data->size = HA_MIN(data->size, section->size - (data->address - section->address));
 }
@@ -155,6 +168,17 @@ static bool holds_pointer(const struct ha_binary *binary, const struct ha_sectio
                                             : pointer->target >= LOWEST_POINTER);
 }
 
+/* See struct ha_data_link. */
+static uint64_t depth_of(const struct ha_view *view, const struct ha_reference *to)
+{
+    const struct ha_binary *binary = view->self;
+    struct ha_cursor before = ha_elf_bytes_at(&binary->file, to->address - 1);
+    bool is_start =
+        to->to.kind == HA_REFERENT_STRING ? !ha_read_u8(&before) : to->to.name && !to->to.offset;
+    struct ha_place place;
+    return is_start || !ha_binary_place(view, to->address, &place) ? 0 : place.before.distance + 1;
+}
+
 static ha_error *add_loaded_links(const struct ha_view *view, const struct ha_data *data,
                                   struct ha_arena *arena, link_list *links)
 {
@@ -170,6 +194,8 @@ static ha_error *add_loaded_links(const struct ha_view *view, const struct ha_da
             word,
             {HA_USE_VALUE, pointer.has_target, pointer.target, {HA_REFERENT_UNNAMED}}};
         TRY(ha_binary_name_pointer(view, data->address + offset, false, arena, &link.to.to));
+        if (!pointer.is_relocated && !binary->image->position_independent)
+            link.depth = depth_of(view, &link.to);
         NEED(ha_vec_push(links, link));
     }
     return NULL;

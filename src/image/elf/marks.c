@@ -232,3 +232,21 @@ const struct ha_mark *ha_binary_mark_at(const struct ha_binary *binary, uint64_t
     }
     return NULL;
 }
+
+bool ha_binary_place(const struct ha_view *view, uint64_t address, struct ha_place *place)
+{
+    const struct ha_binary *binary = view->self;
+    const struct ha_section *section = ha_elf_section_at(&binary->file, address);
+    if (!section)
+        return false;
+    size_t next = ha_vec_first_from(&binary->marks, address + 1);
+    const struct ha_mark *before = next ? &binary->marks.items[next - 1] : NULL;
+    const struct ha_mark *after = next < binary->marks.count ? &binary->marks.items[next] : NULL;
+    *place = (struct ha_place){{section->name, address - section->address},
+                               {section->name, section->address + section->size - address}};
+    if (before && before->name && ha_section_holds(section, before->address))
+        place->before = (struct ha_bound){before->name, address - before->address};
+    if (after && after->name && ha_section_holds(section, after->address))
+        place->after = (struct ha_bound){after->name, after->address - address};
+    return true;
+}

@@ -5,8 +5,10 @@
 
 enum { LARGE_FILE_BYTES = 8 << 20 };
 
-static const struct ha_view_ops linked_ops = {
-    .read = ha_binary_read, .name = ha_binary_name, .source = ha_dwarf_source};
+static const struct ha_view_ops linked_ops = {.read = ha_binary_read,
+                                              .name = ha_binary_name,
+                                              .source = ha_dwarf_source,
+                                              .place = ha_binary_place};
 static const struct ha_view_ops object_ops = {.read = ha_object_read,
                                               .name = ha_object_name,
                                               .site = ha_object_site,

@@ -123,7 +123,10 @@ struct ha_pointer ha_binary_pointer_at(const struct ha_binary *binary, uint64_t 
     struct ha_relocation relocation;
     if (!find_relocation(binary, address, &relocation)) {
         /* Packed relative relocations leave the address in the cell, as a fixed program does. */
-        bool is_address = stored && ha_elf_section_at(file, stored);
+        const struct ha_section *own = ha_elf_section_at(file, address);
+        bool may_be_end = own && ha_section_is_got(own);
+        bool is_address = stored && (ha_elf_section_at(file, stored) ||
+                                     (may_be_end && ha_elf_section_at(file, stored - 1)));
         return (struct ha_pointer){.has_target = is_address, .target = stored};
     }
     const struct ha_linking *types = file->linking;

@@ -144,7 +144,7 @@ static const struct ha_table_column data[] = {
 #define RECORD struct ha_link_record
 static const struct ha_table_column links[] = {
     OWNER(data, DATA),  NUMBER("offset", link.offset),  UP_TO("size", link.size, 8),
-    REFERENCE(link.to), NUMBER("datum", link.to.datum),
+    REFERENCE(link.to), NUMBER("datum", link.to.datum), NUMBER("depth", link.depth),
 };
 #undef RECORD
 

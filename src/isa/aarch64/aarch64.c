@@ -28,8 +28,8 @@ static bool is_conditional_branch(const ha_word *mnemonic)
     if (ha_str_skip(&rest, "b.") || ha_str_skip(&rest, "bc."))
         return true; /* SVE has its own names for conditions */
     if (ha_str_skip(&rest, "cb"))
-        return rest.size >= 2 && ha_arm_is_condition(ha_str_from(rest, rest.size - 2));
-    return ha_str_skip(&rest, "b") && ha_arm_is_condition(rest);
+        return rest.size >= 2 && ha_arm_condition(ha_str_from(rest, rest.size - 2));
+    return ha_str_skip(&rest, "b") && ha_arm_condition(rest);
 }
 
 static void classify(const ha_word *mnemonic, struct ha_instruction *row)

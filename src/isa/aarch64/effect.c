@@ -141,6 +141,7 @@ static void compute(const struct ha_statement *statement, struct ha_effect *effe
 {
     static const ha_name wide_moves[] = {"movk", "movz", "movn"};
     static const ha_name sums[] = {"add", "sub", "adds", "subs"};
+    static const ha_name multiply_adds[] = {"madd", "smaddl", "umaddl"};
     const ha_word *name = &statement->mnemonic;
     const struct ha_operand *at = statement->operands.at;
     if (ha_word_is(name, "mov") || ha_word_is(name, "movd")) {
@@ -149,6 +150,8 @@ static void compute(const struct ha_statement *statement, struct ha_effect *effe
     } else if (HA_WORD_IN(sums, *name)) {
         if (ha_arm_read_modifier(statement, 2, effect))
             ha_effect_add(effect, &at[0], &at[1], &at[2], name->text[0] == 's');
+    } else if (HA_WORD_IN(multiply_adds, *name)) {
+        ha_effect_add_product(effect, &at[0], &at[3]);
     } else if (ha_word_is(name, "cmp")) {
         if (ha_arm_read_modifier(statement, 1, effect))
             ha_effect_compare(effect, &at[0], &at[1]);

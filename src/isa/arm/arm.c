@@ -46,18 +46,13 @@ static bool find_stem(ha_str *text)
     return true;
 }
 
-static uint16_t condition_in(ha_str text)
-{
-    return ha_arm_is_condition(text) ? (uint16_t)(text.data[0] << 8 | text.data[1]) : 0;
-}
-
 struct ha_arm_mnemonic ha_arm_split(const ha_word *mnemonic)
 {
     ha_str after_dot = ha_word_str(mnemonic), whole = ha_str_cut(&after_dot, '.');
     ha_str stem = ha_str_slice(whole, 0, whole.size - 2);
     if (find_stem(&whole)) /* Go writes the condition after a dot */
-        return (struct ha_arm_mnemonic){ha_word_of(whole), condition_in(after_dot), true};
-    uint16_t condition = whole.size > 2 ? condition_in(ha_str_from(whole, stem.size)) : 0;
+        return (struct ha_arm_mnemonic){ha_word_of(whole), ha_arm_condition(after_dot), true};
+    uint8_t condition = whole.size > 2 ? ha_arm_condition(ha_str_from(whole, stem.size)) : 0;
     if (condition && find_stem(&stem))
         return (struct ha_arm_mnemonic){ha_word_of(stem), condition, true};
     return (struct ha_arm_mnemonic){ha_word_of(whole), false};

@@ -8,8 +8,8 @@ enum { HA_ARM_SP = 13, HA_ARM_LR = 14 };
 /* "addseq.w" is the stem "add", which sets the flags, under a condition. */
 struct ha_arm_mnemonic {
     ha_word stem;
-    uint16_t conditional; /* the two letters of its condition, or 0 */
-    bool is_known;        /* if not, the stem may still end in a condition */
+    uint8_t conditional; /* by ha_arm_condition() */
+    bool is_known;       /* if not, the stem may still end in a condition */
 };
 
 /* Unknown mnemonics lose only what follows a dot. */

@@ -3,15 +3,15 @@
 
 #include "base/str.h"
 
-/* Whether the text is the two letters of a condition that may fail. */
-static inline bool ha_arm_is_condition(ha_str text)
+/* For the two letters of a condition that may fail; else 0. Opposites differ in the lowest bit. */
+static inline uint8_t ha_arm_condition(ha_str text)
 {
-    static const char conditions[] = "eqnecshscclomiplvsvchilsgeltgtle";
+    static const char conditions[] = "eqnecscchslomiplvsvchilsgeltgtle";
     for (size_t i = 0; text.size == 2 && conditions[i]; i += 2) {
         if (conditions[i] == text.data[0] && conditions[i + 1] == text.data[1])
-            return true;
+            return (uint8_t)(i / 2 + 2);
     }
-    return false;
+    return 0;
 }
 
 /* For struct ha_conditions. */

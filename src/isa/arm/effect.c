@@ -128,6 +128,8 @@ static void compute(const struct ha_statement *statement, const ha_word *stem,
         effect->mask = 0xffff0000;
     } else if (ha_word_starts(stem, "add") || ha_word_starts(stem, "sub")) {
         add(statement, stem->text[0] == 's', effect);
+    } else if (ha_word_is(stem, "mla")) {
+        ha_effect_add_product(effect, &at[0], &at[3]);
     } else if (ha_word_is(stem, "cmp") && has_two) {
         ha_effect_compare(effect, &at[0], &at[1]);
     } else if (ha_word_is(stem, "lsl")) {
