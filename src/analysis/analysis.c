@@ -22,12 +22,12 @@ ha_error *ha_analyse(struct ha_analysis *analysis)
     TRY(ha_follow_registers(analysis));
     TRY(ha_find_absolute_addresses(analysis));
     ha_confirm_handles(analysis);
+    if (analysis->image->kind == HA_IMAGE_JIT && !runtime)
+        ha_find_boxed_pointers(analysis->code);
     TRY(ha_find_counted_strings(analysis));
     TRY(ha_confirm_data(analysis));
     TRY(ha_find_loops(analysis->code, analysis->arena));
-    if (analysis->with_data)
-        ha_find_bounds(analysis->code);
-    return NULL;
+    return ha_find_bounds(analysis);
 }
 
 static bool is_sampled(const struct ha_code *code, uint32_t row)

@@ -52,8 +52,14 @@ HA_CHECKED ha_error *ha_follow_registers(struct ha_analysis *analysis);
 
 /* indexed.c */
 
-/* Marks the rows that take an address only to compare with it. Needs loops. */
-void ha_find_bounds(const struct ha_code *code);
+/*
+ * Marks the rows that take an address only to compare with it, and names an array's end after the
+ * array. Needs loops.
+ */
+HA_CHECKED ha_error *ha_find_bounds(struct ha_analysis *analysis);
+
+/* boxed.c: marks numbers that may be tagged pointers. */
+void ha_find_boxed_pointers(const struct ha_code *code);
 
 /* numbers.c */
 

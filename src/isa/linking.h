@@ -114,8 +114,6 @@ struct ha_linking {
     /* Code may start with what looks like filler, so padding before it is whole words. */
     bool pads_by_words;
 
-    /* Where the call in `bits` leads, or 0. For finding functions that unwind tables miss. */
-    uint64_t (*call_target)(uint32_t bits, uint64_t address, bool is_thumb);
     /* A signal trampoline's unwind entry starts a byte early, in the instruction before. */
     bool has_early_signal_frames;
     const char *global_pointer_symbol; /* whose address a register holds throughout, or NULL */

@@ -93,7 +93,7 @@ static bool operand_names_reference(const struct ha_instruction *row)
 void ha_put_comment(struct ha_buffer *out, const struct ha_instruction *row)
 {
     size_t start = out->size;
-    if (!row->address_part && !operand_names_reference(row))
+    if (!row->address_part && !row->reference.is_guess && !operand_names_reference(row))
         ha_put_referent(out, &row->reference.to);
     if (row->note && out->size > start)
         ha_put(out, "; ");

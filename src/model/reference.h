@@ -51,7 +51,7 @@ struct ha_reference {
      * row in the named function, from 1. Else 0.
      */
     uint32_t datum;
-    bool is_guess; /* it may as well be a number that is the same in every run */
+    bool is_guess; /* it may as well be a number, so its name is not shown */
 };
 
 /* A position in the source. Rows of the same line may share one. */

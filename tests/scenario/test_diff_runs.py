@@ -89,6 +89,13 @@ def test_nameless_code_pairs_by_its_instructions(tmp_path):
     assert pair["name"].startswith("jit_") and pair["cost"]["base"] > 0.3 * pair["cost"]["new"]
 
 
+def test_luajits_tagged_pointers_are_no_change(tmp_path):
+    pair = hottest_pair(tmp_path, need("luajit"), "-e",
+                        "local t = {0, 0} for i = 1, 4e8 do t[i % 2 + 1] = 'text' end")
+    stores = [row for row in pair["rows"] if "0xfffd" in row.get("new", {}).get("text", "")]
+    assert stores and all(row["change"] in ("address", "same") for row in stores)
+
+
 def test_instances_of_a_generic_method_stay_apart(tmp_path):
     runs = [record(tmp_path / name, *compile_csharp(8, GENERIC.replace("STEP", step)),
                    env={"DOTNET_TieredCompilation": "0"})

@@ -87,7 +87,9 @@ static int64_t first_step(const struct ha_code *code, const struct ha_step *step
             (row->flow == HA_FLOW_CALL &&
              !(ha_register_bit(pointer) & ha_convention_of(code->arch)->preserved)))
             break;
-        if (ha_row_registers(row) & ha_register_bit(pointer))
+        bool makes_bound = steps[i].effect.operation == HA_OP_ADD && steps[i].effect.value &&
+                           steps[i].effect.destination != pointer;
+        if (!makes_bound && ha_row_registers(row) & ha_register_bit(pointer))
             return memory->present && memory->base == pointer && steps_before_access(row)
                        ? memory->displacement
                        : 0;
@@ -147,8 +149,27 @@ static bool is_only_compared(const struct ha_code *code, uint32_t index)
     return is_compared;
 }
 
-void ha_find_bounds(const struct ha_code *code)
+/* The end of an array is the start of whatever the linker put next. */
+static ha_error *name_end(struct ha_analysis *analysis, struct ha_reference *bound)
 {
+    const struct ha_code *code = analysis->code;
+    struct ha_referent last;
+    if (bound->to.offset || analysis->image->kind != HA_IMAGE_ELF)
+        return NULL;
+    TRY(ha_view_name(analysis->view, bound->address - 1, HA_USE_VALUE, analysis->arena, &last));
+    ha_each (row, code->rows, last.kind == HA_REFERENT_DATA ? code->row_count : 0) {
+        if (takes_data_address(row) && ha_compare_text(row->reference.to.name, last.name) == 0) {
+            bound->to = last;
+            bound->to.offset++;
+            break;
+        }
+    }
+    return NULL;
+}
+
+ha_error *ha_find_bounds(struct ha_analysis *analysis)
+{
+    const struct ha_code *code = analysis->code;
     uint64_t lowest = UINT64_MAX;
     for (uint32_t i = 0; code->loop_count && i < code->row_count; i++) {
         if (takes_data_address(&code->rows[i]) && code->rows[i].reference.has_address)
@@ -158,5 +179,7 @@ void ha_find_bounds(const struct ha_code *code)
         struct ha_instruction *row = &code->rows[i];
         row->is_bound =
             takes_data_address(row) && row->reference.address > lowest && is_only_compared(code, i);
+        TRY(row->is_bound ? name_end(analysis, &row->reference) : NULL);
     }
+    return NULL;
 }

@@ -77,24 +77,23 @@ static bool may_be_neighbour(const struct walk *walk, uint64_t offset)
            !is_text(&walk->data[HA_BASE]);
 }
 
-/* Whether the word that holds this byte may be the distance from there to one place. */
+/* Whether the word that holds this byte may be a distance. Tables of numbers have names. */
 static bool may_be_distance(const struct walk *walk, uint64_t offset)
 {
     const struct ha_data_user *users = finding_of(walk)->question.users;
-    uint64_t bases[HA_SIDES];
+    uint64_t places[HA_SIDES];
     int64_t numbers[HA_SIDES];
     for (int side = 0; side < HA_SIDES; side++) {
-        const struct ha_data *data = &walk->data[side];
-        struct ha_cursor word = ha_cursor_at(
-            ha_cursor_of(data->bytes, data->bytes ? data->size : 0), offset & ~3ull, 4);
-        word.big_endian = users[side].image->big_endian;
-        numbers[side] = (int32_t)ha_read_u32(&word);
-        bases[side] = data->address + (offset & ~3ull);
-        /* Compilers give their tables of numbers a name. */
-        if (data->bounds == HA_DATA_WHOLE)
+        const struct ha_image *image = users[side].image;
+        uint8_t bytes[4];
+        places[side] = (walk->data[side].address + offset) & ~3ull;
+        if (walk->data[side].bounds == HA_DATA_WHOLE ||
+            !ha_view_read(&image->view, places[side], bytes, sizeof bytes))
             return false;
+        struct ha_cursor word = {bytes, sizeof bytes, image->big_endian};
+        numbers[side] = (int32_t)ha_read_u32(&word);
     }
-    return ha_lead_to_one_place(users, bases, numbers);
+    return ha_may_be_distances(users, places, numbers);
 }
 
 static ha_error *compare_bytes(struct walk *walk, uint64_t from, uint64_t to)

@@ -10,8 +10,8 @@ static bool is_same_bound(const struct ha_bound *a, const struct ha_bound *b)
     return a->distance == b->distance && strcmp(a->name, b->name) == 0;
 }
 
-bool ha_lead_to_one_place(const struct ha_data_user users[HA_SIDES], const uint64_t bases[HA_SIDES],
-                          const int64_t numbers[HA_SIDES])
+static bool lead_to_one_place(const struct ha_data_user users[HA_SIDES],
+                              const uint64_t bases[HA_SIDES], const int64_t numbers[HA_SIDES])
 {
     struct ha_place places[HA_SIDES];
     for (int side = 0; side < HA_SIDES; side++) {
@@ -22,6 +22,15 @@ bool ha_lead_to_one_place(const struct ha_data_user users[HA_SIDES], const uint6
     }
     return is_same_bound(&places[0].before, &places[1].before) ||
            is_same_bound(&places[0].after, &places[1].after);
+}
+
+bool ha_may_be_distances(const struct ha_data_user users[HA_SIDES], const uint64_t places[HA_SIDES],
+                         const int64_t numbers[HA_SIDES])
+{
+    const uint64_t gots[] = {users[0].image->global_pointer, users[1].image->global_pointer};
+    return lead_to_one_place(users, places, numbers) ||
+           (gots[0] && gots[1] && ha_traits_of(users[0].image->arch)->uses_got_register &&
+            lead_to_one_place(users, gots, numbers));
 }
 
 static bool is_number(const struct ha_token *token)
@@ -54,22 +63,19 @@ static bool holds_distance(const struct ha_judgement *judgement, const struct ha
     rows[judgement->swapped] = ha_item_row(judgement->a, item);
     rows[!judgement->swapped] = ha_item_row(judgement->b, item->partner);
     int64_t numbers[HA_SIDES];
-    uint64_t from_row[HA_SIDES], from_got[HA_SIDES];
+    uint64_t from_row[HA_SIDES];
     bool may_be_whole = ha_instruction_is_data(rows[0]);
     for (int side = 0; side < HA_SIDES; side++) {
         const struct ha_image *image = judgement->users[side].image;
         if (ha_row_has_reference(rows[side]))
             return false;
         from_row[side] = rows[side]->address;
-        from_got[side] = image->global_pointer;
         may_be_whole &= !image->position_independent;
     }
-    bool has_got = ha_traits_of(rows[0]->arch)->uses_got_register && from_got[0] && from_got[1];
     return find_numbers(rows, numbers) &&
-           (ha_lead_to_one_place(judgement->users, from_row, numbers) ||
-            (has_got && ha_lead_to_one_place(judgement->users, from_got, numbers)) ||
+           (ha_may_be_distances(judgement->users, from_row, numbers) ||
             (may_be_whole &&
-             ha_lead_to_one_place(judgement->users, (uint64_t[HA_SIDES]){0}, numbers)));
+             lead_to_one_place(judgement->users, (uint64_t[HA_SIDES]){0}, numbers)));
 }
 
 void ha_doubt_distances(struct ha_judgement *judgement)

@@ -7,11 +7,11 @@
 #include "diff/classify/judge.h"
 
 /*
- * Whether two numbers, each added to its side's base, lead to the same place between the same
- * symbols. Small ones are never taken for distances.
+ * Whether two numbers lead to the same place between the same symbols, counted from where they are
+ * or from the GOT. Small ones are never taken for distances.
  */
-bool ha_lead_to_one_place(const struct ha_data_user users[HA_SIDES], const uint64_t bases[HA_SIDES],
-                          const int64_t numbers[HA_SIDES]);
+bool ha_may_be_distances(const struct ha_data_user users[HA_SIDES], const uint64_t places[HA_SIDES],
+                         const int64_t numbers[HA_SIDES]);
 
 /* If such numbers are all that differs in the functions, makes their rows unverified. */
 void ha_doubt_distances(struct ha_judgement *judgement);

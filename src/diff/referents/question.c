@@ -1,5 +1,8 @@
 #include "diff/referents/question.h"
 
+/* This far into an array, a pointer does not keep its value by chance when the array moves. */
+enum { DEEP_INSIDE = 4096 };
+
 static bool both_have_data(const struct ha_question *question)
 {
     return question->users[HA_BASE].image->has_data && question->users[HA_NEW].image->has_data;
@@ -98,6 +101,20 @@ static bool is_same_build(const struct ha_question *question)
     return a->build_id && ha_compare_text(a->build_id, b->build_id) == 0;
 }
 
+/*
+ * A pointer would have moved with its variable. A number stays, and so falls into another part of
+ * it, or into another.
+ */
+static bool is_one_number(const struct ha_question *question, const struct ha_reference *a,
+                          const struct ha_reference *b)
+{
+    const struct ha_image *image = question->users[HA_BASE].image;
+    bool is_inside = a->to.offset > 0 && b->to.offset > 0 && a->to.offset != b->to.offset;
+    return image->kind == HA_IMAGE_ELF && !image->position_independent && !image->relocatable &&
+           a->use == HA_USE_VALUE && a->has_address && b->has_address && a->address == b->address &&
+           (is_inside || a->is_guess || b->is_guess);
+}
+
 enum ha_answer ha_weigh_references(const struct ha_links *links,
                                    const struct ha_reference *const references[HA_SIDES],
                                    bool has_uses, struct ha_question *question, bool *is_open)
@@ -108,6 +125,10 @@ enum ha_answer ha_weigh_references(const struct ha_links *links,
     if (is_same_build(question) && sameness != HA_REFERENTS_DIFFER && a->has_address &&
         b->has_address && a->address == b->address)
         return HA_ANSWER_SAME;
+    if (sameness == HA_REFERENTS_DIFFER && is_one_number(question, a, b))
+        return a->is_guess || b->is_guess || HA_MIN(a->to.offset, b->to.offset) >= DEEP_INSIDE
+                   ? HA_ANSWER_SAME
+                   : HA_ANSWER_UNVERIFIED;
     if (sameness == HA_REFERENTS_UNKNOWN && (a->is_guess || b->is_guess))
         return a->address == b->address ? HA_ANSWER_SAME : HA_ANSWER_UNVERIFIED;
     if (has_uses && (!is_generated(question) || (a->datum && b->datum)))

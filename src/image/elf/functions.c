@@ -109,7 +109,7 @@ static uint64_t end_by_ranges(const struct walk *walk, bool *is_start)
         const struct ha_range *range = &walk->ranges->items[i];
         if (range->address > walk->at)
             return HA_MIN(range->address, walk->end);
-        *is_start = true;
+        *is_start |= !range->is_padding;
         if (range->size)
             return walk->at + HA_MIN(range->size, walk->end - walk->at);
     }

@@ -11,6 +11,12 @@ static enum ha_arch arch_without_mapping(const struct ha_binary *binary,
     if (mark && ha_mark_is_function(mark))
         return mark->thumb ? HA_ARCH_THUMB : HA_ARCH_ARM;
     enum ha_arch usual = ha_elf_is_mostly_thumb(&binary->file) ? HA_ARCH_THUMB : HA_ARCH_ARM;
+    /* A function that is too short to tell is likeliest to be as the one before. */
+    const struct ha_symbol *last =
+        binary->image->symbols.count ? &ha_vec_last(&binary->image->symbols) : NULL;
+    if (last && last->section == symbol->section && last->positional && !last->filler &&
+        ha_arch_is_arm32(last->arch))
+        usual = last->arch;
     return ha_arm_guess_mode(symbol->bytes, symbol->size, symbol->address, usual);
 }
 

@@ -1,6 +1,7 @@
 /* Finds function bounds without symbols. Of unwind tables, only the addresses are read. */
 #include "image/elf/unwind.h"
 
+#include "image/elf/sweep.h"
 #include "image/sort.h"
 
 #include <dwarf.h>
@@ -95,13 +96,18 @@ static ha_error *read_eh_frame(const struct ha_elf_file *file, const struct ha_s
     return NULL;
 }
 
-static ha_error *read_exidx(const struct ha_section *section, ha_range_list *ranges)
+/* `handled` gets the entries that have a table of their own. */
+static ha_error *read_exidx(const struct ha_section *section, ha_range_list *ranges,
+                            ha_range_list *handled)
 {
+    enum { CANNOT_UNWIND = 1 };
     uint64_t address = section->address;
     for (struct ha_cursor entries = section->bytes; entries.left >= 8; address += 8) {
         uint64_t start = address + (uint64_t)ha_sign_extend(ha_read_u32(&entries), 31);
-        ha_skip(&entries, 4);
-        NEED(ha_vec_push(ranges, (struct ha_range){(uint32_t)start, 0}));
+        uint32_t rule = ha_read_u32(&entries);
+        struct ha_range range = {(uint32_t)start, 0};
+        NEED(ha_vec_push(ranges, range));
+        NEED(rule == CANNOT_UNWIND || rule >> 31 || ha_vec_push(handled, range));
     }
     return NULL;
 }
@@ -117,36 +123,17 @@ static ha_error *read_pointers(const struct ha_elf_file *file, struct ha_cursor 
     return NULL;
 }
 
-/*
- * The Arm linker merges the unwind entries of neighbours, so calls must tell where functions start.
- * Other bytes seldom look like a call that stays in the section.
- */
-static ha_error *find_callees(const struct ha_elf_file *file, ha_range_list *ranges)
-{
-    const struct ha_section *text = ha_elf_section_named(file, ".text");
-    bool is_thumb = ha_elf_is_mostly_thumb(file);
-    for (size_t offset = 0; text && offset + 4 <= text->bytes.left; offset += is_thumb ? 2 : 4) {
-        struct ha_cursor code = ha_cursor_of(text->bytes.next + offset, 4);
-        uint64_t target =
-            file->linking->call_target(ha_read_u32(&code), text->address + offset, is_thumb);
-        if (target && ha_section_holds(text, target))
-            NEED(ha_vec_push(ranges, (struct ha_range){target, 0}));
-    }
-    return NULL;
-}
-
 ha_error *ha_elf_function_ranges(const struct ha_elf_file *file, ha_range_list *ranges)
 {
     if (ha_elf_is_object(file))
         return NULL;
     bool is_arm = file->header.e_machine == EM_ARM;
     const struct ha_section *section;
+    HA_AUTO_FREE ha_range_list handled = {0};
     if ((section = ha_elf_section_named(file, ".eh_frame")))
         TRY(read_eh_frame(file, section, ranges));
     if (is_arm && (section = ha_elf_section_of_type(file, SHT_ARM_EXIDX)))
-        TRY(read_exidx(section, ranges));
-    if (file->linking->call_target && !ha_elf_section_of_type(file, SHT_SYMTAB))
-        TRY(find_callees(file, ranges));
+        TRY(read_exidx(section, ranges, &handled));
     if ((section = ha_elf_section_of_type(file, SHT_INIT_ARRAY)))
         TRY(read_pointers(file, section->bytes, ranges));
     if ((section = ha_elf_section_of_type(file, SHT_FINI_ARRAY)))
@@ -156,5 +143,7 @@ ha_error *ha_elf_function_ranges(const struct ha_elf_file *file, ha_range_list *
     for (size_t i = 0; is_arm && i < ranges->count; i++)
         ranges->items[i].address &= ~(uint64_t)1;
     NEED(ha_vec_sort_by_address(ranges));
-    return NULL;
+    return is_arm && !ha_elf_section_of_type(file, SHT_SYMTAB)
+               ? ha_sweep_arm_code(file, &handled, ranges)
+               : NULL;
 }

@@ -50,14 +50,6 @@ static uint64_t branch_target(uint32_t bits, uint64_t address, bool is_thumb)
     return (is_thumb ? ha_thumb_examine(&site) : ha_arm_examine(&site)).operand;
 }
 
-/* Where the bl, or Thumb's blx, in `bits` leads; 0 if they hold none. */
-static uint64_t arm_call_target(uint32_t bits, uint64_t address, bool is_thumb)
-{
-    bool is_call = is_thumb ? (bits & 0xd000f800) == 0xd000f000 || (bits & 0xd001f800) == 0xc000f000
-                            : bits >> 24 == 0xeb;
-    return is_call ? branch_target(bits, address, is_thumb) : 0;
-}
-
 static uint32_t arm_immediate(uint32_t bits)
 {
     uint32_t value = bits & 0xff, rotation = (bits >> 8 & 0xf) * 2;
@@ -113,10 +105,9 @@ static int64_t addend_in(enum ha_field field, uint32_t bits)
     }
 }
 
-#define ARM_LINKING                                                                                \
-    arm_kinds, R_ARM_RELATIVE, R_ARM_IRELATIVE, R_ARM_JUMP_SLOT,                                   \
-        .addend_in = addend_in, .plt_alignment = 4, .fillers = arm_fillers, .pads_by_words = true, \
-        .call_target = arm_call_target
+#define ARM_LINKING                                              \
+    arm_kinds, R_ARM_RELATIVE, R_ARM_IRELATIVE, R_ARM_JUMP_SLOT, \
+        .addend_in = addend_in, .plt_alignment = 4, .fillers = arm_fillers, .pads_by_words = true
 
 const struct ha_linking ha_arm_linking = {ARM_LINKING, .read_plt_entry = read_arm};
 const struct ha_linking ha_cortex_m_linking = {ARM_LINKING, .read_plt_entry = read_thumb};

@@ -1,8 +1,6 @@
 #include "isa/arm/mode.h"
 
-#include "base/cursor.h"
-
-enum { WORDS_LOOKED_AT = 64 };
+enum { WORDS_LOOKED_AT = 64, FIRST_BYTES = 32 };
 
 /*
  * Most Arm instructions start with the condition "always", 0xe. So do the wide instructions of
@@ -29,4 +27,15 @@ enum ha_arch ha_arm_guess_mode(const uint8_t *bytes, size_t size, uint64_t addre
                   : telling >= 2 && 4 * telling >= words && 5 * always >= 2 * words)
         return HA_ARCH_ARM;
     return words >= 4 && 8 * telling < words && 2 * always < words ? HA_ARCH_THUMB : otherwise;
+}
+
+enum ha_arch ha_arm_mode_from(struct ha_cursor code, uint64_t address, enum ha_arch last)
+{
+    enum ha_arch near =
+        ha_arm_guess_mode(code.next, HA_MIN(code.left & ~(size_t)3, FIRST_BYTES), address, last);
+    code.big_endian = false;
+    bool starts_as_arm = address % 4 == 0 && ha_read_u32(&code) >> 28 == 0xe;
+    if (near == HA_ARCH_ARM || last == HA_ARCH_ARM)
+        return starts_as_arm ? HA_ARCH_ARM : HA_ARCH_THUMB;
+    return near;
 }

@@ -1,0 +1,74 @@
+#include "image/elf/sweep.h"
+
+#include "image/sort.h"
+#include "isa/arm/bounds.h"
+#include "isa/arm/mode.h"
+
+struct sweep {
+    const struct ha_elf_file *file;
+    enum ha_arch mode; /* of the last function */
+    ha_range_list found;
+    struct ha_arm_calls calls;
+};
+
+static void sweep_deinit(struct sweep *sweep)
+{
+    ha_vec_free(&sweep->found);
+    ha_vec_free(&sweep->calls.targets);
+    ha_vec_free(&sweep->calls.openings);
+}
+
+static ha_error *divide(struct sweep *sweep, uint64_t address, uint64_t end, bool is_one_function)
+{
+    struct ha_cursor code = ha_cursor_at(ha_elf_bytes_at(sweep->file, address), 0, end - address);
+    while (!code.failed && code.left >= 2) {
+        struct ha_arm_extent extent;
+        sweep->mode = ha_arm_mode_from(code, address, sweep->mode);
+        TRY(ha_arm_measure_function(code, address, sweep->mode != HA_ARCH_ARM, &extent,
+                                    &sweep->calls));
+        if (!is_one_function && extent.size) {
+            NEED(ha_vec_push(&sweep->found, (struct ha_range){address}));
+            NEED(!extent.padding ||
+                 ha_vec_push(&sweep->found,
+                             (struct ha_range){address + extent.size, .is_padding = true}));
+        }
+        address += extent.size + extent.padding;
+        ha_skip(&code, extent.size + extent.padding);
+    }
+    return NULL;
+}
+
+static ha_error *add_start(ha_range_list *ranges, uint64_t address, size_t padding_before)
+{
+    NEED(ha_vec_push(ranges, (struct ha_range){address}));
+    NEED(!padding_before ||
+         ha_vec_push(ranges, (struct ha_range){address - padding_before, .is_padding = true}));
+    return NULL;
+}
+
+ha_error *ha_sweep_arm_code(const struct ha_elf_file *file, const ha_range_list *handled,
+                            ha_range_list *ranges)
+{
+    const struct ha_section *text = ha_elf_section_named(file, ".text");
+    if (!text)
+        return NULL;
+    HA_SCOPED(sweep_deinit)
+    struct sweep sweep = {file, ha_elf_is_mostly_thumb(file) ? HA_ARCH_THUMB : HA_ARCH_ARM};
+    uint64_t end = text->address + text->bytes.left;
+    for (uint64_t at = text->address, next; at < end; at = next) {
+        size_t after = ha_vec_first_from(ranges, at + 1);
+        const struct ha_range *last = ha_vec_last_upto(handled, at);
+        next = after < ranges->count ? HA_MIN(ranges->items[after].address, end) : end;
+        TRY(divide(&sweep, at, next, last && last->address == at));
+    }
+    ha_vec_each (range, &sweep.found)
+        NEED(ha_vec_push(ranges, *range));
+    /* Data that was taken for a call leads into the middle of something. */
+    ha_vec_each (callee, &sweep.calls.targets) {
+        const struct ha_arm_opening *opening = ha_vec_last_upto(&sweep.calls.openings, *callee);
+        if (opening && opening->address == *callee)
+            TRY(add_start(ranges, *callee, opening->padding));
+    }
+    NEED(ha_vec_sort_by_address(ranges));
+    return NULL;
+}

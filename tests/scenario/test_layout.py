@@ -1,0 +1,160 @@
+"""Code stays the same when only the places of its data and functions move, and not otherwise."""
+
+import json
+import re
+
+import pytest
+
+from support import compile_c, function, hotasm, report, tool
+
+X86, ARM, AARCH64 = "gcc", "arm-linux-gnueabihf-gcc", "aarch64-linux-gnu-gcc"
+FIXED = ["-fno-pie", "-no-pie"]
+UNCHANGED = ("identical", "equivalent")
+PADDING = """
+char more_zeros[1000], more_data[200] = {1};
+const char more_constants[300] = {1};
+int more_code(int i) { return more_zeros[i] * more_data[i] + more_constants[i]; }
+"""
+
+
+def status_of(name, old, new):
+    return function(report("diff", "--all", old, new), name)["status"]
+
+
+def comments_of(name, program):
+    rows = function(report("show", "-f", name, program), name)["instructions"]
+    return [row["comment"] for row in rows if row.get("comment")]
+
+
+def build_both(folder, sources, *flags, compiler=X86):
+    return [compile_c(folder / side, source, "-w", *flags, compiler=compiler)
+            for side, source in zip(("old", "new"), sources)]
+
+
+ANCHORED = """
+%s
+struct step { short cost, limit; int next; };
+static const struct step steps[] = {{1, 2, 3}, {4, %d, 6}, {7, 8, 9}};
+static const struct step others[] = {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}};
+const void *keep(int i) { return i ? steps : others; }
+int limit(int i) { return %s[i].%s; }
+int main(void) { return 0; }
+"""
+EARLIER = "static const int first[] = {9, 8, 7, 6}; int pick(int i) { return first[i]; }"
+
+
+@pytest.mark.parametrize("flags", [["-c"], ["-c", "-fno-pie"], [], FIXED], ids=" ".join)
+@pytest.mark.parametrize("compiler", [ARM, AARCH64])
+@pytest.mark.parametrize("edit, is_same", [
+    ((5, "steps", "limit"), True), ((50, "steps", "limit"), False),
+    ((5, "others", "limit"), False), ((5, "steps", "cost"), False)])
+def test_another_variable_at_the_anchor(tmp_path, compiler, flags, edit, is_same):
+    sources = ANCHORED % ("", 5, "steps", "limit"), ANCHORED % (EARLIER, *edit)
+    programs = build_both(tmp_path, sources, "-fno-ipa-icf", *flags, compiler=compiler)
+    # AArch64 leaves the anchor in x1, which could hold half of a result.
+    same = (*UNCHANGED, "unverified") if compiler == AARCH64 else UNCHANGED
+    assert status_of("limit", *programs) in (same if is_same else ["changed"])
+
+
+def test_an_address_that_is_passed_on_is_no_anchor(tmp_path):
+    source = """static int %s; void use(int *, int);
+    void pass(void) { use(&%s, third); } void set(void) { one = two = third = 1; }"""
+    sources = source % ("one, two, third", "one"), source % ("two, one, third", "two")
+    programs = build_both(tmp_path, sources, "-c", compiler=AARCH64)
+    assert status_of("pass", *programs) not in UNCHANGED
+
+
+@pytest.mark.parametrize("mode", ["-marm", "-mthumb"])
+def test_addresses_that_are_built_under_two_conditions(tmp_path, mode):
+    source = """__asm__(".syntax unified; .text; .type choose, %%function; choose: cmp r0, #0;"
+        "itete eq; movweq r0, #:lower16:yes; movwne r0, #:lower16:%s;"
+        "movteq r0, #:upper16:yes; movtne r0, #:upper16:%s; bx lr; .size choose, .-choose");
+    int yes = 1, no = 2, maybe = 3; int main(void) { return 0; }"""
+    old = compile_c(tmp_path / "old", source % ("no", "no"), mode, *FIXED, compiler=ARM)
+    assert comments_of("choose", old) == ["data for yes", "data for no"]
+    for name, statuses in ("no", UNCHANGED), ("maybe", ["changed"]):
+        new = compile_c(tmp_path / name, PADDING + source % (name, name), mode, *FIXED,
+                        compiler=ARM)
+        assert status_of("choose", old, new) in statuses
+
+
+SUM = """int %s;
+int sum(void) { int s = 0; for (int i = 0; i < 16; i++) s = s * 3 + values[i]; return s; }
+int main(void) { return 0; }"""
+
+
+@pytest.mark.parametrize("compiler", [X86, ARM])
+def test_a_loop_names_its_own_array(tmp_path, compiler):
+    sources = SUM % "a[16], values[16], b[16]", SUM % "b[16], values[16], a[16]"
+    programs = build_both(tmp_path, sources, "-fno-toplevel-reorder", "-fdata-sections", *FIXED,
+                          compiler=compiler)
+    comments = [comment for comment in comments_of("sum", programs[0]) if "data" in comment]
+    assert comments and all(comment.startswith("data for values") for comment in comments)
+    assert status_of("sum", *programs) in UNCHANGED
+
+
+def test_a_number_that_falls_into_an_array_is_no_address(tmp_path):
+    source = """char big[1 << 24]; %s
+    long round_number(void) { return 10000000; } long other_number(void) { return 10000019; }
+    char *element(void) { return &big[%d]; } int main(void) { return 0; }"""
+    sources = source % ("", 70000), source % ("char before[5000000] = {1};", 70001)
+    programs = build_both(tmp_path, sources, *FIXED)
+    assert comments_of("round_number", programs[0]) == []
+    assert [status_of(name, *programs) for name in ("round_number", "other_number", "element")] in (
+        [first, second, "changed"] for first in UNCHANGED for second in UNCHANGED)
+
+
+USES_LIBC = """
+#include <locale.h>
+#include <regex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <termios.h>
+void *functions[] = {setlocale, strtod, regcomp, printf, scanf, memcmp, strncpy, cfsetspeed};
+int main(void) { return 0; }
+"""
+
+
+@pytest.mark.parametrize("compiler, flags", [
+    (X86, []), (ARM, []), (AARCH64, ["-mno-fix-cortex-a53-843419"]), ("i686-linux-gnu-gcc", [])])
+def test_a_static_libc_that_moved_has_not_changed(tmp_path, compiler, flags):
+    """It has tables of numbers that look like pointers, and assembly that finds its own data."""
+    programs = build_both(tmp_path, (USES_LIBC, PADDING + USES_LIBC), "-static", *flags,
+                          compiler=compiler)
+    result = report("diff", "--all", *programs)
+    changed = {pair["name"] for pair in result["functions"] if pair["status"] == "changed"}
+    assert not changed
+    assert result["totals"]["unverified"] < 0.03 * len(result["functions"])
+
+
+def test_a_distance_in_assembly_is_unverified_and_another_number_changed(tmp_path):
+    source = """%s __asm__(".text; .type f, @function; f: lea 0(%%rip), %%rax;"
+        "1: .byte 0x48, 5; .long table - 1b + %d; ret; .size f, .-f");
+    const int table[] = {1, 2, 3}; int main(void) { return 0; }"""
+    old = compile_c(tmp_path / "old", source % ("", 0))
+    for offset, status in (0, "unverified"), (4, "changed"):
+        new = compile_c(tmp_path / "new", source % (PADDING, offset), "-fno-toplevel-reorder")
+        assert status_of("f", old, new) == status
+
+
+@pytest.mark.parametrize("flags", [["-mthumb"], ["-marm"], ["-mthumb", *FIXED]], ids=" ".join)
+def test_stripped_arm_code_is_divided_as_its_symbols_say(tmp_path, flags):
+    bodies = ["return x * {n} + 1;", "return puts(\"text {n}\") + x;", "return next(x + {n});",
+              "if (x == {n}) abort(); return x * 0.{n}1 + next(x);",
+              "switch (x) {{ case 0: return next({n}); case 1: return 7; case 2: return rand(); "
+              "case 3: return next(2) * 3; case 4: return puts(\"4\"); }} return 0;"]
+    names = [f"f{n}" for n in range(60)]
+    source = "\n".join([
+        "#include <stdio.h>\n#include <stdlib.h>\nint (*next)(int);",
+        *(f"int f{n}(int x) {{ {bodies[n % 5].format(n=n + 2)} }}" for n in range(len(names))),
+        f"int (*all[])(int) = {{{', '.join(names)}}}; int main(void) {{ return 0; }}"])
+    program = compile_c(tmp_path / "program", source, *flags, compiler=ARM)
+    wanted = {int(address, 16) & ~1 for address in
+              re.findall(r"(\w+) T f\d+$", tool("arm-linux-gnueabihf-nm", program), re.M)}
+    tool("arm-linux-gnueabihf-strip", program)
+    done = hotasm("show", "--all", "--format", "json", program)
+    found = {int(entry["name"][4:], 16) for entry in json.loads(done.stdout)["functions"]
+             if entry["name"].startswith("sub_")}
+    assert len(wanted) == len(names)
+    assert {address for address in found if min(wanted) <= address <= max(wanted)} == wanted
