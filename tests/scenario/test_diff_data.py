@@ -141,3 +141,12 @@ c2, level 4, shop.Cart::total, version 3, compile id 611
 """)
     assert {entry["name"]: entry["share"][0] for entry in report("top", path)["functions"]} == {
         "shop.Cart::total": 70, "shop.Cart::add": 8.25, "fileStream::write": 3}
+
+
+@pytest.mark.parametrize("number, statuses", [("-1", ("identical", "equivalent")),
+                                              ("0xffff", ["changed"])])
+def test_a_compilers_listing_equals_its_object_file(tmp_path, number, statuses):
+    source = "int g(int); int f(char *p, short *q) { *p = -2; *q = -3; return g(%s) + 1; }"
+    listing = compile_c(tmp_path / "f.s", source % "-1", "-S", "-fPIC")
+    binary = compile_c(tmp_path / "f.o", source % number, "-c", "-fPIC")
+    assert function(report("diff", "--all", listing, binary), "f")["status"] in statuses

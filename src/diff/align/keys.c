@@ -65,11 +65,38 @@ static void add_register(const struct ha_form *form, const struct ha_instruction
     keys->spelling = fold(keys->spelling, name);
 }
 
-static void add_number(const struct ha_token *token, bool is_slot, struct ha_operand_keys *keys)
+/* The size of what an x86 row works on. */
+static unsigned operand_size(const struct ha_form *form, const struct ha_instruction *row)
+{
+    struct ha_register found;
+    struct ha_effect effect;
+    ha_each (token, row->tokens, row->token_count) {
+        if (token->kind == HA_TOKEN_REGISTER && !token->in_memory &&
+            ha_register_find(row->arch, form->code->syntax, ha_token_str(token), &found))
+            return found.family < HA_FIRST_VECTOR_REGISTER && found.shape <= 8 ? found.shape : 8;
+    }
+    ha_effect_of(form->code->syntax, row, &effect);
+    return effect.memory.present ? effect.memory.size : ha_arch_pointer_size(row->arch);
+}
+
+/* A compiler writes -1 where a disassembler writes 0xffffffff. */
+static uint64_t signed_value(const struct ha_form *form, const struct ha_instruction *row,
+                             const struct ha_token *token)
+{
+    unsigned bits = token->value ? 64 - (unsigned)__builtin_clzll(token->value) : 0;
+    bool may_be_negative = token->kind == HA_TOKEN_IMMEDIATE && !token->in_memory &&
+                           (bits == 8 || bits == 16 || bits == 32) &&
+                           ha_traits_of(row->arch)->wide_operands;
+    return may_be_negative && 8 * operand_size(form, row) == bits
+               ? (uint64_t)ha_sign_extend(token->value, bits)
+               : token->value;
+}
+
+static void add_number(const struct ha_token *token, uint64_t value, bool is_slot,
+                       struct ha_operand_keys *keys)
 {
     if (token->kind == HA_TOKEN_DISPLACEMENT && token->value == 0)
         return;
-    uint64_t value = token->value;
     if (memchr(token->text, '.', token->size))
         value = fold_text(value, ha_token_str(token));
     uint64_t *key = is_slot ? &keys->registers : &keys->numbers;
@@ -80,7 +107,9 @@ static void add_number(const struct ha_token *token, bool is_slot, struct ha_ope
 static void add_symbol(const struct ha_instruction *row, const struct ha_token *token,
                        struct ha_operand_keys *keys)
 {
-    uint64_t name = ha_hash_str(ha_token_str(token));
+    /* An assembler makes the same call of "f@PLT" and of "f". */
+    ha_str text = ha_token_str(token);
+    uint64_t name = ha_hash_str(ha_str_slice(text, 0, ha_str_find(text, "@PLT")));
     keys->spelling = fold(keys->spelling, name);
     if (row->reference.to.kind == HA_REFERENT_NONE)
         keys->numbers = fold(keys->numbers, name);
@@ -108,7 +137,7 @@ static void add_token(const struct ha_form *form, const struct ha_item *item,
             keys->spelling = fold(keys->spelling, token->value);
             break;
         }
-        add_number(token,
+        add_number(token, signed_value(form, row, token),
                    item->slot.base != HA_NO_REGISTER && token->in_memory &&
                        token->operand == item->slot.operand,
                    keys);

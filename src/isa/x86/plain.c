@@ -90,17 +90,32 @@ static ha_str without_implied_size(const struct ha_instruction *row, ha_str name
     return is_implied ? stem : name;
 }
 
+#define CONDITION(other, usual)   \
+    {"cmov" other, "cmov" usual}, \
+    {                             \
+        "set" other, "set" usual  \
+    }
+
+/* clang-format off */
+static const char *const synonyms[][2] = {
+    {"sal", "shl"}, {"salb", "shlb"}, {"salw", "shlw"}, {"sall", "shll"}, {"salq", "shlq"},
+    CONDITION("nb", "ae"), CONDITION("nc", "ae"), CONDITION("c", "b"), CONDITION("nae", "b"),
+    CONDITION("z", "e"), CONDITION("nz", "ne"), CONDITION("na", "be"), CONDITION("nbe", "a"),
+    CONDITION("nge", "l"), CONDITION("nl", "ge"), CONDITION("ng", "le"), CONDITION("nle", "g"),
+};
+/* clang-format on */
+
 ha_str ha_x86_plain_mnemonic(const struct ha_instruction *row)
 {
-    static const char *const left_shifts[][2] = {
-        {"sal", "shl"}, {"salb", "shlb"}, {"salw", "shlw"}, {"sall", "shll"}, {"salq", "shlq"}};
     ha_str name = ha_str_of(without_element_width(row));
     if (!name.size)
         return name;
     name = without_implied_size(row, name);
-    for (size_t i = 0; ha_str_starts(name, "sal") && i < HA_COUNT(left_shifts); i++) {
-        if (ha_str_is(name, left_shifts[i][0]))
-            return ha_str_of(left_shifts[i][1]);
+    bool may_have_synonym =
+        ha_str_starts(name, "sal") || ha_str_starts(name, "cmov") || ha_str_starts(name, "set");
+    for (size_t i = 0; may_have_synonym && i < HA_COUNT(synonyms); i++) {
+        if (ha_str_is(name, synonyms[i][0]))
+            return ha_str_of(synonyms[i][1]);
     }
     return name;
 }
