@@ -34,8 +34,13 @@ struct ha_frame_table *ha_frame_table_create(const struct ha_image *image,
     struct ha_frame_table *table = malloc(sizeof *table);
     if (!table)
         return NULL;
-    *table = (struct ha_frame_table){layout, PTHREAD_MUTEX_INITIALIZER,
-                                     ha_libelf_open(image->blob.data, image->blob.size)};
+    *table = (struct ha_frame_table){layout, PTHREAD_MUTEX_INITIALIZER};
+    ha_error *error = ha_libelf_open(image->blob.data, image->blob.size, &table->elf);
+    if (error) {
+        ha_error_destroy(error);
+        free(table);
+        return NULL;
+    }
     table->information = table->elf ? dwarf_getcfi_elf(table->elf) : NULL;
     return table;
 }

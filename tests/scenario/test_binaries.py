@@ -147,6 +147,16 @@ def test_a_file_without_section_headers_keeps_its_dynamic_names(build, tmp_path)
     assert function(result, f"sub_{function_symbols(library)['by_value'][0]:x}")
 
 
+def test_without_section_headers_constants_are_no_code(tmp_path):
+    program = compile_c(tmp_path / "program", 'char *main(void) { return "only some text"; }', "-w",
+                        "-Wl,-z,noseparate-code")
+    result = show(without_section_headers(program, tmp_path / "bare"))
+    ends = [sorted((entry for entry in result["functions"] if entry["name"].startswith("sub_")),
+                   key=lambda entry: int(entry["name"][4:], 16))[at] for at in (0, -1)]
+    assert all(row["text"].startswith(".") for entry in ends for row in entry["instructions"])
+    assert any('"only some text"' in names_in(entry) for entry in result["functions"])
+
+
 def test_a_cut_off_file_gives_what_it_holds(build, tmp_path):
     data = build("x86_64", "-shared -fPIC").read_bytes()
     cut = tmp_path / "cut.so"

@@ -108,7 +108,8 @@ static struct member member_of(const Elf_Arhdr *header, struct ha_cursor bytes)
 
 static ha_error *read_members(struct archive *archive, struct ha_cursor bytes)
 {
-    HA_SCOPED(ha_libelf_close) Elf *whole = ha_libelf_open(bytes.next, bytes.left);
+    HA_SCOPED(ha_libelf_close) Elf *whole = NULL;
+    TRY(ha_libelf_open(bytes.next, bytes.left, &whole));
     uint64_t end = SARMAG;
     for (Elf_Cmd command = ELF_C_READ_MMAP; whole && command != ELF_C_NULL;) {
         HA_SCOPED(ha_libelf_close) Elf *entry = elf_begin(-1, command, whole);

@@ -99,7 +99,7 @@ static ha_error *start_session(struct session *session, const struct ha_elf_file
 {
     struct ha_cursor bytes;
     TRY(ha_plain_debug_file(file, &session->storage, &bytes));
-    session->elf = ha_libelf_open(bytes.next, bytes.left);
+    TRY(ha_libelf_open(bytes.next, bytes.left, &session->elf));
     session->dwarf = session->elf ? dwarf_begin_elf(session->elf, DWARF_C_READ, NULL) : NULL;
     return session->dwarf ? NULL
                           : ha_fail("its debug information is unreadable: %s", dwarf_errmsg(-1));

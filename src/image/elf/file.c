@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "image/sort.h"
 
+#include <errno.h>
 #include <pthread.h>
 
 static void start_libelf(void)
@@ -14,11 +15,13 @@ static void start_libelf(void)
     elf_version(EV_CURRENT);
 }
 
-Elf *ha_libelf_open(const void *bytes, size_t size)
+ha_error *ha_libelf_open(const void *bytes, size_t size, Elf **elf)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_libelf);
-    return elf_memory((char *)bytes, size);
+    errno = 0;
+    NEED((*elf = elf_memory((char *)bytes, size)) || errno != ENOMEM);
+    return NULL;
 }
 
 struct ha_cursor ha_whole_strings(const struct ha_section *section)

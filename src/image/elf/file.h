@@ -64,8 +64,8 @@ struct ha_relocation {
     bool has_addend; /* else it is stored at the place */
 };
 
-/* A libelf handle on bytes that outlive it, or NULL. */
-Elf *ha_libelf_open(const void *bytes, size_t size);
+/* A libelf handle on bytes that outlive it, or NULL if it refuses them. Fails only for memory. */
+HA_CHECKED ha_error *ha_libelf_open(const void *bytes, size_t size, Elf **elf);
 
 static inline void ha_libelf_close(Elf **elf)
 {

@@ -116,6 +116,20 @@ static uint64_t end_by_ranges(const struct walk *walk, bool *is_start)
     return walk->end;
 }
 
+/*
+ * Without section headers, a segment that holds the unwind tables holds constants too: before all
+ * the code that those describe, and after it.
+ */
+static bool is_beside_code(const struct walk *walk, uint64_t end)
+{
+    const struct ha_elf_file *file = &walk->binary->file;
+    const GElf_Phdr *tables = ha_elf_segment_of_type(file, PT_GNU_EH_FRAME);
+    bool is_start = walk->at == walk->section->address;
+    return file->has_inferred_sections && tables &&
+           ha_section_holds(walk->section, tables->p_vaddr) && is_start != (end == walk->end) &&
+           !ha_arch_is_arm32(walk->binary->image->arch);
+}
+
 /* Bytes that no table accounts for are padding, or code, or the one and then the other. */
 static ha_error *add_gap(struct walk *walk, uint64_t end)
 {
@@ -148,6 +162,8 @@ static ha_error *add_next(struct walk *walk)
     end = next_mark(walk, NULL, end);
     if (is_start)
         return add_symbol(walk, end, NULL, false);
+    if (is_beside_code(walk, end))
+        return add_symbol(walk, end, &(struct ha_mark){.type = STT_OBJECT}, false);
     return add_gap(walk, end);
 }
 

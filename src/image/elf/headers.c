@@ -4,7 +4,6 @@
 #include "image/sort.h"
 
 #include <elfutils/libdwelf.h>
-#include <errno.h>
 
 /* An object file's sections are put far from 0, but within reach of a 32-bit distance. */
 enum { LAYOUT_START = 0x35b70000, LAYOUT_ALIGNMENT = 64, MAX_LAID_OUT_BYTES = 64 << 20 };
@@ -101,9 +100,8 @@ static void read_build_id(struct ha_elf_file *file, Elf *elf)
 ha_error *ha_elf_file_init(struct ha_elf_file *file, struct ha_cursor bytes)
 {
     *file = (struct ha_elf_file){.bytes = bytes};
-    errno = 0;
-    HA_SCOPED(ha_libelf_close) Elf *elf = ha_libelf_open(bytes.next, bytes.left);
-    NEED(elf || errno != ENOMEM);
+    HA_SCOPED(ha_libelf_close) Elf *elf = NULL;
+    TRY(ha_libelf_open(bytes.next, bytes.left, &elf));
     if (!elf || elf_kind(elf) != ELF_K_ELF || !gelf_getehdr(elf, &file->header))
         return ha_fail("the ELF header is cut off or damaged");
     file->word_size = file->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
