@@ -249,7 +249,8 @@ class Program {
 
 
 def test_precompiled_generic_methods_have_their_type_arguments(version):
-    result = run(*compile_csharp(version, SEARCHES), 100000, env=WITHOUT_TIERS, options=("--top", 5))
+    result = run(*compile_csharp(version, SEARCHES), 100000, env=WITHOUT_TIERS,
+                 options=("--top", 5))
     hottest = {entry["name"] for entry in result["functions"][:2] if entry["tier"] == "ReadyToRun"}
     assert hottest == {f"System.SpanHelpers::NonPackedIndexOfValueType<{name},SpanHelpers+"
                        f"DontNegate<{name}>>(!!0&,!!0,int32)" for name in ("Int32", "Int64")}

@@ -204,12 +204,19 @@ static void note_pointer(struct sweep *sweep, const struct instruction *adr)
     sweep->table = adr->target;
 }
 
+/* A linker's glue from Arm to Thumb code loads the pc, or ip to jump through. */
+static bool is_veneer(const struct sweep *sweep, uint64_t offset)
+{
+    uint32_t bits = sweep->is_thumb ? 0 : instruction_at(sweep, offset).bits;
+    return bits == 0xe51ff004 || (bits & ~4u) == 0xe59fc000;
+}
+
 static bool is_tail_call(const struct sweep *sweep, const struct instruction *jump)
 {
     enum { NARROW_REACH = 2040, LONGEST_LEAF = 1024, LONGEST_JUMP = 1 << 15 };
     uint64_t distance = jump->target - sweep->at;
     bool is_in_frame = sweep->has_frame && !sweep->has_restored;
-    if (distance > LONGEST_JUMP ||
+    if (distance > LONGEST_JUMP || is_veneer(sweep, jump->target) ||
         (!is_in_frame && instruction_at(sweep, jump->target).kind == SAVES))
         return true;
     /* An assembler makes a wide branch where a narrow one would do only for another symbol. */

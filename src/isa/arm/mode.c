@@ -2,6 +2,21 @@
 
 enum { WORDS_LOOKED_AT = 64, FIRST_BYTES = 32 };
 
+/* Arithmetic, a load or a store, a push or a branch, without a condition. */
+static bool is_common_in_arm(uint32_t word)
+{
+    return (word >> 24 >= 0xe0 && word >> 24 <= 0xe5) || word >> 16 == 0xe92d ||
+           word >> 25 == 0xea >> 1;
+}
+
+/* As Thumb code, these words would be branches with nothing to come back to. */
+static bool starts_as_arm(struct ha_cursor code)
+{
+    uint32_t first = ha_read_u32(&code), second = ha_read_u32(&code);
+    bool compares = (first & 0xfd90f000) == 0xe1100000;
+    return compares || (is_common_in_arm(first) && is_common_in_arm(second));
+}
+
 /*
  * Most Arm instructions start with the condition "always", 0xe. So do the wide instructions of
  * Thumb from 0xe8 on, but below that only its branch does, so those are the ones that count.
@@ -11,9 +26,11 @@ enum ha_arch ha_arm_guess_mode(const uint8_t *bytes, size_t size, uint64_t addre
 {
     if (otherwise == HA_ARCH_CORTEX_M)
         return otherwise;
+    struct ha_cursor cursor = ha_cursor_of(bytes, size);
+    if (address % 4 == 0 && starts_as_arm(cursor))
+        return HA_ARCH_ARM;
     if (address % 4 || size % 4)
         return HA_ARCH_THUMB;
-    struct ha_cursor cursor = ha_cursor_of(bytes, size);
     unsigned words = 0, always = 0, telling = 0;
     bool is_marked = false;
     for (; cursor.left && words < WORDS_LOOKED_AT; words++) {
@@ -34,8 +51,8 @@ enum ha_arch ha_arm_mode_from(struct ha_cursor code, uint64_t address, enum ha_a
     enum ha_arch near =
         ha_arm_guess_mode(code.next, HA_MIN(code.left & ~(size_t)3, FIRST_BYTES), address, last);
     code.big_endian = false;
-    bool starts_as_arm = address % 4 == 0 && ha_read_u32(&code) >> 28 == 0xe;
+    bool is_unconditional = address % 4 == 0 && ha_read_u32(&code) >> 28 == 0xe;
     if (near == HA_ARCH_ARM || last == HA_ARCH_ARM)
-        return starts_as_arm ? HA_ARCH_ARM : HA_ARCH_THUMB;
+        return is_unconditional ? HA_ARCH_ARM : HA_ARCH_THUMB;
     return near;
 }
