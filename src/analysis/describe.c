@@ -112,7 +112,7 @@ ha_error *ha_describe_memory(struct ha_analysis *analysis, const struct ha_memor
 ha_error *ha_describe(struct ha_analysis *analysis, uint64_t address, enum ha_use use,
                       const struct ha_memory_operand *access, struct ha_reference *reference)
 {
-    *reference = (struct ha_reference){use, true, address};
+    *reference = (struct ha_reference){use, true, .address = address};
     TRY(ha_view_name(analysis->view, address, use, analysis->arena, &reference->to));
     if (use == HA_USE_CELL && !reference->to.kind)
         TRY(ha_view_name(analysis->view, address, HA_USE_MEMORY, analysis->arena, &reference->to));

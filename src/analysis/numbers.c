@@ -36,7 +36,8 @@ static ha_error *describe_indexed(struct ha_analysis *analysis, uint64_t number,
         return NULL;
     TRY(ha_describe_number(analysis, (number | (HA_TABLE_BIAS - 1)) + 1, &after));
     if (after.to.kind && after.to.kind != HA_REFERENT_CODE)
-        *reference = (struct ha_reference){HA_USE_VALUE, true, number, {HA_REFERENT_UNNAMED}};
+        *reference =
+            (struct ha_reference){HA_USE_VALUE, true, .address = number, {HA_REFERENT_UNNAMED}};
     return NULL;
 }
 
@@ -52,7 +53,7 @@ static ha_error *describe_array(struct ha_analysis *analysis, uint64_t number,
     if (memory->base != HA_NO_REGISTER)
         TRY(ha_view_name(analysis->view, number, HA_USE_MEMORY, analysis->arena, &mapped));
     if (mapped.kind == HA_REFERENT_UNNAMED)
-        *reference = (struct ha_reference){HA_USE_VALUE, true, number, mapped};
+        *reference = (struct ha_reference){HA_USE_VALUE, true, .address = number, mapped};
     return NULL;
 }
 

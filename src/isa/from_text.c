@@ -16,9 +16,9 @@ static void resolve_pc(const struct ha_site *site, struct ha_instruction *row)
     if (memory->present && !memory->is_opaque && memory->base == HA_NO_REGISTER &&
         memory->index == HA_NO_REGISTER) {
         row->reference = (struct ha_reference){row->indirect ? HA_USE_CELL : HA_USE_MEMORY, true,
-                                               (uint64_t)memory->displacement};
+                                               .address = (uint64_t)memory->displacement};
     } else if (effect.operation == HA_OP_SET && effect.from_pc) {
-        row->reference = (struct ha_reference){HA_USE_VALUE, true, effect.value};
+        row->reference = (struct ha_reference){HA_USE_VALUE, true, .address = effect.value};
         if (row->tokens[row->token_count - 1].kind == HA_TOKEN_IMMEDIATE)
             row->tokens[row->token_count - 1].kind = HA_TOKEN_ADDRESS;
     }

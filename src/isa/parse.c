@@ -218,7 +218,8 @@ static void find_reference(struct ha_instruction *row)
         row->reference.use = symbol->in_memory ? use : HA_USE_VALUE;
     } else if (displacement && (has_pc || stands_alone)) {
         displacement->kind = HA_TOKEN_ADDRESS;
-        row->reference = (struct ha_reference){use, !has_pc, has_pc ? 0 : displacement->value};
+        row->reference =
+            (struct ha_reference){use, !has_pc, .address = has_pc ? 0 : displacement->value};
     }
 }
 

@@ -42,16 +42,16 @@ struct ha_referent {
 };
 
 struct ha_reference {
-    enum ha_use use;
+    uint8_t use; /* enum ha_use */
     bool has_address;
-    uint64_t address;
-    struct ha_referent to;
+    bool is_guess; /* it may as well be a number, so its name is not shown */
     /*
      * Where a listing defines it: the address that its image's data has for it, or for code its
      * row in the named function, from 1. Else 0.
      */
     uint32_t datum;
-    bool is_guess; /* it may as well be a number, so its name is not shown */
+    uint64_t address;
+    struct ha_referent to;
 };
 
 /* A position in the source. Rows of the same line may share one. */

@@ -93,8 +93,9 @@ static ha_error *link_offsets(const struct ha_view *view, bool big_endian, uint6
     for (; entries.left >= OFFSET_BYTES; data->link_count++) {
         uint64_t target = base + (uint64_t)ha_sign_extend(ha_read_u32(&entries), 32);
         struct ha_data_link *link = &links[data->link_count];
-        *link = (struct ha_data_link){
-            (uint64_t)OFFSET_BYTES * data->link_count, OFFSET_BYTES, {HA_USE_VALUE, true, target}};
+        *link = (struct ha_data_link){(uint64_t)OFFSET_BYTES * data->link_count,
+                                      OFFSET_BYTES,
+                                      {HA_USE_VALUE, true, .address = target}};
         TRY(ha_view_name(view, target, HA_USE_VALUE, arena, &link->to.to));
         if (target == base || !link->to.to.kind)
             break;

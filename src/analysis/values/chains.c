@@ -287,8 +287,10 @@ static ha_error *fold_value(struct ha_analysis *analysis, const struct ha_step *
         (value->made_from[0] == HA_NONE && value->from_pc && !value->shared && !value->literal))
         return NULL;
     if (value->shared)
-        reference = (struct ha_reference){
-            HA_USE_VALUE, true, value->number, {HA_REFERENT_DATA, .name = "_GLOBAL_OFFSET_TABLE_"}};
+        reference = (struct ha_reference){HA_USE_VALUE,
+                                          true,
+                                          .address = value->number,
+                                          {HA_REFERENT_DATA, .name = "_GLOBAL_OFFSET_TABLE_"}};
     else if (!is_named(row) && (value->from_pc || (is_dereferenced && varies(analysis, value))))
         TRY(describe(analysis, value, HA_USE_VALUE, NULL, &reference));
     else if (!is_named(row))

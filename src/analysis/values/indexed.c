@@ -150,14 +150,17 @@ static bool is_only_compared(const struct ha_code *code, uint32_t index)
 }
 
 /* The end of an array is the start of whatever the linker put next. */
-static ha_error *name_end(struct ha_analysis *analysis, struct ha_reference *bound)
+static ha_error *name_end(struct ha_analysis *analysis, uint32_t index)
 {
     const struct ha_code *code = analysis->code;
+    struct ha_reference *bound = &code->rows[index].reference;
+    uint32_t first = index - HA_MIN(index, BOUND_REACH),
+             end = HA_MIN(index + BOUND_REACH, code->row_count);
     struct ha_referent last;
     if (bound->to.offset || analysis->image->kind != HA_IMAGE_ELF)
         return NULL;
     TRY(ha_view_name(analysis->view, bound->address - 1, HA_USE_VALUE, analysis->arena, &last));
-    ha_each (row, code->rows, last.kind == HA_REFERENT_DATA ? code->row_count : 0) {
+    ha_each (row, code->rows + first, last.kind == HA_REFERENT_DATA ? end - first : 0) {
         if (takes_data_address(row) && ha_compare_text(row->reference.to.name, last.name) == 0) {
             bound->to = last;
             bound->to.offset++;
@@ -179,7 +182,7 @@ ha_error *ha_find_bounds(struct ha_analysis *analysis)
         struct ha_instruction *row = &code->rows[i];
         row->is_bound =
             takes_data_address(row) && row->reference.address > lowest && is_only_compared(code, i);
-        TRY(row->is_bound ? name_end(analysis, &row->reference) : NULL);
+        TRY(row->is_bound ? name_end(analysis, i) : NULL);
     }
     return NULL;
 }

@@ -150,7 +150,8 @@ static ha_error *read_table(struct search *search, uint32_t jump, const struct h
 /* The bytes of a table may happen to read as text. */
 static void name_table(struct search *search, uint32_t jump, const struct ha_value *table)
 {
-    struct ha_reference reference = {HA_USE_VALUE, true, table->table, {HA_REFERENT_TABLE}};
+    struct ha_reference reference = {
+        HA_USE_VALUE, true, .address = table->table, {HA_REFERENT_TABLE}};
     struct ha_instruction *row = &search->analysis->code->rows[jump];
     if (table->made_from[0] != HA_NONE) {
         uint32_t origin = table->made_from[0];

@@ -124,7 +124,7 @@ static bool target_of(const struct ha_binary *binary, const struct ha_relocation
         *addend = (int64_t)((uint64_t)*addend - (relocation->address - table));
     uint64_t target = ha_object_symbol_address(binary, relocation->symbol) + (uint64_t)*addend;
     *link = (struct ha_data_link){
-        relocation->address - table, kind.field, {HA_USE_VALUE, true, target}};
+        relocation->address - table, kind.field, {HA_USE_VALUE, true, .address = target}};
     return true;
 }
 
@@ -192,7 +192,7 @@ static ha_error *add_loaded_links(const struct ha_view *view, const struct ha_da
         struct ha_data_link link = {
             offset,
             word,
-            {HA_USE_VALUE, pointer.has_target, pointer.target, {HA_REFERENT_UNNAMED}}};
+            {HA_USE_VALUE, pointer.has_target, .address = pointer.target, {HA_REFERENT_UNNAMED}}};
         TRY(ha_binary_name_pointer(view, data->address + offset, false, arena, &link.to.to));
         if (!pointer.is_relocated && !binary->image->position_independent)
             link.depth = depth_of(view, &link.to);

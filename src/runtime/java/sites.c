@@ -101,7 +101,8 @@ static struct ha_reference name_operand(struct ha_buffer *out, struct ha_jvm jvm
         address = (is_object ? ha_jvm_widen_object : ha_jvm_widen_class)(jvm, (uint32_t)address);
     enum ha_referent_kind kind = is_object ? ha_jvm_put_object(out, jvm, address, sites->metadata)
                                            : put_metadata(out, jvm, address);
-    return (struct ha_reference){HA_USE_VALUE, true, address, {kind ? kind : HA_REFERENT_UNNAMED}};
+    return (struct ha_reference){
+        HA_USE_VALUE, true, .address = address, {kind ? kind : HA_REFERENT_UNNAMED}};
 }
 
 static bool is_unchanged(const struct ha_memory *live, const struct ha_instruction *row)

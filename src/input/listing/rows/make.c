@@ -254,7 +254,8 @@ static ha_error *make_address(struct walk *walk, struct ha_instruction *row, ha_
             row->flow != HA_FLOW_NEXT)
             continue;
         t->kind = HA_TOKEN_ADDRESS;
-        row->reference = (struct ha_reference){HA_USE_VALUE, true, t->value, {HA_REFERENT_UNNAMED}};
+        row->reference =
+            (struct ha_reference){HA_USE_VALUE, true, .address = t->value, {HA_REFERENT_UNNAMED}};
         if (class_name.size)
             row->reference.to = (struct ha_referent){
                 .kind = HA_REFERENT_CLASS, .name = ha_keep(walk->rows.builder, class_name)};
