@@ -93,6 +93,17 @@ def test_a_loop_names_its_own_array(tmp_path, compiler):
     assert status_of("sum", *programs) in UNCHANGED
 
 
+def test_a_lists_head_is_not_the_end_of_its_neighbour(tmp_path):
+    program = compile_c(tmp_path / "program", """
+    struct node { struct node *next; } lock, head;
+    __attribute__((noipa)) void take(void *lock) {}
+    int count(struct node *p) {
+        int n = 0; take(&lock); for (; p != &head; p = p->next) n++; return n; }
+    int main(void) { return 0; }""", "-fno-toplevel-reorder", *FIXED)
+    assert {comment for comment in comments_of("count", program) if "data" in comment} == {
+        "data for lock", "data for head"}
+
+
 def test_a_number_that_falls_into_an_array_is_no_address(tmp_path):
     source = """char big[1 << 24]; %s
     long round_number(void) { return 10000000; } long other_number(void) { return 10000019; }

@@ -124,10 +124,12 @@ static bool compares(const struct ha_instruction *row)
     return row->flow == HA_FLOW_BRANCH || ha_has_role(row, HA_ROLE_COMPARES);
 }
 
-static bool is_only_compared(const struct ha_code *code, uint32_t index)
+/* `partners` gets the registers of the rows that compare with it. */
+static bool is_only_compared(const struct ha_code *code, uint32_t index, ha_register_set *partners)
 {
     struct ha_register_use made, use;
     bool is_compared = compares(&code->rows[index]);
+    *partners = is_compared ? ha_row_registers(&code->rows[index]) : 0;
     ha_register_use_of(code->syntax, &code->rows[index], &made);
     for (uint32_t i = index + 1; made.writes && i < HA_MIN(code->row_count, index + BOUND_REACH);
          i++) {
@@ -145,27 +147,48 @@ static bool is_only_compared(const struct ha_code *code, uint32_t index)
             row->tokens[row->token_count - 1].in_memory)
             return false;
         is_compared = true;
+        *partners |= ha_row_registers(row) & ~made.writes;
     }
     return is_compared;
 }
 
-/* The end of an array is the start of whatever the linker put next. */
-static ha_error *name_end(struct ha_analysis *analysis, uint32_t index)
+static bool advances(const struct ha_code *code, const struct ha_instruction *row,
+                     ha_register_set pointers)
+{
+    struct ha_effect effect;
+    if (!(ha_row_registers(row) & pointers))
+        return false;
+    ha_effect_of(code->syntax, row, &effect);
+    if (effect.memory.present)
+        return effect.destination != effect.memory.base &&
+               ha_register_bit(effect.memory.base) & effect.clobbers & pointers;
+    return effect.operation == HA_OP_ADD && effect.value && effect.destination == effect.source &&
+           ha_register_bit(effect.source) & pointers;
+}
+
+/*
+ * The end of an array is the start of whatever the linker put next. Unlike a list's head, it is
+ * compared with a pointer that advances.
+ */
+static ha_error *name_end(struct ha_analysis *analysis, uint32_t index, ha_register_set pointers)
 {
     const struct ha_code *code = analysis->code;
     struct ha_reference *bound = &code->rows[index].reference;
     uint32_t first = index - HA_MIN(index, BOUND_REACH),
              end = HA_MIN(index + BOUND_REACH, code->row_count);
     struct ha_referent last;
+    bool is_taken = false, is_walked = false;
     if (bound->to.offset || analysis->image->kind != HA_IMAGE_ELF)
         return NULL;
     TRY(ha_view_name(analysis->view, bound->address - 1, HA_USE_VALUE, analysis->arena, &last));
     ha_each (row, code->rows + first, last.kind == HA_REFERENT_DATA ? end - first : 0) {
-        if (takes_data_address(row) && ha_compare_text(row->reference.to.name, last.name) == 0) {
-            bound->to = last;
-            bound->to.offset++;
-            break;
-        }
+        is_taken |=
+            takes_data_address(row) && ha_compare_text(row->reference.to.name, last.name) == 0;
+        is_walked = is_walked || advances(code, row, pointers);
+    }
+    if (is_taken && is_walked) {
+        bound->to = last;
+        bound->to.offset++;
     }
     return NULL;
 }
@@ -180,9 +203,10 @@ ha_error *ha_find_bounds(struct ha_analysis *analysis)
     }
     for (uint32_t i = 0; lowest != UINT64_MAX && i < code->row_count; i++) {
         struct ha_instruction *row = &code->rows[i];
-        row->is_bound =
-            takes_data_address(row) && row->reference.address > lowest && is_only_compared(code, i);
-        TRY(row->is_bound ? name_end(analysis, i) : NULL);
+        ha_register_set partners = 0;
+        row->is_bound = takes_data_address(row) && row->reference.address > lowest &&
+                        is_only_compared(code, i, &partners);
+        TRY(row->is_bound ? name_end(analysis, i, partners) : NULL);
     }
     return NULL;
 }

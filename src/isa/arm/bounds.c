@@ -102,13 +102,14 @@ struct sweep {
     uint64_t address;
     bool is_thumb;
     size_t at;
-    size_t reach;                        /* the function goes on past this offset */
-    uint8_t is_datum[POOL_WINDOW / 16];  /* a bit for each halfword ahead, in a ring */
-    unsigned guarded;                    /* how many instructions an `it` still covers */
-    bool falls, has_frame, has_restored; /* the last since control last fell through */
-    bool follows_call;
-    uint64_t table;     /* the last adr's target, or 0 */
+    size_t reach;                       /* the function goes on past this offset */
+    uint8_t is_datum[POOL_WINDOW / 16]; /* a bit for each halfword ahead, in a ring */
+    unsigned guarded;                   /* how many instructions an `it` still covers */
+    bool falls, follows_call;
+    bool has_frame;
+    bool has_restored;  /* since the last jump or return */
     unsigned cases;     /* by the last comparison since then; 0 if unknown */
+    uint64_t table;     /* the last adr's target, or 0 */
     bool hides_targets; /* so code that nothing branches to may still be its own */
 };
 
