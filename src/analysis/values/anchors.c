@@ -65,14 +65,11 @@ static void follower_deinit(struct follower *follower)
     ha_vec_free(&follower->work);
 }
 
-static bool stores_one_of(const struct ha_code *code, const struct ha_instruction *row,
-                          uint32_t registers)
+static bool stores_one_of(const struct ha_instruction *row, uint32_t registers)
 {
     ha_each (token, row->tokens, row->token_count) {
-        struct ha_register found;
         if (token->kind == HA_TOKEN_REGISTER && !token->in_memory &&
-            ha_register_find(row->arch, code->syntax, ha_token_str(token), &found) &&
-            ha_register_bit(found.family) & registers)
+            ha_register_bit((unsigned)token->value) & registers)
             return true;
     }
     return false;
@@ -101,9 +98,8 @@ static uint32_t read_base(struct follower *follower, uint32_t index, uint32_t he
         effect->operation == HA_OP_ADD_REGISTER && step->value.kind == HA_VALUE_INDEXED;
     if (is_copy || adds_index)
         return (uint32_t)ha_register_bit(effect->destination);
-    bool is_itself_stored =
-        memory->present && memory->is_store && stores_one_of(follower->code, row, held);
-    if (!row->anchoring || !row->anchoring->reached.to.kind || is_itself_stored)
+    bool is_itself_stored = memory->present && memory->is_store && stores_one_of(row, held);
+    if (!ha_row_reaches_variable(row) || is_itself_stored)
         follower->escapes = true;
     else
         count_use(follower, index);

@@ -37,6 +37,14 @@ bool ha_same_targets(const struct ha_judgement *judgement, const struct ha_item 
 /* Sets each pair of partners' change and marks. */
 HA_CHECKED ha_error *ha_judge_rows(struct ha_judgement *judgement);
 
+/* The row of an item of `a`, or of its partner: whichever is on this side. */
+static inline const struct ha_instruction *ha_row_on_side(const struct ha_judgement *judgement,
+                                                          const struct ha_item *item, int side)
+{
+    return side == judgement->swapped ? ha_item_row(judgement->a, item)
+                                      : ha_item_row(judgement->b, item->partner);
+}
+
 /* Sets the same change on both partners. */
 static inline void ha_set_change(struct ha_item *item, enum ha_change change, unsigned marks)
 {

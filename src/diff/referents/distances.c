@@ -59,9 +59,8 @@ static bool find_numbers(const struct ha_instruction *const rows[HA_SIDES],
 
 static bool holds_distance(const struct ha_judgement *judgement, const struct ha_item *item)
 {
-    const struct ha_instruction *rows[HA_SIDES];
-    rows[judgement->swapped] = ha_item_row(judgement->a, item);
-    rows[!judgement->swapped] = ha_item_row(judgement->b, item->partner);
+    const struct ha_instruction *rows[] = {ha_row_on_side(judgement, item, HA_BASE),
+                                           ha_row_on_side(judgement, item, HA_NEW)};
     int64_t numbers[HA_SIDES];
     uint64_t from_row[HA_SIDES];
     bool may_be_whole = ha_instruction_is_data(rows[0]);

@@ -20,10 +20,10 @@ struct rows {
 static struct rows rows_of(const struct ha_judgement *judgement, const struct ha_item *item)
 {
     struct rows rows;
-    rows.row[judgement->swapped] = ha_item_row(judgement->a, item);
-    rows.row[!judgement->swapped] = ha_item_row(judgement->b, item->partner);
-    for (int side = 0; side < HA_SIDES; side++)
+    for (int side = 0; side < HA_SIDES; side++) {
+        rows.row[side] = ha_row_on_side(judgement, item, side);
         rows.reference[side] = &rows.row[side]->reference;
+    }
     return rows;
 }
 

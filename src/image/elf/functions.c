@@ -123,11 +123,12 @@ static uint64_t end_by_ranges(const struct walk *walk, bool *is_start)
 static bool is_beside_code(const struct walk *walk, uint64_t end)
 {
     const struct ha_elf_file *file = &walk->binary->file;
+    if (!file->has_inferred_sections)
+        return false;
     const GElf_Phdr *tables = ha_elf_segment_of_type(file, PT_GNU_EH_FRAME);
     bool is_start = walk->at == walk->section->address;
-    return file->has_inferred_sections && tables &&
-           ha_section_holds(walk->section, tables->p_vaddr) && is_start != (end == walk->end) &&
-           !ha_arch_is_arm32(walk->binary->image->arch);
+    return tables && ha_section_holds(walk->section, tables->p_vaddr) &&
+           is_start != (end == walk->end) && !ha_arch_is_arm32(walk->binary->image->arch);
 }
 
 /* Bytes that no table accounts for are padding, or code, or the one and then the other. */

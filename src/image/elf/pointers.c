@@ -115,6 +115,13 @@ static struct ha_pointer pointer_to_symbol(const struct ha_binary *binary,
     };
 }
 
+/* A GOT cell may hold the end of a section, as for __stop_NAME. */
+static bool holds_end(const struct ha_elf_file *file, uint64_t address, uint64_t stored)
+{
+    const struct ha_section *own = ha_elf_section_at(file, address);
+    return own && ha_section_is_got(own) && ha_elf_section_at(file, stored - 1);
+}
+
 struct ha_pointer ha_binary_pointer_at(const struct ha_binary *binary, uint64_t address)
 {
     const struct ha_elf_file *file = &binary->file;
@@ -123,10 +130,8 @@ struct ha_pointer ha_binary_pointer_at(const struct ha_binary *binary, uint64_t 
     struct ha_relocation relocation;
     if (!find_relocation(binary, address, &relocation)) {
         /* Packed relative relocations leave the address in the cell, as a fixed program does. */
-        const struct ha_section *own = ha_elf_section_at(file, address);
-        bool may_be_end = own && ha_section_is_got(own);
-        bool is_address = stored && (ha_elf_section_at(file, stored) ||
-                                     (may_be_end && ha_elf_section_at(file, stored - 1)));
+        bool is_address =
+            stored && (ha_elf_section_at(file, stored) || holds_end(file, address, stored));
         return (struct ha_pointer){.has_target = is_address, .target = stored};
     }
     const struct ha_linking *types = file->linking;

@@ -18,6 +18,14 @@ static void sweep_deinit(struct sweep *sweep)
     ha_vec_free(&sweep->calls.openings);
 }
 
+/* A function's start, and that of `size` bytes of padding, if there are any. */
+static ha_error *add_start(ha_range_list *ranges, uint64_t start, uint64_t padding, size_t size)
+{
+    NEED(ha_vec_push(ranges, (struct ha_range){start}));
+    NEED(!size || ha_vec_push(ranges, (struct ha_range){padding, .is_padding = true}));
+    return NULL;
+}
+
 static ha_error *divide(struct sweep *sweep, uint64_t address, uint64_t end, bool is_one_function)
 {
     struct ha_cursor code = ha_cursor_at(ha_elf_bytes_at(sweep->file, address), 0, end - address);
@@ -26,23 +34,11 @@ static ha_error *divide(struct sweep *sweep, uint64_t address, uint64_t end, boo
         sweep->mode = ha_arm_mode_from(code, address, sweep->mode);
         TRY(ha_arm_measure_function(code, address, sweep->mode != HA_ARCH_ARM, &extent,
                                     &sweep->calls));
-        if (!is_one_function && extent.size) {
-            NEED(ha_vec_push(&sweep->found, (struct ha_range){address}));
-            NEED(!extent.padding ||
-                 ha_vec_push(&sweep->found,
-                             (struct ha_range){address + extent.size, .is_padding = true}));
-        }
+        if (!is_one_function && extent.size)
+            TRY(add_start(&sweep->found, address, address + extent.size, extent.padding));
         address += extent.size + extent.padding;
         ha_skip(&code, extent.size + extent.padding);
     }
-    return NULL;
-}
-
-static ha_error *add_start(ha_range_list *ranges, uint64_t address, size_t padding_before)
-{
-    NEED(ha_vec_push(ranges, (struct ha_range){address}));
-    NEED(!padding_before ||
-         ha_vec_push(ranges, (struct ha_range){address - padding_before, .is_padding = true}));
     return NULL;
 }
 
@@ -61,13 +57,12 @@ ha_error *ha_sweep_arm_code(const struct ha_elf_file *file, const ha_range_list 
         next = after < ranges->count ? HA_MIN(ranges->items[after].address, end) : end;
         TRY(divide(&sweep, at, next, last && last->address == at));
     }
-    ha_vec_each (range, &sweep.found)
-        NEED(ha_vec_push(ranges, *range));
+    NEED(ha_vec_append(ranges, &sweep.found));
     /* Data that was taken for a call leads into the middle of something. */
     ha_vec_each (callee, &sweep.calls.targets) {
         const struct ha_arm_opening *opening = ha_vec_last_upto(&sweep.calls.openings, *callee);
         if (opening && opening->address == *callee)
-            TRY(add_start(ranges, *callee, opening->padding));
+            TRY(add_start(ranges, *callee, *callee - opening->padding, opening->padding));
     }
     NEED(ha_vec_sort_by_address(ranges));
     return NULL;

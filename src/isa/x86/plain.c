@@ -90,13 +90,8 @@ static ha_str without_implied_size(const struct ha_instruction *row, ha_str name
     return is_implied ? stem : name;
 }
 
-#define CONDITION(other, usual)   \
-    {"cmov" other, "cmov" usual}, \
-    {                             \
-        "set" other, "set" usual  \
-    }
-
 /* clang-format off */
+#define CONDITION(other, usual) {"cmov" other, "cmov" usual}, {"set" other, "set" usual}
 static const char *const synonyms[][2] = {
     {"sal", "shl"}, {"salb", "shlb"}, {"salw", "shlw"}, {"sall", "shll"}, {"salq", "shlq"},
     CONDITION("nb", "ae"), CONDITION("nc", "ae"), CONDITION("c", "b"), CONDITION("nae", "b"),
