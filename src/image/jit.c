@@ -82,6 +82,8 @@ static void release(void *self)
 {
     struct ha_jit_code *code = self;
     ha_scripts_deinit(&code->scripts);
+    ha_vec_each (record, &code->waiting_lines)
+        ha_buffer_deinit(record);
     ha_vec_free(&code->waiting_lines);
     ha_map_deinit(&code->symbol_of_load);
     ha_map_deinit(&code->lines_of_address);

@@ -10,7 +10,7 @@ struct ha_jit_code {
     struct ha_image *image;
     struct ha_map symbol_of_load;   /* by the dump's code index */
     struct ha_map lines_of_address; /* indexes of `waiting_lines`, by the address of the code */
-    HA_VEC(uint64_t) waiting_lines; /* where in the dump their records are */
+    HA_VEC(struct ha_buffer) waiting_lines; /* a dump's records, until their code comes */
     struct ha_source_files sources;
     struct ha_scripts scripts;
 };

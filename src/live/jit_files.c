@@ -94,19 +94,18 @@ static ha_error *find_map(struct ha_program *program)
 /* The file is copied, because a mapping of it would fault if its writer emptied it. */
 static ha_error *fetch(struct ha_live_file *file, bool *grew)
 {
-    struct ha_buffer *contents = &file->contents;
+    struct ha_buffer *unread = &file->unread;
     struct stat status;
     *grew = false;
     if (!file->path || file->abandoned || fstat(file->fd, &status) != 0)
         return NULL;
-    size_t size = HA_MIN((uint64_t)status.st_size, HA_MAX_UNPACKED_BYTES);
-    while (contents->size < size) {
-        size_t more = size - contents->size;
-        NEED(ha_buffer_reserve(contents, more));
-        ssize_t got = pread(file->fd, contents->data + contents->size, more, (off_t)contents->size);
+    uint64_t size = HA_MIN((uint64_t)status.st_size, HA_MAX_UNPACKED_BYTES);
+    for (uint64_t at; (at = file->progress.offset + unread->size) < size;) {
+        NEED(ha_buffer_reserve(unread, size - at));
+        ssize_t got = pread(file->fd, unread->data + unread->size, size - at, (off_t)at);
         if (got <= 0)
             break;
-        contents->size += (size_t)got;
+        unread->size += (size_t)got;
         *grew = true;
     }
     return NULL;
@@ -114,15 +113,16 @@ static ha_error *fetch(struct ha_live_file *file, bool *grew)
 
 static ha_error *parse(struct ha_program *program, struct ha_live_file *file, bool last)
 {
-    enum { DUMP_HEADER_SIZE = 40 };
     HA_AUTO_WARNINGS struct ha_warnings warnings = {0};
-    ha_str text = ha_buffer_str(&file->contents);
-    ha_error *error = NULL;
-    if (file == &program->map)
-        error = ha_perf_map_read(program->image, text, &file->progress, &warnings);
-    else if (text.size >= DUMP_HEADER_SIZE)
-        error = ha_jitdump_read(program->image, ha_cursor_of(text.data, text.size), &file->progress,
-                                &warnings);
+    ha_str text = ha_buffer_str(&file->unread);
+    uint64_t start = file->progress.offset;
+    ha_error *error = file == &program->map
+                          ? ha_perf_map_read(program->image, text, &file->progress, &warnings)
+                          : ha_jitdump_read(program->image, ha_cursor_of(text.data, text.size),
+                                            &file->progress, &warnings);
+    text = ha_str_from(text, file->progress.offset - start);
+    file->unread.size = text.size;
+    memmove(file->unread.data, text.data, text.size);
     file->abandoned = error != NULL;
     const char *name = ha_basename(file->path);
     if (last || !file->progress.cut_off)

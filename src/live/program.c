@@ -28,7 +28,7 @@ static void close_file(struct ha_live_file *file)
     if (file->path)
         close(file->fd);
     free(file->path);
-    ha_buffer_deinit(&file->contents);
+    ha_buffer_deinit(&file->unread);
     *file = (struct ha_live_file){0};
 }
 

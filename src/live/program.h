@@ -13,10 +13,10 @@
 /* A jitdump or perf map that is followed as it grows. */
 struct ha_live_file {
     int fd;
-    char *path;     /* as the process knows it; NULL until it is found */
-    bool sought;    /* among the files that the process has open */
-    bool abandoned; /* it is malformed */
-    struct ha_buffer contents;
+    char *path;              /* as the process knows it; NULL until it is found */
+    bool sought;             /* among the files that the process has open */
+    bool abandoned;          /* it is malformed */
+    struct ha_buffer unread; /* what was fetched from the offset of `progress` on */
     struct ha_jit_progress progress;
 };
 
@@ -31,9 +31,10 @@ struct ha_naming_task {
     uint32_t symbol;
     uint64_t time; /* of its latest sample */
     uint64_t samples;
-    uint64_t due;     /* it is named, or named again, once it has this many */
-    bool has_callees; /* they have tasks too */
-    bool was_read;    /* it was looked at while it was in memory */
+    uint64_t due;       /* it is named, or named again, once it has this many */
+    bool has_callees;   /* they have tasks too */
+    bool was_read;      /* it was looked at while it was in memory */
+    bool awaits_search; /* it is due as soon as there is time for one */
 };
 
 /* A function of a runtime's library that has no symbol there. */
@@ -60,8 +61,10 @@ struct ha_naming {
     size_t symbols_by_name;            /* ...this many */
     size_t symbols_completed;          /* whose names their runtime has looked at */
     HA_VEC(struct ha_helper) helpers;
-    bool sampled; /* since it was last looked at */
-    bool behind;  /* functions are due that there was no time for */
+    uint64_t began;       /* when its first function was looked at */
+    uint64_t search_time; /* spent on searches of the whole process since then */
+    bool sampled;         /* since it was last looked at */
+    bool behind;          /* functions are due that there was no time for */
 };
 
 /* Generated code that is copied from memory, because no dump holds it. */

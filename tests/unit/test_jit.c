@@ -81,9 +81,9 @@ static void put_lines(struct fixture *fixture, uint64_t address, uint64_t first,
 
 static ha_error *read_dump(struct fixture *fixture, size_t size)
 {
-    return ha_jitdump_read(fixture->image,
-                           ha_cursor_of(fixture->file.data, HA_MIN(size, fixture->file.size)),
-                           &fixture->progress, &fixture->warnings);
+    struct ha_cursor rest = ha_cursor_of(fixture->file.data, HA_MIN(size, fixture->file.size));
+    ha_skip(&rest, fixture->progress.offset);
+    return ha_jitdump_read(fixture->image, rest, &fixture->progress, &fixture->warnings);
 }
 
 static const char *name_at(const struct fixture *fixture, uint64_t address, uint64_t time)
@@ -152,6 +152,7 @@ static void damage_is_reported(void **state)
     assert_int_equal(fixture->image->symbols.count, 1);
     assert_non_null(strstr(fixture->warnings.list.items[0], "damaged"));
     fixture->file.data[4] = 9;
+    fixture->progress = (struct ha_jit_progress){0};
     assert_fails(read_dump(fixture, SIZE_MAX), "version 9");
 }
 

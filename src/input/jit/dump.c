@@ -22,8 +22,6 @@ enum { CODE_LOAD = 0, CODE_MOVE = 1, DEBUG_INFO = 2 };
 
 struct dump {
     struct ha_jit_code *code;
-    struct ha_cursor file;
-    bool has_times; /* that can be compared with those of samples */
     size_t damaged;
 };
 
@@ -41,10 +39,8 @@ bool ha_jitdump_recognise(struct ha_cursor bytes)
     return magic == MAGIC || __builtin_bswap32(magic) == MAGIC;
 }
 
-static struct record record_at(const struct dump *dump, uint64_t offset)
+static struct record first_record(struct ha_cursor bytes)
 {
-    struct ha_cursor bytes = dump->file;
-    ha_skip(&bytes, offset);
     struct record record = {0};
     record.type = ha_read_u32(&bytes);
     record.size = ha_read_u32(&bytes);
@@ -59,7 +55,6 @@ static ha_error *read_lines(struct ha_arena *arena, struct ha_cursor body,
 {
     const char *file = NULL;
     const struct ha_runtime *runtime = symbol->runtime;
-    ha_skip(&body, 8);
     for (uint64_t count = ha_read_u64(&body); count; count--) {
         uint64_t offset = ha_read_u64(&body) - symbol->address;
         uint32_t line = ha_read_u32(&body), column = ha_read_u32(&body);
@@ -93,12 +88,14 @@ static ha_error *attach_lines(struct dump *dump, struct ha_symbol *symbol)
 {
     struct ha_jit_code *code = dump->code;
     uint32_t waiting = ha_map_get(&code->lines_of_address, symbol->address, 0);
-    if (waiting == HA_NONE || !code->waiting_lines.items[waiting])
+    if (waiting == HA_NONE)
         return NULL;
-    struct record record = record_at(dump, code->waiting_lines.items[waiting]);
-    code->waiting_lines.items[waiting] = 0;
+    HA_AUTO_FREE struct ha_buffer record = code->waiting_lines.items[waiting];
+    code->waiting_lines.items[waiting] = (struct ha_buffer){0};
+    struct ha_cursor body = ha_cursor_of(record.data, record.size);
+    body.big_endian = code->image->big_endian;
     HA_AUTO_FREE line_list lines = {0};
-    TRY(read_lines(&code->image->arena, record.body, symbol, &lines));
+    TRY(read_lines(&code->image->arena, body, symbol, &lines));
     if (!lines.count)
         return NULL;
     struct ha_arena *arena = &code->image->arena;
@@ -117,11 +114,14 @@ static ha_error *attach_lines(struct dump *dump, struct ha_symbol *symbol)
     return NULL;
 }
 
-static ha_error *keep_lines(struct ha_jit_code *code, struct record record, uint64_t offset)
+static ha_error *keep_lines(struct ha_jit_code *code, struct ha_cursor body)
 {
-    uint32_t *place = ha_map_place(&code->lines_of_address, ha_read_u64(&record.body), 0);
-    NEED(place && ha_vec_push(&code->waiting_lines, offset));
+    uint32_t *place = ha_map_place(&code->lines_of_address, ha_read_u64(&body), 0);
+    NEED(place && ha_vec_push(&code->waiting_lines, (struct ha_buffer){0}));
     *place = (uint32_t)code->waiting_lines.count - 1;
+    struct ha_buffer *kept = &ha_vec_last(&code->waiting_lines);
+    ha_put_bytes(kept, body.next, body.left);
+    NEED(!kept->failed);
     return NULL;
 }
 
@@ -183,59 +183,75 @@ static ha_error *read_move(struct dump *dump, struct record record)
     return add_symbol(dump->code, &symbol, index);
 }
 
-static ha_error *read_records(struct dump *dump, struct ha_jit_progress *progress,
-                              struct ha_warnings *warnings)
+static ha_error *read_records(struct dump *dump, struct ha_cursor rest,
+                              struct ha_jit_progress *progress, struct ha_warnings *warnings)
 {
-    while (progress->offset < dump->file.left) {
-        struct record record = record_at(dump, progress->offset);
+    while (rest.left) {
+        struct record record = first_record(rest);
         if (record.body.failed) {
             if (record.size && record.size < RECORD_HEADER_BYTES)
                 ha_warn(warnings, "the record at offset %" PRIu64 " is damaged", progress->offset);
             break;
         }
-        record.time = dump->has_times ? record.time : 0;
+        record.time = progress->has_times ? record.time : 0;
         if (record.type == CODE_LOAD)
             TRY(read_load(dump, record));
         else if (record.type == CODE_MOVE)
             TRY(read_move(dump, record));
         else if (record.type == DEBUG_INFO)
-            TRY(keep_lines(dump->code, record, progress->offset));
+            TRY(keep_lines(dump->code, record.body));
+        ha_skip(&rest, record.size);
         progress->offset += record.size;
     }
-    progress->cut_off = progress->offset != dump->file.left;
+    progress->cut_off = rest.left;
     if (dump->damaged)
         ha_warn(warnings, "damaged records were left out: %zu", dump->damaged);
     return NULL;
 }
 
-ha_error *ha_jitdump_read(struct ha_image *image, struct ha_cursor file,
-                          struct ha_jit_progress *progress, struct ha_warnings *warnings)
+/* Moves `file` and the progress past the header, unless that is not whole yet. */
+static ha_error *read_header(struct ha_image *image, struct ha_cursor *file,
+                             struct ha_jit_progress *progress, struct ha_warnings *warnings)
 {
-    progress->cut_off = true;
-    if (file.left < HEADER_BYTES)
+    if (file->left < HEADER_BYTES)
         return NULL;
-    if (!ha_jitdump_recognise(file))
+    if (!ha_jitdump_recognise(*file))
         return ha_fail("not a jitdump file");
-    file.big_endian = file.next[0] == MAGIC >> 24;
-    struct ha_cursor header = ha_cursor_at(file, 4, HEADER_BYTES - 4);
+    file->big_endian = file->next[0] == MAGIC >> 24;
+    struct ha_cursor header = ha_cursor_at(*file, 4, HEADER_BYTES - 4);
     uint32_t version = ha_read_u32(&header), size = ha_read_u32(&header);
     uint32_t machine = ha_read_u32(&header);
     ha_skip(&header, 4);
     uint32_t pid = ha_read_u32(&header);
     ha_skip(&header, 8);
-    struct dump dump = {image->view.self, file, !(ha_read_u64(&header) & FLAG_COUNTER_CLOCK)};
+    progress->has_times = !(ha_read_u64(&header) & FLAG_COUNTER_CLOCK);
     if (version != 1 && version != 2)
         return ha_fail("jitdump version %u is not known; 1 and 2 are", version);
     if (size < HEADER_BYTES)
         return ha_fail("the jitdump header is damaged");
-    if (!progress->offset && !dump.has_times)
+    if (size > file->left)
+        return NULL;
+    if (!progress->has_times)
         ha_warn(warnings, "its times are the processor's counter, so where an address was reused, "
                           "the newest code gets all samples");
     image->arch = ha_arch_of_machine(machine, true);
-    image->big_endian = file.big_endian;
+    image->big_endian = file->big_endian;
     image->pid = image->pid ? image->pid : pid;
-    progress->offset = HA_MAX(progress->offset, size);
+    ha_skip(file, size);
+    progress->offset = size;
+    return NULL;
+}
+
+ha_error *ha_jitdump_read(struct ha_image *image, struct ha_cursor rest,
+                          struct ha_jit_progress *progress, struct ha_warnings *warnings)
+{
+    progress->cut_off = true;
+    if (!progress->offset)
+        TRY(read_header(image, &rest, progress, warnings));
+    if (!progress->offset)
+        return NULL;
+    rest.big_endian = image->big_endian;
     size_t known = image->symbols.count;
-    TRY(read_records(&dump, progress, warnings));
+    TRY(read_records(&(struct dump){image->view.self}, rest, progress, warnings));
     return ha_image_index_from(image, known);
 }

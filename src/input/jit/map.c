@@ -118,14 +118,14 @@ static ha_error *add_line(struct ha_image *image, const struct line *line)
     return NULL;
 }
 
-ha_error *ha_perf_map_read(struct ha_image *image, ha_str file, struct ha_jit_progress *progress,
+ha_error *ha_perf_map_read(struct ha_image *image, ha_str rest, struct ha_jit_progress *progress,
                            struct ha_warnings *warnings)
 {
-    ha_str rest = ha_str_from(file, progress->offset);
     const char *last_newline = rest.size ? memrchr(rest.data, '\n', rest.size) : NULL;
-    rest.size = last_newline ? (size_t)(last_newline - rest.data) + 1 : 0;
-    progress->offset += rest.size;
-    progress->cut_off = progress->offset < file.size;
+    size_t whole = last_newline ? (size_t)(last_newline - rest.data) + 1 : 0;
+    progress->offset += whole;
+    progress->cut_off = whole < rest.size;
+    rest.size = whole;
     size_t broken = 0;
     bool in_pattern = false; /* the last name may go on over several lines */
     while (rest.size) {
