@@ -4,6 +4,7 @@
  */
 #include "live/held_binaries.h"
 
+#include "base/pages.h"
 #include "image/elf.h"
 #include "live/mapped_file.h"
 #include "runtime/memory.h"
@@ -142,6 +143,7 @@ static ha_error *copy(struct ha_binary_watch *watch, struct ha_held_binary *bina
         return NULL;
     HA_AUTO_FREE void *bytes = malloc(size);
     NEED(bytes);
+    ha_prefer_huge_pages(bytes, size);
     if (pread(binary->fd, bytes, size, 0) != (ssize_t)size || !is_intact(binary))
         return NULL;
     TRY(ha_blob_borrow(bytes, size, binary->path, &binary->copy));

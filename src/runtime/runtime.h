@@ -57,6 +57,12 @@ struct ha_named_address {
     const char *name;
 };
 
+/* How to go on with an address that the runtime has no name for. */
+struct ha_clue {
+    uint64_t code;     /* where it leads, if it is a cell or a stub */
+    bool needs_search; /* it may have a name after `search` */
+};
+
 typedef HA_VEC(struct ha_named_address) ha_named_addresses;
 typedef HA_VEC(ha_str) ha_str_list;
 
@@ -131,12 +137,12 @@ struct ha_runtime {
     ha_error *(*complete_name)(void *reader, struct ha_arena *arena, struct ha_symbol *symbol);
     /* Comes before the questions about a function that is still in place. May set its lines. */
     ha_error *(*read_function)(void *reader, struct ha_arena *arena, struct ha_symbol *symbol);
-    /*
-     * What `address` is to the runtime. If it is a cell or stub that leads to code that the runtime
-     * has no name for, the referent stays empty and `code` is where it leads; else `code` is 0.
-     */
+    /* What `address` is to the runtime. The clue is set only where the referent stays empty. */
     ha_error *(*name_address)(void *reader, uint64_t address, enum ha_use use,
-                              struct ha_arena *arena, struct ha_referent *referent, uint64_t *code);
+                              struct ha_arena *arena, struct ha_referent *referent,
+                              struct ha_clue *clue);
+    /* Looks through the whole process for what no address leads to. That takes milliseconds. */
+    ha_error *(*search)(void *reader);
     /* Comes after them, with its code in Intel syntax. Adds sites for what no address tells. */
     ha_error *(*name_rows)(void *reader, const struct ha_code *code, struct ha_facts *facts);
     /* Its functions in its own library that have no symbol there. May add none until later. */

@@ -200,12 +200,13 @@ static void describe(struct ha_dotnet *clr, size_t at, enum ha_use use, struct h
 {
     HA_AUTO_ARENA struct ha_arena arena = {0};
     struct ha_referent referent;
-    uint64_t code;
-    assert_ok(ha_dotnet_name(clr, BASE + at, use, &arena, &referent, &code));
+    struct ha_clue clue;
+    assert_ok(ha_dotnet_list_statics(clr));
+    assert_ok(ha_dotnet_name(clr, BASE + at, use, &arena, &referent, &clue));
     out->size = 0;
     ha_put_referent(out, &referent);
-    if (code)
-        ha_put(out, code == BASE + NAMELESS ? "nameless" : "elsewhere");
+    if (clue.code)
+        ha_put(out, clue.code == BASE + NAMELESS ? "nameless" : "elsewhere");
 }
 
 static void assert_named(struct fake *fake, size_t at, enum ha_use use, const char *wanted)

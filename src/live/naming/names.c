@@ -15,12 +15,24 @@ enum { HOT_SAMPLES = 10 };
  */
 enum { UNSAMPLED_LIMIT = 128 };
 
+/*
+ * Most addresses that seem to need a search never get a name, such as the counters of code that is
+ * warming up. So searches for functions with few samples share a start and a part of the run.
+ */
+enum { SAMPLES_WORTH_A_SEARCH = 4, TIME_PER_SEARCH_TIME = 50 };
+#define SEARCH_BURST (20 * HA_MILLISECOND)
+
 #define NEVER UINT64_MAX
 #define AT_THE_END (UINT64_MAX - 1)
 
 uint64_t ha_naming_clock(void)
 {
     return ha_thread_time();
+}
+
+bool ha_naming_may_search(const struct ha_naming *naming)
+{
+    return naming->search_time < SEARCH_BURST + (ha_now() - naming->began) / TIME_PER_SEARCH_TIME;
 }
 
 ha_error *ha_naming_count(struct ha_naming *naming, uint64_t address, uint64_t time, bool is_caller)
@@ -181,12 +193,14 @@ static ha_error *name_function(struct ha_program *program, struct ha_naming_task
     const struct ha_naming *naming = &program->naming;
     struct ha_symbol *symbol = &image->symbols.items[task->symbol], listed = *symbol;
     task->due = HA_MAX(task->samples * RETRY_FACTOR, 1);
+    task->awaits_search = false;
     if (!symbol->size || symbol->size > HA_MAX_FUNCTION_BYTES)
         return NULL;
     uint8_t *now = ha_arena_new(arena, uint8_t, symbol->size);
     NEED(now);
     bool readable = ha_process_read_mapped(&program->process, symbol->address, now, symbol->size);
-    struct ha_live_viewer viewer = {.program = program, .time = task->time};
+    struct ha_live_viewer viewer = {
+        .program = program, .time = task->time, .is_hot = task->samples >= SAMPLES_WORTH_A_SEARCH};
     viewer.replaced =
         ha_image_symbol_at(image, symbol->address, HA_LATEST) != symbol ||
         (readable && symbol->bytes && !ha_is_same_code(symbol->bytes, now, symbol->size));
@@ -200,6 +214,7 @@ static ha_error *name_function(struct ha_program *program, struct ha_naming_task
         TRY(read_function(program, symbol));
     NEED(listed.facts = ha_image_facts(image, symbol));
     TRY(gather_facts(&viewer, &listed, listed.facts, arena));
+    task->awaits_search = viewer.awaits_search;
     /* A small number may yet turn out to be the address of something in a file. */
     if (symbol->bytes && (!naming->is_on || !has_gaps(listed.facts)))
         task->due = naming->is_on ? AT_THE_END : NEVER;
@@ -259,8 +274,10 @@ ha_error *ha_name_functions(struct ha_program *program, uint64_t deadline)
     TRY(add_first_compiled(naming, image));
     TRY(credit_fresh_samples(naming, image));
     TRY(add_callees_of_hot_functions(naming, image));
+    naming->began = naming->began ? naming->began : ha_now();
+    bool may_search = ha_naming_may_search(naming);
     ha_vec_each (task, &naming->tasks)
-        if (task->samples >= task->due)
+        if (task->samples >= task->due || (task->awaits_search && may_search))
             NEED(ha_vec_push(&due, task));
     ha_vec_sort(&due, by_urgency);
     size_t done = 0;

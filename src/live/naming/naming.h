@@ -12,6 +12,8 @@ HA_CHECKED ha_error *ha_naming_count(struct ha_naming *naming, uint64_t address,
 HA_CHECKED ha_error *ha_name_functions(struct ha_program *program, uint64_t deadline);
 /* Makes every function due that may still gain names. */
 void ha_naming_renew(struct ha_naming *naming);
+/* Whether there is time to spare for a search of the whole process. */
+bool ha_naming_may_search(const struct ha_naming *naming);
 /* The clock of deadlines: this thread's CPU nanoseconds. */
 uint64_t ha_naming_clock(void);
 
@@ -19,10 +21,12 @@ uint64_t ha_naming_clock(void);
 
 struct ha_live_viewer {
     struct ha_program *program;
-    uint64_t time; /* when the function that asks was seen to run */
-    bool replaced; /* other code has taken its place */
-    bool was_read; /* it is current, or was at an earlier look */
-    bool current;  /* it is still in memory, so what is around it now is what it refers to */
+    uint64_t time;      /* when the function that asks was seen to run */
+    bool replaced;      /* other code has taken its place */
+    bool was_read;      /* it is current, or was at an earlier look */
+    bool current;       /* it is still in memory, so what is around it now is what it refers to */
+    bool is_hot;        /* its names are worth a search, whatever that costs */
+    bool awaits_search; /* one was put off */
 };
 
 struct ha_view ha_live_view(struct ha_live_viewer *viewer, const struct ha_symbol *symbol);

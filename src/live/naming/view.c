@@ -113,23 +113,44 @@ static ha_error *name_value(const struct ha_live_viewer *viewer, uint64_t addres
     return NULL;
 }
 
-static ha_error *ask_runtimes(const struct ha_program *program, uint64_t address, enum ha_use use,
+static ha_error *ask_runtime(struct ha_live_viewer *viewer, const struct ha_hosted_runtime *hosted,
+                             uint64_t address, enum ha_use use, struct ha_arena *arena,
+                             struct ha_referent *referent, struct ha_clue *clue)
+{
+    const struct ha_runtime *runtime = hosted->runtime;
+    struct ha_naming *naming = &viewer->program->naming;
+    TRY(runtime->name_address(hosted->reader, address, use, arena, referent, clue));
+    if (!clue->needs_search)
+        return NULL;
+    if (!viewer->is_hot && !ha_naming_may_search(naming)) {
+        viewer->awaits_search = true;
+        return NULL;
+    }
+    uint64_t start = ha_naming_clock();
+    TRY(runtime->search(hosted->reader));
+    naming->search_time += ha_naming_clock() - start;
+    return runtime->name_address(hosted->reader, address, use, arena, referent, clue);
+}
+
+static ha_error *ask_runtimes(struct ha_live_viewer *viewer, uint64_t address, enum ha_use use,
                               struct ha_arena *arena, struct ha_referent *referent, uint64_t *code)
 {
-    ha_vec_each (hosted, &program->runtimes) {
-        if (hosted->runtime->name_address && !referent->kind && !*code)
-            TRY(hosted->runtime->name_address(hosted->reader, address, use, arena, referent, code));
+    struct ha_clue clue = {0};
+    ha_vec_each (hosted, &viewer->program->runtimes) {
+        if (hosted->runtime->name_address && !referent->kind && !clue.code)
+            TRY(ask_runtime(viewer, hosted, address, use, arena, referent, &clue));
     }
+    *code = clue.code;
     return NULL;
 }
 
 static ha_error *name_live(const struct ha_view *view, uint64_t address, enum ha_use use,
                            struct ha_arena *arena, struct ha_referent *referent)
 {
-    const struct ha_live_viewer *viewer = view->self;
+    struct ha_live_viewer *viewer = view->self;
     uint64_t code = 0;
     if (viewer->current)
-        TRY(ask_runtimes(viewer->program, address, use, arena, referent, &code));
+        TRY(ask_runtimes(viewer, address, use, arena, referent, &code));
     if (referent->kind)
         return NULL;
     if (viewer->current)

@@ -112,6 +112,8 @@ bool ha_clr_type_at(const struct ha_dotnet *clr, uint64_t table, struct ha_clr_t
 /* It is a string or an array, and the low half of its flags is the size of an element instead. */
 bool ha_clr_has_components(const struct ha_clr_type *type);
 bool ha_clr_is_generic(const struct ha_clr_type *type);
+/* A generic definition, or the instance whose code others share. Neither has objects or statics. */
+bool ha_clr_stands_for_instances(const struct ha_clr_type *type);
 bool ha_clr_is_interface(const struct ha_clr_type *type);
 bool ha_clr_put_type(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t table);
 /* "<Int32,String>", from an array of handles. */
@@ -156,11 +158,9 @@ bool ha_clr_put_method_in_slot(struct ha_dotnet *clr, struct ha_buffer *out,
 
 /* statics.c */
 
-/* Looks for new classes with statics, once after each refresh. */
-HA_CHECKED ha_error *ha_clr_list_statics(struct ha_dotnet *clr);
-/* Sets the referent's kind and offset, and writes its name, if a static is there. */
-HA_CHECKED ha_error *ha_clr_name_static(struct ha_dotnet *clr, struct ha_buffer *out,
-                                        uint64_t address, struct ha_referent *referent);
+/* Sets the referent's kind and offset, and writes its name, if a listed static is there. */
+bool ha_clr_name_static(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t address,
+                        struct ha_referent *referent);
 
 /* helpers.c */
 bool ha_clr_put_helper(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t code);

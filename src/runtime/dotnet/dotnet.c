@@ -186,14 +186,14 @@ static bool is_assembly(const struct ha_dotnet *clr, const struct ha_mapping *ma
     return ha_str_ends(path, ".dll") || ha_str_ends(path, ".exe");
 }
 
-static ha_error *name_data(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t address,
-                           enum ha_use use, struct ha_referent *referent)
+static bool name_data(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t address,
+                      enum ha_use use, struct ha_referent *referent)
 {
     if (use == HA_USE_VALUE)
         referent->kind = put_handle(clr, out, address);
     if (use == HA_USE_VALUE && !referent->kind)
         referent->kind = put_object(clr, out, address);
-    return referent->kind ? NULL : ha_clr_name_static(clr, out, address, referent);
+    return referent->kind || ha_clr_name_static(clr, out, address, referent);
 }
 
 /* A cell of an assembly leads back into that assembly until it is filled in. */
@@ -208,42 +208,43 @@ static enum ha_referent_kind put_cell(struct ha_dotnet *clr, struct ha_buffer *o
     return is_empty ? HA_REFERENT_UNNAMED : HA_REFERENT_NONE;
 }
 
-static ha_error *name_address(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t address,
-                              enum ha_use use, struct ha_referent *referent, uint64_t *code)
+static void name_address(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t address,
+                         enum ha_use use, struct ha_referent *referent, struct ha_clue *clue)
 {
     struct ha_mapping mapping;
     if (!ha_memory_mapping(&clr->memory, address, &mapping))
-        return NULL;
+        return;
     bool is_data = mapping.writable && clr->layout.generation && use != HA_USE_BRANCH;
     bool is_import = is_data && is_assembly(clr, &mapping);
     if (is_import)
         referent->kind = ha_clr_put_import(clr, out, address);
     if (!referent->kind && use == HA_USE_CELL)
-        referent->kind = put_cell(clr, out, address, &mapping, code);
+        referent->kind = put_cell(clr, out, address, &mapping, &clue->code);
     if (referent->kind || use == HA_USE_CELL)
-        return NULL;
+        return;
     if (mapping.executable && use != HA_USE_MEMORY) {
         uint64_t reached = address;
         if (ha_clr_put_callee(clr, out, &reached)) {
             referent->kind = HA_REFERENT_CODE;
-            return NULL;
+            return;
         }
-        *code = reached == address ? 0 : reached;
+        clue->code = reached == address ? 0 : reached;
     }
     out->size = 0;
-    return is_data && !is_import ? name_data(clr, out, address, use, referent) : NULL;
+    if (is_data && !is_import && !name_data(clr, out, address, use, referent))
+        clue->needs_search = !clr->statics.fresh;
 }
 
 ha_error *ha_dotnet_name(void *reader, uint64_t address, enum ha_use use, struct ha_arena *arena,
-                         struct ha_referent *referent, uint64_t *code)
+                         struct ha_referent *referent, struct ha_clue *clue)
 {
     HA_AUTO_FREE struct ha_buffer name = {0};
     *referent = (struct ha_referent){0};
-    *code = 0;
-    TRY(name_address(reader, &name, address, use, referent, code));
+    *clue = (struct ha_clue){0};
+    name_address(reader, &name, address, use, referent, clue);
     NEED(!name.failed);
     if (referent->kind)
-        *code = 0;
+        clue->code = 0;
     if (referent->kind > HA_REFERENT_UNNAMED)
         NEED(referent->name = ha_arena_str(arena, ha_buffer_str(&name)));
     return NULL;

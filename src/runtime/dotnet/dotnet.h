@@ -18,4 +18,6 @@ HA_CHECKED ha_error *ha_dotnet_list_helpers(void *reader, struct ha_arena *arena
                                             ha_named_addresses *helpers);
 HA_CHECKED ha_error *ha_dotnet_name(void *reader, uint64_t address, enum ha_use use,
                                     struct ha_arena *arena, struct ha_referent *referent,
-                                    uint64_t *code);
+                                    struct ha_clue *clue);
+/* Looks for new classes with statics, once after each refresh. */
+HA_CHECKED ha_error *ha_dotnet_list_statics(void *reader);

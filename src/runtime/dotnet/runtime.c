@@ -46,6 +46,7 @@ const struct ha_runtime ha_runtime_dotnet = {
     .complete_name = ha_dotnet_complete_name,
     .read_function = ha_dotnet_read_method,
     .name_address = ha_dotnet_name,
+    .search = ha_dotnet_list_statics,
     .name_rows = ha_dotnet_name_thread_statics,
     .list_helpers = ha_dotnet_list_helpers,
 };

@@ -54,7 +54,7 @@ static bool find_bases(const struct ha_dotnet *clr, const struct ha_clr_type *ty
                        struct bases *bases)
 {
     const uint64_t not_initialised = 1;
-    if (!type->module)
+    if (!type->module || ha_clr_stands_for_instances(type))
         return false;
     if (clr->layout.generation == HA_CLR_8)
         return find_bases_on_8(clr, type, bases);
@@ -180,6 +180,11 @@ static ha_error *notice_instances(struct ha_dotnet *clr, uint64_t module)
     return NULL;
 }
 
+static int by_value(const void *a, const void *b)
+{
+    return HA_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
 static int by_address(const void *a, const void *b)
 {
     const struct ha_clr_static *x = a, *y = b;
@@ -187,8 +192,9 @@ static int by_address(const void *a, const void *b)
                                     : HA_ORDER(x->field, y->field);
 }
 
-ha_error *ha_clr_list_statics(struct ha_dotnet *clr)
+ha_error *ha_dotnet_list_statics(void *reader)
 {
+    struct ha_dotnet *clr = reader;
     struct ha_clr_statics *statics = &clr->statics;
     if (statics->fresh || !clr->domain)
         return NULL;
@@ -201,6 +207,7 @@ ha_error *ha_clr_list_statics(struct ha_dotnet *clr)
         TRY(notice_instances(clr, walk.module));
     }
     size_t still_waiting = 0, known = statics->known.count;
+    ha_vec_sort(&statics->waiting, by_value); /* neighbours are read together */
     ha_vec_each (table, &statics->waiting) {
         bool complete;
         TRY(add_statics(clr, *table, &complete));
@@ -214,8 +221,8 @@ ha_error *ha_clr_list_statics(struct ha_dotnet *clr)
 }
 
 /* A box can move and a class can be unloaded, so the place is worked out once more. */
-static bool name_known(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t address,
-                       struct ha_referent *referent)
+bool ha_clr_name_static(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t address,
+                        struct ha_referent *referent)
 {
     const struct ha_clr_static *known = clr->statics.known.items;
     size_t after = HA_FIRST_WHERE(i, clr->statics.known.count, known[i].address > address);
@@ -235,14 +242,4 @@ static bool name_known(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t ad
     referent->kind = field.is_struct ? HA_REFERENT_BOX : HA_REFERENT_DATA;
     referent->offset = (int64_t)(place.in_box && offset >= 8 ? offset - 8 : offset);
     return true;
-}
-
-ha_error *ha_clr_name_static(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t address,
-                             struct ha_referent *referent)
-{
-    if (name_known(clr, out, address, referent) || clr->statics.fresh)
-        return NULL;
-    TRY(ha_clr_list_statics(clr));
-    name_known(clr, out, address, referent);
-    return NULL;
 }

@@ -217,7 +217,7 @@ static ha_error *name_after_call(struct ha_dotnet *clr, const struct ha_code *co
     if (!setter || (!gives_block && !is_helper) ||
         (clr->layout.generation == HA_CLR_8 && !strstr(callee, "_OPTIMIZED")))
         return NULL;
-    TRY(ha_clr_list_statics(clr));
+    TRY(ha_dotnet_list_statics(clr));
     struct holder result = {operand_of(setter, 0).value + 1 - RDI_AFTER_RAX};
     struct base base = {.has_references = !strcasestr(callee, "NonGC")};
     if (strstr(callee, "OPTIMIZED2"))

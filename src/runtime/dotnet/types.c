@@ -3,6 +3,7 @@
 
 enum {
     GENERIC_MASK = 0x30,
+    SHARED_OR_OPEN = 0x20,
     CATEGORY_MASK = 0xf0000,
     ARRAY = 0x80000,
     VECTOR = 0xa0000,
@@ -23,6 +24,11 @@ bool ha_clr_has_components(const struct ha_clr_type *type)
 bool ha_clr_is_generic(const struct ha_clr_type *type)
 {
     return !ha_clr_has_components(type) && type->flags & GENERIC_MASK;
+}
+
+bool ha_clr_stands_for_instances(const struct ha_clr_type *type)
+{
+    return ha_clr_is_generic(type) && type->flags & SHARED_OR_OPEN;
 }
 
 bool ha_clr_is_interface(const struct ha_clr_type *type)

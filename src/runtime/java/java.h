@@ -16,7 +16,7 @@ HA_CHECKED ha_error *ha_java_read_function(void *reader, struct ha_arena *arena,
                                            struct ha_symbol *symbol);
 HA_CHECKED ha_error *ha_java_name_address(void *reader, uint64_t address, enum ha_use use,
                                           struct ha_arena *arena, struct ha_referent *referent,
-                                          uint64_t *code);
+                                          struct ha_clue *clue);
 HA_CHECKED ha_error *ha_java_name_rows(void *reader, const struct ha_code *code,
                                        struct ha_facts *facts);
 HA_CHECKED ha_error *ha_java_find_code(void *reader, uint64_t address, uint64_t now,

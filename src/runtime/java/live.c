@@ -129,7 +129,8 @@ ha_error *ha_java_read_function(void *reader, struct ha_arena *arena, struct ha_
 }
 
 ha_error *ha_java_name_address(void *reader, uint64_t address, enum ha_use use,
-                               struct ha_arena *arena, struct ha_referent *referent, uint64_t *code)
+                               struct ha_arena *arena, struct ha_referent *referent,
+                               struct ha_clue *clue)
 {
     struct reader *java = reader;
     HA_AUTO_FREE struct ha_buffer name = {0};
