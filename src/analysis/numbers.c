@@ -76,11 +76,11 @@ static ha_error *describe_token(struct ha_analysis *analysis, const struct ha_in
         memory->index == HA_NO_REGISTER)
         return ha_describe(analysis, number, row->indirect ? HA_USE_CELL : HA_USE_MEMORY, memory,
                            reference);
-    TRY(describe_indexed(analysis, number + (uint64_t)first_index(analysis->code, row, memory),
-                         memory, reference));
+    bool is_generated = ha_is_generated(analysis->image, analysis->symbol);
+    int64_t first = is_generated ? 0 : first_index(analysis->code, row, memory);
+    TRY(describe_indexed(analysis, number + (uint64_t)first, memory, reference));
     bool is_access = memory->present && memory->size && !memory->is_opaque;
-    return !reference->to.kind && is_access && number <= INT32_MAX &&
-                   ha_is_generated(analysis->image, analysis->symbol)
+    return !reference->to.kind && is_access && number <= INT32_MAX && is_generated
                ? describe_array(analysis, number, memory, reference)
                : NULL;
 }

@@ -151,10 +151,13 @@ static ha_error *follow(struct ha_program *program, struct ha_live_file *file, b
 ha_error *ha_read_jit_files(struct ha_program *program, bool last)
 {
     TRY(find_dump(program));
-    TRY(follow(program, &program->dump, last));
     const struct ha_live_file *dump = &program->dump;
-    bool dump_is_whole = dump->progress.offset && !dump->progress.cut_off && !dump->abandoned;
-    if (dump_is_whole && !last)
+    uint64_t before = dump->progress.offset;
+    TRY(follow(program, &program->dump, last));
+    /* A dump that stays cut off waits for its writer's buffer to fill, and the map is ahead of it.
+     */
+    bool is_stuck = dump->progress.cut_off && dump->progress.offset == before;
+    if (dump->progress.offset && !is_stuck && !dump->abandoned && !last)
         return NULL;
     TRY(find_map(program));
     return follow(program, &program->map, last);

@@ -56,6 +56,7 @@ struct ha_naming {
     size_t unplaced;        /* the first fresh ones, which were in none of... */
     size_t symbols_seen;    /* ...this many symbols */
     HA_VEC(struct ha_naming_task) tasks;
+    uint64_t samples; /* of all tasks */
     struct ha_map task_of_symbol;
     struct ha_text_map symbol_of_name; /* the latest, among... */
     size_t symbols_by_name;            /* ...this many */

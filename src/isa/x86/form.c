@@ -1,14 +1,25 @@
 /* Asks Zydis about an instruction and makes its form. */
 #include "isa/x86/form.h"
 
-static bool run_zydis(const struct ha_site *site, struct ha_x86_decoded *decoded)
+static ZyanStatus decode_full(const struct ha_site *site, struct ha_x86_decoded *decoded)
 {
     bool wide = site->arch == HA_ARCH_X86_64;
     ZydisDecoder zydis;
     ZydisDecoderInit(&zydis, wide ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
                      wide ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
-    if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&zydis, site->bytes, site->size, &decoded->instruction,
-                                             decoded->operands)))
+    return ZydisDecoderDecodeFull(&zydis, site->bytes, site->size, &decoded->instruction,
+                                  decoded->operands);
+}
+
+bool ha_x86_is_cut_short(const struct ha_site *site)
+{
+    struct ha_x86_decoded decoded;
+    return decode_full(site, &decoded) == ZYDIS_STATUS_NO_MORE_DATA;
+}
+
+static bool run_zydis(const struct ha_site *site, struct ha_x86_decoded *decoded)
+{
+    if (!ZYAN_SUCCESS(decode_full(site, decoded)))
         return false;
     /* Knights Corner's encodings were given to other instructions since. */
     ZydisISAExt extension = decoded->instruction.meta.isa_ext;

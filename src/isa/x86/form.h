@@ -49,6 +49,8 @@ struct ha_x86_decoded {
 
 /* False if Zydis knows no instruction there. */
 bool ha_x86_make_form(const struct ha_site *site, struct ha_x86_form *form);
+/* Whether the bytes are the start of an instruction that needs more than there are. */
+bool ha_x86_is_cut_short(const struct ha_site *site);
 /* Sets the prefix and the mnemonic. One that spells out an operand takes it from `shown`. */
 void ha_x86_name_form(struct ha_x86_decoded *decoded, struct ha_x86_form *form);
 /* Makes the tokens and the numbers. */

@@ -1,6 +1,7 @@
 /* Asks LLVM about x86 instructions that are newer than Zydis, such as those of APX. */
 #include "isa/backends.h"
 #include "isa/from_text.h"
+#include "isa/x86/form.h"
 #include "isa/x86/x86.h"
 
 /* New instructions come behind these escapes. Other bytes are not worth loading LLVM for. */
@@ -12,7 +13,8 @@ static bool may_be_newer(const struct ha_site *site)
     while (at < end && (memchr(prefixes, site->bytes[at], sizeof prefixes) ||
                         (site->arch == HA_ARCH_X86_64 && site->bytes[at] >> 4 == 4)))
         at++;
-    return at + 2 < site->size && memchr(escapes, site->bytes[at], sizeof escapes);
+    return at + 2 < site->size && memchr(escapes, site->bytes[at], sizeof escapes) &&
+           !ha_x86_is_cut_short(site);
 }
 
 /* Turns "qword ptr [r16 + 0x8]" into "qword [r16+0x8]", like the rows around it. */

@@ -19,8 +19,8 @@ enum { UNSAMPLED_LIMIT = 128 };
  * Most addresses that seem to need a search never get a name, such as the counters of code that is
  * warming up. So searches for functions with few samples share a start and a part of the run.
  */
-enum { SAMPLES_WORTH_A_SEARCH = 4, TIME_PER_SEARCH_TIME = 50 };
-#define SEARCH_BURST (20 * HA_MILLISECOND)
+enum { SAMPLES_WORTH_A_SEARCH = 4, SHARE_WORTH_A_SEARCH = 200, TIME_PER_SEARCH_TIME = 100 };
+#define SEARCH_BURST (10 * HA_MILLISECOND)
 
 #define NEVER UINT64_MAX
 #define AT_THE_END (UINT64_MAX - 1)
@@ -71,6 +71,7 @@ static ha_error *credit(struct ha_naming *naming, uint32_t symbol,
     struct ha_naming_task *task = task_of(naming, symbol, sampled->time);
     NEED(task);
     task->samples += sampled->fresh;
+    naming->samples += sampled->fresh;
     sampled->fresh = 0;
     return NULL;
 }
@@ -199,8 +200,9 @@ static ha_error *name_function(struct ha_program *program, struct ha_naming_task
     uint8_t *now = ha_arena_new(arena, uint8_t, symbol->size);
     NEED(now);
     bool readable = ha_process_read_mapped(&program->process, symbol->address, now, symbol->size);
-    struct ha_live_viewer viewer = {
-        .program = program, .time = task->time, .is_hot = task->samples >= SAMPLES_WORTH_A_SEARCH};
+    struct ha_live_viewer viewer = {.program = program, .time = task->time};
+    viewer.is_hot =
+        task->samples >= HA_MAX(SAMPLES_WORTH_A_SEARCH, naming->samples / SHARE_WORTH_A_SEARCH);
     viewer.replaced =
         ha_image_symbol_at(image, symbol->address, HA_LATEST) != symbol ||
         (readable && symbol->bytes && !ha_is_same_code(symbol->bytes, now, symbol->size));
