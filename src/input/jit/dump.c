@@ -23,6 +23,8 @@ enum { CODE_LOAD = 0, CODE_MOVE = 1, DEBUG_INFO = 2 };
 struct dump {
     struct ha_jit_code *code;
     size_t damaged;
+    ha_str last_name;
+    struct ha_symbol named; /* has an address, and what `last_name` tells */
 };
 
 struct record {
@@ -129,26 +131,43 @@ static ha_error *add_symbol(struct ha_jit_code *code, const struct ha_symbol *sy
                             uint64_t index)
 {
     NEED(ha_vec_push(&code->image->symbols, *symbol));
+    if (symbol->is_stub) /* it never moves */
+        return NULL;
     uint32_t *place = ha_map_place(&code->symbol_of_load, index, 0);
     NEED(place);
     *place = (uint32_t)code->image->symbols.count - 1;
     return NULL;
 }
 
+/* Most records of a large .NET program are stubs, in long runs of one name. */
+static ha_error *name_symbol(struct dump *dump, ha_str name, struct ha_symbol *symbol)
+{
+    if (!name.size || !ha_str_same(name, dump->last_name)) {
+        dump->named = (struct ha_symbol){.address = symbol->address};
+        TRY(ha_name_jit_symbol(&dump->code->image->arena, name, &dump->named));
+    }
+    dump->last_name = dump->named.positional ? (ha_str){0} : name;
+    dump->named.address = symbol->address;
+    *symbol = dump->named;
+    return NULL;
+}
+
 static ha_error *read_load(struct dump *dump, struct record record)
 {
     struct ha_image *image = dump->code->image;
-    struct ha_symbol symbol = {
-        .born = record.time, .arch = image->arch, .has_address = true, .has_size = true};
     ha_skip(&record.body, 16); /* pid, tid and vma */
-    symbol.address = ha_read_u64(&record.body);
-    symbol.size = ha_read_u64(&record.body);
-    uint64_t index = ha_read_u64(&record.body);
+    struct ha_symbol symbol = {.address = ha_read_u64(&record.body)};
+    uint64_t size = ha_read_u64(&record.body), index = ha_read_u64(&record.body);
     ha_str name = ha_read_text(&record.body);
-    const uint8_t *bytes = ha_read_bytes(&record.body, symbol.size);
+    const uint8_t *bytes = ha_read_bytes(&record.body, size);
     dump->damaged += record.body.failed;
-    if (record.body.failed || !symbol.size)
+    if (record.body.failed || !size)
         return NULL;
+    TRY(name_symbol(dump, name, &symbol));
+    symbol.size = size;
+    symbol.born = record.time;
+    symbol.arch = image->arch;
+    symbol.has_address = symbol.has_size = true;
     if (symbol.address & ha_traits_of(symbol.arch)->mode_bit) {
         symbol.arch = HA_ARCH_THUMB;
         symbol.address--;
@@ -159,7 +178,6 @@ static ha_error *read_load(struct dump *dump, struct record record)
         symbol.problem = "its code is larger than the limit for one function";
     else
         NEED(symbol.bytes = ha_arena_copy(&image->arena, bytes, symbol.size, 1));
-    TRY(ha_name_jit_symbol(&image->arena, name, &symbol));
     TRY(attach_lines(dump, &symbol));
     return add_symbol(dump->code, &symbol, index);
 }
