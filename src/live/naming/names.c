@@ -19,7 +19,7 @@ enum { UNSAMPLED_LIMIT = 128 };
  * Most addresses that seem to need a search never get a name, such as the counters of code that is
  * warming up. So searches for functions with few samples share a start and a part of the run.
  */
-enum { SAMPLES_WORTH_A_SEARCH = 4, SHARE_WORTH_A_SEARCH = 200, TIME_PER_SEARCH_TIME = 100 };
+enum { SHARE_WORTH_A_SEARCH = 200, TIME_PER_SEARCH_TIME = 100 };
 #define SEARCH_BURST (10 * HA_MILLISECOND)
 
 #define NEVER UINT64_MAX
@@ -33,6 +33,11 @@ uint64_t ha_naming_clock(void)
 bool ha_naming_may_search(const struct ha_naming *naming)
 {
     return naming->search_time < SEARCH_BURST + (ha_now() - naming->began) / TIME_PER_SEARCH_TIME;
+}
+
+static bool is_worth_a_search(const struct ha_naming *naming, const struct ha_naming_task *task)
+{
+    return task->samples >= HA_MAX(HOT_SAMPLES, naming->samples / SHARE_WORTH_A_SEARCH);
 }
 
 ha_error *ha_naming_count(struct ha_naming *naming, uint64_t address, uint64_t time, bool is_caller)
@@ -200,9 +205,9 @@ static ha_error *name_function(struct ha_program *program, struct ha_naming_task
     uint8_t *now = ha_arena_new(arena, uint8_t, symbol->size);
     NEED(now);
     bool readable = ha_process_read_mapped(&program->process, symbol->address, now, symbol->size);
-    struct ha_live_viewer viewer = {.program = program, .time = task->time};
-    viewer.is_hot =
-        task->samples >= HA_MAX(SAMPLES_WORTH_A_SEARCH, naming->samples / SHARE_WORTH_A_SEARCH);
+    struct ha_live_viewer viewer = {
+        .program = program, .time = task->time, .is_stub = symbol->is_stub};
+    viewer.is_hot = is_worth_a_search(naming, task);
     viewer.replaced =
         ha_image_symbol_at(image, symbol->address, HA_LATEST) != symbol ||
         (readable && symbol->bytes && !ha_is_same_code(symbol->bytes, now, symbol->size));
@@ -279,7 +284,8 @@ ha_error *ha_name_functions(struct ha_program *program, uint64_t deadline)
     naming->began = naming->began ? naming->began : ha_now();
     bool may_search = ha_naming_may_search(naming);
     ha_vec_each (task, &naming->tasks)
-        if (task->samples >= task->due || (task->awaits_search && may_search))
+        if (task->samples >= task->due ||
+            (task->awaits_search && (may_search || is_worth_a_search(naming, task))))
             NEED(ha_vec_push(&due, task));
     ha_vec_sort(&due, by_urgency);
     size_t done = 0;

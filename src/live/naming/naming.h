@@ -25,6 +25,7 @@ struct ha_live_viewer {
     bool replaced;      /* other code has taken its place */
     bool was_read;      /* it is current, or was at an earlier look */
     bool current;       /* it is still in memory, so what is around it now is what it refers to */
+    bool is_stub;       /* it uses none of the program's variables */
     bool is_hot;        /* its names are worth a search, whatever that costs */
     bool awaits_search; /* one was put off */
 };

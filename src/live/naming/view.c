@@ -120,7 +120,7 @@ static ha_error *ask_runtime(struct ha_live_viewer *viewer, const struct ha_host
     const struct ha_runtime *runtime = hosted->runtime;
     struct ha_naming *naming = &viewer->program->naming;
     TRY(runtime->name_address(hosted->reader, address, use, arena, referent, clue));
-    if (!clue->needs_search)
+    if (!clue->needs_search || viewer->is_stub)
         return NULL;
     if (!viewer->is_hot && !ha_naming_may_search(naming)) {
         viewer->awaits_search = true;
