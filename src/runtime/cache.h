@@ -4,7 +4,7 @@
 #include "base/cursor.h"
 #include "runtime/memory.h"
 
-enum { HA_CACHE_LINE_BYTES = 4096, HA_CACHE_LINES = 256 };
+enum { HA_CACHE_LINE_BYTES = 4096, HA_CACHE_LINES = 1024 };
 
 struct ha_memory_cache {
     struct ha_memory source;
