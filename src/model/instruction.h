@@ -46,7 +46,7 @@ struct ha_anchoring {
     struct ha_reference reached; /* the variable that it reaches so, if any */
     /* If the address that it takes only serves that, a hash of what is reached from it; else 0. */
     uint64_t uses;
-    bool may_be_passed; /* it is still in a register that a callee or the caller may read */
+    bool is_unsure; /* a callee or the caller may read it, or it reaches what is not known */
 };
 
 struct ha_instruction {

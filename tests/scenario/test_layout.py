@@ -8,6 +8,7 @@ import pytest
 from support import compile_c, function, hotasm, report, tool
 
 X86, ARM, AARCH64 = "gcc", "arm-linux-gnueabihf-gcc", "aarch64-linux-gnu-gcc"
+RISCV = "riscv64-linux-gnu-gcc"
 FIXED = ["-fno-pie", "-no-pie"]
 UNCHANGED = ("identical", "equivalent")
 PADDING = """
@@ -54,6 +55,22 @@ def test_another_variable_at_the_anchor(tmp_path, compiler, flags, edit, is_same
     # AArch64 leaves the anchor in x1, which could hold half of a result.
     same = (*UNCHANGED, "unverified") if compiler == AARCH64 else UNCHANGED
     assert status_of("limit", *programs) in (same if is_same else ["changed"])
+
+
+FAR = """static char %s path[1500], name[1500], tail[1500];
+void use(char *, char *, int);
+void keep(int i) { use(path, tail, i); }
+int check(void) { use(name, path, 0); return name[%d] + tail[0] + name[1]; }"""
+
+
+@pytest.mark.parametrize("flags", [["-c"], ["-c", "-fno-pie"]], ids=" ".join)
+@pytest.mark.parametrize("index", [0, 2])
+def test_an_anchor_in_the_middle_of_a_variable(tmp_path, flags, index):
+    """RISC-V's second anchor is 2048 bytes into the file's variables."""
+    sources = FAR % ("", 0), FAR % ("first[40] __attribute__((used)),", index)
+    programs = build_both(tmp_path, sources, "-fsection-anchors", *flags,
+                          compiler=RISCV)
+    assert (status_of("check", *programs) == "changed") == bool(index)
 
 
 def test_an_address_that_is_passed_on_is_no_anchor(tmp_path):

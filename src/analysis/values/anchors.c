@@ -55,7 +55,7 @@ struct follower {
     bool *is_counted;  /* for each row */
     HA_VEC(uint32_t) work;
     uint64_t key;
-    bool escapes, may_be_passed;
+    bool escapes, is_unsure;
 };
 
 static void follower_deinit(struct follower *follower)
@@ -99,10 +99,12 @@ static uint32_t read_base(struct follower *follower, uint32_t index, uint32_t he
     if (is_copy || adds_index)
         return (uint32_t)ha_register_bit(effect->destination);
     bool is_itself_stored = memory->present && memory->is_store && stores_one_of(row, held);
-    if (!ha_row_reaches_variable(row) || is_itself_stored)
-        follower->escapes = true;
-    else
+    if (ha_row_reaches_variable(row) && !is_itself_stored)
         count_use(follower, index);
+    else if (!is_itself_stored && memory->present && ha_register_bit(memory->base) & held)
+        follower->is_unsure = true; /* on another path, the register holds something else */
+    else
+        follower->escapes = true;
     return 0;
 }
 
@@ -128,7 +130,7 @@ static uint32_t follow_row(struct follower *follower, uint32_t index, uint32_t h
     ha_register_use_of(follower->code->syntax, row, &use);
     bool may_return = effect->condition && row->flow == HA_FLOW_BRANCH;
     uint32_t gained = use.reads & held && !may_return ? read_base(follower, index, held) : 0;
-    follower->may_be_passed |= (held & passed_on(follower->code, index)) != 0;
+    follower->is_unsure |= (held & passed_on(follower->code, index)) != 0;
     /* A compiler that knows the callee keeps a base in any register that it leaves alone. */
     uint32_t lost = effect->condition ? 0 : effect->clobbers;
     if (row->flow == HA_FLOW_CALL)
@@ -169,7 +171,7 @@ static ha_error *note_uses(struct ha_analysis *analysis, const struct ha_step *s
     struct ha_anchoring *anchoring = anchoring_of(analysis, &code->rows[taker]);
     NEED(anchoring);
     anchoring->uses = follower.key;
-    anchoring->may_be_passed = follower.may_be_passed;
+    anchoring->is_unsure = follower.is_unsure;
     /* In an object file, each of the rows that build an address has its name. */
     struct ha_chain chain = {0};
     if (!steps[taker].value.derived)

@@ -197,6 +197,13 @@ static bool names_contents(enum ha_referent_kind kind)
     return kind == HA_REFERENT_DATA || kind == HA_REFERENT_BOX || kind == HA_REFERENT_CONSTANT;
 }
 
+/* A file's later anchors are evenly spaced, and so lie anywhere in a variable. */
+static bool may_be_later_anchor(const struct ha_instruction *user, const struct ha_reference *base)
+{
+    return base->to.kind == HA_REFERENT_DATA && base->to.offset &&
+           !ha_traits_of(user->arch)->wide_operands;
+}
+
 /* GCC reaches a file's variables from one anchor, by distances that change as others are added. */
 static ha_error *mark_distance_from_anchor(struct ha_analysis *analysis, struct ha_instruction *row,
                                            const struct ha_value *base)
@@ -206,7 +213,7 @@ static ha_error *mark_distance_from_anchor(struct ha_analysis *analysis, struct 
     if (used->kind != HA_REFERENT_DATA || analysis->image->kind != HA_IMAGE_ELF)
         return NULL;
     TRY(describe(analysis, base, HA_USE_VALUE, NULL, &anchor));
-    if (ha_compare_text(anchor.to.name, used->name) != 0)
+    if (ha_compare_text(anchor.to.name, used->name) != 0 || may_be_later_anchor(row, &anchor))
         ha_mark_number_as_address(row, true);
     return NULL;
 }
@@ -230,8 +237,9 @@ static ha_error *name_beside_anchor(struct ha_analysis *analysis, const struct h
                         ? anchor.to.kind == HA_REFERENT_DATA || used.to.kind == HA_REFERENT_DATA
                         : used.to.kind == HA_REFERENT_DATA && !used.to.offset &&
                               address->kind == HA_VALUE_CONSTANT;
-    if (is_named && used.to.kind != HA_REFERENT_CODE && anchor.to.kind != HA_REFERENT_CODE &&
-        ha_compare_text(anchor.to.name, used.to.name) != 0) {
+    is_named &= used.to.kind != HA_REFERENT_CODE && anchor.to.kind != HA_REFERENT_CODE &&
+                ha_compare_text(anchor.to.name, used.to.name) != 0;
+    if (is_named || (may_be_later_anchor(row, &anchor) && used.to.kind == HA_REFERENT_DATA)) {
         row->reference = used;
         ha_mark_number_as_address(row, in_memory);
     }

@@ -50,7 +50,7 @@ static bool are_same_anchor(const struct rows *rows, enum ha_answer *answer)
     const struct ha_anchoring *a = rows->row[HA_BASE]->anchoring, *b = rows->row[HA_NEW]->anchoring;
     if (!a || !b || !a->uses || a->uses != b->uses)
         return false;
-    *answer = a->may_be_passed || b->may_be_passed ? HA_ANSWER_UNVERIFIED : HA_ANSWER_SAME;
+    *answer = a->is_unsure || b->is_unsure ? HA_ANSWER_UNVERIFIED : HA_ANSWER_SAME;
     return true;
 }
 
