@@ -15,7 +15,10 @@ uint32_t ha_row_starting_at(const struct ha_analysis *analysis, uint64_t address
     if (!(first->has_address || first->bytes) || offset > code->rows[code->row_count - 1].offset)
         return HA_NONE;
     uint32_t row = ha_code_row_at(code, offset);
-    return row != HA_NONE && code->rows[row].offset == offset ? row : HA_NONE;
+    if (row == HA_NONE || code->rows[row].offset != offset)
+        return HA_NONE;
+    /* The cold part in an object's listing has the next offsets, but addresses of its own. */
+    return !code->rows[row].has_address || code->rows[row].address == address ? row : HA_NONE;
 }
 
 static bool read_constant(const struct ha_analysis *analysis, uint64_t address, void *bytes,

@@ -88,14 +88,19 @@ static ha_error *name_by_address(struct ha_analysis *analysis, struct ha_instruc
     struct ha_effect effect = {0};
     if (reference->use == HA_USE_MEMORY)
         ha_effect_of(analysis->code->syntax, row, &effect);
-    if (reference->has_address && !ha_has_role(row, HA_ROLE_PAGE))
+    const struct ha_image *image = analysis->image;
+    struct ha_token *token = address_token(row);
+    bool is_fixed = token && is_absolute(row, token) && !ha_is_generated(image, analysis->symbol);
+    bool is_outside = is_fixed && (image->relocatable || image->position_independent);
+    if (reference->has_address && !is_outside && !ha_has_role(row, HA_ROLE_PAGE))
         TRY(ha_describe(analysis, reference->address, reference->use, &effect.memory, reference));
-    struct ha_token *token = reference->to.kind ? NULL : address_token(row);
+    if (!token || reference->to.kind)
+        return NULL;
     /* What lies outside a binary, such as a device, stays where it is. */
-    if (token && is_absolute(row, token) && !ha_is_generated(analysis->image, analysis->symbol)) {
+    if (is_fixed) {
         token->kind = HA_TOKEN_DISPLACEMENT;
         *reference = (struct ha_reference){0};
-    } else if (token) {
+    } else {
         reference->to.kind = HA_REFERENT_UNNAMED;
     }
     return NULL;

@@ -195,11 +195,20 @@ static bool is_symbol(const struct ha_referent *referent)
     return referent->kind == HA_REFERENT_CODE || referent->kind == HA_REFERENT_DATA;
 }
 
+/* As a relocation gives it. Any function may be there. */
+static bool is_place_in_code_section(const struct ha_referent *referent)
+{
+    return referent->positional && ha_str_starts(ha_str_of(referent->name), ".text");
+}
+
 static enum ha_sameness compare_names(const struct ha_links *links, const struct ha_referent *base,
                                       const struct ha_referent *changed)
 {
+    if (is_place_in_code_section(base) || is_place_in_code_section(changed))
+        return compare_made_names(NULL, base->name, changed->name);
     if (base->positional || changed->positional)
-        return compare_made_names(links, base->name, changed->name);
+        return compare_made_names(links, base->kind == HA_REFERENT_STRING ? "" : base->name,
+                                  changed->kind == HA_REFERENT_STRING ? "" : changed->name);
     /* A listing does not always tell whether a symbol is code or data. */
     if (base->kind != changed->kind && !(is_symbol(base) && is_symbol(changed)))
         return HA_REFERENTS_DIFFER;

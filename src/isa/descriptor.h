@@ -108,7 +108,7 @@ enum ha_role {
 /* The conditions of branches: in each line one and its opposite, each in all its spellings. */
 struct ha_conditions {
     const char *const *prefixes; /* of the mnemonics, before the condition; the longest first */
-    const char *const (*opposites)[2]; /* ends with NULL */
+    const char *const (*opposites)[2]; /* equality first; ends with NULL */
 };
 
 /* How code is written and laid out. */
@@ -128,6 +128,13 @@ struct ha_isa_traits {
 };
 
 struct ha_statement;
+
+/* Operands that some printers write and others leave out. */
+enum ha_optional_operands {
+    HA_NO_OPTIONAL_OPERANDS,
+    HA_LACKS_COUNT_OF_ONE,   /* "shr eax" */
+    HA_HAS_IMPLIED_OPERANDS, /* its plain mnemonic tells them all */
+};
 
 struct ha_isa {
     enum ha_notation notation; /* of HA_SYNTAX_INTEL */
@@ -153,6 +160,7 @@ struct ha_isa {
     unsigned (*vector_bytes)(const struct ha_instruction *row, bool loads);
     /* One mnemonic for all the encodings and spellings of what the row does. May be NULL. */
     ha_str (*plain_mnemonic)(const struct ha_instruction *row);
+    enum ha_optional_operands (*optional_operands)(const struct ha_instruction *row); /* or NULL */
     /* Whether `second` takes the argument or result after `first`. If NULL, the next one does. */
     bool (*is_next_argument)(unsigned first, unsigned second);
 
@@ -180,6 +188,12 @@ static inline const struct ha_isa_traits *ha_traits_of(enum ha_arch arch)
 bool ha_has_role(const struct ha_instruction *row, enum ha_role role);
 /* 0 if it is no conditional branch. Opposite conditions differ in the lowest bit alone. */
 uint8_t ha_condition_of(const struct ha_instruction *row);
+
+static inline bool ha_branches_on_equality(const struct ha_instruction *row)
+{
+    return ha_condition_of(row) / 2 == 1;
+}
+
 unsigned ha_vector_bytes(const struct ha_instruction *row, bool loads);
 ha_str ha_plain_mnemonic(const struct ha_instruction *row);
 bool ha_is_next_argument(enum ha_arch arch, unsigned first, unsigned second);

@@ -208,7 +208,7 @@ static void find_reference(struct ha_instruction *row)
             displacement = it;
         } else if (it->kind == HA_TOKEN_REGISTER && it->in_memory) {
             has_pc |= it->value == HA_REGISTER_PC;
-            has_register |= it->value != HA_X86_SEGMENT + 3; /* objdump writes "ds:0x601040" */
+            has_register |= it->value != HA_X86_DS; /* objdump writes "ds:0x601040" */
         }
     }
     bool stands_alone = !has_register && ha_arch_is_x86(row->arch);
@@ -220,6 +220,8 @@ static void find_reference(struct ha_instruction *row)
         displacement->kind = HA_TOKEN_ADDRESS;
         row->reference =
             (struct ha_reference){use, !has_pc, .address = has_pc ? 0 : displacement->value};
+    } else if (has_pc && ha_arch_is_x86(row->arch)) {
+        row->reference.use = use; /* LLVM leaves out a distance of 0 */
     }
 }
 

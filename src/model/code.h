@@ -11,6 +11,15 @@ struct ha_case {
     uint32_t from, to; /* rows */
 };
 
+/*
+ * LLVM sends the values that cannot occur to the function's end. Such an entry counts as leading
+ * where the one before it does, which is the last of `cases`. HA_NONE for a jump's first entry.
+ */
+static inline uint32_t ha_stand_in_case(const struct ha_case *cases, size_t count, uint32_t jump)
+{
+    return count && cases[count - 1].from == jump ? cases[count - 1].to : HA_NONE;
+}
+
 /* Rows that run one after another. Blocks cover all rows, in order; calls do not end one. */
 struct ha_block {
     uint32_t first, count;

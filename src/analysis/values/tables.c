@@ -72,7 +72,8 @@ static uint32_t checked_entries(const struct search *search, uint32_t jump)
         const struct ha_effect *effect = &search->steps[row].effect;
         if (effect->operation == HA_OP_COMPARE && branched)
             return effect->value < MOST_ENTRIES ? (uint32_t)effect->value + 1 : 0;
-        if (rows[row].flow != HA_FLOW_NEXT && (branched || rows[row].flow != HA_FLOW_BRANCH))
+        bool may_check = rows[row].flow == HA_FLOW_BRANCH && !ha_branches_on_equality(&rows[row]);
+        if (rows[row].flow != HA_FLOW_NEXT && (branched || !may_check))
             return 0;
         branched |= rows[row].flow == HA_FLOW_BRANCH;
     }
@@ -110,6 +111,16 @@ static ha_error *label_entry(struct ha_analysis *analysis, uint64_t address, siz
     return NULL;
 }
 
+/* In an object's listing, an address that is not filled in yet is that of the next row. */
+static bool is_unlinked(const struct ha_analysis *analysis, uint64_t table)
+{
+    uint32_t next = ha_row_starting_at(analysis, table);
+    if (analysis->image->kind != HA_IMAGE_LISTING || next == HA_NONE || !next)
+        return false;
+    const struct ha_instruction *taker = &analysis->code->rows[next - 1];
+    return taker->flow == HA_FLOW_NEXT && ha_str_starts(ha_str_of(taker->mnemonic), "lea");
+}
+
 /*
  * A range check gives the table's length, and then entries may lead out of the function, as to its
  * cold part. Without one, the table ends at the first entry that is no row, or at the next table.
@@ -134,6 +145,8 @@ static ha_error *read_table(struct search *search, uint32_t jump, const struct h
         uint32_t row = ha_row_starting_at(analysis, target);
         bool inside = ha_symbol_offset(symbol, target) < symbol->size;
         bool table_inside = ha_symbol_offset(symbol, address) < symbol->size;
+        if (!table_inside && ha_symbol_offset(symbol, target) == symbol->size)
+            row = ha_stand_in_case(search->cases.items, search->cases.count, jump);
         if (row == HA_NONE && (!checked || (inside && !table_inside)))
             break;
         if (table_inside && inside && target > table->table)
@@ -197,7 +210,8 @@ ha_error *ha_find_tables(struct ha_analysis *analysis, const struct ha_step *ste
         for (; known < code->case_count && code->cases[known].from == row; known++)
             NEED(ha_vec_push(&search.cases, code->cases[known]));
         struct ha_value table = destination_of(&search, row);
-        if (search.cases.count > before || table.kind != HA_VALUE_ENTRY)
+        if (search.cases.count > before || table.kind != HA_VALUE_ENTRY ||
+            is_unlinked(analysis, table.table))
             continue;
         TRY(read_table(&search, row, &table));
         if (search.cases.count == before)

@@ -2,6 +2,8 @@
 
 #include "diff/names.h"
 #include "isa/descriptor.h"
+#include "isa/lexer.h"
+#include "isa/x86/x86.h"
 
 /* Quicker than ha_hash_mix(), for the many small parts of a row. */
 static uint64_t fold(uint64_t hash, uint64_t value)
@@ -18,7 +20,7 @@ static uint64_t fold_text(uint64_t hash, ha_str text)
         ha_str rest = ha_str_from(text, i);
         if (c == 'p' && (ha_str_starts(rest, "ptr") || ha_str_starts(rest, "PTR")))
             i += 2;
-        else if ((c == '*' && ha_str_starts(rest, "*1")) || (c == ',' && ha_str_starts(rest, ",1")))
+        else if (c == ',' && ha_str_starts(rest, ",1"))
             i++;
         else if (c != ' ' && c != ',' && c != '+' && c != '#')
             hash = fold(hash, (uint8_t)c);
@@ -65,18 +67,32 @@ static void add_register(const struct ha_form *form, const struct ha_instruction
     keys->spelling = fold(keys->spelling, name);
 }
 
+/* The size of an x86 row's first register outside an address, or 0. */
+static unsigned register_size(const struct ha_form *form, const struct ha_instruction *row)
+{
+    struct ha_register found;
+    ha_each (token, row->tokens, row->token_count) {
+        if (token->kind != HA_TOKEN_REGISTER || token->in_memory ||
+            !ha_register_find(row->arch, form->code->syntax, ha_token_str(token), &found))
+            continue;
+        bool is_high_byte = found.family < HA_FIRST_VECTOR_REGISTER && found.shape > 8;
+        return is_high_byte ? 1 : found.shape;
+    }
+    return 0;
+}
+
+static unsigned memory_size(const struct ha_form *form, const struct ha_instruction *row)
+{
+    struct ha_effect effect;
+    ha_effect_of(form->code->syntax, row, &effect);
+    return effect.memory.present ? effect.memory.size : ha_arch_pointer_size(row->arch);
+}
+
 /* The size of what an x86 row works on. */
 static unsigned operand_size(const struct ha_form *form, const struct ha_instruction *row)
 {
-    struct ha_register found;
-    struct ha_effect effect;
-    ha_each (token, row->tokens, row->token_count) {
-        if (token->kind == HA_TOKEN_REGISTER && !token->in_memory &&
-            ha_register_find(row->arch, form->code->syntax, ha_token_str(token), &found))
-            return found.family < HA_FIRST_VECTOR_REGISTER && found.shape <= 8 ? found.shape : 8;
-    }
-    ha_effect_of(form->code->syntax, row, &effect);
-    return effect.memory.present ? effect.memory.size : ha_arch_pointer_size(row->arch);
+    unsigned size = register_size(form, row);
+    return size ? size : memory_size(form, row);
 }
 
 /* A compiler writes -1 where a disassembler writes 0xffffffff. */
@@ -118,17 +134,56 @@ static void add_symbol(const struct ha_instruction *row, const struct ha_token *
     keys->is_symbol = keys->refers && !ha_str_has(ha_token_str(token), ".L");
 }
 
+static void add_text(ha_str text, struct ha_operand_keys *keys)
+{
+    keys->outline = fold_text(keys->outline, text);
+    keys->spelling = fold_text(keys->spelling, text);
+}
+
+static unsigned usual_size(const struct ha_form *form, const struct ha_instruction *row)
+{
+    unsigned size = register_size(form, row);
+    return size ? size : ha_arch_pointer_size(row->arch);
+}
+
+/*
+ * x86's printers differ in whether they write "qword" where that is the row's size anyway, in which
+ * side of an index its scale is on, and in "fs:[8]" or "fs:8".
+ */
+static void add_x86_text(const struct ha_form *form, const struct ha_instruction *row, ha_str text,
+                         struct ha_operand_keys *keys)
+{
+    size_t keywords = text.size > 3 ? ha_scan_keywords(text) : 0;
+    if (keywords && usual_size(form, row) == memory_size(form, row))
+        text = ha_str_from(text, keywords);
+    size_t start = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        const char *at = &text.data[i], *digit = at + (*at == '*');
+        bool is_scale = i + 1 < text.size && (at[0] == '*' || at[1] == '*') && ha_is_digit(*digit);
+        if (!is_scale && *at != '[' && *at != ']' && *at != ':')
+            continue;
+        add_text(ha_str_slice(text, start, i), keys);
+        keys->addressing |= is_scale ? 2 * (uint8_t)(*digit - '1') : 1;
+        i += is_scale;
+        start = i + 1;
+    }
+    add_text(ha_str_from(text, start), keys);
+}
+
 static void add_token(const struct ha_form *form, const struct ha_item *item,
                       const struct ha_token *token, struct ha_operand_keys *keys)
 {
     const struct ha_instruction *row = ha_item_row(form, item);
     switch ((enum ha_token_kind)token->kind) {
     case HA_TOKEN_TEXT:
-        keys->outline = fold_text(keys->outline, ha_token_str(token));
-        keys->spelling = fold_text(keys->spelling, ha_token_str(token));
+        if (ha_arch_is_x86(row->arch))
+            add_x86_text(form, row, ha_token_str(token), keys);
+        else
+            add_text(ha_token_str(token), keys);
         break;
     case HA_TOKEN_REGISTER:
-        add_register(form, row, token, keys);
+        if (!ha_arch_is_x86(row->arch) || !token->in_memory || token->value != HA_X86_DS)
+            add_register(form, row, token, keys);
         break;
     case HA_TOKEN_IMMEDIATE:
     case HA_TOKEN_DISPLACEMENT:
@@ -168,6 +223,23 @@ static void keep_destination(const struct ha_instruction *row, struct ha_row_key
     }
 }
 
+static void even_out_operands(const struct ha_form *form, const struct ha_instruction *row,
+                              struct ha_row_keys *keys)
+{
+    const struct ha_isa *isa = ha_isa_of(row->arch);
+    enum ha_optional_operands optional =
+        isa->optional_operands ? isa->optional_operands(row) : HA_NO_OPTIONAL_OPERANDS;
+    keys->has_added_first =
+        optional == HA_LACKS_COUNT_OF_ONE && form->code->syntax == HA_SYNTAX_ATT;
+    if (optional == HA_HAS_IMPLIED_OPERANDS)
+        keys->count = 0;
+    if (optional != HA_LACKS_COUNT_OF_ONE)
+        return;
+    keys->operands[keys->count++] = keys->operands[0];
+    keys->operands[!keys->has_added_first] =
+        (struct ha_operand_keys){.numbers = fold(0, 1), .spelling = fold(0, 1)};
+}
+
 void ha_row_keys_of(const struct ha_form *form, const struct ha_item *item,
                     struct ha_row_keys *keys)
 {
@@ -185,7 +257,10 @@ void ha_row_keys_of(const struct ha_form *form, const struct ha_item *item,
         /* "short" says how far away the label is. */
         if (keys->operands[i].is_label && item->flow != HA_FLOW_NEXT)
             keys->operands[i].outline = keys->operands[i].spelling = 0;
+        keys->operands[i].outline += keys->operands[i].addressing;
+        keys->operands[i].spelling += keys->operands[i].addressing;
     }
+    even_out_operands(form, row, keys);
     if (loads_address(row))
         keep_destination(row, keys);
 }

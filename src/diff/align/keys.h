@@ -10,6 +10,7 @@ struct ha_operand_keys {
     uint64_t numbers;   /* but for a stack slot's offset */
     uint64_t registers; /* and a stack slot's offset */
     uint64_t spelling;  /* all of it, addresses included */
+    uint8_t addressing; /* x86 brackets and scale, wherever they stand; part of the outline */
     bool refers;        /* a token stands for the row's reference */
     bool is_symbol;     /* that token is a name, and no label that the assembler keeps to itself */
     bool is_label;
@@ -18,6 +19,7 @@ struct ha_operand_keys {
 struct ha_row_keys {
     uint64_t mnemonic;
     unsigned count;
+    bool has_added_first; /* operand, which the row's text leaves out */
     struct ha_operand_keys operands[HA_MAX_OPERANDS];
 };
 

@@ -115,6 +115,22 @@ static bool is_one_number(const struct ha_question *question, const struct ha_re
            (is_inside || a->is_guess || b->is_guess);
 }
 
+/* A listing names a cell of the GOT as its symbol, and counts rows where a binary counts bytes. */
+static bool may_be_told_otherwise(const struct ha_reference *listed,
+                                  const struct ha_reference *other)
+{
+    ha_str name = ha_str_of(other->to.name ? other->to.name : "");
+    if (!listed->to.name || !ha_str_skip(&name, listed->to.name))
+        return false;
+    return name.size ? ha_str_is(name, "@got")
+                     : listed->to.kind == HA_REFERENT_CODE && listed->datum && other->to.offset;
+}
+
+static bool is_listed(const struct ha_question *question, int side)
+{
+    return question->users[side].image->kind == HA_IMAGE_LISTING;
+}
+
 enum ha_answer ha_weigh_references(const struct ha_links *links,
                                    const struct ha_reference *const references[HA_SIDES],
                                    bool has_uses, struct ha_question *question, bool *is_open)
@@ -125,6 +141,10 @@ enum ha_answer ha_weigh_references(const struct ha_links *links,
     if (is_same_build(question) && sameness != HA_REFERENTS_DIFFER && a->has_address &&
         b->has_address && a->address == b->address)
         return HA_ANSWER_SAME;
+    if (sameness == HA_REFERENTS_DIFFER &&
+        is_listed(question, HA_BASE) != is_listed(question, HA_NEW) &&
+        (is_listed(question, HA_BASE) ? may_be_told_otherwise(a, b) : may_be_told_otherwise(b, a)))
+        return HA_ANSWER_UNVERIFIED;
     if (sameness == HA_REFERENTS_DIFFER && is_one_number(question, a, b))
         return a->is_guess || b->is_guess || HA_MIN(a->to.offset, b->to.offset) >= DEEP_INSIDE
                    ? HA_ANSWER_SAME

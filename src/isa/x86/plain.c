@@ -1,4 +1,5 @@
-/* One name for an x86 instruction that encodings and printers spell in several ways. */
+/* One spelling for an x86 instruction that encodings and printers write in several ways. */
+#include "isa/lexer.h"
 #include "isa/operands.h"
 #include "isa/x86/x86.h"
 
@@ -93,6 +94,7 @@ static ha_str without_implied_size(const struct ha_instruction *row, ha_str name
 /* clang-format off */
 #define CONDITION(other, usual) {"cmov" other, "cmov" usual}, {"set" other, "set" usual}
 static const char *const synonyms[][2] = {
+    {"movabs", "mov"},
     {"sal", "shl"}, {"salb", "shlb"}, {"salw", "shlw"}, {"sall", "shll"}, {"salq", "shlq"},
     CONDITION("nb", "ae"), CONDITION("nc", "ae"), CONDITION("c", "b"), CONDITION("nae", "b"),
     CONDITION("z", "e"), CONDITION("nz", "ne"), CONDITION("na", "be"), CONDITION("nbe", "a"),
@@ -100,14 +102,78 @@ static const char *const synonyms[][2] = {
 };
 /* clang-format on */
 
+/* Whether it names only what a string instruction uses anyway: the accumulator, rsi, rdi, es, ds.
+ */
+static bool has_only_string_operands(const struct ha_instruction *row)
+{
+    enum { RAX = 0, RSI = 6, RDI = 7 };
+    bool has_memory = false;
+    ha_each (token, row->tokens, row->token_count) {
+        uint64_t family = token->value;
+        bool is_usual = token->in_memory ? family == RSI || family == RDI : family == RAX;
+        has_memory |= token->in_memory;
+        if (token->kind != HA_TOKEN_TEXT &&
+            (token->kind != HA_TOKEN_REGISTER ||
+             !(is_usual || family == HA_X86_ES || family == HA_X86_DS)))
+            return false;
+    }
+    return has_memory || !row->token_count;
+}
+
+/* 'b', 'w', 'd' or 'q', by the suffix, else by the accumulator or a keyword; or 0. */
+static char string_size(const struct ha_instruction *row)
+{
+    char size = row->mnemonic[4] ? row->mnemonic[4] : suffix_of_registers(row);
+    ha_each (token, row->tokens, size ? 0 : row->token_count) {
+        if (!size && token->kind == HA_TOKEN_TEXT && ha_scan_keywords(ha_token_str(token)))
+            size = ha_lower(token->text[0]);
+    }
+    return size == 'l' ? 'd' : size;
+}
+
+/* The name of a string instruction with its size, as in "stosq"; else NULL. */
+static const char *string_mnemonic(const struct ha_instruction *row)
+{
+    static const char sizes[] = "bwdq";
+    static const char *const names[][4] = {{"movsb", "movsw", "movsd", "movsq"},
+                                           {"stosb", "stosw", "stosd", "stosq"},
+                                           {"lodsb", "lodsw", "lodsd", "lodsq"},
+                                           {"scasb", "scasw", "scasd", "scasq"},
+                                           {"cmpsb", "cmpsw", "cmpsd", "cmpsq"}};
+    size_t length = strnlen(row->mnemonic, 6);
+    for (size_t i = 0; length / 2 == 2 && row->mnemonic[3] == 's' && i < HA_COUNT(names); i++) {
+        if (memcmp(row->mnemonic, names[i][0], 4) != 0 || !has_only_string_operands(row))
+            continue;
+        const char *size = memchr(sizes, string_size(row), sizeof sizes - 1);
+        return size ? names[i][size - sizes] : NULL;
+    }
+    return NULL;
+}
+
+enum ha_optional_operands ha_x86_optional_operands(const struct ha_instruction *row)
+{
+    static const ha_name shifts[] = {"shl", "sal", "shr", "sar", "rol", "ror", "rcl", "rcr"};
+    if (!row->token_count)
+        return HA_NO_OPTIONAL_OPERANDS;
+    if (string_mnemonic(row))
+        return HA_HAS_IMPLIED_OPERANDS;
+    bool has_one = row->tokens[row->token_count - 1].operand == 0;
+    return has_one && HA_WORD_IN(shifts, ha_word_of(ha_str_slice(ha_str_of(row->mnemonic), 0, 3)))
+               ? HA_LACKS_COUNT_OF_ONE
+               : HA_NO_OPTIONAL_OPERANDS;
+}
+
 ha_str ha_x86_plain_mnemonic(const struct ha_instruction *row)
 {
+    const char *string = string_mnemonic(row);
+    if (string)
+        return ha_str_of(string);
     ha_str name = ha_str_of(without_element_width(row));
     if (!name.size)
         return name;
     name = without_implied_size(row, name);
-    bool may_have_synonym =
-        ha_str_starts(name, "sal") || ha_str_starts(name, "cmov") || ha_str_starts(name, "set");
+    bool may_have_synonym = ha_str_starts(name, "sal") || ha_str_starts(name, "movabs") ||
+                            ha_str_starts(name, "cmov") || ha_str_starts(name, "set");
     for (size_t i = 0; may_have_synonym && i < HA_COUNT(synonyms); i++) {
         if (ha_str_is(name, synonyms[i][0]))
             return ha_str_of(synonyms[i][1]);

@@ -12,6 +12,7 @@ struct gatherer {
     unsigned pending_count;
     bool has_datum;  /* data directives add to the last one */
     uint32_t anchor; /* whose block goes on, or HA_NONE */
+    ha_str declared; /* the last name that .type gave as a function's */
     ha_str function;
     uint32_t rows; /* of that function so far */
     enum section_kind section, previous;
@@ -20,7 +21,8 @@ struct gatherer {
 bool ha_is_private_label(ha_str name)
 {
     return ha_is_digit(ha_first(name)) ||
-           ha_starts_with_one_of(name, ". $L LBB Ltmp LCPI LJTI Lloh Lfunc_ L_ l_ @@") ||
+           ha_starts_with_one_of(name, ". $L LBB Ltmp LCPI LJTI Lloh Lfunc_ L_ @@") ||
+           ha_starts_with_one_of(name, "l_. l__ l_switch.table l_anon. l_OBJC") ||
            (ha_first(name) == 'L' && ha_is_digit(ha_first(ha_str_from(name, 1))));
 }
 
@@ -114,6 +116,7 @@ static struct ha_datum *define(struct gatherer *gatherer, ha_str label)
     if (datum) {
         datum->is_private = ha_is_private_label(label);
         datum->is_variable = gatherer->section == VARIABLES;
+        datum->is_text = ha_str_starts(label, ".L.str"); /* Clang writes "" as a zero */
     }
     return datum;
 }
@@ -230,6 +233,8 @@ static void read_directive(struct gatherer *gatherer, ha_str line)
     else if (ha_str_is(directive, ".set") && ha_str_starts(line, ".LANCHOR") &&
              ha_str_ends(line, "+ 0"))
         begin_anchor(gatherer, ha_before(line, ","));
+    else if (ha_str_is(directive, ".type") && ha_str_has(ha_after(line, ","), "function"))
+        gatherer->declared = ha_str_trim(ha_before(line, ","));
     else if (ha_is_one_of(directive, ".comm .lcomm"))
         define_common(gatherer, line);
     else
@@ -245,22 +250,27 @@ static void read_label(struct gatherer *gatherer, ha_str name)
     gatherer->pending[gatherer->pending_count++] = name;
 }
 
+static bool names_function(const struct gatherer *gatherer, ha_str label)
+{
+    return !ha_is_private_label(label) || ha_str_same(label, gatherer->declared);
+}
+
 /* A function's cold part, and tables of labels, refer to places in it by their private labels. */
 static void read_instruction(struct gatherer *gatherer)
 {
     gatherer->has_datum = false;
     gatherer->anchor = HA_NONE;
     for (unsigned i = 0; i < gatherer->pending_count; i++) {
-        if (!ha_is_private_label(gatherer->pending[i])) {
+        if (names_function(gatherer, gatherer->pending[i])) {
             gatherer->function = gatherer->pending[i];
             gatherer->rows = 0;
         }
     }
     gatherer->rows++;
     for (unsigned i = 0; i < gatherer->pending_count && gatherer->function.size; i++) {
-        struct ha_datum *datum = ha_is_private_label(gatherer->pending[i])
-                                     ? define(gatherer, gatherer->pending[i])
-                                     : NULL;
+        struct ha_datum *datum = names_function(gatherer, gatherer->pending[i])
+                                     ? NULL
+                                     : define(gatherer, gatherer->pending[i]);
         if (datum) {
             datum->function = gatherer->function;
             datum->row = gatherer->rows;

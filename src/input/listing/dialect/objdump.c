@@ -264,6 +264,11 @@ static void read_source(struct reader *reader, ha_str line)
         ha_add_text(builder, HA_ITEM_STRAY, line);
         return;
     }
+    /* llvm-objdump gives a row's second comment a line of its own. */
+    if (ha_str_starts(line, "# 0x") && ha_str_has(line, " <") && ha_cut_suffix(&line, ">")) {
+        ha_add_text(builder, HA_ITEM_SYMBOL, ha_after(line, " <"));
+        return;
+    }
     if (reader->rows_are_bare && ha_first(line) != ';') {
         struct ha_draft_item row = {.kind = HA_ITEM_ROW_OR_SOURCE,
                                     .bytes = ha_cut_code_bytes(&line)};

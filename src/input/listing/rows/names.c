@@ -77,7 +77,9 @@ static bool goes_there(const struct ha_instruction *row)
 static void mark_address(struct ha_instruction *row)
 {
     struct ha_token *widest = NULL;
-    if (ha_naming_token(row) || (row->indirect && !last_token(row, HA_TOKEN_DISPLACEMENT)))
+    bool is_x86_access = row->reference.use == HA_USE_MEMORY && ha_arch_is_x86(row->arch);
+    if (ha_naming_token(row) ||
+        ((row->indirect || is_x86_access) && !last_token(row, HA_TOKEN_DISPLACEMENT)))
         return;
     ha_each (token, row->tokens, row->token_count) {
         if ((token->kind == HA_TOKEN_IMMEDIATE || token->kind == HA_TOKEN_DISPLACEMENT) &&
@@ -181,7 +183,7 @@ static ha_error *refer_by_operand(struct ha_rows *rows, struct ha_instruction *r
         refer(row, unnamed);
         return NULL;
     }
-    ha_str name = ha_split_offset(ha_bare_symbol(text), &offset);
+    ha_str name = split_symbol(text, &offset);
     if (!offset || !rows->builder->habits.bare_hex_targets) {
         TRY(refer_by_name(rows, row, name, offset));
         const char *readable = row->reference.to.name;

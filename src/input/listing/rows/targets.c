@@ -151,7 +151,7 @@ static uint32_t row_of_number(struct targets *targets, struct ha_instruction *ro
                    ? row_across(targets, extra->relocation->text, in_part)
                    : HA_NONE;
     }
-    if (has_part && row_in(targets, at, in_part) != HA_NONE)
+    if (has_part && (row->flow == HA_FLOW_CALL || row_in(targets, at, in_part) != HA_NONE))
         return row_in(targets, at, in_part);
     if (targets->rows->printed_addresses)
         return row_at(targets, at);
@@ -196,6 +196,17 @@ static void find_target(struct targets *targets, struct ha_instruction *row,
     token->value = target;
 }
 
+static bool is_at_the_end(const struct ha_rows *rows, ha_str label)
+{
+    const struct ha_label *all = rows->labels.items;
+    for (size_t i = rows->labels.count, steps = 0;
+         i-- && all[i].row >= rows->code->row_count && steps < NEAR_LABELS; steps++) {
+        if (ha_str_same(all[i].name, label))
+            return true;
+    }
+    return false;
+}
+
 /* Gives whether all its entries lead to rows. */
 static ha_error *add_cases(struct targets *targets, uint32_t jump, const struct ha_datum *table,
                            bool *is_whole)
@@ -206,6 +217,8 @@ static ha_error *add_cases(struct targets *targets, uint32_t jump, const struct 
     size_t most = 16 * (size_t)targets->rows->code->row_count + 4096, before = targets->cases.count;
     for (uint32_t i = 0; i < table->link_count && targets->cases.count < most; i++) {
         uint32_t to = row_of_label(targets, links[i].label);
+        if (to == HA_NONE && is_at_the_end(targets->rows, links[i].label))
+            to = ha_stand_in_case(targets->cases.items, targets->cases.count, jump);
         NEED(to == HA_NONE || ha_vec_push(&targets->cases, (struct ha_case){jump, to}));
     }
     *is_whole = targets->cases.count - before == table->link_count;

@@ -1,0 +1,108 @@
+"""One piece of code compares as unchanged, whichever tool wrote it down, and edits still show."""
+
+import pytest
+
+from support import compile_c, function, hotasm, need, report, tool
+
+SOURCE = r"""
+#include <stdio.h>
+#include <string.h>
+struct block { long words[40]; };
+extern int counter, table[];
+extern void (*hook)(const char *);
+__attribute__((noinline)) static int l_twice(int x) { hook("main"); return x / 2 + table[x]; }
+__attribute__((noinline)) static int L_add(int x) { hook(""); return x * 9 + l_twice(x); }
+void clear(struct block *to, struct block *from) { *to = *from; memset(from, 0, sizeof *from); }
+unsigned long halve(unsigned long x) { counter = 7; return (x >> 1) ^ 0x123456789abcdef; }
+int flag(int x) { if (x & 0x8000) hook("high"); return fputs("text", stderr) + L_add(x); }
+double scale(double x, int i) { return i ? 2.5 : x; }
+int crash(void) { int *volatile unused, *none = 0; return none[2]; }
+int pick(int x) {
+    switch (x) {
+    case 0: return L_add(3); case 1: return flag(2) + 1; case 2: return counter;
+    case 3: return table[9] * 3; case 4: return l_twice(x) - 4; case 5: return 77; }
+    return 0;
+}
+int sparse(int x, int y) {
+    if (y != 2) return 0;
+    switch (x) {
+    case 0: return flag(1) + 2; case 1: return counter; case 4: return pick(2) * 5;
+    case 5: return table[3]; case 9: return l_twice(4) + 1; default: __builtin_unreachable(); }
+}
+int main(int count, char **words) { return l_twice(count) + pick(count); }
+"""
+DUMPS = {"objdump": ["objdump", "-dr"], "objdump-intel": ["objdump", "-dr", "-Mintel"],
+         "llvm": ["llvm-objdump", "-dr"], "llvm-intel": ["llvm-objdump", "-dr", "-Mintel"]}
+
+
+def write_down(folder, form, compiler):
+    built = compile_c(folder / "code.o", SOURCE, "-c", "-w", compiler=compiler)
+    if form == "object":
+        return built
+    path = folder / form
+    path.write_text(tool(need(compiler), "-O2", "-w", "-S", "-o", "-", "-xc", "-", input=SOURCE)
+                    if form == "assembly" else tool(*DUMPS[form], built))
+    return path
+
+
+def changed(base, new):
+    return [entry["name"] for entry in report("diff", "--all", base, new)["functions"]
+            if entry["status"] not in ("identical", "equivalent", "unverified")]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("forms", [
+    ("assembly", "objdump"), ("objdump", "llvm"), ("objdump-intel", "llvm-intel"),
+    ("object", "assembly"), ("object", "objdump"), ("object", "llvm-intel")], ids=" ".join)
+def test_two_forms_of_one_object(tmp_path, compiler, forms):
+    paths = [write_down(tmp_path, form, compiler) for form in forms]
+    assert changed(*paths) == []
+    assert "not understood" not in hotasm("diff", *paths).stderr
+
+
+@pytest.mark.parametrize("base, new, is_same", [
+    ("shr %eax", "shrl $1, %eax", True), ("shr %eax", "shr $2, %eax", False),
+    ("shr %eax", "shr %cl, %eax", False), ("sar eax", "sar eax, 1", True),
+    ("rep stosq", "rep stos %rax, %es:(%rdi)", True), ("rep stosq", "rep stosl", False),
+    ("rep stosq", "rep stos %eax, %es:(%rdi)", False),
+    ("rep movsb", "rep movsb %fs:(%rsi), %es:(%rdi)", False),
+    ("rep movsd", "rep movs dword ptr es:[rdi], dword ptr ds:[rsi]", True),
+    ("testb $-128, %dh", "test $0x80, %dh", True),
+    ("mov eax, [rdi+rsi*4]", "mov eax, dword ptr [rdi + 4*rsi]", True),
+    ("mov eax, [rdi+rsi*4]", "mov eax, [rdi + 8*rsi]", False),
+    ("mov eax, [rdi+rsi*2]", "mov eax, [rdi+rsi]", False), ("mov eax, [rdi]", "mov eax, edi", False),
+    ("mov rax, [rdi]", "mov rax, rdi", False), ("mov eax, [8]", "mov eax, 8", False),
+    ("mov rax, qword ptr fs:0x28", "mov rax, fs:[40]", True),
+    ("mov rax, qword ptr fs:0x28", "mov rax, qword ptr ds:0x28", False),
+    ("movzx eax, byte ptr [rdi]", "movzx eax, word ptr [rdi]", False),
+    ("inc qword ptr [rdi]", "inc dword ptr [rdi]", False),
+    ("shl byte ptr [rdi], cl", "shl qword ptr [rdi], cl", False),
+    ("movl $1, (%rip)", "movl $2, (%rip)", False)])
+def test_one_instruction(tmp_path, base, new, is_same):
+    last = "add %rdx, %rcx" if "%" in base + new or "stos" in base else "add rcx, rdx"
+    for name, row in ("base.s", base), ("new.s", new):
+        (tmp_path / name).write_text(f"f:\n\t{row}\n\t{last}\n\tret\n")
+    assert changed(tmp_path / "base.s", tmp_path / "new.s") == ([] if is_same else ["f"])
+
+
+def test_functions_with_names_like_private_labels(tmp_path):
+    rows = function(report("show", "--all", write_down(tmp_path, "assembly", "gcc")),
+                    "pick")["instructions"]
+    assert {row.get("comment") for row in rows if "L_add" in row["text"]} == {None}
+
+
+def test_a_null_pointer_in_an_object_is_no_function(tmp_path):
+    rows = function(report("show", "--all", write_down(tmp_path, "object", "gcc")),
+                    "crash")["instructions"]
+    assert "0x8" in rows[0]["text"] and not rows[0].get("comment")
+
+
+@pytest.mark.parametrize("flags", [["-c"], []], ids=" ".join)
+def test_a_jump_table_goes_on_after_values_that_cannot_occur(tmp_path, flags):
+    source = SOURCE + "int counter, table[16]; void (*hook)(const char *);"
+    base, moved, edited = (
+        compile_c(tmp_path / name, text, "-w", *flags, compiler="clang") for name, text in (
+            ("base", source), ("moved", source.replace("int main(", "int x(void) { return 1; } int main(")),
+            ("edited", source.replace("case 5: return table[3]", "case 7: return table[3]"))))
+    assert "sparse" not in changed(base, moved)
+    assert "sparse" in changed(base, edited)
