@@ -85,6 +85,53 @@ def test_one_instruction(tmp_path, base, new, is_same):
     assert changed(tmp_path / "base.s", tmp_path / "new.s") == ([] if is_same else ["f"])
 
 
+@pytest.mark.parametrize("base, new, is_same", [
+    ("b.hs 1f", "b.cs 1f", True), ("b.lo 1f", "b.cs 1f", False),
+    ("mov w0, #-3", "mov w0, #0xfffffffd", True), ("mov x0, #-3", "mov x0, #0xfffffffd", False)])
+def test_one_instruction_of_aarch64(tmp_path, base, new, is_same):
+    for name, row in ("base.s", base), ("new.s", new):
+        (tmp_path / name).write_text(f"f:\n\t{row}\n\tadd x1, x1, x2\n1:\n\tret\n")
+    assert changed(tmp_path / "base.s", tmp_path / "new.s") == ([] if is_same else ["f"])
+
+
+PADDING = 'int first[9]; void early(int i) { first[i]++; hook("a text that comes first"); }\n'
+DEFINITIONS = "int counter, table[16]; void (*hook)(const char *);"
+
+
+@pytest.mark.parametrize("form", ["assembly", "objdump", "llvm-objdump"])
+@pytest.mark.parametrize("target", ["x86_64-linux-gnu", "i686-linux-gnu", "aarch64-linux-gnu",
+                                    "arm-linux-gnueabihf", "riscv64-linux-gnu"])
+def test_listings_of_code_that_only_moved(tmp_path, target, form):
+    source = SOURCE + DEFINITIONS + "int (*choose(void))(int) { return flag; }"
+    for name, text in ("base", source), ("new", source.replace("void clear", PADDING + "void clear")):
+        built = compile_c(tmp_path / name, text, "-w", "-fno-section-anchors",
+                          *["-S"] * (form == "assembly"), compiler=f"{target}-gcc")
+        if form != "assembly":
+            dumper = f"{target}-objdump" if form == "objdump" else need("llvm-objdump-19", form)
+            built.write_text(tool(dumper, "-d", built))
+    assert changed(tmp_path / "base", tmp_path / "new") == ["early"]
+
+
+def test_special_registers_are_no_prose():
+    text = tool(need("arm-linux-gnueabihf-gcc"), "-O2", "-S", "-o", "-", "-xc", "-",
+                input="int less(double a, double b) { return a < b; }")
+    rows = function(report("show", "--all", "-", input=text), "less")["instructions"]
+    assert "vmrs" in [row["mnemonic"] for row in rows]
+
+
+def test_a_string_is_not_the_table_before_it(tmp_path):
+    """objdump calls it "table+0x200", by a distance that any earlier string changes."""
+    for name, first in ("base", "one"), ("new", "a longer one than before"):
+        source = f"""const char table[512] = {{1}}; int puts(const char *);
+        int early(void) {{ return puts("{first}"); }} int late(void) {{ return puts("two"); }}
+        int main(void) {{ return 0; }}"""
+        built = compile_c(tmp_path / name, source, "-fno-toplevel-reorder")
+        (tmp_path / f"{name}.txt").write_text(tool("objdump", "-d", built))
+    assert "<table+0x" in (tmp_path / "base.txt").read_text()
+    result = report("diff", tmp_path / "base.txt", tmp_path / "new.txt")
+    assert function(result, "late")["status"] == "unverified"
+
+
 def test_functions_with_names_like_private_labels(tmp_path):
     rows = function(report("show", "--all", write_down(tmp_path, "assembly", "gcc")),
                     "pick")["instructions"]
@@ -99,7 +146,7 @@ def test_a_null_pointer_in_an_object_is_no_function(tmp_path):
 
 @pytest.mark.parametrize("flags", [["-c"], []], ids=" ".join)
 def test_a_jump_table_goes_on_after_values_that_cannot_occur(tmp_path, flags):
-    source = SOURCE + "int counter, table[16]; void (*hook)(const char *);"
+    source = SOURCE + DEFINITIONS
     base, moved, edited = (
         compile_c(tmp_path / name, text, "-w", *flags, compiler="clang") for name, text in (
             ("base", source), ("moved", source.replace("int main(", "int x(void) { return 1; } int main(")),

@@ -67,7 +67,7 @@ static void add_register(const struct ha_form *form, const struct ha_instruction
     keys->spelling = fold(keys->spelling, name);
 }
 
-/* The size of an x86 row's first register outside an address, or 0. */
+/* The size of a row's first register outside an address, or 0. */
 static unsigned register_size(const struct ha_form *form, const struct ha_instruction *row)
 {
     struct ha_register found;
@@ -75,7 +75,7 @@ static unsigned register_size(const struct ha_form *form, const struct ha_instru
         if (token->kind != HA_TOKEN_REGISTER || token->in_memory ||
             !ha_register_find(row->arch, form->code->syntax, ha_token_str(token), &found))
             continue;
-        bool is_high_byte = found.family < HA_FIRST_VECTOR_REGISTER && found.shape > 8;
+        bool is_high_byte = ha_arch_is_x86(row->arch) && found.shape == HA_X86_HIGH_BYTE;
         return is_high_byte ? 1 : found.shape;
     }
     return 0;
@@ -88,7 +88,7 @@ static unsigned memory_size(const struct ha_form *form, const struct ha_instruct
     return effect.memory.present ? effect.memory.size : ha_arch_pointer_size(row->arch);
 }
 
-/* The size of what an x86 row works on. */
+/* The size of what a row works on. */
 static unsigned operand_size(const struct ha_form *form, const struct ha_instruction *row)
 {
     unsigned size = register_size(form, row);
@@ -101,8 +101,7 @@ static uint64_t signed_value(const struct ha_form *form, const struct ha_instruc
 {
     unsigned bits = token->value ? 64 - (unsigned)__builtin_clzll(token->value) : 0;
     bool may_be_negative = token->kind == HA_TOKEN_IMMEDIATE && !token->in_memory &&
-                           (bits == 8 || bits == 16 || bits == 32) &&
-                           ha_traits_of(row->arch)->wide_operands;
+                           (bits == 8 || bits == 16 || bits == 32);
     return may_be_negative && 8 * operand_size(form, row) == bits
                ? (uint64_t)ha_sign_extend(token->value, bits)
                : token->value;

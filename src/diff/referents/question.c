@@ -44,7 +44,7 @@ static enum ha_answer weigh_code(const struct ha_links *links,
     const struct ha_reference *a = references[HA_BASE], *b = references[HA_NEW];
     bool is_known = sameness <= HA_REFERENTS_RENUMBERED;
     if (sameness == HA_REFERENTS_MOVED ||
-        (is_known && a->datum && b->datum && a->datum != b->datum))
+        (is_known && a->to.name && a->datum && b->datum && a->datum != b->datum))
         return ask_about_code(links, references, question, is_open);
     if (is_known)
         return HA_ANSWER_SAME;
@@ -144,6 +144,10 @@ enum ha_answer ha_weigh_references(const struct ha_links *links,
     if (sameness == HA_REFERENTS_DIFFER &&
         is_listed(question, HA_BASE) != is_listed(question, HA_NEW) &&
         (is_listed(question, HA_BASE) ? may_be_told_otherwise(a, b) : may_be_told_otherwise(b, a)))
+        return HA_ANSWER_UNVERIFIED;
+    /* Another element of a table, or a string that has moved behind it? */
+    if (sameness == HA_REFERENTS_UNKNOWN && is_listed(question, HA_BASE) && a->to.name &&
+        a->to.kind == HA_REFERENT_DATA && ha_compare_text(a->to.name, b->to.name) == 0)
         return HA_ANSWER_UNVERIFIED;
     if (sameness == HA_REFERENTS_DIFFER && is_one_number(question, a, b))
         return a->is_guess || b->is_guess || HA_MIN(a->to.offset, b->to.offset) >= DEEP_INSIDE

@@ -15,9 +15,9 @@ static inline uint8_t ha_arm_condition(ha_str text)
 }
 
 /* For struct ha_conditions. */
-#define HA_ARM_CONDITIONS                                                               \
-    {"eq", "ne"}, {"lt", "ge"}, {"gt", "le"}, {"lo", "hs"}, {"hi", "ls"}, {"cs", "cc"}, \
-        {"mi", "pl"}, {"vs", "vc"}, {"cbz", "cbnz"},                                    \
-    {                                                                                   \
-        "tbz", "tbnz"                                                                   \
+#define HA_ARM_CONDITIONS                                                                     \
+    {"eq", "ne"}, {"lt", "ge"}, {"gt", "le"}, {"lo cc", "hs cs"}, {"hi", "ls"}, {"mi", "pl"}, \
+        {"vs", "vc"}, {"cbz", "cbnz"},                                                        \
+    {                                                                                         \
+        "tbz", "tbnz"                                                                         \
     }

@@ -94,7 +94,7 @@ static ha_str without_implied_size(const struct ha_instruction *row, ha_str name
 /* clang-format off */
 #define CONDITION(other, usual) {"cmov" other, "cmov" usual}, {"set" other, "set" usual}
 static const char *const synonyms[][2] = {
-    {"movabs", "mov"},
+    {"movabs", "mov"}, {"fcompi", "fcomip"}, {"fucompi", "fucomip"},
     {"sal", "shl"}, {"salb", "shlb"}, {"salw", "shlw"}, {"sall", "shll"}, {"salq", "shlq"},
     CONDITION("nb", "ae"), CONDITION("nc", "ae"), CONDITION("c", "b"), CONDITION("nae", "b"),
     CONDITION("z", "e"), CONDITION("nz", "ne"), CONDITION("na", "be"), CONDITION("nbe", "a"),
@@ -172,8 +172,9 @@ ha_str ha_x86_plain_mnemonic(const struct ha_instruction *row)
     if (!name.size)
         return name;
     name = without_implied_size(row, name);
-    bool may_have_synonym = ha_str_starts(name, "sal") || ha_str_starts(name, "movabs") ||
-                            ha_str_starts(name, "cmov") || ha_str_starts(name, "set");
+    bool may_have_synonym = name.data[0] == 'f' || ha_str_starts(name, "sal") ||
+                            ha_str_starts(name, "movabs") || ha_str_starts(name, "cmov") ||
+                            ha_str_starts(name, "set");
     for (size_t i = 0; may_have_synonym && i < HA_COUNT(synonyms); i++) {
         if (ha_str_is(name, synonyms[i][0]))
             return ha_str_of(synonyms[i][1]);

@@ -159,8 +159,12 @@ static bool is_just_words(const struct ha_instruction *row, ha_str text)
         if (row->tokens[i].kind != HA_TOKEN_TEXT && row->tokens[i].kind != HA_TOKEN_SYMBOL)
             return false;
     }
+    ha_str whole = text;
     ha_str_word(&text);
-    ha_str_word(&text);
+    /* Special registers are words too, as in "vmrs APSR_nzcv, FPSCR". */
+    if (ha_last(ha_str_word(&text)) == ',' &&
+        ha_has_known_mnemonic(&(struct ha_parse_style){row->arch}, whole))
+        return false;
     return row->flow == HA_FLOW_NEXT && text.size && !row->prefix && !row->padding &&
            !ha_str_has(text, "[") && !ha_str_has(text, "(");
 }

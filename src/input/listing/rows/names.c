@@ -3,6 +3,8 @@
 
 /* A disassembler names the nearest symbol before an address, however far away it is. */
 enum { FURTHEST_IN_CODE = 1 << 16, FURTHEST_IN_DATA = 1 << 12 };
+/* From this far into a variable on, the address may as well be of a string that follows it. */
+enum { SURELY_IN_DATA = 64 };
 
 /* What RyuJIT prints for any address when its output is meant to be compared. */
 #define DIFFABLE_ADDRESS 0xd1ffab1eu
@@ -50,8 +52,9 @@ static ha_str split_symbol(ha_str text, int64_t *offset)
     int64_t inner, leading = 0;
     ha_str rest = text;
     uint64_t number;
+    bool is_negative = ha_str_skip(&rest, "-");
     if (ha_str_number(&rest, 10, &number) && ha_str_skip(&rest, "+")) {
-        leading = (int64_t)number;
+        leading = (int64_t)(is_negative ? -number : number);
         text = rest;
     }
     ha_str name = ha_split_offset(ha_bare_symbol(ha_split_offset(text, offset)), &inner);
@@ -126,7 +129,8 @@ static ha_error *refer_by_nearest(struct ha_rows *rows, struct ha_instruction *r
     ha_str name = ha_split_offset(symbol, &offset);
     bool jumps = row->flow == HA_FLOW_JUMP || row->flow == HA_FLOW_BRANCH;
     bool is_chance =
-        offset < 0 || offset >= (goes_there(row) ? FURTHEST_IN_CODE : FURTHEST_IN_DATA) ||
+        ha_has_role(row, HA_ROLE_PAGE) || offset < 0 ||
+        offset >= (goes_there(row) ? FURTHEST_IN_CODE : FURTHEST_IN_DATA) ||
         (offset && !jumps && ha_is_own_name(rows, name)) ||
         (offset && (ha_str_has(name, "@plt") || ha_str_has(name, "@@"))) ||
         (offset && ha_is_one_of(name, "_IO_stdin_used _GLOBAL_OFFSET_TABLE_ _DYNAMIC")) ||
@@ -137,7 +141,7 @@ static ha_error *refer_by_nearest(struct ha_rows *rows, struct ha_instruction *r
         return NULL;
     }
     TRY(refer_by_name(rows, row, ha_bare_symbol(name), offset));
-    row->reference.to.positional |= offset != 0 && goes_there(row);
+    row->reference.to.positional |= offset >= (goes_there(row) ? 1 : SURELY_IN_DATA);
     return NULL;
 }
 
@@ -285,8 +289,12 @@ static ha_error *read_comment(struct ha_rows *rows, struct ha_instruction *row, 
     bool may_name = row->target == HA_NONE && (!known->name || known->positional);
     uint64_t address;
     ha_str rest = comment;
+    if (ha_str_skip(&rest, "(")) /* as GNU's objdump writes the address of Arm's literals */
+        ha_cut_suffix(&rest, ")");
     if (ha_cut_hex(&rest, &address) && ha_cut_phrase(&rest, " <") && ha_cut_suffix(&rest, ">")) {
-        if (!may_name || known->name)
+        /* In an object, RISC-V's objdump finds a symbol for any number that two rows build. */
+        bool is_number = !row->reference.use && rows->builder->listing->image->position_independent;
+        if (!may_name || known->name || is_number)
             return NULL;
         row->reference.has_address = true;
         row->reference.address = address;
@@ -344,14 +352,30 @@ static ha_error *name_row(struct ha_rows *rows, struct ha_instruction *row,
     return extra->comment.size ? read_comment(rows, row, extra->comment) : NULL;
 }
 
+/* 32-bit x86 adds a distance to the pc that a thunk gives, and so finds the GOT. */
+static void notice_got(struct ha_image *image, const struct ha_instruction *row)
+{
+    const struct ha_token *distance = last_token(row, HA_TOKEN_IMMEDIATE);
+    const char *callee = row[-1].reference.to.name;
+    bool is_unlinked = image->position_independent;
+    if (image->has_global_pointer || is_unlinked || !distance || !row->has_address || !callee ||
+        !ha_str_starts(ha_str_of(callee), "__x86.get_pc_thunk") ||
+        !ha_has_role(row, HA_ROLE_FINDS_GOT))
+        return;
+    image->has_global_pointer = true;
+    image->global_pointer = (uint32_t)(row->address + distance->value);
+}
+
 ha_error *ha_name_references(struct ha_rows *rows)
 {
     for (uint32_t i = 0; i < rows->code->row_count; i++) {
         struct ha_instruction *row = &rows->code->rows[i];
         const char *later_note = HA_TAKE(row->note);
         TRY(name_row(rows, row, &rows->extras[i]));
-        if (i)
+        if (i) {
             join_masked_part(row, row - 1);
+            notice_got(rows->builder->listing->image, row);
+        }
         if (!row->note)
             row->note = later_note;
         else if (later_note)
