@@ -70,7 +70,8 @@ def test_two_forms_of_one_object(tmp_path, compiler, forms):
     ("testb $-128, %dh", "test $0x80, %dh", True),
     ("mov eax, [rdi+rsi*4]", "mov eax, dword ptr [rdi + 4*rsi]", True),
     ("mov eax, [rdi+rsi*4]", "mov eax, [rdi + 8*rsi]", False),
-    ("mov eax, [rdi+rsi*2]", "mov eax, [rdi+rsi]", False), ("mov eax, [rdi]", "mov eax, edi", False),
+    ("mov eax, [rdi+rsi*2]", "mov eax, [rdi+rsi]", False),
+    ("mov eax, [rdi]", "mov eax, edi", False),
     ("mov rax, [rdi]", "mov rax, rdi", False), ("mov eax, [8]", "mov eax, 8", False),
     ("mov rax, qword ptr fs:0x28", "mov rax, fs:[40]", True),
     ("mov rax, qword ptr fs:0x28", "mov rax, qword ptr ds:0x28", False),
@@ -103,13 +104,20 @@ DEFINITIONS = "int counter, table[16]; void (*hook)(const char *);"
                                     "arm-linux-gnueabihf", "riscv64-linux-gnu"])
 def test_listings_of_code_that_only_moved(tmp_path, target, form):
     source = SOURCE + DEFINITIONS + "int (*choose(void))(int) { return flag; }"
-    for name, text in ("base", source), ("new", source.replace("void clear", PADDING + "void clear")):
+    padded = source.replace("void clear", PADDING + "void clear")
+    for name, text in ("base", source), ("new", padded):
         built = compile_c(tmp_path / name, text, "-w", "-fno-section-anchors",
                           *["-S"] * (form == "assembly"), compiler=f"{target}-gcc")
         if form != "assembly":
             dumper = f"{target}-objdump" if form == "objdump" else need("llvm-objdump-19", form)
             built.write_text(tool(dumper, "-d", built))
     assert changed(tmp_path / "base", tmp_path / "new") == ["early"]
+
+
+def test_the_gap_between_two_hunks_is_marked():
+    hunk = "@@ -{0},2 +{0},2 @@\n \tmov %eax,%ebx\n-\tadd $1,%eax\n+\tadd $2,%eax\n"
+    text = hotasm("diff", "-", input=hunk.format(5) + hunk.format(50)).stdout
+    assert ["left out" in line for line in text.splitlines() if "mov " in line] == [False, True]
 
 
 def test_special_registers_are_no_prose():
@@ -149,7 +157,7 @@ def test_a_jump_table_goes_on_after_values_that_cannot_occur(tmp_path, flags):
     source = SOURCE + DEFINITIONS
     base, moved, edited = (
         compile_c(tmp_path / name, text, "-w", *flags, compiler="clang") for name, text in (
-            ("base", source), ("moved", source.replace("int main(", "int x(void) { return 1; } int main(")),
+            ("base", source), ("moved", source.replace("int main(", PADDING + "int main(")),
             ("edited", source.replace("case 5: return table[3]", "case 7: return table[3]"))))
     assert "sparse" not in changed(base, moved)
     assert "sparse" in changed(base, edited)

@@ -17,10 +17,10 @@ enum { UNSAMPLED_LIMIT = 128 };
 
 /*
  * Most addresses that seem to need a search never get a name, such as the counters of code that is
- * warming up. So searches for functions with few samples share a start and a part of the run.
+ * warming up. So in a program with many functions to name, where a search is slow too, those with
+ * few samples share a part of the run for theirs.
  */
-enum { SHARE_WORTH_A_SEARCH = 200, TIME_PER_SEARCH_TIME = 100 };
-#define SEARCH_BURST (10 * HA_MILLISECOND)
+enum { MANY_FUNCTIONS = 200, SHARE_WORTH_A_SEARCH = 200, TIME_PER_SEARCH_TIME = 50 };
 
 #define NEVER UINT64_MAX
 #define AT_THE_END (UINT64_MAX - 1)
@@ -32,7 +32,8 @@ uint64_t ha_naming_clock(void)
 
 bool ha_naming_may_search(const struct ha_naming *naming)
 {
-    return naming->search_time < SEARCH_BURST + (ha_now() - naming->began) / TIME_PER_SEARCH_TIME;
+    return naming->tasks.count < MANY_FUNCTIONS ||
+           naming->search_time < (ha_now() - naming->began) / TIME_PER_SEARCH_TIME;
 }
 
 static bool is_worth_a_search(const struct ha_naming *naming, const struct ha_naming_task *task)

@@ -233,10 +233,13 @@ static ha_error *add_row(struct walk *walk, const struct ha_draft_item *item)
         (struct ha_row_extra){.symbol = text.symbol,
                               .comment = text.comment.size ? text.comment : item->comment,
                               .after_gap = walk->after_gap};
+    bool hides_gap = walk->after_gap && row > code->rows && !row->has_address && !row->has_offset &&
+                     code->row_count - 1 != walk->rows.first_of_part;
     walk->has_offset = walk->after_gap = false;
     walk->last = row;
     walk->lines_about_last = 0;
-    return NULL;
+    return hides_gap ? ha_add_note(&walk->rows, row, ha_str_of("after rows that are left out"))
+                     : NULL;
 }
 
 static ha_error *add_cost(struct walk *walk, const struct ha_draft_item *item)
