@@ -137,7 +137,10 @@ struct ha_runtime {
     ha_error *(*complete_name)(void *reader, struct ha_arena *arena, struct ha_symbol *symbol);
     /* Comes before the questions about a function that is still in place. May set its lines. */
     ha_error *(*read_function)(void *reader, struct ha_arena *arena, struct ha_symbol *symbol);
-    /* What `address` is to the runtime. The clue is set only where the referent stays empty. */
+    /*
+     * What `address` is to the runtime. The clue is set only where the referent stays empty. A name
+     * that will give way to another is marked as positional, and is asked for again.
+     */
     ha_error *(*name_address)(void *reader, uint64_t address, enum ha_use use,
                               struct ha_arena *arena, struct ha_referent *referent,
                               struct ha_clue *clue);

@@ -351,3 +351,27 @@ def test_a_stub_that_the_dump_leaves_out_still_has_code(version):
     stubs = [entry for entry in result["functions"] if entry["object"] == ".NET"]
     assert {"jmp", "br"} & {row["mnemonic"] for row in stubs[0]["instructions"]}
     assert re.match("stub at 0x|stub .*Shuffle", stubs[0]["name"])
+
+
+LATE_IMPORT = """
+using System; using System.Runtime.CompilerServices; using System.Runtime.InteropServices;
+static class Late {
+    [DllImport("libc", EntryPoint = "abs")] static extern int Magnitude(int value);
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int Spin(int count, bool calls) {
+        int sum = 0;
+        for (int i = 0; i < count; i++) { sum = sum * 31 + i; if (calls) sum += Magnitude(i); }
+        return sum;
+    }
+    static void Main() {
+        Spin(1, false);
+        System.Threading.Thread.Sleep(300);
+        for (long end = Environment.TickCount64 + 500; Environment.TickCount64 < end;)
+            Spin(100000, true);
+    }
+}"""
+
+
+def test_a_native_function_is_named_once_it_is_bound(version):
+    result = run(*compile_csharp(version, LATE_IMPORT), env=WITHOUT_TIERS, options=("-f", "Late::"))
+    assert "code for abs" in remarks(result["functions"])

@@ -149,16 +149,19 @@ static ha_error *credit_fresh_samples(struct ha_naming *naming, const struct ha_
 static bool has_gaps(const struct ha_facts *facts)
 {
     ha_vec_each (fact, &facts->names)
-        if (!fact->referent.name)
+        if (!fact->referent.name || fact->referent.positional)
             return true;
     return false;
 }
 
-/* Earlier answers come first, so that a name is never lost again. */
+/* Earlier answers come first, so that a name is never lost again, but for provisional ones. */
 static ha_error *gather_facts(struct ha_live_viewer *viewer, const struct ha_symbol *symbol,
                               struct ha_facts *facts, struct ha_arena *arena)
 {
     const struct ha_program *program = viewer->program;
+    ha_vec_each (fact, &facts->names)
+        if (fact->referent.positional && viewer->current)
+            fact->referent = (struct ha_referent){HA_REFERENT_UNNAMED};
     struct ha_view process = ha_live_view(viewer, symbol);
     struct ha_view known = ha_facts_view(facts, symbol, &process);
     struct ha_fact_logger logger = {facts, &known};

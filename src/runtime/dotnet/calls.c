@@ -146,3 +146,10 @@ bool ha_clr_put_cell(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t cell
     *code = 0;
     return false;
 }
+
+bool ha_clr_is_unbound_import(const struct ha_dotnet *clr, uint64_t code)
+{
+    struct ha_stub stub;
+    return match(clr, code, &stub) && stub.kind == PRECODE &&
+           ha_clr_method_is_native(clr, stub.parameter);
+}

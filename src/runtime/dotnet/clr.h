@@ -146,6 +146,8 @@ bool ha_clr_put_field_handle(struct ha_dotnet *clr, struct ha_buffer *out, uint6
 /* Where a method is defined. */
 bool ha_clr_method_at(struct ha_dotnet *clr, uint64_t method, struct ha_clr_type *type,
                       uint32_t *row);
+/* Whether it declares a function of a native library. */
+bool ha_clr_method_is_native(const struct ha_dotnet *clr, uint64_t method);
 /* How many type arguments it has of its own. */
 uint32_t ha_clr_method_arguments(const struct ha_dotnet *clr, uint64_t method);
 bool ha_clr_put_method(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t method);
@@ -179,6 +181,8 @@ bool ha_clr_put_interface_method(struct ha_dotnet *clr, struct ha_buffer *out, u
 /* calls.c: these write a name, or else leave in `code` where the stubs lead. */
 bool ha_clr_put_callee(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t *code);
 bool ha_clr_put_cell(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t cell, uint64_t *code);
+/* Whether this is the stub that looks up a native function at its first call. */
+bool ha_clr_is_unbound_import(const struct ha_dotnet *clr, uint64_t code);
 
 /* precompiled.c */
 

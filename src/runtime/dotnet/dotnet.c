@@ -220,6 +220,8 @@ static void name_address(struct ha_dotnet *clr, struct ha_buffer *out, uint64_t 
         referent->kind = ha_clr_put_import(clr, out, address);
     if (!referent->kind && use == HA_USE_CELL)
         referent->kind = put_cell(clr, out, address, &mapping, &clue->code);
+    if (referent->kind == HA_REFERENT_CODE && clue->code)
+        referent->positional = ha_clr_is_unbound_import(clr, clue->code);
     if (referent->kind || use == HA_USE_CELL)
         return;
     if (mapping.executable && use != HA_USE_MEMORY) {

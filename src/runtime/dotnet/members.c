@@ -21,6 +21,7 @@ enum {
     METHOD_ALIGNMENT = 8,
     METHOD_ROW_BITS = 12,
     METHOD_KIND_MASK = 7,
+    NATIVE_METHOD = 2,
     ARRAY_METHOD = 4,
     GENERIC_METHOD = 5,
     DYNAMIC_METHOD = 7,
@@ -124,6 +125,11 @@ bool ha_clr_method_at(struct ha_dotnet *clr, uint64_t method, struct ha_clr_type
            kind_of(clr, method) != DYNAMIC_METHOD &&
            ha_clr_type_at(clr, ha_clr_word(clr, chunk, HA_CHUNK_TABLE), type) &&
            has_member(ha_clr_metadata(clr, type->module), type, HA_CLI_TYPE_METHODS, *row);
+}
+
+bool ha_clr_method_is_native(const struct ha_dotnet *clr, uint64_t method)
+{
+    return kind_of(clr, method) == NATIVE_METHOD;
 }
 
 uint32_t ha_clr_method_arguments(const struct ha_dotnet *clr, uint64_t method)
