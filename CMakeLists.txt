@@ -63,10 +63,6 @@ target_link_libraries(hotasm_static PUBLIC hotasm_objects)
 add_executable(hotasm ${command_sources})
 target_link_libraries(hotasm PRIVATE hotasm_static hotasm_terminal)
 
-# The peer of the benchmark of naming.
-add_executable(sample_only EXCLUDE_FROM_ALL bench/programs/sample_only.c)
-target_link_libraries(sample_only PRIVATE hotasm_static)
-
 include(cmake/Install.cmake)
 if(HOTASM_TESTS)
   include(cmake/Tests.cmake)

@@ -9,7 +9,6 @@ from harness import HOTASM, ROOT, Command, Missing, Usage, figure, measure, need
 
 ROUNDS = 40000
 PAIRS = 31
-ROUNDS_OF_RECORDERS = 61
 TIMER: Command = ["bash", "-c", 'TIMEFORMAT=%R; { time "$@"; } 2>seconds', "bash"]
 
 
@@ -80,39 +79,32 @@ def annotation(folder: Path, ledger: Command) -> None:
             measure(show, runs=15, cwd=folder), peer, at_least=100)
 
 
-def naming_alone(program: str, folder: Path, command: Command, env: dict[str, str]) -> None:
-    """Against hotasm's own sampler without naming, and against perf, which names nothing either."""
-    output_of(["cmake", "--build", HOTASM.parent, "--target", "sample_only"])
+def beyond_perf(what: str, folder: Path, command: Command, env: dict[str, str]) -> None:
+    """Under perf, the same samples are taken and nothing is named."""
     recorders: list[Command] = [[HOTASM, "record", "-o", "capture", "--"],
-                                [HOTASM.with_name("sample_only")],
                                 ["perf", "record", "-N", "-e", "cpu-clock", "-F", "4999", "--"]]
-    times: list[list[float]] = [[] for _ in recorders]
-    for turn in range(ROUNDS_OF_RECORDERS * len(recorders)):
-        # Each round starts with another recorder, since a run feels the one before it.
-        side = (turn + turn // len(recorders)) % len(recorders)
-        measure([*recorders[side], *TIMER, *command], runs=1, cwd=folder,
-                env={"LC_ALL": "C", **env})
-        times[side].append(float((folder / "seconds").read_text()))
-        for leftover in [*folder.glob("jit-*.dump"), *folder.glob("perf*-*.map")]:
-            leftover.unlink()
-    added_time(f"added to {program} by naming", times[0], times[1], 3)
-    added_time(f"added to {program} by all of hotasm, beyond perf", times[0], times[2], None)
+    times: list[list[float]] = [[], []]
+    for _ in range(PAIRS):
+        for seconds, recorder in zip(times, recorders):
+            measure([*recorder, *TIMER, *command], runs=1, cwd=folder, env={"LC_ALL": "C", **env})
+            seconds.append(float((folder / "seconds").read_text()))
+    added_time(what, times[0], times[1], 3)
 
 
 def java_naming(folder: Path) -> None:
     output_of(["javac", "-d", folder, ROOT / "bench" / "programs" / "Words.java"])
     # Compiling in the background makes the program's own time vary by a third.
-    naming_alone("a Java program's run time", folder,
-                 ["java", "-Xbatch", "-XX:+UseSerialGC", "Words"], {})
+    beyond_perf("added to a Java program's run time by lines and naming", folder,
+                ["java", "-Xbatch", "-XX:+UseSerialGC", "Words"], {})
 
 
 def flat_naming(folder: Path) -> None:
-    """The C# compiler runs new code all the time. It writes its jitdump under each recorder."""
+    """The C# compiler runs new code all the time. It writes its jitdump under both recorders."""
     folder.mkdir()
-    naming_alone("the C# compiler's run time", folder,
-                 compiler_for(ROOT / "tests" / "programs" / "Ledger.cs"),
-                 {"DOTNET_PerfMapEnabled": "1", "DOTNET_PerfMapJitDumpPath": str(folder),
-                  "DOTNET_PerfMapStubGranularity": "2"})
+    beyond_perf("added to the C# compiler's run time by naming", folder,
+                compiler_for(ROOT / "tests" / "programs" / "Ledger.cs"),
+                {"DOTNET_PerfMapEnabled": "1", "DOTNET_PerfMapJitDumpPath": str(folder),
+                 "DOTNET_PerfMapStubGranularity": "2"})
 
 
 def answers(folder: Path) -> None:
