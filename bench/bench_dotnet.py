@@ -8,7 +8,7 @@ from pathlib import Path
 from harness import HOTASM, ROOT, Command, Missing, Usage, figure, measure, need, output_of, speedup
 
 ROUNDS = 40000
-PAIRS = 31
+PAIRS = 61
 TIMER: Command = ["bash", "-c", 'TIMEFORMAT=%R; { time "$@"; } 2>seconds', "bash"]
 
 

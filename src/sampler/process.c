@@ -2,10 +2,13 @@
 
 #include "base/blob.h"
 
+#include "sampler/clock.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
+#include <sched.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 
@@ -107,6 +110,8 @@ void ha_process_deinit(struct ha_process *process)
 
 bool ha_process_read(const struct ha_process *process, uint64_t address, void *bytes, size_t size)
 {
+    if (process->gives_way_until && ha_now() < process->gives_way_until)
+        sched_yield();
     return process->memory_fd >= 0 && address <= INT64_MAX &&
            pread(process->memory_fd, bytes, size, (off_t)address) == (ssize_t)size;
 }

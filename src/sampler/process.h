@@ -10,6 +10,7 @@
 
 /* For one thread at a time. */
 struct ha_process {
+    uint64_t gives_way_until; /* before this time, each read first yields the processor */
     uint32_t pid;
     uint32_t inner_pid; /* what it calls itself, in its own pid namespace */
     uint32_t uid;       /* the owner of the files that it makes */

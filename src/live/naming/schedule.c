@@ -40,11 +40,9 @@ static ha_error *look_at(struct ha_program *program, bool is_round, uint64_t dea
     return needs_mappings ? ha_process_refresh(process) : NULL;
 }
 
-static bool is_round_due(struct ha_live *live, uint64_t time)
+static uint64_t round_time(const struct ha_live *live, uint64_t time)
 {
-    live->first_tick = live->first_tick ? live->first_tick : time;
-    return time - live->last_round >=
-           HA_MIN((time - live->first_tick) / ROUNDS_PER_RUN, LONGEST_ROUND);
+    return HA_MIN((time - live->first_tick) / ROUNDS_PER_RUN, LONGEST_ROUND);
 }
 
 ha_error *ha_naming_tick(struct ha_live *live, uint64_t time)
@@ -53,7 +51,8 @@ ha_error *ha_naming_tick(struct ha_live *live, uint64_t time)
         live->allowance += (int64_t)((time - live->last_tick) / TIME_PER_NAMING_TIME);
     live->allowance = HA_MIN(live->allowance, HA_NAMING_BURST);
     live->last_tick = time;
-    bool is_round = is_round_due(live, time);
+    live->first_tick = live->first_tick ? live->first_tick : time;
+    bool is_round = time - live->last_round >= round_time(live, time);
     if (!live->programs.count || (live->allowance <= 0 && !is_round))
         return NULL;
     if (is_round)
@@ -62,8 +61,15 @@ ha_error *ha_naming_tick(struct ha_live *live, uint64_t time)
     uint64_t start = ha_naming_clock();
     uint64_t deadline = start + (uint64_t)HA_MAX(live->allowance, 0);
     size_t count = live->programs.count, first = live->next_turn++;
-    for (size_t i = 0; i < count; i++)
-        TRY(look_at(live->programs.items[(first + i) % count], is_round, deadline));
+    for (size_t i = 0; i < count; i++) {
+        struct ha_program *program = live->programs.items[(first + i) % count];
+        /* Work beyond the allowance lets the program go first, as long as it does not fall behind.
+         */
+        program->process.gives_way_until =
+            live->allowance > 0 ? 0 : time + 2 * round_time(live, time);
+        TRY(look_at(program, is_round, deadline));
+        program->process.gives_way_until = 0;
+    }
     live->allowance -= (int64_t)(ha_naming_clock() - start);
     live->allowance = HA_MAX(live->allowance, -HA_NAMING_BURST);
     return NULL;
