@@ -65,6 +65,12 @@ static inline int ha_compare_text(const char *a, const char *b)
     return a && b ? strcmp(a, b) : HA_ORDER(a != NULL, b != NULL);
 }
 
+/* For sorting uint64_t. */
+static inline int ha_compare_u64(const void *a, const void *b)
+{
+    return HA_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
 /*
  * Binary search: the first `index` below `count` for which `condition` holds, or `count`. The
  * condition must be false up to some index and true from there on.

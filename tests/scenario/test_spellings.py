@@ -50,6 +50,13 @@ def changed(base, new):
             if entry["status"] not in ("identical", "equivalent", "unverified")]
 
 
+def changed_by_row(folder, base, new, rest):
+    """Of two listings of a function "f" that differ in their first row."""
+    for name, row in ("base.s", base), ("new.s", new):
+        (folder / name).write_text(f"f:\n\t{row}\n\t{rest}\n\tret\n")
+    return changed(folder / "base.s", folder / "new.s")
+
+
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("forms", [
     ("assembly", "objdump"), ("objdump", "llvm"), ("objdump-intel", "llvm-intel"),
@@ -81,18 +88,14 @@ def test_two_forms_of_one_object(tmp_path, compiler, forms):
     ("movl $1, (%rip)", "movl $2, (%rip)", False)])
 def test_one_instruction(tmp_path, base, new, is_same):
     last = "add %rdx, %rcx" if "%" in base + new or "stos" in base else "add rcx, rdx"
-    for name, row in ("base.s", base), ("new.s", new):
-        (tmp_path / name).write_text(f"f:\n\t{row}\n\t{last}\n\tret\n")
-    assert changed(tmp_path / "base.s", tmp_path / "new.s") == ([] if is_same else ["f"])
+    assert changed_by_row(tmp_path, base, new, last) == ([] if is_same else ["f"])
 
 
 @pytest.mark.parametrize("base, new, is_same", [
     ("b.hs 1f", "b.cs 1f", True), ("b.lo 1f", "b.cs 1f", False),
     ("mov w0, #-3", "mov w0, #0xfffffffd", True), ("mov x0, #-3", "mov x0, #0xfffffffd", False)])
 def test_one_instruction_of_aarch64(tmp_path, base, new, is_same):
-    for name, row in ("base.s", base), ("new.s", new):
-        (tmp_path / name).write_text(f"f:\n\t{row}\n\tadd x1, x1, x2\n1:\n\tret\n")
-    assert changed(tmp_path / "base.s", tmp_path / "new.s") == ([] if is_same else ["f"])
+    assert changed_by_row(tmp_path, base, new, "add x1, x1, x2\n1:") == ([] if is_same else ["f"])
 
 
 PADDING = 'int first[9]; void early(int i) { first[i]++; hook("a text that comes first"); }\n'

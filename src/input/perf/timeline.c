@@ -1,10 +1,5 @@
 #include "input/perf/timeline.h"
 
-static int compare_bounds(const void *a, const void *b)
-{
-    return HA_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static ha_error *find_bounds(struct ha_timeline *timeline, struct ha_arena *arena)
 {
     size_t count = 2 * (size_t)timeline->mapping_count;
@@ -14,7 +9,7 @@ static ha_error *find_bounds(struct ha_timeline *timeline, struct ha_arena *aren
         bounds[2 * i] = timeline->mappings[i].start;
         bounds[2 * i + 1] = timeline->mappings[i].end;
     }
-    ha_sort(bounds, count, sizeof *bounds, compare_bounds);
+    ha_sort(bounds, count, sizeof *bounds, ha_compare_u64);
     for (size_t i = 1; i < count; i++) {
         if (bounds[i] != bounds[timeline->leaf_count])
             bounds[++timeline->leaf_count] = bounds[i];

@@ -180,11 +180,6 @@ static ha_error *notice_instances(struct ha_dotnet *clr, uint64_t module)
     return NULL;
 }
 
-static int by_value(const void *a, const void *b)
-{
-    return HA_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static int by_address(const void *a, const void *b)
 {
     const struct ha_clr_static *x = a, *y = b;
@@ -207,7 +202,7 @@ ha_error *ha_dotnet_list_statics(void *reader)
         TRY(notice_instances(clr, walk.module));
     }
     size_t still_waiting = 0, known = statics->known.count;
-    ha_vec_sort(&statics->waiting, by_value); /* neighbours are read together */
+    ha_vec_sort(&statics->waiting, ha_compare_u64); /* neighbours are read together */
     ha_vec_each (table, &statics->waiting) {
         bool complete;
         TRY(add_statics(clr, *table, &complete));
