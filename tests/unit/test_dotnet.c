@@ -351,6 +351,21 @@ static void aarch64_interface_calls_are_named(void **state)
     assert_named(fake, STUB, HA_USE_BRANCH, POST);
 }
 
+static void a_class_that_is_loaded_during_a_look_has_its_statics(void **state)
+{
+    enum { MAP_ON_ANOTHER_PAGE = CODE + 0x2000 };
+    HA_AUTO_FREE struct fake *fake = make_fake(HA_ARCH_X86_64);
+    HA_AUTO_FREE struct ha_buffer text = {0};
+    point(fake, MODULE + 760, MAP_ON_ANOTHER_PAGE);
+    set(fake, FIELD + 8, 0, 4);
+    struct ha_dotnet *clr = open_fake(fake, NULL); /* reads the page that holds the field */
+    set(fake, FIELD + 8, 1 << 24 | 1, 4);
+    point(fake, MAP_ON_ANOTHER_PAGE + 8, TABLE);
+    describe(clr, STATICS + 0x40, HA_USE_MEMORY, &text);
+    ha_dotnet_detach(clr);
+    assert_string_equal(ha_buffer_text(&text), "data for Shop.Ledger:s_total");
+}
+
 static void an_unknown_version_gives_one_warning_and_no_handles(void **state)
 {
     HA_AUTO_FREE struct fake *fake = make_fake(HA_ARCH_X86_64);
@@ -424,6 +439,7 @@ int main(void)
         cmocka_unit_test(x86_stubs_are_followed),
         cmocka_unit_test(aarch64_precodes_are_followed),
         cmocka_unit_test(aarch64_interface_calls_are_named),
+        cmocka_unit_test(a_class_that_is_loaded_during_a_look_has_its_statics),
         cmocka_unit_test(an_unknown_version_gives_one_warning_and_no_handles),
         cmocka_unit_test(a_runtime_with_other_structures_is_warned_of),
         cmocka_unit_test(damaged_structures_give_no_wrong_name),

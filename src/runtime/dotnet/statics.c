@@ -135,12 +135,18 @@ static ha_error *notice_class(struct ha_clr_statics *statics, uint64_t table)
     return NULL;
 }
 
-/* A chain of the hash table ends in an odd word. `known` counts the entries that were ever met. */
+/*
+ * A chain of the hash table ends in an odd word. `known` counts the entries that were ever met. One
+ * that seems empty is newer than the cache's copy of its page, and is left for the next search.
+ */
 static ha_error *notice_chain(struct ha_dotnet *clr, uint64_t entry, bool only_head,
                               uint32_t *known)
 {
     const uint64_t flag = 1;
     for (int length = 0; entry && entry % 8 == 0 && length < MAX_CHAIN; length++) {
+        uint64_t table = ha_clr_word(clr, entry, HA_HASH_ENTRY_VALUE) & ~flag;
+        if (!table)
+            break;
         uint32_t *seen = ha_map_place(&clr->statics.seen, entry, SEEN_ENTRY);
         NEED(seen);
         bool is_new = *seen == HA_NONE;
@@ -149,7 +155,7 @@ static ha_error *notice_chain(struct ha_dotnet *clr, uint64_t entry, bool only_h
         *seen = 0;
         *known += is_new;
         if (is_new)
-            TRY(notice_class(&clr->statics, ha_clr_word(clr, entry, HA_HASH_ENTRY_VALUE) & ~flag));
+            TRY(notice_class(&clr->statics, table));
         entry = ha_clr_word(clr, entry, HA_HASH_ENTRY_NEXT);
     }
     return NULL;
@@ -194,6 +200,7 @@ ha_error *ha_dotnet_list_statics(void *reader)
     if (statics->fresh || !clr->domain)
         return NULL;
     statics->fresh = true;
+    size_t waited = statics->waiting.count;
     for (struct ha_clr_module_walk walk = {0}; ha_clr_next_module(clr, &walk);) {
         const struct ha_metadata *metadata = ha_clr_metadata(clr, walk.module);
         uint32_t rows = metadata ? metadata->tables[HA_CLI_TYPE_DEF].count : 0;
@@ -201,6 +208,9 @@ ha_error *ha_dotnet_list_statics(void *reader)
             TRY(notice_class(statics, ha_clr_defined_type(clr, walk.module, row)));
         TRY(notice_instances(clr, walk.module));
     }
+    /* A class is read once, so none of its parts may come from before it was loaded. */
+    if (statics->waiting.count != waited)
+        ha_memory_cache_clear(&clr->cache);
     size_t still_waiting = 0, known = statics->known.count;
     ha_vec_sort(&statics->waiting, ha_compare_u64); /* neighbours are read together */
     ha_vec_each (table, &statics->waiting) {
