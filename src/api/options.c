@@ -61,29 +61,9 @@ static ha_error *set_number(ha_options *options, const struct setting *setting, 
     return NULL;
 }
 
-/* Removes "12" or "0.5". Not strtod(), which follows the locale and knows "inf". */
-static bool take_decimal(ha_str *text, double *value)
-{
-    uint64_t whole = 0;
-    bool any = ha_str_number(text, 10, &whole);
-    *value = (double)whole;
-    if (!ha_str_skip(text, "."))
-        return any;
-    double fraction = 0, scale = 1;
-    for (; text->size && ha_is_digit(*text->data); *text = ha_str_from(*text, 1)) {
-        if (scale < 1e15) {
-            fraction = fraction * 10 + (*text->data - '0');
-            scale *= 10;
-        }
-        any = true;
-    }
-    *value += fraction / scale;
-    return any;
-}
-
 static bool parse_percent(ha_str text, double *percent)
 {
-    return take_decimal(&text, percent) && (!text.size || ha_str_is(text, "%"));
+    return ha_str_decimal(&text, percent) && (!text.size || ha_str_is(text, "%"));
 }
 
 static ha_error *set_min_percent(ha_options *options, const struct setting *setting, void *field,
@@ -102,7 +82,7 @@ static ha_error *set_seconds(ha_options *options, const struct setting *setting,
 {
     ha_str text = ha_str_of(value);
     double amount;
-    if (!take_decimal(&text, &amount) || amount > 1e8 ||
+    if (!ha_str_decimal(&text, &amount) || amount > 1e8 ||
         (text.size && !ha_str_is(text, "s") && !ha_str_is(text, "ms")))
         return ha_fail("give seconds, such as 2 or 0.5");
     if (amount == 0 && setting->least)

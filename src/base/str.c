@@ -93,3 +93,22 @@ ha_str ha_str_basename(ha_str path)
     size_t slash = ha_str_find_last(path, "/");
     return slash + 1 < path.size ? ha_str_from(path, slash + 1) : path;
 }
+
+bool ha_str_decimal(ha_str *text, double *value)
+{
+    uint64_t whole = 0;
+    bool any = ha_str_number(text, 10, &whole);
+    *value = (double)whole;
+    if (!ha_str_skip(text, "."))
+        return any;
+    double fraction = 0, scale = 1;
+    for (; text->size && ha_is_digit(*text->data); *text = ha_str_from(*text, 1)) {
+        if (scale < 1e15) {
+            fraction = fraction * 10 + (*text->data - '0');
+            scale *= 10;
+        }
+        any = true;
+    }
+    *value += fraction / scale;
+    return any;
+}

@@ -109,6 +109,8 @@ ha_str ha_str_cut(ha_str *text, char separator);
 ha_str ha_str_word(ha_str *text);
 /* Removes leading digits of `base`, with no sign or prefix. False if none, or on overflow. */
 bool ha_str_number(ha_str *text, unsigned base, uint64_t *value);
+/* The same for "12" or "0.5". Not strtod(), which follows the locale and knows "inf". */
+bool ha_str_decimal(ha_str *text, double *value);
 /* Removes one UTF-8 character. False, after removing one byte, if it is not valid. */
 bool ha_str_character(ha_str *text, uint32_t *code_point);
 /* What follows the last slash. */

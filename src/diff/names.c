@@ -214,6 +214,9 @@ static enum ha_sameness compare_names(const struct ha_links *links, const struct
         return HA_REFERENTS_DIFFER;
     if (strcmp(base->name, changed->name) == 0)
         return HA_REFERENTS_SAME;
+    const struct ha_link *link = is_symbol(base) ? ha_find_link(links, HA_BASE, base->name) : NULL;
+    if (link && link->is_alias && strcmp(link->partner, changed->name) == 0)
+        return HA_REFERENTS_RENUMBERED;
     if (base->kind == HA_REFERENT_STRING || base->kind == HA_REFERENT_CONSTANT ||
         ha_stem_key(base->name, true) != ha_stem_key(changed->name, true))
         return HA_REFERENTS_DIFFER;

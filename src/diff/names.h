@@ -27,6 +27,7 @@ struct ha_link {
     const char *partner; /* the name on the other side */
     uint64_t digest;     /* of its code; 0 if unknown */
     const struct ha_function *function;
+    bool is_alias; /* one of the two has both names */
 };
 
 /* Zero is empty. Names are borrowed. */

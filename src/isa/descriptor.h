@@ -127,14 +127,8 @@ struct ha_isa_traits {
     const char *add_mnemonic;
 };
 
+struct ha_spelling;
 struct ha_statement;
-
-/* Operands that some printers write and others leave out. */
-enum ha_optional_operands {
-    HA_NO_OPTIONAL_OPERANDS,
-    HA_LACKS_COUNT_OF_ONE,   /* "shr eax" */
-    HA_HAS_IMPLIED_OPERANDS, /* its plain mnemonic tells them all */
-};
 
 struct ha_isa {
     enum ha_notation notation; /* of HA_SYNTAX_INTEL */
@@ -160,7 +154,8 @@ struct ha_isa {
     unsigned (*vector_bytes)(const struct ha_instruction *row, bool loads);
     /* One mnemonic for all the encodings and spellings of what the row does. May be NULL. */
     ha_str (*plain_mnemonic)(const struct ha_instruction *row);
-    enum ha_optional_operands (*optional_operands)(const struct ha_instruction *row); /* or NULL */
+    /* The same where operands change too, or the row is seldom met; see spelling.h. */
+    void (*respell)(struct ha_spelling *spelling);
     /* Whether `second` takes the argument or result after `first`. If NULL, the next one does. */
     bool (*is_next_argument)(unsigned first, unsigned second);
 

@@ -171,8 +171,8 @@ static const char *foreign_set_of(ha_str mnemonic, ha_str operands)
          "cmpwi cmplwi cmpdi cmpldi cmpw cmpd cmpld cmplw mullw mulld mulli extsw rldicl "
          "rlwinm clrldi slwi sldi srawi subf subfic beqlr bnelr lfd lfs stfd lis "},
         {"MIPS", " addiu daddiu addu daddu subu dsubu dsll dsra mflo mfhi multu lwc1 ldc1 mtc1 "},
-        {"LoongArch", " addi.d addi.w ld.d ld.w st.d st.w jirl add.d add.w slli.d slli.w "
-                      "pcaddu12i pcalau12i mul.w mul.d "},
+        {"LoongArch", " addi.d addi.w ld.d ld.w st.d st.w jirl add.d slli.d slli.w "
+                      "pcaddu12i pcalau12i mul.d "},
         {"s390", " stmg lmg aghi lghi lhi lgr lgfr brasl larl ahi agr sllg stg lg ltgr msr.g "},
         {"SPARC", " sethi retl restore sllx srax stx ldx ldub "},
         {"WebAssembly", " local.get local.set local.tee i32.add i32.const i64.const end_function "},

@@ -74,6 +74,10 @@ def test_two_forms_of_one_object(tmp_path, compiler, forms):
     ("rep stosq", "rep stos %eax, %es:(%rdi)", False),
     ("rep movsb", "rep movsb %fs:(%rsi), %es:(%rdi)", False),
     ("rep movsd", "rep movs dword ptr es:[rdi], dword ptr ds:[rsi]", True),
+    ("shld %cl, %ebx, %esi", "shldl %ebx, %esi", True), ("fildq (%rax)", "fildll (%rax)", True),
+    ("shld $1, %ebx, %esi", "shldl %ebx, %esi", False), ("xchg %esi, %ebx", "xchgl %ebx, %esi", True),
+    ("adcl $-1, (%rax)", "adcl $0xffffffff, (%rax)", True),
+    ("lock incl (%rax)", "lock\n\tincl (%rax)", True), ("incl (%rax)", "lock\n\tincl (%rax)", False),
     ("testb $-128, %dh", "test $0x80, %dh", True),
     ("mov eax, [rdi+rsi*4]", "mov eax, dword ptr [rdi + 4*rsi]", True),
     ("mov eax, [rdi+rsi*4]", "mov eax, [rdi + 8*rsi]", False),
@@ -91,11 +95,106 @@ def test_one_instruction(tmp_path, base, new, is_same):
     assert changed_by_row(tmp_path, base, new, last) == ([] if is_same else ["f"])
 
 
-@pytest.mark.parametrize("base, new, is_same", [
-    ("b.hs 1f", "b.cs 1f", True), ("b.lo 1f", "b.cs 1f", False),
-    ("mov w0, #-3", "mov w0, #0xfffffffd", True), ("mov x0, #-3", "mov x0, #0xfffffffd", False)])
-def test_one_instruction_of_aarch64(tmp_path, base, new, is_same):
-    assert changed_by_row(tmp_path, base, new, "add x1, x1, x2\n1:") == ([] if is_same else ["f"])
+# For each instruction set: rows that tell it, then pairs that are one instruction, and that are two.
+ALIASES = {
+    "aarch64": ("ldp x29, x30, [sp], #16\n1:", [
+        ("b.hs 1f", "b.cs 1f"), ("mov w0, #-3", "mov w0, #0xfffffffd"),
+        ("csel x0, x1, x2, lo", "csel x0, x1, x2, cc"), ("tbz w1, #6, 1f", "tbz x1, 6, 1f"),
+        ("ldurb w1, [x0, #-8]", "ldrb w1, [x0, -8]"), ("mov w2, w3", "uxtw x2, w3"),
+        ("fmov d2, #0.12500000", "fmov d2, 1.25e-1"), ("cneg x1, x2, ne", "csneg x1, x2, x2, eq"),
+        ("add w1, w1, #0x10, lsl #12", "add w1, w1, 65536"), ("cmn w0, #4", "cmp w0, -4"),
+        ("sshll v2.8h, v2.8b, #0", "sxtl v2.8h, v2.8b"), ("mov w0, v1.s[1]", "umov w0, v1.s[1]"),
+        ("ld3 { v0.4s, v1.4s, v2.4s }, [x0]", "ld3 {v0.4s - v2.4s}, [x0]"),
+    ], [
+        ("b.lo 1f", "b.cs 1f"), ("mov x0, #-3", "mov x0, #0xfffffffd"),
+        ("csel x0, x1, x2, lo", "csel x0, x1, x2, cs"), ("mov x2, x3", "uxtw x2, w3"),
+        ("ldurb w1, [x0, #-8]", "ldrsb w1, [x0, -8]"), ("fmov d2, #0.125", "fmov d2, -1.25e-1"),
+        ("cneg x1, x2, eq", "csneg x1, x2, x2, eq"), ("cneg x1, x2, ne", "csneg x1, x2, x3, eq"),
+        ("add w1, w1, #0x10, lsl #12", "add w1, w1, 16"), ("cmp w0, #4", "cmp w0, -4"),
+        ("ld1 {v0.4s, v1.4s}, [x0]", "ld1 {v0.4s - v2.4s}, [x0]"),
+        ("ld1 {v0.s - v2.s}[1], [x0]", "ld1 {v0.s - v2.s}[2], [x0]"),
+    ]),
+    "arm": ("pop {r4, pc}\n1:", [
+        ("add.w r2, r3, #0x10", "add r2, r3, #16"), ("adds r1, #40", "adds r1, r1, #40"),
+        ("pop.w {r10, lr}", "ldmia.w sp!, {sl, lr}"), ("movlo r0, r12", "movcc r0, ip"),
+        ("lsl.w r4, r1, #1", "mov.w r4, r1, lsl #1"), ("rsbs r0, r1, #0", "negs r0, r1"),
+        ("ldrd r0, r1, [r3]", "ldrd r0, [r3]"), ("vpop {d8, d9, d10}", "vldm sp!, {d8-d10}"),
+        ("vmov.f64 d7, #2.000000e+00", "vmov.f64 d7, #0"), ("vmov.f32 s0, #-1.0", "vmov.f32 s0, #240"),
+        ("push {r4}", "str r4, [sp, #-4]!"), ("it hs", "it cs"), ("bl f2", "bl f2(PLT)"),
+        ("mrc p15, #0, r2, c13, c0, #3", "mrc 15, 0, r2, cr13, cr0, {3}"),
+    ], [
+        ("adds r1, #40", "add r1, r1, #40"), ("subs r1, r2", "subs r1, r2, r1"),
+        ("pop {r10, lr}", "ldmia sp, {sl, lr}"), ("movlo r0, r1", "movcs r0, r1"),
+        ("lsls r4, r1, #1", "mov r4, r1, lsl #1"), ("lsr r4, r1, #1", "mov r4, r1, asr #1"),
+        ("ldrd r0, r2, [r3]", "ldrd r0, [r3]"), ("vpop {d8, d10}", "vldm sp!, {d8-d10}"),
+        ("vadd.f32 d0, d1, d2", "vadd.f64 d0, d1, d2"), ("push {r4}", "str r4, [sp, #-4]"),
+        ("adcs r0, r1", "adchs r0, r1"),
+        ("mrc p15, #0, r2, c13, c0, #3", "mrc 15, 0, r3, cr13, cr0, {3}"),
+    ]),
+    "riscv64": ("ld ra, 8(sp)\n1:", [
+        ("beqz s8, 1f", "beq s8,zero,1f"), ("bltu a4, a5, 1f", "bgtu a5,a4,1f"),
+        ("blez a4, 1f", "ble a4,zero,1f"), ("andi a5, a5, 255", "zext.b a5,a5"),
+        ("lui a1, 0xc0000", "li a1,-1073741824"), ("not a1, s2", "xori a1,s2,-1"),
+        ("flt.d a5, fa4, fa5", "fgt.d a5,fa5,fa4"), ("mv a0, s0", "mv x10, fp"),
+    ], [
+        ("bltu a0, a1, 1f", "bgtu a0,a1,1f"), ("bltz a4, 1f", "bgt a4,zero,1f"),
+        ("andi a5, a5, 127", "zext.b a5,a5"), ("lui a1, 0xc0000", "li a1,3221225472"),
+        ("not a1, s2", "xori a1,s2,1"), ("slt a0, a0, a1", "sgt a0,a0,a1"),
+    ]),
+}
+
+
+@pytest.mark.parametrize("arch, base, new, is_same", [
+    (arch, *pair, is_same) for arch, (_, same, other) in ALIASES.items()
+    for is_same, pairs in ((True, same), (False, other)) for pair in pairs])
+def test_one_instruction_of_other_sets(tmp_path, arch, base, new, is_same):
+    assert changed_by_row(tmp_path, base, new, ALIASES[arch][0]) == ([] if is_same else ["f"])
+
+
+def test_the_operand_that_is_marked_is_the_one_as_written(tmp_path):
+    for name, number in ("base.s", 8), ("new.s", 16):
+        (tmp_path / name).write_text(f"f:\n\tadds r1, #{number}\n\tpop {{r4, pc}}\n")
+    rows = function(report("diff", tmp_path / "base.s", tmp_path / "new.s"), "f")["rows"]
+    assert rows[0]["operands"] == [1]
+
+
+@pytest.mark.parametrize("target", ["i686-linux-gnu", "aarch64-linux-gnu", "riscv64-linux-gnu"])
+def test_an_object_and_its_two_disassemblies(tmp_path, target):
+    source = SOURCE + """
+    unsigned least(unsigned a, unsigned b, unsigned char *c) { return (a < b ? a : b) + c[-1] % 7; }
+    long long wide(long long a, int n) { return __sync_fetch_and_add(&counter, 1) + (a << n); }"""
+    paths = [compile_c(tmp_path / "code.o", source, "-c", "-w", compiler=f"{target}-gcc")]
+    for dumper in f"{target}-objdump", need("llvm-objdump-19", "llvm-objdump"):
+        paths.append(tmp_path / f"{len(paths)}.txt")
+        paths[-1].write_text(tool(dumper, "-dr", paths[0]))
+    assert changed(paths[0], paths[1]) == changed(paths[1], paths[2]) == []
+
+
+def test_the_second_row_of_a_pair_has_the_name_of_its_first(tmp_path):
+    built = compile_c(tmp_path / "code.o", SOURCE, "-c", "-w", compiler="riscv64-linux-gnu-gcc")
+    text = tool("riscv64-linux-gnu-objdump", "-dr", built)
+    rows = function(report("show", "--all", "-", input=text), "flag")["instructions"]
+    comments = {row.get("comment") for row in rows}
+    assert "code for fputs" in comments and not comments & {"data for fputs", "data for .L0"}
+
+
+def test_a_callee_under_another_of_its_names(tmp_path):
+    source = """__attribute__((noipa)) static int inner(int x) {{ return x * 3; }}
+    int caller(int x) {{ return inner(x) + 1; }} {} int main(void) {{ return 0; }}"""
+    base = compile_c(tmp_path / "base", source.format(""))
+    new = compile_c(tmp_path / "new", source.format('int outer(int) __attribute__((alias("inner")));'))
+    assert "outer" in hotasm("show", "-f", "caller", new).stdout
+    assert changed(base, new) == []
+
+
+def test_functions_of_one_name_pair_by_their_code(tmp_path):
+    bodies = ["x * x + x / 7 + (x >> 3)", "(x ^ 5) % 11 - 2"]
+    for side, order in ("base", bodies), ("new", bodies[::-1]):
+        parts = [compile_c(tmp_path / f"{side}{i}.o", "__attribute__((used)) static int "
+                           f"same(int x) {{ return {body}; }}", "-c") for i, body in enumerate(order)]
+        compile_c(tmp_path / side, "int main(void) { return 0; }", *parts)
+    (tmp_path / "new.txt").write_text(tool("objdump", "-d", tmp_path / "new"))
+    assert "same" not in changed(tmp_path / "base", tmp_path / "new.txt")
 
 
 PADDING = 'int first[9]; void early(int i) { first[i]++; hook("a text that comes first"); }\n'

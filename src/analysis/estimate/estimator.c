@@ -104,15 +104,12 @@ static ha_error *ask(struct ha_estimator *estimator, enum ha_arch arch, ha_str q
     return *answer || !estimator->program ? NULL : run_model(estimator, arch, question, answer);
 }
 
-/* Not strtod(), which follows the locale. */
 static double take_number(ha_str *text)
 {
     ha_str word = ha_str_word(text);
-    uint64_t whole = 0, fraction = 0;
-    ha_str_number(&word, 10, &whole);
-    double digits = ha_str_skip(&word, ".") ? (double)word.size : 0;
-    ha_str_number(&word, 10, &fraction);
-    return (double)whole + (double)fraction / pow(10, digits);
+    double number;
+    ha_str_decimal(&word, &number);
+    return number;
 }
 
 /* Each line of its table has the micro-operations, the latency and the reciprocal throughput. */

@@ -86,6 +86,24 @@ static void choose_rows(struct ha_form *form)
     *ha_form_end(form) = (struct ha_item){.row = code->row_count, .flow = HA_FLOW_STOP};
 }
 
+/* Most code has no row to respell, and is not copied. */
+static ha_error *respell_rows(struct ha_form *form, struct ha_arena *arena)
+{
+    struct ha_code *copy = NULL;
+    ha_each_item (item, form) {
+        struct ha_instruction plain;
+        TRY(ha_plain_row(form->code->syntax, ha_item_row(form, item), arena, &plain, &item->order));
+        if (!plain.mnemonic)
+            continue;
+        if (!copy) {
+            NEED(form->code = copy = ha_arena_copy(arena, form->code, 1, sizeof *copy));
+            NEED(copy->rows = ha_arena_copy(arena, copy->rows, copy->row_count, sizeof plain));
+        }
+        copy->rows[item->row] = plain;
+    }
+    return NULL;
+}
+
 ha_error *ha_form_init(struct ha_form *form, const struct ha_code *code, struct ha_arena *arena)
 {
     *form = (struct ha_form){.code = code,
@@ -94,6 +112,7 @@ ha_error *ha_form_init(struct ha_form *form, const struct ha_code *code, struct 
     NEED(form->items = ha_arena_new(arena, struct ha_item, (size_t)code->row_count + 1));
     NEED(form->item_of_row = ha_arena_new(arena, uint32_t, code->row_count));
     choose_rows(form);
+    TRY(respell_rows(form, arena));
     ha_each_item (item, form) {
         const struct ha_instruction *row = ha_item_row(form, item);
         item->flow = ha_never_returns(row) ? HA_FLOW_STOP : row->flow;

@@ -1,6 +1,7 @@
 /* The rows that count when code is compared, and what comparing finds out about them. */
 #pragma once
 
+#include "isa/plain.h"
 #include "isa/registers.h"
 #include "model/diff.h"
 
@@ -26,6 +27,7 @@ struct ha_item {
     uint8_t flow;      /* enum ha_flow; a call that never returns is a stop */
     uint8_t condition; /* see ha_condition_of() */
     bool labelled;
+    ha_operand_order order;
 
     /* What comparing finds. Partners agree in all but `layout`. */
     struct ha_item *partner;
@@ -44,8 +46,8 @@ struct ha_item {
 };
 
 struct ha_form {
-    const struct ha_code *code;
-    struct ha_item *items; /* followed by one that stands for the end */
+    const struct ha_code *code; /* with its rows in their plain spelling */
+    struct ha_item *items;      /* followed by one that stands for the end */
     uint32_t count;
     uint32_t *item_of_row; /* for a row that does not count, the next item */
     uint8_t stack_pointer;

@@ -60,8 +60,9 @@ static void add_register(const struct ha_form *form, const struct ha_instruction
                          const struct ha_token *token, struct ha_operand_keys *keys)
 {
     struct ha_register found;
-    uint64_t name = fold_text(0, ha_token_str(token));
     bool known = ha_register_find(row->arch, form->code->syntax, ha_token_str(token), &found);
+    uint64_t name =
+        known ? fold(1, found.family << 8 | found.shape) : fold_text(0, ha_token_str(token));
     keys->outline = fold(keys->outline, known ? found.shape : name);
     keys->registers = fold(keys->registers, name);
     keys->spelling = fold(keys->spelling, name);
@@ -99,6 +100,8 @@ static unsigned operand_size(const struct ha_form *form, const struct ha_instruc
 static uint64_t signed_value(const struct ha_form *form, const struct ha_instruction *row,
                              const struct ha_token *token)
 {
+    if (token->in_memory && ha_arch_pointer_size(row->arch) == 4)
+        return (uint64_t)ha_sign_extend(token->value, 32);
     unsigned bits = token->value ? 64 - (unsigned)__builtin_clzll(token->value) : 0;
     bool may_be_negative = token->kind == HA_TOKEN_IMMEDIATE && !token->in_memory &&
                            (bits == 8 || bits == 16 || bits == 32);
@@ -124,7 +127,8 @@ static void add_symbol(const struct ha_instruction *row, const struct ha_token *
 {
     /* An assembler makes the same call of "f@PLT" and of "f". */
     ha_str text = ha_token_str(token);
-    uint64_t name = ha_hash_str(ha_str_slice(text, 0, ha_str_find(text, "@PLT")));
+    size_t end = HA_MIN(ha_str_find(text, "@PLT"), ha_str_find(text, "(PLT)"));
+    uint64_t name = ha_hash_str(ha_str_slice(text, 0, HA_MIN(end, ha_str_find(text, "@plt"))));
     keys->spelling = fold(keys->spelling, name);
     if (row->reference.to.kind == HA_REFERENT_NONE)
         keys->numbers = fold(keys->numbers, name);
@@ -222,23 +226,6 @@ static void keep_destination(const struct ha_instruction *row, struct ha_row_key
     }
 }
 
-static void even_out_operands(const struct ha_form *form, const struct ha_instruction *row,
-                              struct ha_row_keys *keys)
-{
-    const struct ha_isa *isa = ha_isa_of(row->arch);
-    enum ha_optional_operands optional =
-        isa->optional_operands ? isa->optional_operands(row) : HA_NO_OPTIONAL_OPERANDS;
-    keys->has_added_first =
-        optional == HA_LACKS_COUNT_OF_ONE && form->code->syntax == HA_SYNTAX_ATT;
-    if (optional == HA_HAS_IMPLIED_OPERANDS)
-        keys->count = 0;
-    if (optional != HA_LACKS_COUNT_OF_ONE)
-        return;
-    keys->operands[keys->count++] = keys->operands[0];
-    keys->operands[!keys->has_added_first] =
-        (struct ha_operand_keys){.numbers = fold(0, 1), .spelling = fold(0, 1)};
-}
-
 void ha_row_keys_of(const struct ha_form *form, const struct ha_item *item,
                     struct ha_row_keys *keys)
 {
@@ -259,7 +246,6 @@ void ha_row_keys_of(const struct ha_form *form, const struct ha_item *item,
         keys->operands[i].outline += keys->operands[i].addressing;
         keys->operands[i].spelling += keys->operands[i].addressing;
     }
-    even_out_operands(form, row, keys);
     if (loads_address(row))
         keep_destination(row, keys);
 }

@@ -19,7 +19,6 @@ struct ha_operand_keys {
 struct ha_row_keys {
     uint64_t mnemonic;
     unsigned count;
-    bool has_added_first; /* operand, which the row's text leaves out */
     struct ha_operand_keys operands[HA_MAX_OPERANDS];
 };
 

@@ -87,9 +87,8 @@ static ha_error *compare_text(struct comparer *comparer, const struct ha_item *i
     struct ha_row_keys in_a, in_b;
     ha_row_keys_of(judgement->a, item, &in_a);
     ha_row_keys_of(judgement->b, item->partner, &in_b);
-    unsigned first = in_a.has_added_first && in_b.has_added_first;
-    for (unsigned i = first; i < HA_MAX(in_a.count, in_b.count); i++)
-        compare_operand(comparer, item, i - first, i < in_a.count ? &in_a.operands[i] : &absent,
+    for (unsigned i = 0; i < HA_MAX(in_a.count, in_b.count); i++)
+        compare_operand(comparer, item, i, i < in_a.count ? &in_a.operands[i] : &absent,
                         i < in_b.count ? &in_b.operands[i] : &absent, found);
     if (in_a.mnemonic != in_b.mnemonic ||
         (item->condition != item->partner->condition && !item->inverted))

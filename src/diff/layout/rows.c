@@ -40,12 +40,19 @@ static bool same_text(const struct ha_instruction *a, const struct ha_instructio
     return true;
 }
 
+static uint16_t written_marks(const struct ha_item *item)
+{
+    unsigned marks = ha_written_operands(item->order, item->marks);
+    return (uint16_t)(marks |
+                      (item->partner ? ha_written_operands(item->partner->order, item->marks) : 0));
+}
+
 static struct ha_diff_row row_of(const struct ha_item *item, enum ha_change change)
 {
     return (struct ha_diff_row){.row = {HA_NONE, HA_NONE},
                                 .twin = HA_NONE,
                                 .change = (uint8_t)change,
-                                .marks = item ? item->marks : 0,
+                                .marks = item ? written_marks(item) : 0,
                                 .inverted = item && item->inverted,
                                 .uncompared = item && item->uncompared,
                                 .unverified = item && item->unverified,

@@ -90,11 +90,6 @@ static uint64_t by_code(const struct ha_unit *unit)
     return by_exact_code(unit) ? unit->fingerprint->digest : 0;
 }
 
-static uint64_t if_sampled(const struct ha_unit *unit)
-{
-    return !isnan(unit->share);
-}
-
 static uint64_t if_hot(const struct ha_unit *unit)
 {
     return unit->share >= least_share_to_guess;
@@ -175,7 +170,7 @@ static void drop_paired(ha_unit_list *lists)
     }
 }
 
-/* Of a JIT's versions of one function. Among equals, the hottest. */
+/* Of a JIT's versions of one function, or of static functions. Among equals, the hottest. */
 static void pair_most_alike(const ha_unit_list *lists, const struct groups *groups,
                             const struct group *group)
 {
@@ -246,9 +241,16 @@ static ha_error *pair_by_name(struct ha_diff_state *state, ha_unit_list *lists, 
     TRY(run_pass(lists, (struct pass){.key = key}, unsure.of));
     TRY(ha_take_fingerprints(state, unsure.of));
     TRY(run_pass(unsure.of, (struct pass){key, by_exact_code, IN_ORDER}, NULL));
-    TRY(run_pass(unsure.of, (struct pass){key, if_sampled, BY_LIKENESS}, NULL));
+    TRY(run_pass(unsure.of, (struct pass){key, NULL, BY_LIKENESS}, NULL));
     drop_paired(lists);
     return run_pass(lists, (struct pass){key, NULL, IN_ORDER}, NULL);
+}
+
+/* Several functions of one name are left to the passes that look at their code. */
+static bool may_be_aliases(const struct ha_unit *base, const struct ha_unit *changed)
+{
+    return !base->partner && base->binary_key == changed->binary_key &&
+           strcmp(base->function->symbol->name, changed->function->symbol->name) != 0;
 }
 
 /* Which of a function's names comes first can differ between builds. */
@@ -267,8 +269,7 @@ static ha_error *pair_by_alias(ha_unit_list *lists)
                 NEED(holder);
                 if (side == HA_BASE)
                     *holder = i;
-                else if (*holder != HA_NONE && !lists[HA_BASE].items[*holder]->partner &&
-                         lists[HA_BASE].items[*holder]->binary_key == unit->binary_key)
+                else if (*holder != HA_NONE && may_be_aliases(lists[HA_BASE].items[*holder], unit))
                     ha_pair_up(lists[HA_BASE].items[*holder], unit);
             }
         }
@@ -340,6 +341,15 @@ static ha_error *pair_by_code(struct ha_diff_state *state, const ha_unit_list *l
     return NULL;
 }
 
+static bool has_alias(const struct ha_unit *unit, const char *name)
+{
+    for (const char *const *alias = unit->function->symbol->aliases; alias && *alias; alias++) {
+        if (strcmp(*alias, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 static ha_error *add_links(struct ha_diff_state *state)
 {
     for (int side = 0; side < HA_SIDES; side++) {
@@ -347,6 +357,8 @@ static ha_error *add_links(struct ha_diff_state *state)
             if (!unit->partner || unit->was_inlined || unit->partner->was_inlined)
                 continue;
             struct ha_link link = {unit->partner->function->name, by_code(unit), unit->function};
+            link.is_alias = has_alias(unit, unit->partner->function->symbol->name) ||
+                            has_alias(unit->partner, unit->function->symbol->name);
             TRY(ha_links_add(&state->links, side, unit->function->name, link));
         }
     }

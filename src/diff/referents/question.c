@@ -115,11 +115,18 @@ static bool is_one_number(const struct ha_question *question, const struct ha_re
            (is_inside || a->is_guess || b->is_guess);
 }
 
-/* A listing names a cell of the GOT as its symbol, and counts rows where a binary counts bytes. */
+/*
+ * A listing names a cell of the GOT as its symbol, a constant after the symbol before it, and a
+ * variable by any of its aliases. It counts rows where a binary counts bytes.
+ */
 static bool may_be_told_otherwise(const struct ha_reference *listed,
                                   const struct ha_reference *other)
 {
     ha_str name = ha_str_of(other->to.name ? other->to.name : "");
+    if (listed->to.kind == HA_REFERENT_DATA && listed->has_address &&
+        ((listed->to.offset && other->to.kind != HA_REFERENT_DATA) ||
+         (other->has_address && listed->address == other->address)))
+        return true;
     if (!listed->to.name || !ha_str_skip(&name, listed->to.name))
         return false;
     return name.size ? ha_str_is(name, "@got")

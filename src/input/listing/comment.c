@@ -51,7 +51,13 @@ static bool ends_in_number(ha_str text)
     return start && start < text.size && strchr(" \t,#", text.data[start - 1]);
 }
 
-static bool is_prefix(ha_str text)
+/* LLVM names where a jump through RISC-V's registers leads, if it saw the row that set them. */
+static bool may_precede_symbol(ha_str text)
+{
+    return ends_in_number(text) || ha_is_one_of(ha_str_word(&text), "jalr jr");
+}
+
+bool ha_is_lone_prefix(ha_str text)
 {
     return ha_is_one_of(ha_trim_end(text), "lock rep repe repz repne repnz");
 }
@@ -96,12 +102,12 @@ struct ha_row_text ha_split_comment(ha_str line, enum ha_arch arch)
         ha_str before = ha_str_slice(line, 0, at), rest = ha_str_from(line, at);
         if (c == '<') {
             if (!may_have_symbol || !ha_is_space(ha_last(before)) ||
-                !ends_in_number(ha_trim_end(before)))
+                !may_precede_symbol(ha_trim_end(before)))
                 continue;
             may_have_symbol = cut_symbol(&rest, arch, &text.symbol);
             if (!may_have_symbol)
                 continue;
-        } else if (!mark_size(line, at, arch) || (c == ';' && is_prefix(before))) {
+        } else if (!mark_size(line, at, arch) || (c == ';' && ha_is_lone_prefix(before))) {
             continue;
         }
         text.instruction = ha_trim_end(before);

@@ -11,6 +11,8 @@ struct ha_row_text {
 
 /* With HA_ARCH_UNKNOWN, only marks that mean a comment in every instruction set count. */
 struct ha_row_text ha_split_comment(ha_str line, enum ha_arch arch);
+/* Whether it is a prefix of x86 that may stand apart from its instruction. */
+bool ha_is_lone_prefix(ha_str text);
 /* Whether a whole line is a comment, for some assembler. */
 bool ha_is_comment(ha_str line);
 /* Whether a comment only says again what the operands say, as "#16" or "imm = 0x10" do. */

@@ -140,6 +140,7 @@ const struct ha_isa ha_isa_aarch64 = {
     .is_short = is_short,
     .effect = ha_aarch64_effect,
     .use = ha_aarch64_use,
+    .respell = ha_aarch64_respell,
     .decode = ha_decode_with_llvm,
     .examine = ha_aarch64_examine,
     .llvm_backend = "AArch64",

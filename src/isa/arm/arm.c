@@ -157,7 +157,7 @@ static const char *const conditions[][2] = {HA_ARM_CONDITIONS, {NULL}};
     .convention.results = HA_REGISTERS(0, 1) | HA_VECTORS(0, 7),                                 \
     .convention.preserved = HA_REGISTERS(4, 11) | HA_REGISTER(HA_ARM_SP) | HA_VECTORS(8, 31),    \
     .convention.stack_pointer = HA_ARM_SP, .classify = classify, .refine = refine,               \
-    .is_short = is_short, .effect = ha_arm_effect, .use = ha_arm_use,                            \
+    .is_short = is_short, .effect = ha_arm_effect, .use = ha_arm_use, .respell = ha_arm_respell, \
     .decode = ha_decode_with_llvm, .llvm_backend = "ARM", .traits.mode_bit = 1,                  \
     .conditions = {HA_MNEMONICS("b.", "b"), conditions},                                         \
     .roles = {[HA_ROLE_MOVE] = HA_MNEMONICS("mov*"),                                             \

@@ -17,6 +17,7 @@ struct ha_arm_mnemonic ha_arm_split(const ha_word *mnemonic);
 
 void ha_arm_effect(const struct ha_statement *statement, struct ha_effect *effect);
 void ha_arm_use(const struct ha_statement *statement, struct ha_register_use *use);
+void ha_arm_respell(struct ha_spelling *spelling);
 struct ha_encoding ha_arm_examine(const struct ha_site *site);
 struct ha_encoding ha_thumb_examine(const struct ha_site *site);
 

@@ -104,24 +104,10 @@ static const char *const conditions[][2] = {{"eq", "ne"},   {"lt", "ge"},   {"gt
                                             {"ltu", "geu"}, {"gtu", "leu"}, {"eqz", "nez"},
                                             {"ltz", "gez"}, {"gtz", "lez"}, {NULL}};
 
-/* GNU's objdump leaves out the "i" that the operands imply. */
-static ha_str plain_mnemonic(const struct ha_instruction *row)
-{
-    static const struct {
-        ha_name name;
-        const char *plain;
-    } with_number[] = {{"addi", "add"},   {"addiw", "addw"}, {"andi", "and"},   {"ori", "or"},
-                       {"xori", "xor"},   {"slli", "sll"},   {"slliw", "sllw"}, {"srli", "srl"},
-                       {"srliw", "srlw"}, {"srai", "sra"},   {"sraiw", "sraw"}, {"slti", "slt"},
-                       {"sltiu", "sltu"}};
-    ha_str name = ha_str_of(row->mnemonic);
-    __auto_type found = HA_WORD_FIND(with_number, ha_word_of(name));
-    return found ? ha_str_of(found->plain) : name;
-}
-
 #define RISCV_COMMON                                                                               \
-    .plain_mnemonic = plain_mnemonic, .notation = HA_NOTATION_RISCV,                               \
-    .registers = HA_REGISTER_NAMES(registers), .go_registers = HA_REGISTER_NAMES(go_registers),    \
+    .plain_mnemonic = ha_riscv_plain_mnemonic, .respell = ha_riscv_respell,                        \
+    .notation = HA_NOTATION_RISCV, .registers = HA_REGISTER_NAMES(registers),                      \
+    .go_registers = HA_REGISTER_NAMES(go_registers),                                               \
     .convention = {.arguments = HA_REGISTERS(10, 17) | HA_VECTORS(10, 17),                         \
                    .results = HA_REGISTERS(10, 11) | HA_VECTORS(10, 11),                           \
                    .preserved = HA_REGISTERS(2, 4) | HA_REGISTERS(8, 9) | HA_REGISTERS(18, 27) |   \

@@ -20,6 +20,8 @@ static inline ha_word ha_riscv_stem(const ha_word *mnemonic)
 
 void ha_riscv_effect(const struct ha_statement *statement, struct ha_effect *effect);
 void ha_riscv_use(const struct ha_statement *statement, struct ha_register_use *use);
+ha_str ha_riscv_plain_mnemonic(const struct ha_instruction *row);
+void ha_riscv_respell(struct ha_spelling *spelling);
 struct ha_encoding ha_riscv_examine(const struct ha_site *site);
 
 extern const struct ha_linking ha_riscv_linking;

@@ -1,6 +1,6 @@
 /* One spelling for an x86 instruction that encodings and printers write in several ways. */
 #include "isa/lexer.h"
-#include "isa/operands.h"
+#include "isa/spelling.h"
 #include "isa/x86/x86.h"
 
 /* AVX-512 adds a width of elements to these, which matters only under a mask or a broadcast. */
@@ -95,6 +95,7 @@ static ha_str without_implied_size(const struct ha_instruction *row, ha_str name
 #define CONDITION(other, usual) {"cmov" other, "cmov" usual}, {"set" other, "set" usual}
 static const char *const synonyms[][2] = {
     {"movabs", "mov"}, {"fcompi", "fcomip"}, {"fucompi", "fucomip"},
+    {"fwait", "wait"}, {"fildq", "fildll"}, {"fistpq", "fistpll"}, {"fisttpq", "fisttpll"},
     {"sal", "shl"}, {"salb", "shlb"}, {"salw", "shlw"}, {"sall", "shll"}, {"salq", "shlq"},
     CONDITION("nb", "ae"), CONDITION("nc", "ae"), CONDITION("c", "b"), CONDITION("nae", "b"),
     CONDITION("z", "e"), CONDITION("nz", "ne"), CONDITION("na", "be"), CONDITION("nbe", "a"),
@@ -150,24 +151,45 @@ static const char *string_mnemonic(const struct ha_instruction *row)
     return NULL;
 }
 
-enum ha_optional_operands ha_x86_optional_operands(const struct ha_instruction *row)
+/* A shift may leave out a count of 1, and one of two registers a count in cl. */
+static const char *with_count(const struct ha_instruction *row)
 {
     static const ha_name shifts[] = {"shl", "sal", "shr", "sar", "rol", "ror", "rcl", "rcr"};
-    if (!row->token_count)
-        return HA_NO_OPTIONAL_OPERANDS;
-    if (string_mnemonic(row))
-        return HA_HAS_IMPLIED_OPERANDS;
-    bool has_one = row->tokens[row->token_count - 1].operand == 0;
-    return has_one && HA_WORD_IN(shifts, ha_word_of(ha_str_slice(ha_str_of(row->mnemonic), 0, 3)))
-               ? HA_LACKS_COUNT_OF_ONE
-               : HA_NO_OPTIONAL_OPERANDS;
+    ha_str name = ha_str_of(row->mnemonic);
+    unsigned last = row->token_count ? row->tokens[row->token_count - 1].operand : UINT8_MAX;
+    if (last > 1 || name.size > 5 || !HA_WORD_IN(shifts, ha_word_of(ha_str_slice(name, 0, 3))))
+        return NULL;
+    bool is_double = name.size > 3 && name.data[3] == 'd';
+    return last != is_double ? NULL : is_double ? "$0 $1 %cl" : "$0 1";
+}
+
+/* Printers disagree on the order of the registers that are exchanged. */
+static const char *in_order(const struct ha_instruction *row)
+{
+    const struct ha_token *tokens = row->tokens;
+    if (row->token_count != 3 || !ha_str_starts(ha_str_of(row->mnemonic), "xchg") ||
+        tokens[0].kind != HA_TOKEN_REGISTER || tokens[2].kind != HA_TOKEN_REGISTER)
+        return NULL;
+    return (tokens[0].value > tokens[2].value) != (tokens[0].text[0] == '%') ? "$1 $0" : NULL;
+}
+
+void ha_x86_respell(struct ha_spelling *spelling)
+{
+    const char *string = string_mnemonic(spelling->row);
+    const char *operands = string ? "" : with_count(spelling->row);
+    operands = operands ? operands : in_order(spelling->row);
+    if (!operands || (!spelling->row->token_count && strcmp(string, spelling->row->mnemonic) == 0))
+        return;
+    ha_spelling_start(spelling);
+    ha_pick_operands(spelling, operands);
+    if (string)
+        ha_spell_mnemonic(spelling, "%s", string);
+    else if (spelling->syntax == HA_SYNTAX_ATT && spelling->written.count == 1)
+        ha_spell_operand(spelling, 1, "$1");
 }
 
 ha_str ha_x86_plain_mnemonic(const struct ha_instruction *row)
 {
-    const char *string = string_mnemonic(row);
-    if (string)
-        return ha_str_of(string);
     ha_str name = ha_str_of(without_element_width(row));
     if (!name.size)
         return name;

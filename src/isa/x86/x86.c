@@ -107,7 +107,7 @@ static bool is_on_the_stack(unsigned first, unsigned second)
     .traits.has_syntaxes = true, .traits.hash_comments = true, .traits.opcode_unit = 1,           \
     .traits.opcode_digits = 20, .traits.wide_operands = true,                                     \
     .conditions = {HA_MNEMONICS("j"), conditions}, .vector_bytes = vector_bytes,                  \
-    .optional_operands = ha_x86_optional_operands, .plain_mnemonic = ha_x86_plain_mnemonic,       \
+    .respell = ha_x86_respell, .plain_mnemonic = ha_x86_plain_mnemonic,                           \
     .roles[HA_ROLE_COPY] = HA_MNEMONICS("mov", "movl", "movq", "movd", "movap*", "movup*",        \
                                         "movdq*", "movss", "movsd", "vmov*", "kmov*"),            \
     .roles[HA_ROLE_COMMUTES] =                                                                    \

@@ -31,7 +31,7 @@ void ha_x86_classify(const ha_word *mnemonic, struct ha_instruction *row);
 void ha_x86_refine(const ha_word *mnemonic, enum ha_syntax syntax, struct ha_instruction *row);
 bool ha_x86_is_short(const ha_word *mnemonic);
 ha_str ha_x86_plain_mnemonic(const struct ha_instruction *row);
-enum ha_optional_operands ha_x86_optional_operands(const struct ha_instruction *row);
+void ha_x86_respell(struct ha_spelling *spelling);
 void ha_x86_effect(const struct ha_statement *statement, struct ha_effect *effect);
 void ha_x86_use(const struct ha_statement *statement, struct ha_register_use *use);
 ha_error *ha_x86_decode(struct ha_decoder *decoder, const struct ha_site *site,

@@ -200,6 +200,37 @@ static ha_error *parse_row(struct walk *walk, const struct ha_draft_item *item,
     return NULL;
 }
 
+/* LLVM's disassembler gives "lock" a line of its own, as assembly may. */
+static bool follows_prefix(const struct walk *walk, const struct ha_instruction *row)
+{
+    const struct ha_rows *rows = &walk->rows;
+    bool has_label = rows->labels.count && ha_vec_last(&rows->labels).row == rows->code->row_count;
+    return row > rows->code->rows && !row[-1].token_count && !row[-1].prefix && !row->prefix &&
+           !has_label && !walk->after_gap && ha_is_lone_prefix(ha_str_of(row[-1].mnemonic)) &&
+           !row[-1].bytes == !row->bytes;
+}
+
+/* The row takes the place of the prefix before it. */
+static ha_error *join_prefix(struct walk *walk, struct ha_instruction *row)
+{
+    struct ha_instruction joined = *row, *prefix = row - 1;
+    joined.prefix = prefix->mnemonic;
+    joined.address = prefix->address;
+    joined.offset = prefix->offset;
+    joined.has_offset = prefix->has_offset;
+    joined.after_unread |= prefix->after_unread;
+    if (row->bytes && prefix->size + row->size <= MAX_ROW_BYTES) {
+        uint8_t *bytes = ha_arena_new(walk->rows.arena, uint8_t, prefix->size + row->size);
+        NEED(joined.bytes = bytes);
+        memcpy(mempcpy(bytes, prefix->bytes, prefix->size), row->bytes, row->size);
+        joined.size += prefix->size;
+    }
+    *prefix = joined;
+    *row = (struct ha_instruction){0};
+    walk->rows.code->row_count--;
+    return NULL;
+}
+
 static ha_error *add_row(struct walk *walk, const struct ha_draft_item *item)
 {
     struct ha_code *code = walk->rows.code;
@@ -229,6 +260,10 @@ static ha_error *add_row(struct walk *walk, const struct ha_draft_item *item)
     row->offset = row->has_offset ? (uint32_t)walk->offset : 0;
     walk->rows.has_places |= row->has_address || row->has_offset || row->size;
     walk->rows.printed_addresses |= item->has_address;
+    if (follows_prefix(walk, row)) {
+        TRY(join_prefix(walk, row--));
+        walk->after_gap = walk->rows.extras[code->row_count].after_gap;
+    }
     walk->rows.extras[code->row_count++] =
         (struct ha_row_extra){.symbol = text.symbol,
                               .comment = text.comment.size ? text.comment : item->comment,

@@ -1,5 +1,6 @@
 /* What rows refer to, by their operands, a <symbol>, a relocation, or a comment. */
 #include "input/listing/rows/rows.h"
+#include "isa/operands.h"
 
 /* A disassembler names the nearest symbol before an address, however far away it is. */
 enum { FURTHEST_IN_CODE = 1 << 16, FURTHEST_IN_DATA = 1 << 12 };
@@ -143,6 +144,52 @@ static ha_error *refer_by_nearest(struct ha_rows *rows, struct ha_instruction *r
     TRY(refer_by_name(rows, row, ha_bare_symbol(name), offset));
     row->reference.to.positional |= offset >= (goes_there(row) ? 1 : SURELY_IN_DATA);
     return NULL;
+}
+
+/* The nearest row above that wrote the register to which this one adds, if it began an address. */
+static struct ha_instruction *upper_part_of(const struct ha_rows *rows, struct ha_instruction *row)
+{
+    enum { REACH = 1024 };
+    struct ha_effect effect;
+    ha_effect_of(rows->code->syntax, row, &effect);
+    ha_register_set base = ha_register_bit(effect.memory.present ? effect.memory.base
+                                           : row->indirect       ? effect.branches
+                                                                 : effect.source);
+    for (unsigned left = REACH; base && left-- && row > rows->code->rows;) {
+        ha_effect_of(rows->code->syntax, --row, &effect);
+        if (effect.clobbers & base)
+            return ha_has_role(row, HA_ROLE_PAGE) || ha_has_role(row, HA_ROLE_UPPER) ? row : NULL;
+    }
+    return NULL;
+}
+
+/*
+ * RISC-V's objdump names the sum of a row's number and the last upper part that its register held,
+ * even if that register was written since.
+ */
+static bool has_stale_comment(const struct ha_rows *rows, struct ha_instruction *row)
+{
+    unsigned global = ha_traits_of(row->arch)->global_register;
+    return global && !row->reference.use && !(ha_row_registers(row) & HA_REGISTER(global)) &&
+           !upper_part_of(rows, row);
+}
+
+/* In RISC-V's objects, only the first row of a call or a pc-relative address has the symbol. */
+static bool refer_as_upper_part(const struct ha_rows *rows, struct ha_instruction *row,
+                                const struct ha_draft_item *relocation)
+{
+    if (!ha_traits_of(row->arch)->global_register ||
+        !(relocation ? ha_str_has(relocation->text, "PCREL_LO12") : row->indirect))
+        return false;
+    struct ha_instruction *upper = upper_part_of(rows, row);
+    if (!upper || !rows->extras[upper - rows->code->rows].relocation)
+        return false;
+    if (row->indirect) {
+        upper->reference.to.kind = HA_REFERENT_CODE;
+        row->reference.use = HA_USE_BRANCH;
+    }
+    refer(row, upper->reference.to);
+    return true;
 }
 
 static ha_error *refer_by_relocation(struct ha_rows *rows, struct ha_instruction *row,
@@ -294,7 +341,7 @@ static ha_error *read_comment(struct ha_rows *rows, struct ha_instruction *row, 
     if (ha_cut_hex(&rest, &address) && ha_cut_phrase(&rest, " <") && ha_cut_suffix(&rest, ">")) {
         /* In an object, RISC-V's objdump finds a symbol for any number that two rows build. */
         bool is_number = !row->reference.use && rows->builder->listing->image->position_independent;
-        if (!may_name || known->name || is_number)
+        if (!may_name || known->name || is_number || has_stale_comment(rows, row))
             return NULL;
         row->reference.has_address = true;
         row->reference.address = address;
@@ -343,6 +390,8 @@ static ha_error *name_row(struct ha_rows *rows, struct ha_instruction *row,
         TRY(mark_diffable_addresses(rows, row));
     if (row->target != HA_NONE)
         return extra->comment.size ? read_comment(rows, row, extra->comment) : NULL;
+    if (refer_as_upper_part(rows, row, extra->relocation))
+        return NULL;
     if (extra->relocation)
         TRY(refer_by_relocation(rows, row, extra->relocation));
     else if (extra->symbol.size)

@@ -119,14 +119,16 @@ static uint32_t row_in(const struct targets *targets, uint64_t at, bool of_part)
 }
 
 /* A jump between the two has a relocation by the other's section, from the end of its field. */
-static uint32_t row_across(const struct targets *targets, ha_str relocation, bool from_part)
+static uint32_t row_across(const struct targets *targets, const struct ha_instruction *row,
+                           ha_str relocation, bool from_part)
 {
     int64_t offset;
-    ha_str type = ha_str_word(&relocation);
+    ha_str_word(&relocation);
     if (!ha_str_starts(ha_split_offset(ha_str_trim(relocation), &offset), ".text"))
         return HA_NONE;
-    return row_in(targets, (uint64_t)offset + (ha_str_starts(type, "R_X86_64_") ? 4 : 0),
-                  !from_part);
+    if (ha_traits_of(row->arch)->uses_got_register) /* the operand holds the addend */
+        offset = (int32_t)(row->reference.address - row->address - row->size);
+    return row_in(targets, (uint64_t)offset + (ha_arch_is_x86(row->arch) ? 4 : 0), !from_part);
 }
 
 /* In an object file, a jump that is not filled in yet seems to go to the next row. */
@@ -148,7 +150,7 @@ static uint32_t row_of_number(struct targets *targets, struct ha_instruction *ro
     if (is_unlinked(row, extra)) {
         row->reference.has_address = false;
         return has_part && extra->relocation && row->flow != HA_FLOW_CALL
-                   ? row_across(targets, extra->relocation->text, in_part)
+                   ? row_across(targets, row, extra->relocation->text, in_part)
                    : HA_NONE;
     }
     if (has_part && (row->flow == HA_FLOW_CALL || row_in(targets, at, in_part) != HA_NONE))
