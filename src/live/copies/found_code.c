@@ -36,8 +36,10 @@ static ha_error *find_function(struct ha_program *program, uint64_t address, uin
             TRY(hosted->runtime->find_code(hosted->reader, address, now, &program->live->arena,
                                            &symbol));
     }
-    if (symbol.name)
+    if (symbol.name) {
         TRY(add_function(program, symbol));
+        TRY(ha_snapshots_copy(&program->copies.snapshots, symbol.address, symbol.size, now));
+    }
     *index = symbol.size ? ha_map_get(&found->function_of_start, symbol.address, 0) : HA_NONE;
     return NULL;
 }

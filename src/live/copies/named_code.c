@@ -21,6 +21,7 @@ size_t ha_first_sighting(const struct ha_snapshots *snapshots, uint64_t address)
 struct state {
     uint64_t seen;
     bool is_same;
+    bool is_late;     /* for all its sightings */
     uint64_t samples; /* that are the symbol's by their time too */
 };
 
@@ -50,7 +51,7 @@ static struct state *state_at(struct claim *claim, uint64_t seen)
                                          symbol->size) &&
                        ha_is_same_code(claim->described, claim->other, symbol->size);
         *index = (uint32_t)claim->states.count++;
-        claim->states.items[*index] = (struct state){seen, is_same};
+        claim->states.items[*index] = (struct state){seen, is_same, true};
     }
     return &claim->states.items[*index];
 }
@@ -66,11 +67,16 @@ static ha_error *set_bytes(struct ha_code_match *match, struct ha_symbol *symbol
     return NULL;
 }
 
-static const struct state *most_sampled(const struct claim *claim)
+/* A copy from before the symbol was known and ran may hold older code, or half of its own. */
+static const struct state *most_sampled(const struct claim *claim, uint64_t then)
 {
+    const struct ha_symbol *symbol = claim->symbol;
+    bool is_read_since =
+        ha_snapshots_extent(claim->snapshots, symbol->address, then, symbol->size) == symbol->size;
     const struct state *best = NULL;
     ha_vec_each (state, &claim->states)
-        if (state->is_same && (!best || state->samples > best->samples))
+        if (state->is_same && (is_read_since || !state->is_late) &&
+            (!best || state->samples > best->samples))
             best = state;
     return best;
 }
@@ -91,6 +97,7 @@ ha_error *ha_claim_sightings(struct ha_code_match *match, struct ha_symbol *symb
         const struct ha_sighting *sighting = &snapshots->sightings.items[i];
         struct state *state = state_at(&claim, sighting->seen);
         NEED(state);
+        state->is_late &= sighting->is_late;
         match->explained[i] |= state->is_same || !is_whole;
         shares_place |= !state->is_same;
         if (state->is_same)
@@ -99,7 +106,7 @@ ha_error *ha_claim_sightings(struct ha_code_match *match, struct ha_symbol *symb
             ha_image_symbol_at(match->image, sighting->address, sighting->last) == symbol)
             state->samples += sighting->count;
     }
-    const struct state *best = most_sampled(&claim);
+    const struct state *best = most_sampled(&claim, then);
     if (best && (shares_place || symbol->positional))
         symbol->born = first_run;
     return best ? set_bytes(match, symbol, best->seen) : NULL;
@@ -146,10 +153,12 @@ static ha_error *fill_unsampled(struct ha_code_match *match, struct ha_symbol *s
     const struct ha_snapshots *snapshots = match->snapshots;
     uint64_t fresh = then <= snapshots->last_read ? then : snapshots->last_read - FRESH_TIME;
     uint8_t start[FILLER_BYTES];
+    if (!ha_snapshots_read(snapshots, symbol->address, then, start, sizeof start) ||
+        memcmp(start, start + 1, sizeof start - 1) == 0)
+        return NULL;
+    fresh = HA_MAX(fresh, ha_snapshots_since(snapshots, symbol->address, then));
     bool is_there =
-        ha_snapshots_extent(snapshots, symbol->address, fresh, symbol->size) == symbol->size &&
-        ha_snapshots_read(snapshots, symbol->address, then, start, sizeof start) &&
-        memcmp(start, start + 1, sizeof start - 1) != 0;
+        ha_snapshots_extent(snapshots, symbol->address, fresh, symbol->size) == symbol->size;
     return is_there ? set_bytes(match, symbol, then) : NULL;
 }
 

@@ -12,7 +12,7 @@ enum { NEAR_PAGES = 16, FAR_PAGES = 64 };
 enum { SWEPT_PAGES = 16 };
 
 struct version {
-    uint64_t until; /* when it was last read */
+    uint64_t since, until; /* when it was first and last read */
     uint8_t *bytes;
 };
 
@@ -47,14 +47,14 @@ static ha_error *add_version(struct ha_snapshots *snapshots, uint64_t address, c
     if (page && (page->versions.count == MAX_VERSIONS || *snapshots->budget < PAGE_BYTES)) {
         /* Code that is patched all the time keeps only its early and its latest states. */
         memcpy(ha_vec_last(&page->versions).bytes, bytes, PAGE_BYTES);
-        ha_vec_last(&page->versions).until = now;
+        ha_vec_last(&page->versions).since = ha_vec_last(&page->versions).until = now;
         page->surrounded = false;
         return NULL;
     }
     if (*snapshots->budget < PAGE_BYTES)
         return NULL;
     *snapshots->budget -= PAGE_BYTES;
-    struct version version = {now, ha_arena_copy(&snapshots->arena, bytes, PAGE_BYTES, 1)};
+    struct version version = {now, now, ha_arena_copy(&snapshots->arena, bytes, PAGE_BYTES, 1)};
     NEED(version.bytes);
     if (!page) {
         uint32_t *index = ha_map_place(&snapshots->page_of_address, address / PAGE_BYTES, 0);
@@ -98,7 +98,9 @@ static ha_error *read_around(struct ha_snapshots *snapshots, uint64_t center, ui
             (llabs(step) <= NEAR_PAGES || !find_page(snapshots, address)))
             TRY(read_page(snapshots, address, now));
     }
-    find_page(snapshots, center)->surrounded = true;
+    uint8_t byte; /* tells whether the process lived through all that */
+    find_page(snapshots, center)->surrounded =
+        ha_process_read(snapshots->process, center, &byte, 1);
     return NULL;
 }
 
@@ -110,6 +112,7 @@ static ha_error *count_sighting(struct ha_snapshots *snapshots, const struct ha_
     NEED(index);
     if (*index == HA_NONE) {
         sighting.seen = ha_vec_last(&page->versions).until;
+        sighting.is_late = sighting.seen < sighting.first || !page->surrounded;
         NEED(ha_vec_push(&snapshots->sightings, sighting));
         *index = (uint32_t)snapshots->sightings.count - 1;
     } else {
@@ -167,6 +170,25 @@ ha_error *ha_snapshots_update(struct ha_snapshots *snapshots, uint64_t now)
     return NULL;
 }
 
+ha_error *ha_snapshots_copy(struct ha_snapshots *snapshots, uint64_t address, uint64_t size,
+                            uint64_t now)
+{
+    for (uint64_t page = address / PAGE_BYTES; page <= (address + size - 1) / PAGE_BYTES; page++)
+        TRY(read_page(snapshots, page * PAGE_BYTES, now));
+    return NULL;
+}
+
+static const struct version *version_at(const struct ha_page *page, uint64_t time)
+{
+    const struct version *versions = page->versions.items;
+    return &versions[HA_FIRST_WHERE(i, page->versions.count - 1, versions[i].until >= time)];
+}
+
+uint64_t ha_snapshots_since(const struct ha_snapshots *snapshots, uint64_t address, uint64_t time)
+{
+    return version_at(find_page(snapshots, address), time)->since;
+}
+
 bool ha_snapshots_read(const struct ha_snapshots *snapshots, uint64_t address, uint64_t time,
                        uint8_t *bytes, size_t size)
 {
@@ -174,11 +196,9 @@ bool ha_snapshots_read(const struct ha_snapshots *snapshots, uint64_t address, u
         const struct ha_page *page = find_page(snapshots, address + done);
         if (!page)
             return false;
-        const struct version *versions = page->versions.items;
-        size_t index = HA_FIRST_WHERE(i, page->versions.count - 1, versions[i].until >= time);
         size_t offset = (address + done) % PAGE_BYTES;
         part = HA_MIN(size - done, PAGE_BYTES - offset);
-        memcpy(bytes + done, versions[index].bytes + offset, part);
+        memcpy(bytes + done, version_at(page, time)->bytes + offset, part);
     }
     return true;
 }
