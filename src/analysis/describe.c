@@ -21,13 +21,24 @@ uint32_t ha_row_starting_at(const struct ha_analysis *analysis, uint64_t address
     return !code->rows[row].has_address || code->rows[row].address == address ? row : HA_NONE;
 }
 
+/* A listing may lack some bytes of a function, as objdump's does where they are zero. */
+static struct ha_cursor own_bytes(const struct ha_analysis *analysis, uint64_t address, size_t size)
+{
+    const struct ha_symbol *symbol = analysis->symbol;
+    if (symbol->bytes)
+        return ha_cursor_at(ha_cursor_of(symbol->bytes, symbol->size),
+                            ha_symbol_offset(symbol, address), size);
+    uint32_t index = ha_row_starting_at(analysis, address);
+    const struct ha_instruction *row = index == HA_NONE ? NULL : &analysis->code->rows[index];
+    bool is_literal = row && row->bytes && ha_instruction_is_data(row);
+    return ha_cursor_at(ha_cursor_of(is_literal ? row->bytes : NULL, is_literal ? row->size : 0), 0,
+                        size);
+}
+
 static bool read_constant(const struct ha_analysis *analysis, uint64_t address, void *bytes,
                           size_t size)
 {
-    const struct ha_symbol *symbol = analysis->symbol;
-    struct ha_cursor own =
-        ha_cursor_at(ha_cursor_of(symbol->bytes, symbol->bytes ? symbol->size : 0),
-                     ha_symbol_offset(symbol, address), size);
+    struct ha_cursor own = own_bytes(analysis, address, size);
     if (own.failed || !own.next || analysis->image->relocatable)
         return ha_view_read(analysis->view, address, bytes, size);
     memcpy(bytes, own.next, size);

@@ -217,6 +217,7 @@ ha_error *ha_compare_code(const struct ha_compare_request *request, struct ha_ar
                                      .inquiry = request->inquiry,
                                      .questions = request->questions,
                                      .is_cursory = request->is_cursory,
+                                     .is_guessed_pair = request->is_guessed_pair,
                                      .arena = arena};
     TRY(judge(&judgement, &result->status));
     if (request->is_cursory && result->status == HA_STATUS_CHANGED && !request->is_stub)

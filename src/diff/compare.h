@@ -14,6 +14,7 @@ struct ha_compare_request {
     double scale[HA_SIDES];           /* from a period to the diff's unit */
     double callee_scale[HA_SIDES];    /* the same for what callees cost */
     bool is_stub;                     /* the linker made it, and its numbers vary by themselves */
+    bool is_guessed_pair;             /* see struct ha_unit */
     uint64_t size[HA_SIDES];          /* as stated, in bytes; 0 if unknown */
 };
 

@@ -90,6 +90,7 @@ static ha_error *load_pair(const struct ha_diff_state *state, struct ha_load loa
         /* A reader may still see the side that has code. */
         if (!unit || (!pair->has_code && (!load.is_shown || unit->problem)))
             continue;
+        request.is_guessed_pair |= unit->is_guessed;
         uint32_t *left_out = &result->other_copies[side];
         TRY(load_with_guests(state->sides[side].lister, load, unit, &result->code[side], left_out));
         views[side] = ha_image_view(unit->function->image, unit->function->symbol);

@@ -28,6 +28,7 @@ struct ha_unit {
     bool is_only_here;   /* the other side's binary is known to lack it */
     bool is_guest;       /* so it has no pair of its own */
     bool was_inlined;    /* its partner is the caller that the other side inlined it into */
+    bool is_guessed;     /* only the order chose its partner, among several of the same code */
     struct ha_guest *guests;
     struct ha_unit *partner;
     struct ha_fingerprint *fingerprint; /* taken only where names do not decide */

@@ -41,6 +41,12 @@ ha_str ha_plain_mnemonic(const struct ha_instruction *row)
     return isa->plain_mnemonic ? isa->plain_mnemonic(row) : ha_str_of(row->mnemonic);
 }
 
+enum ha_thread_use ha_thread_use_of(const struct ha_instruction *row)
+{
+    const struct ha_isa *isa = ha_isa_of(row->arch);
+    return isa->thread_use && row->token_count ? isa->thread_use(row) : HA_THREAD_UNUSED;
+}
+
 unsigned ha_vector_bytes(const struct ha_instruction *row, bool loads)
 {
     const struct ha_isa *isa = ha_isa_of(row->arch);

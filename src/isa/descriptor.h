@@ -124,7 +124,18 @@ struct ha_isa_traits {
     bool direct_addresses;   /* and compilers use just that, so they keep no bases in registers */
     bool uses_got_register;  /* code finds the GOT itself; relocations keep addends in operands */
     uint8_t global_register; /* holds the global pointer throughout; 0 for none */
+    uint8_t thread_register; /* the same for the thread pointer */
+    uint8_t loader_argument; /* the register that __tls_get_addr reads */
     const char *add_mnemonic;
+};
+
+/* How a row gets at the thread pointer. */
+enum ha_thread_use {
+    HA_THREAD_UNUSED,
+    HA_THREAD_NAMED,    /* as the register that holds it throughout */
+    HA_THREAD_GIVEN,    /* to the one register that it writes */
+    HA_THREAD_ADDED,    /* to that register */
+    HA_THREAD_RELATIVE, /* its memory operand counts from there */
 };
 
 struct ha_spelling;
@@ -156,6 +167,7 @@ struct ha_isa {
     ha_str (*plain_mnemonic)(const struct ha_instruction *row);
     /* The same where operands change too, or the row is seldom met; see spelling.h. */
     void (*respell)(struct ha_spelling *spelling);
+    enum ha_thread_use (*thread_use)(const struct ha_instruction *row);
     /* Whether `second` takes the argument or result after `first`. If NULL, the next one does. */
     bool (*is_next_argument)(unsigned first, unsigned second);
 
@@ -190,6 +202,7 @@ static inline bool ha_branches_on_equality(const struct ha_instruction *row)
 }
 
 unsigned ha_vector_bytes(const struct ha_instruction *row, bool loads);
+enum ha_thread_use ha_thread_use_of(const struct ha_instruction *row);
 ha_str ha_plain_mnemonic(const struct ha_instruction *row);
 bool ha_is_next_argument(enum ha_arch arch, unsigned first, unsigned second);
 /* How many of the first bytes are no-ops or filler. */

@@ -90,11 +90,25 @@ struct ha_filler {
 /* Steps over one of the fillers, which end with an empty one. */
 bool ha_skip_filler(const struct ha_filler *fillers, struct ha_cursor *bytes);
 
+/* How the names of the functions start that give 32-bit x86 its pc. */
+#define HA_PC_THUNK_NAME "__x86.get_pc_thunk"
+
+/* By its first four bytes: "mov REGISTER, [esp]" and "ret". */
+static inline bool ha_is_pc_thunk(uint32_t code)
+{
+    return (code & 0xffffc7ff) == 0xc324048b;
+}
+
+enum { HA_VARIABLES_BELOW = -1 };
+
 /* Functions that an instruction set has no need of are NULL. */
 struct ha_linking {
     const struct ha_relocation_kind *relocations; /* ends with zero */
     /* The loader's relocation types */
     uint32_t relative, resolved_by_function, jump_slot;
+    /* The bytes between the thread pointer and a program's variables, or HA_VARIABLES_BELOW. */
+    int thread_header;
+    unsigned thread_bias; /* what __tls_get_addr adds to the offset that it is given */
 
     /* How the instruction uses what the relocation refers to, where the type does not tell. */
     enum ha_use (*use_of)(const struct ha_relocated_row *row);

@@ -10,6 +10,10 @@ enum ha_use {
     HA_USE_CELL = 2,   /* calls or jumps to the pointer that is stored there */
     HA_USE_MEMORY = 3, /* loads or stores there */
     HA_USE_VALUE = 4,  /* takes the number itself, which may or may not be an address */
+    /* No row has these uses. They are questions to a view, whose "address" is: */
+    HA_USE_THREAD = 5,      /* a distance from the thread pointer */
+    HA_USE_THREAD_CELL = 6, /* a cell that holds such a distance; the answer's offset is that */
+    HA_USE_THREAD_PAIR = 7, /* the same for the two cells that are passed to __tls_get_addr */
 };
 
 /* The numbers are stored in captures. */
@@ -31,6 +35,9 @@ enum ha_referent_kind {
 
 /* The name of a constant that points at something without one. */
 #define HA_NAMELESS_POINTER "(pointer)"
+
+/* Stands for all the thread-local variables of a file, where they have no names. */
+#define HA_THREAD_BLOCK_NAME "(thread-local)"
 
 /* What is at an address. The name is ready to print, and the same wherever the code is loaded. */
 struct ha_referent {

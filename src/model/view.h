@@ -19,6 +19,7 @@ struct ha_bound {
 
 struct ha_place {
     struct ha_bound before, after;
+    const char *start_of, *end_of; /* tables of the linker's that have an edge there, or NULL */
 };
 
 /*

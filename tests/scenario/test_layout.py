@@ -8,7 +8,7 @@ import pytest
 from support import compile_c, function, hotasm, report, tool
 
 X86, ARM, AARCH64 = "gcc", "arm-linux-gnueabihf-gcc", "aarch64-linux-gnu-gcc"
-RISCV = "riscv64-linux-gnu-gcc"
+RISCV, I686 = "riscv64-linux-gnu-gcc", "i686-linux-gnu-gcc"
 FIXED = ["-fno-pie", "-no-pie"]
 UNCHANGED = ("identical", "equivalent")
 PADDING = """
@@ -71,6 +71,30 @@ def test_an_anchor_in_the_middle_of_a_variable(tmp_path, flags, index):
     programs = build_both(tmp_path, sources, "-fsection-anchors", *flags,
                           compiler=RISCV)
     assert (status_of("check", *programs) == "changed") == bool(index)
+
+
+SPILLED = """__asm__(".text; .type get, %%function; get: sub sp, sp, 16; adrp x1, anchor;"
+    "add x1, x1, :lo12:anchor; str x1, [sp, 8]; mov x1, 0; ldr x2, [sp, 8];"
+    "ldr w0, [x2, %s - anchor]; add sp, sp, 16; ret; .size get, .-get; .data;"
+    ".macro variable name; .type \\\\name, %%object; .size \\\\name, 4; \\\\name: .word 1; .endm;"
+    ".balign 4; variable anchor; %s variable one; variable two; .text");
+int main(void) { return 0; }"""
+
+
+@pytest.mark.parametrize("variable, status", [("one", "unverified"), ("two", "changed")])
+def test_an_anchor_on_the_stack(tmp_path, variable, status):
+    sources = SPILLED % ("one", ""), SPILLED % (variable, "variable added;")
+    assert status_of("get", *build_both(tmp_path, sources, compiler=AARCH64)) == status
+
+
+def test_two_literals_for_one_addition_of_the_pc(tmp_path):
+    source = """__asm__(".syntax unified; .arm; .text; .type choose, %function; choose: cmp r0, #0;"
+        "ldr r0, 2f; beq 1f; ldr r0, 3f; 1: add r0, pc, r0; bx lr;"
+        "2: .word yes - 1b - 8; 3: .word no - 1b - 8; .size choose, .-choose; .thumb");
+    static int yes __attribute__((used)) = 1, no __attribute__((used)) = 2;
+    int main(void) { return 0; }"""
+    program = compile_c(tmp_path / "program", source, compiler=ARM)
+    assert comments_of("choose", program)[:2] == ["data for yes", "data for no"]
 
 
 def test_an_address_that_is_passed_on_is_no_anchor(tmp_path):
@@ -186,3 +210,47 @@ def test_stripped_arm_code_is_divided_as_its_symbols_say(tmp_path, flags):
              if entry["name"].startswith("sub_")}
     assert len(wanted) == len(names)
     assert {address for address in found if min(wanted) <= address <= max(wanted)} == wanted
+
+
+LOCALS = """%s
+extern __thread int elsewhere; __thread int count, other; static __thread char marks[100];
+int get(void) { return %s; } int *place(void) { return &count; }
+int mark(int i) { return marks[i]++; } int far(void) { return elsewhere + 1; }
+int main(void) { return 0; }"""
+MORE_LOCALS = "__thread long first[3] = {1}, last[5]; long more(int i) { return first[i] + last[i]; }"
+
+
+def build_with_locals(folder, compiler, flags, edit):
+    other = compile_c(folder / "other.o", "__thread int elsewhere = 4;", "-c", "-fPIC",
+                      compiler=compiler)
+    return build_both(folder, (LOCALS % ("", "count"), LOCALS % edit), other, "-w",
+                      "-fno-section-anchors", *flags, compiler=compiler)
+
+
+@pytest.mark.parametrize("flags", [[], FIXED], ids=" ".join)
+@pytest.mark.parametrize("compiler", [X86, I686, ARM, AARCH64, RISCV])
+def test_thread_local_variables_have_names(tmp_path, compiler, flags):
+    old, new = build_with_locals(tmp_path, compiler, flags, (MORE_LOCALS, "other"))
+    for name, variable in ("place", "count"), ("mark", "marks"), ("far", "elsewhere"):
+        assert {f"data for {variable}", f"data for {variable}@got"} & {*comments_of(name, new)}
+        assert status_of(name, old, new) in UNCHANGED
+    assert status_of("get", old, new) == "changed"
+
+
+@pytest.mark.parametrize("compiler", [X86, I686, ARM, RISCV])
+def test_thread_local_variables_of_a_library(tmp_path, compiler):
+    old, new = build_with_locals(tmp_path, compiler, ["-shared", "-fPIC"], (MORE_LOCALS, "other"))
+    assert "data for marks" in comments_of("mark", new)
+    assert status_of("mark", old, new) in UNCHANGED
+    assert status_of("get", old, new) == "changed"
+
+
+@pytest.mark.parametrize("form", ["stripped", "listed"])
+def test_thread_local_variables_without_names(tmp_path, form):
+    programs = build_with_locals(tmp_path, X86, ["-rdynamic"], (MORE_LOCALS, "count"))
+    for program in programs:
+        if form == "listed":
+            program.write_text(tool("objdump", "-d", program))
+        else:
+            tool("strip", program)
+    assert status_of("mark", *programs) == "unverified"

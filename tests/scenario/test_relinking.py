@@ -66,3 +66,20 @@ def test_another_order_changes_no_function(tmp_path, objects, linker):
     unchanged = totals["identical"] + totals["equivalent"]
     assert unchanged + totals["unverified"] == sum(totals.values()) > 2000, totals
     assert totals["unverified"] <= 0.005 * unchanged
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "aarch64-linux-gnu-gcc"])
+def test_the_c_library_in_another_order(tmp_path, compiler):
+    """It has thread-local variables, assembly, and text that looks like pointers."""
+    source = """#include <locale.h>
+    #include <stdio.h>
+    #include <stdlib.h>
+    int main(int count, char **words) {
+        setlocale(LC_ALL, ""); return printf("%f", strtod(words[1], 0)) + !fopen("f", "r"); }"""
+    one = compile_c(tmp_path / "one", source, "-static", compiler=need(compiler))
+    two = tmp_path / "two"
+    tool(compiler, "-O2", "-static", "-Wl,-u,fopen,-u,strtod,-u,setlocale", "-lc", f"{one}.c",
+         "-o", two)
+    functions = report("diff", "--all", one, two)["functions"]
+    assert sum(entry["status"] == "equivalent" for entry in functions) > 200
+    assert [entry["name"] for entry in functions if entry["status"] == "changed"] == []

@@ -208,12 +208,35 @@ def test_listings_of_code_that_only_moved(tmp_path, target, form):
     source = SOURCE + DEFINITIONS + "int (*choose(void))(int) { return flag; }"
     padded = source.replace("void clear", PADDING + "void clear")
     for name, text in ("base", source), ("new", padded):
-        built = compile_c(tmp_path / name, text, "-w", "-fno-section-anchors",
+        built = compile_c(tmp_path / name, text, "-w", "-fsection-anchors",
                           *["-S"] * (form == "assembly"), compiler=f"{target}-gcc")
         if form != "assembly":
             dumper = f"{target}-objdump" if form == "objdump" else need("llvm-objdump-19", form)
             built.write_text(tool(dumper, "-d", built))
     assert changed(tmp_path / "base", tmp_path / "new") == ["early"]
+
+
+ANCHORED = """static long first, last; static short between[%d]; struct { int one, two; } named;
+void use(void *); void keep(void) { use(&first); use(between); use(&last); }
+int sum(struct { int one, two; } *given) { return (first ^ between[1]) * last + given->%s; }
+void set(void) { named.%s = 1; } int main(void) { return 0; }
+__attribute__((noipa)) void use(void *unused) {}"""
+
+
+@pytest.mark.parametrize("form", ["assembly", "object", "program"])
+@pytest.mark.parametrize("target", ["aarch64-linux-gnu", "arm-linux-gnueabihf"])
+def test_distances_from_an_anchor_in_listings(tmp_path, target, form):
+    flags = {"assembly": ["-S"], "object": ["-c"], "program": []}[form]
+    for name, parts in (("base", (8, "one", "one")), ("moved", (16, "one", "one")),
+                        ("edited", (16, "two", "two"))):
+        built = compile_c(tmp_path / name, ANCHORED % parts, "-w",
+                          "-fsection-anchors", *flags, compiler=f"{target}-gcc")
+        if form != "assembly":
+            built.write_text(tool(f"{target}-objdump", "-dr", built))
+    for other, status in ("moved", "unverified"), ("edited", "changed"):
+        result = report("diff", "--all", tmp_path / "base", tmp_path / other)
+        assert function(result, "sum")["status"] == status
+    assert function(result, "set")["status"] in ("changed", "unverified")
 
 
 def test_the_gap_between_two_hunks_is_marked():

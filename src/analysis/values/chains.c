@@ -291,8 +291,8 @@ static ha_error *fold_value(struct ha_analysis *analysis, const struct ha_step *
     struct ha_instruction *row = &analysis->code->rows[index];
     const struct ha_value *value = &steps[index].value;
     struct ha_reference reference = row->reference;
-    if (row->address_part ||
-        (value->made_from[0] == HA_NONE && value->from_pc && !value->shared && !value->literal))
+    if (row->address_part || (value->made_from[0] == HA_NONE && value->from_pc && !value->shared &&
+                              !value->literal && steps[index].effect.operation != HA_OP_ADD))
         return NULL;
     if (value->shared)
         reference = (struct ha_reference){HA_USE_VALUE,
@@ -310,6 +310,47 @@ static ha_error *fold_value(struct ha_analysis *analysis, const struct ha_step *
     if (!reference.to.kind)
         return note_folded_number(analysis, row, value);
     ha_attach_to_chain(analysis, steps, index, &reference, !named || ha_instruction_is_data(named));
+    return NULL;
+}
+
+/* The pc that is added to what `load` gives, on some way on from row `at`; or 0. */
+static uint64_t pc_added_to(const struct ha_code *code, const struct ha_step *steps,
+                            const struct ha_effect *load, uint32_t at, unsigned *rows_left)
+{
+    uint8_t held = load->destination;
+    for (; at < code->row_count && *rows_left; at++) {
+        const struct ha_effect *effect = &steps[at].effect;
+        const struct ha_instruction *row = &code->rows[at];
+        --*rows_left;
+        if (effect->operation == HA_OP_ADD_REGISTER && !effect->shift &&
+            ((effect->source == held && effect->other == HA_REGISTER_PC) ||
+             (effect->source == HA_REGISTER_PC && effect->other == held)))
+            return effect->pc;
+        bool is_alternative = effect->condition && load->condition;
+        if ((effect->clobbers & ha_register_bit(held) && !is_alternative) ||
+            row->flow == HA_FLOW_CALL)
+            return 0;
+        uint64_t pc =
+            row->flow == HA_FLOW_NEXT ? 0 : pc_added_to(code, steps, load, row->target, rows_left);
+        if (pc || !ha_flow_goes_on(row->flow))
+            return pc;
+    }
+    return 0;
+}
+
+/* Where paths load different distances for one "add r0, pc", each load stands for its address. */
+static ha_error *fold_joined_literal(struct ha_analysis *analysis, const struct ha_step *steps,
+                                     uint32_t load)
+{
+    unsigned rows_left = 64;
+    uint64_t pc = pc_added_to(analysis->code, steps, &steps[load].effect, load + 1, &rows_left);
+    struct ha_value address = {HA_VALUE_CONSTANT, ha_wrap(analysis, steps[load].value.number + pc),
+                               .from_pc = true};
+    struct ha_reference reference;
+    if (!pc || analysis->image->relocatable)
+        return NULL;
+    TRY(describe(analysis, &address, HA_USE_VALUE, NULL, &reference));
+    ha_attach_to_chain(analysis, steps, load, &reference, true);
     return NULL;
 }
 
@@ -347,6 +388,8 @@ ha_error *ha_fold_addresses(struct ha_analysis *analysis, const struct ha_step *
     for (uint32_t row = 0; row < code->row_count; row++) {
         const struct ha_value *value = &steps[row].value;
         bool finished = !value->derived && !value->partial && !(uses[row] & EXTENDED);
+        if (value->literal && !(uses[row] & EXTENDED))
+            TRY(fold_joined_literal(analysis, steps, row));
         if (value->completes)
             TRY(fold_indexed_value(analysis, value, &code->rows[row]));
         else if (value->kind == HA_VALUE_CONSTANT && (finished || value->shared))

@@ -161,6 +161,19 @@ static bool finds_the_got(const struct ha_analysis *analysis, const struct ha_in
            analysis->code->rows[after_call - 1].flow == HA_FLOW_CALL;
 }
 
+/* Assembly adds the distance to its own table there. The thunk gives the address of this row. */
+static bool follows_thunk(const struct ha_analysis *analysis, const struct ha_instruction *row)
+{
+    if (row == analysis->code->rows || !row->has_address || analysis->image->relocatable ||
+        row[-1].reference.use != HA_USE_BRANCH || !ha_has_role(row, HA_ROLE_FINDS_GOT))
+        return false;
+    const struct ha_reference *callee = &row[-1].reference;
+    uint64_t code;
+    if (callee->to.name && !callee->to.positional)
+        return ha_str_starts(ha_str_of(callee->to.name), HA_PC_THUNK_NAME);
+    return ha_read_integer(analysis, callee->address, 4, &code) && ha_is_pc_thunk((uint32_t)code);
+}
+
 static struct ha_value value_set(const struct ha_instruction *row, const struct ha_effect *effect)
 {
     struct ha_value value = constant(effect->value);
@@ -237,8 +250,8 @@ static struct ha_value entry_shifted(struct ha_value value, unsigned shift)
  * What was made under a condition is known only to the rows under the same one. Those under the
  * opposite one see what it replaced.
  */
-static uint32_t input(const struct ha_step *steps, const struct ha_effect *effect,
-                      const uint32_t *registers, unsigned family)
+uint32_t ha_input(const struct ha_step *steps, const struct ha_effect *effect,
+                  const uint32_t *registers, unsigned family)
 {
     uint32_t maker = family < HA_FIRST_VECTOR_REGISTER ? registers[family] : HA_NONE;
     for (unsigned i = 0; i < MOST_REPLACED && maker != HA_NONE && effect->condition &&
@@ -268,19 +281,27 @@ static struct ha_value value_made(const struct ha_analysis *analysis, const stru
 {
     const struct ha_instruction *row = &analysis->code->rows[index];
     const struct ha_effect *effect = &steps[index].effect;
-    uint32_t source = input(steps, effect, registers, effect->source);
+    uint32_t source = ha_input(steps, effect, registers, effect->source);
     switch (effect->operation) {
     case HA_OP_SET:
         return value_set(row, effect);
     case HA_OP_INSERT:
-        return value_inserted(steps, input(steps, effect, registers, effect->destination), effect);
+        return value_inserted(steps, ha_input(steps, effect, registers, effect->destination),
+                              effect);
     case HA_OP_ADD:
         if (effect->extension)
             return extended(ha_value_of(steps, source), effect);
-        return finds_the_got(analysis, row, effect) ? steps[analysis->code->row_count].value
-                                                    : offset_by(steps, source, effect->value);
+        if (finds_the_got(analysis, row, effect))
+            return steps[analysis->code->row_count].value;
+        if (follows_thunk(analysis, row))
+            return (struct ha_value){HA_VALUE_CONSTANT,
+                                     row->address + effect->value,
+                                     {HA_NONE, HA_NONE},
+                                     .from_pc = true};
+        return offset_by(steps, source, effect->value);
     case HA_OP_ADD_REGISTER:
-        return value_added(steps, effect, source, input(steps, effect, registers, effect->other));
+        return value_added(steps, effect, source,
+                           ha_input(steps, effect, registers, effect->other));
     case HA_OP_SHIFT:
         return entry_shifted(ha_value_of(steps, source), effect->shift);
     case HA_OP_LOAD:
@@ -297,17 +318,26 @@ uint32_t ha_evaluate(const struct ha_analysis *analysis, struct ha_step *steps, 
     const struct ha_effect *effect = &step->effect;
     const struct ha_instruction *row = &analysis->code->rows[index];
     step->base =
-        effect->memory.present ? input(steps, effect, registers, effect->memory.base) : HA_NONE;
+        effect->memory.present ? ha_input(steps, effect, registers, effect->memory.base) : HA_NONE;
     step->index =
-        effect->memory.present ? input(steps, effect, registers, effect->memory.index) : HA_NONE;
-    step->branches = input(steps, effect, registers, effect->branches);
+        effect->memory.present ? ha_input(steps, effect, registers, effect->memory.index) : HA_NONE;
+    step->branches = ha_input(steps, effect, registers, effect->branches);
     step->replaced =
         effect->destination < HA_FIRST_VECTOR_REGISTER ? registers[effect->destination] : HA_NONE;
+    if (analysis->has_thread_locals) {
+        struct ha_value local = ha_thread_value(analysis, steps, index, registers);
+        bool is_moved = effect->operation == HA_OP_ADD && !effect->value && !step->thread_use;
+        if (local.kind == HA_VALUE_THREAD && !is_moved) {
+            step->value = local;
+            return index;
+        }
+        step->value = unknown;
+    }
     if (effect->operation == HA_OP_OTHER || effect->operation == HA_OP_COMPARE)
         return HA_NONE;
-    if (is_copy(steps, row, effect, input(steps, effect, registers, effect->source))) {
+    if (is_copy(steps, row, effect, ha_input(steps, effect, registers, effect->source))) {
         step->value = unknown;
-        return effect->condition ? HA_NONE : input(steps, effect, registers, effect->source);
+        return effect->condition ? HA_NONE : ha_input(steps, effect, registers, effect->source);
     }
     struct ha_value value = value_made(analysis, steps, index, registers);
     if (analysis->image->relocatable && row->reference.to.kind)

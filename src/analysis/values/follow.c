@@ -72,7 +72,9 @@ ha_error *ha_follow_registers(struct ha_analysis *analysis)
      */
     bool builds_addresses =
         !ha_traits_of(code->arch)->direct_addresses || analysis->image->kind != HA_IMAGE_ELF;
-    bool has_pointers = builds_addresses || may_call_known_pointer(code);
+    analysis->has_thread_locals = ha_may_use_thread_locals(analysis);
+    bool has_pointers =
+        builds_addresses || analysis->has_thread_locals || may_call_known_pointer(code);
     bool has_tables = has_jump_without_cases(code);
     bool has_data = analysis->with_data && analysis->image->kind == HA_IMAGE_ELF &&
                     (builds_addresses || ha_may_index_data(code));
@@ -85,6 +87,8 @@ ha_error *ha_follow_registers(struct ha_analysis *analysis)
     if (!has_pointers && !has_data)
         return NULL;
     TRY(ha_solve_values(analysis, steps, true));
+    if (analysis->has_thread_locals)
+        TRY(ha_name_thread_locals(analysis, steps));
     if (has_pointers)
         TRY(ha_name_indirect_branches(analysis, steps));
     if (builds_addresses)

@@ -46,6 +46,8 @@ ha_error *ha_prepare_steps(const struct ha_analysis *analysis, struct ha_step **
     for (uint32_t row = 0; row < code->row_count; row++) {
         struct ha_effect *effect = &(*steps)[row].effect;
         ha_effect_of(code->syntax, &code->rows[row], effect);
+        if (analysis->has_thread_locals)
+            (*steps)[row].thread_use = (uint8_t)ha_thread_use_of(&code->rows[row]);
         if (effect->operation_if_met && effect->operation_if_met != HA_OP_COMPARE)
             effect->operation = effect->operation_if_met;
         /* What a conditional return restores is not seen by the rows after it. */

@@ -16,6 +16,15 @@ static unsigned moved_registers(const struct ha_instruction *row, const struct h
     return count;
 }
 
+/* Of the registers that a row moves as a pair. */
+static unsigned size_of_each(const struct ha_instruction *row)
+{
+    struct ha_register first;
+    return ha_register_find(row->arch, HA_SYNTAX_INTEL, ha_token_str(row->tokens), &first)
+               ? first.shape
+               : ha_arch_pointer_size(row->arch);
+}
+
 static void forget_based_on(const struct ha_slot_places *places, struct ha_slots *slots,
                             uint32_t bases)
 {
@@ -64,13 +73,12 @@ static void run_access(struct ha_slot_places *places, struct ha_slots *slots,
     int64_t offset = (int64_t)(int32_t)memory->displacement + (is_from_top ? slots->depth : 0);
     uint8_t families[2];
     unsigned count = moved_registers(row, effect, families), word = ha_arch_pointer_size(row->arch);
+    int64_t size = memory->size ? memory->size : count ? size_of_each(row) : 16;
     if (memory->is_store) {
-        /* A store of no stated size may be that of two vector registers. */
-        int64_t size = memory->size                                      ? memory->size
-                       : count && families[0] < HA_FIRST_VECTOR_REGISTER ? word
-                                                                         : 16;
         forget_overwritten(places, slots, memory->base, offset, size * HA_MAX(count, 1));
     }
+    if (size != word)
+        return;
     for (unsigned i = 0; i < count && families[i] < HA_FIRST_VECTOR_REGISTER; i++, offset += word) {
         unsigned slot = find_slot(places, memory->base, offset);
         if (memory->is_store && ha_is_base(steps, registers[families[i]]))
@@ -120,12 +128,13 @@ bool ha_meet_slots(const struct ha_slot_places *places, struct ha_slots *known,
                    const struct ha_slots *other, const struct ha_step *steps, enum ha_arch arch)
 {
     uint32_t before = known->known;
-    known->known &= other->known;
-    if (known->known && known->depth != other->depth)
-        forget_based_on(places, known, 1u << ha_convention_of(arch)->stack_pointer);
     for (unsigned i = 0; known->known >> i; i++) {
-        if (known->known >> i & 1 &&
-            steps[known->rows[i]].value.number != steps[other->rows[i]].value.number)
+        /* A path at another depth comes from a call that does not return. */
+        bool is_real = known->depth == other->depth ||
+                       places->at[i].base != ha_convention_of(arch)->stack_pointer;
+        if (is_real && known->known >> i & 1 &&
+            (!(other->known >> i & 1) ||
+             steps[known->rows[i]].value.number != steps[other->rows[i]].value.number))
             known->known &= ~(1u << i);
     }
     return known->known != before;

@@ -9,6 +9,7 @@ enum ha_value_kind {
     HA_VALUE_INDEXED,  /* `number` plus something unknown */
     HA_VALUE_LOADED,   /* what was stored at the address `number` */
     HA_VALUE_ENTRY,    /* `number` plus (some entry of `table` << `shift`) */
+    HA_VALUE_THREAD,   /* the thread pointer plus `number`, and any distance in the cell `table` */
 };
 
 /*
@@ -24,6 +25,7 @@ struct ha_value {
     bool derived;          /* by arithmetic on a finished constant, with a real offset */
     bool completes;        /* this row added an index and the rest of an address to a base */
     bool literal;          /* loaded from a pool in the function */
+    bool is_pair;          /* `table` is that of __tls_get_addr */
     bool is_signed;
     uint8_t entry_size, shift;
     uint64_t table;
@@ -34,7 +36,8 @@ struct ha_step {
     struct ha_effect effect;
     struct ha_value value;
     uint32_t base, index, branches;
-    uint32_t replaced; /* under a condition: what the destination keeps if that is not met */
+    uint32_t replaced;  /* under a condition: what the destination keeps if that is not met */
+    uint8_t thread_use; /* enum ha_thread_use */
 };
 
 /* A step for each row, and one more that stands for what the global pointer holds on entry. */
@@ -84,6 +87,19 @@ static inline uint64_t ha_wrap(const struct ha_analysis *analysis, uint64_t numb
  */
 uint32_t ha_evaluate(const struct ha_analysis *analysis, struct ha_step *steps, uint32_t row,
                      const uint32_t registers[HA_FIRST_VECTOR_REGISTER]);
+
+/* The row that made what a row with this effect reads from a register, or HA_NONE. */
+uint32_t ha_input(const struct ha_step *steps, const struct ha_effect *effect,
+                  const uint32_t *registers, unsigned family);
+
+/* threads.c */
+
+bool ha_may_use_thread_locals(const struct ha_analysis *analysis);
+/* What the row makes, if that is of HA_VALUE_THREAD; it may set the step's destination for that. */
+struct ha_value ha_thread_value(const struct ha_analysis *analysis, struct ha_step *steps,
+                                uint32_t index, const uint32_t *registers);
+HA_CHECKED ha_error *ha_name_thread_locals(struct ha_analysis *analysis,
+                                           const struct ha_step *steps);
 
 /* tables.c: adds the cases of indirect jumps that have none. */
 HA_CHECKED ha_error *ha_find_tables(struct ha_analysis *analysis, const struct ha_step *steps,

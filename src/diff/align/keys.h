@@ -3,7 +3,7 @@
 
 #include "diff/align/item.h"
 
-enum { HA_MAX_OPERANDS = 14 };
+enum { HA_KEYED_OPERANDS = 14 };
 
 struct ha_operand_keys {
     uint64_t outline;   /* punctuation, keywords and the widths of registers */
@@ -19,7 +19,7 @@ struct ha_operand_keys {
 struct ha_row_keys {
     uint64_t mnemonic;
     unsigned count;
-    struct ha_operand_keys operands[HA_MAX_OPERANDS];
+    struct ha_operand_keys operands[HA_KEYED_OPERANDS];
 };
 
 /* The item's condition and slot must be set. */
@@ -30,7 +30,7 @@ void ha_item_set_keys(const struct ha_form *form, struct ha_item *item);
 
 static inline unsigned ha_operand_index(const struct ha_token *token)
 {
-    return HA_MIN(token->operand, HA_MAX_OPERANDS - 1);
+    return HA_MIN(token->operand, HA_KEYED_OPERANDS - 1);
 }
 
 static inline bool ha_row_has_reference(const struct ha_instruction *row)

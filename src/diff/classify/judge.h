@@ -17,6 +17,7 @@ struct ha_judgement {
     const struct ha_inquiry *inquiry; /* or NULL */
     ha_question_list *questions;      /* gets the open ones, until the inquiry is closed; or NULL */
     bool is_cursory;                  /* only the status is wanted */
+    bool is_guessed_pair;             /* see struct ha_unit */
     struct ha_arena *arena;
 
     bool reordered;     /* a block moved or a branch was inverted */

@@ -173,6 +173,5 @@ ha_error *ha_judge_rows(struct ha_judgement *judgement)
         if (item->partner)
             TRY(compare_partners(&comparer, item));
     }
-    ha_doubt_distances(judgement);
-    return NULL;
+    return ha_doubt_distances(judgement);
 }

@@ -209,9 +209,13 @@ static ha_error *run_pass(ha_unit_list *lists, struct pass pass, ha_unit_list *u
             pair_most_alike(lists, &groups, group);
         } else if (pass.choice == IN_ORDER ||
                    (group->count[HA_BASE] == 1 && group->count[HA_NEW] == 1)) {
+            bool is_guess =
+                pass.key == by_exact_code && group->count[HA_BASE] + group->count[HA_NEW] > 2;
             for (; a != HA_NONE && b != HA_NONE;
-                 a = groups.next[HA_BASE][a], b = groups.next[HA_NEW][b])
+                 a = groups.next[HA_BASE][a], b = groups.next[HA_NEW][b]) {
                 ha_pair_up(lists[HA_BASE].items[a], lists[HA_NEW].items[b]);
+                lists[HA_BASE].items[a]->is_guessed = is_guess;
+            }
             continue;
         }
         for (int side = 0; unsure && a != HA_NONE && b != HA_NONE && side < HA_SIDES; side++) {

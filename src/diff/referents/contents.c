@@ -191,10 +191,26 @@ static bool is_number_on_both(const struct walk *walk, const struct ha_data_link
            memcmp(a->bytes + link->offset, b->bytes + link->offset, link->size) == 0;
 }
 
+/* In a fixed-address program, the last letters of a text and the zeros after them seem a pointer.
+ */
+static uint32_t first_link(const struct walk *walk, int side)
+{
+    const struct ha_question *question = &finding_of(walk)->question;
+    const struct ha_image *image = question->users[side].image;
+    const struct ha_data *data = &walk->data[side];
+    bool is_fixed =
+        image->kind == HA_IMAGE_ELF && !image->position_independent && !image->relocatable;
+    uint32_t index = 0;
+    while (is_fixed && index < data->link_count && data->links[index].offset &&
+           data->links[index].offset < question->uses[side].text_size)
+        index++;
+    return index;
+}
+
 static ha_error *compare_in_step(struct walk *walk)
 {
     uint64_t done = 0;
-    for (uint32_t i = 0, k = 0;;) {
+    for (uint32_t i = first_link(walk, HA_BASE), k = first_link(walk, HA_NEW);;) {
         const struct ha_data_link *a = link_at(walk, HA_BASE, i), *b = link_at(walk, HA_NEW, k);
         const struct ha_data_link *first = !b || (a && a->offset <= b->offset) ? a : b;
         bool is_anchor = walk->data->bounds == HA_DATA_ANCHOR;

@@ -1,9 +1,15 @@
 #include "diff/referents/distances.h"
 
 #include "diff/align/keys.h"
+#include "diff/referents/bases.h"
 #include "isa/descriptor.h"
 
-enum { SHORTEST_DISTANCE = 0x400 };
+enum { SHORTEST_DISTANCE = 0x400, MOST_ANCHORS = 256 };
+
+static bool is_short(int64_t distance)
+{
+    return distance > -SHORTEST_DISTANCE && distance < SHORTEST_DISTANCE;
+}
 
 static bool is_same_bound(const struct ha_bound *a, const struct ha_bound *b)
 {
@@ -15,7 +21,7 @@ static bool lead_to_one_place(const struct ha_data_user users[HA_SIDES],
 {
     struct ha_place places[HA_SIDES];
     for (int side = 0; side < HA_SIDES; side++) {
-        if ((numbers[side] > -SHORTEST_DISTANCE && numbers[side] < SHORTEST_DISTANCE) ||
+        if (is_short(numbers[side]) ||
             !ha_view_place(&users[side].image->view, bases[side] + (uint64_t)numbers[side],
                            &places[side]))
             return false;
@@ -57,42 +63,200 @@ static bool find_numbers(const struct ha_instruction *const rows[HA_SIDES],
     return count;
 }
 
-static bool holds_distance(const struct ha_judgement *judgement, const struct ha_item *item)
+struct doubter {
+    struct ha_judgement *judgement;
+    HA_VEC(const struct ha_item *) anchors; /* those that both sides take in named data */
+    /* For each item of `a`. */
+    bool *is_nameless_distance, *is_doubted;
+};
+
+static void doubter_deinit(struct doubter *doubter)
 {
+    ha_vec_free(&doubter->anchors);
+    free(doubter->is_nameless_distance);
+    free(doubter->is_doubted);
+}
+
+static ha_error *list_anchors(struct doubter *doubter)
+{
+    const struct ha_judgement *judgement = doubter->judgement;
+    ha_each_item (item, judgement->a) {
+        bool is_anchor = judgement->views && doubter->anchors.count < MOST_ANCHORS;
+        for (int side = 0; side < HA_SIDES; side++) {
+            const struct ha_instruction *row = ha_row_on_side(judgement, item, side);
+            is_anchor &= ha_may_make_base(row) && row->reference.has_address && !row->address_part;
+        }
+        NEED(!is_anchor || ha_vec_push(&doubter->anchors, item));
+    }
+    return NULL;
+}
+
+static bool is_same_variable(const struct ha_referent *a, const struct ha_referent *b)
+{
+    return a->kind == HA_REFERENT_DATA && a->name && !a->positional &&
+           ha_compare_referents(NULL, a, b) == HA_REFERENTS_SAME;
+}
+
+static ha_error *reach_one_variable(const struct ha_judgement *judgement,
+                                    const struct ha_item *anchor, const int64_t numbers[HA_SIDES],
+                                    bool *found)
+{
+    struct ha_referent reached[HA_SIDES];
+    for (int side = 0; side < HA_SIDES; side++) {
+        uint64_t base = ha_row_on_side(judgement, anchor, side)->reference.address;
+        TRY(ha_view_name(&judgement->views[side], base + (uint64_t)numbers[side], HA_USE_VALUE,
+                         judgement->arena, &reached[side]));
+    }
+    *found |= is_same_variable(&reached[HA_BASE], &reached[HA_NEW]);
+    return NULL;
+}
+
+static const struct ha_token *distance_in(const struct ha_instruction *row)
+{
+    ha_each (token, row->tokens, row->token_count) {
+        if (is_number(token) || (token->kind == HA_TOKEN_ADDRESS && ha_row_reaches_variable(row)))
+            return token;
+    }
+    return NULL;
+}
+
+static bool is_named_otherwise(const struct ha_judgement *judgement, const struct ha_item *item)
+{
+    return item->outline == item->partner->outline &&
+           ha_compare_text(ha_item_row(judgement->a, item)->reference.to.name,
+                           ha_item_row(judgement->b, item->partner)->reference.to.name) != 0;
+}
+
+/* Two addresses with different names may be one anchor if some row's distance leads to one place.
+ */
+static ha_error *doubt_anchor(struct doubter *doubter, const struct ha_item *anchor)
+{
+    const struct ha_judgement *judgement = doubter->judgement;
+    bool *found = &doubter->is_doubted[anchor - judgement->a->items];
+    ha_each_item (item, judgement->a) {
+        const struct ha_token *a = distance_in(ha_row_on_side(judgement, item, HA_BASE));
+        const struct ha_token *b = distance_in(ha_row_on_side(judgement, item, HA_NEW));
+        if (!*found && a && b && item->slot.base == HA_NO_REGISTER && item != anchor)
+            TRY(reach_one_variable(judgement, anchor,
+                                   (int64_t[]){(int32_t)a->value, (int32_t)b->value}, found));
+    }
+    return NULL;
+}
+
+static ha_error *name_thread_local(const struct ha_judgement *judgement, int side,
+                                   const struct ha_instruction *row, int64_t number,
+                                   struct ha_referent *variable)
+{
+    const struct ha_view *view = &judgement->views[side];
+    *variable = (struct ha_referent){HA_REFERENT_UNNAMED, .offset = number};
+    if (row->reference.has_address)
+        TRY(ha_view_name(view, row->reference.address, HA_USE_THREAD_CELL, judgement->arena,
+                         variable));
+    return variable->kind ? ha_view_name(view, (uint64_t)variable->offset, HA_USE_THREAD,
+                                         judgement->arena, variable)
+                          : NULL;
+}
+
+/* Analysis also loses a distance from the thread pointer, or the cell of one, on the stack. */
+static ha_error *doubt_thread_distance(struct doubter *doubter, const struct ha_item *item)
+{
+    const struct ha_judgement *judgement = doubter->judgement;
+    const struct ha_instruction *rows[] = {ha_row_on_side(judgement, item, HA_BASE),
+                                           ha_row_on_side(judgement, item, HA_NEW)};
+    int64_t numbers[HA_SIDES] = {0};
+    struct ha_referent variables[HA_SIDES];
+    bool are_cells = rows[HA_BASE]->reference.has_address && rows[HA_NEW]->reference.has_address;
+    if (item->outline != item->partner->outline || (!are_cells && !find_numbers(rows, numbers)))
+        return NULL;
+    for (int side = 0; side < HA_SIDES; side++)
+        TRY(name_thread_local(judgement, side, rows[side], numbers[side], &variables[side]));
+    doubter->is_doubted[item - judgement->a->items] |=
+        is_same_variable(&variables[HA_BASE], &variables[HA_NEW]);
+    return NULL;
+}
+
+static ha_error *doubt_number(struct doubter *doubter, const struct ha_item *item)
+{
+    const struct ha_judgement *judgement = doubter->judgement;
     const struct ha_instruction *rows[] = {ha_row_on_side(judgement, item, HA_BASE),
                                            ha_row_on_side(judgement, item, HA_NEW)};
     int64_t numbers[HA_SIDES];
     uint64_t from_row[HA_SIDES];
     bool may_be_whole = ha_instruction_is_data(rows[0]);
     for (int side = 0; side < HA_SIDES; side++) {
-        const struct ha_image *image = judgement->users[side].image;
         if (ha_row_has_reference(rows[side]))
-            return false;
+            return NULL;
         from_row[side] = rows[side]->address;
-        may_be_whole &= !image->position_independent;
+        may_be_whole &= !judgement->users[side].image->position_independent;
     }
-    return find_numbers(rows, numbers) &&
-           (ha_may_be_distances(judgement->users, from_row, numbers) ||
-            (may_be_whole &&
-             lead_to_one_place(judgement->users, (uint64_t[HA_SIDES]){0}, numbers)));
+    if (!find_numbers(rows, numbers))
+        return NULL;
+    size_t index = (size_t)(item - judgement->a->items);
+    bool *found = &doubter->is_doubted[index];
+    bool may_be_field = ha_traits_of(rows[0]->arch)->wide_operands && is_short(numbers[HA_BASE]);
+    *found =
+        (doubter->is_nameless_distance[index] && !may_be_field) ||
+        ha_may_be_distances(judgement->users, from_row, numbers) ||
+        (may_be_whole && lead_to_one_place(judgement->users, (uint64_t[HA_SIDES]){0}, numbers));
+    /* Analysis loses an anchor on the stack, and where paths join. So any of them will do. */
+    ha_vec_each (anchor, &doubter->anchors) {
+        if (!*found && item->slot.base == HA_NO_REGISTER)
+            TRY(reach_one_variable(judgement, *anchor, numbers, found));
+    }
+    return NULL;
 }
 
-void ha_doubt_distances(struct ha_judgement *judgement)
+/* Whether rows have partners throughout, and some differ, but only in their operands. */
+static bool only_operands_differ(const struct ha_judgement *judgement)
 {
-    ha_each_item (item, judgement->b) {
-        if (!item->partner)
-            return;
-    }
+    bool any = false;
     ha_each_item (item, judgement->a) {
         if (!item->partner ||
-            (item->change >= HA_CHANGE_REGISTER &&
-             (item->change != HA_CHANGE_OPERAND || !holds_distance(judgement, item))))
-            return;
+            (item->change >= HA_CHANGE_REGISTER && item->change != HA_CHANGE_OPERAND))
+            return false;
+        any |= item->change == HA_CHANGE_OPERAND;
     }
-    ha_each_item (item, judgement->a) {
+    return any && judgement->a->count == judgement->b->count;
+}
+
+ha_error *ha_doubt_distances(struct ha_judgement *judgement)
+{
+    const struct ha_form *form = judgement->a;
+    const struct ha_data_user *user = &judgement->users[judgement->swapped];
+    if (!only_operands_differ(judgement))
+        return NULL;
+    HA_SCOPED(doubter_deinit)
+    struct doubter doubter = {judgement, .is_nameless_distance = calloc(form->count, sizeof(bool)),
+                              .is_doubted = calloc(form->count, sizeof(bool))};
+    NEED(doubter.is_nameless_distance && doubter.is_doubted);
+    if (!ha_is_generated(user->image, user->symbol)) {
+        TRY(ha_find_nameless_distances(form, user->image, doubter.is_nameless_distance));
+        TRY(list_anchors(&doubter));
+    }
+    bool has_thread_locals = false;
+    ha_each_item (item, form)
+        has_thread_locals |= judgement->views && user->image->kind == HA_IMAGE_ELF &&
+                             ha_thread_use_of(ha_item_row(form, item));
+    ha_each_item (item, form) {
+        if (item->change == HA_CHANGE_OPERAND)
+            TRY(doubt_number(&doubter, item));
+        if (item->change == HA_CHANGE_OPERAND && has_thread_locals)
+            TRY(doubt_thread_distance(&doubter, item));
+    }
+    ha_vec_each (anchor, &doubter.anchors) {
+        if ((*anchor)->change == HA_CHANGE_OPERAND && is_named_otherwise(judgement, *anchor))
+            TRY(doubt_anchor(&doubter, *anchor));
+    }
+    ha_each_item (item, form) {
+        if (item->change == HA_CHANGE_OPERAND && !doubter.is_doubted[item - form->items] &&
+            !judgement->is_guessed_pair)
+            return NULL;
+    }
+    ha_each_item (item, form) {
         if (item->change == HA_CHANGE_OPERAND) {
             ha_set_change(item, HA_CHANGE_ADDRESS, item->marks);
             item->unverified = item->partner->unverified = true;
         }
     }
+    return NULL;
 }

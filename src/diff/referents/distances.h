@@ -1,6 +1,7 @@
 /*
- * Numbers that may be distances in a linked file. Assembly finds its data in ways of its own, so
- * that nothing marks such a number, and it changes with the layout.
+ * Numbers that may be distances to data. Assembly finds its data in ways of its own, and a
+ * listing does not tell what lies beside a section anchor. So nothing marks such a number, and it
+ * changes with the layout.
  */
 #pragma once
 
@@ -14,4 +15,4 @@ bool ha_may_be_distances(const struct ha_data_user users[HA_SIDES], const uint64
                          const int64_t numbers[HA_SIDES]);
 
 /* If such numbers are all that differs in the functions, makes their rows unverified. */
-void ha_doubt_distances(struct ha_judgement *judgement);
+HA_CHECKED ha_error *ha_doubt_distances(struct ha_judgement *judgement);

@@ -116,6 +116,28 @@ static bool is_one_number(const struct ha_question *question, const struct ha_re
 }
 
 /*
+ * Whether two addresses may stand for something else than what lies there: for the same edge of a
+ * table that the linker gathers, or for one number, around which everything has moved.
+ */
+static bool may_mean_no_object(const struct ha_question *question,
+                               const struct ha_reference *const references[HA_SIDES])
+{
+    struct ha_place places[HA_SIDES];
+    for (int side = 0; side < HA_SIDES; side++) {
+        if (!references[side]->has_address || references[side]->use != HA_USE_VALUE ||
+            !ha_view_place(&question->users[side].image->view, references[side]->address,
+                           &places[side]))
+            return false;
+    }
+    const struct ha_place *a = &places[HA_BASE], *b = &places[HA_NEW];
+    return (a->start_of && ha_compare_text(a->start_of, b->start_of) == 0) ||
+           (a->end_of && ha_compare_text(a->end_of, b->end_of) == 0) ||
+           (!question->users[HA_BASE].image->position_independent &&
+            references[HA_BASE]->address == references[HA_NEW]->address &&
+            a->before.distance != b->before.distance && a->after.distance != b->after.distance);
+}
+
+/*
  * A listing names a cell of the GOT as its symbol, a constant after the symbol before it, and a
  * variable by any of its aliases. It counts rows where a binary counts bytes.
  */
@@ -162,6 +184,8 @@ enum ha_answer ha_weigh_references(const struct ha_links *links,
                    : HA_ANSWER_UNVERIFIED;
     if (sameness == HA_REFERENTS_UNKNOWN && (a->is_guess || b->is_guess))
         return a->address == b->address ? HA_ANSWER_SAME : HA_ANSWER_UNVERIFIED;
+    if (sameness >= HA_REFERENTS_UNKNOWN && may_mean_no_object(question, references))
+        return HA_ANSWER_UNVERIFIED;
     if (has_uses && (!is_generated(question) || (a->datum && b->datum)))
         return weigh_data(references, sameness, question, is_open);
     /* Only the live process names a runtime's helpers, and one side's may have ended too soon. */

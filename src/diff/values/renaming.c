@@ -208,7 +208,7 @@ static void judge_operands(struct follower *follower, struct ha_item *item)
     }
     if (ha_slot_key(item->slot) != ha_slot_key(item->partner->slot) &&
         !is_same_slot(follower, &both))
-        operands |= 1u << item->slot.operand % HA_MAX_OPERANDS;
+        operands |= 1u << item->slot.operand % HA_KEYED_OPERANDS;
     item->same_values = both.count ? (uint16_t)~operands : 0;
 }
 

@@ -50,6 +50,8 @@ struct ha_binary {
     _Atomic(char *)
         *plain_names;   /* of each symbol, demangled on first use, since most are called often */
     ha_mark_list marks; /* by address, one for each */
+    ha_mark_list
+        thread_marks; /* of a linked file; their addresses are offsets in its TLS segment */
     HA_VEC(const char *) alias_lists;
     HA_VEC(struct ha_mode) modes; /* by address */
 
@@ -108,10 +110,17 @@ struct ha_pointer {
 };
 
 HA_CHECKED ha_error *ha_binary_read_relocations(struct ha_binary *binary);
+bool ha_binary_find_relocation(const struct ha_binary *binary, uint64_t address,
+                               struct ha_relocation *found);
 struct ha_pointer ha_binary_pointer_at(const struct ha_binary *binary, uint64_t address);
 
 /* Whether a packed relative relocation applies to the cell. */
 bool ha_binary_is_packed_pointer(const struct ha_binary *binary, uint64_t address);
+
+/* thread_locals.c: answers the uses from HA_USE_THREAD on. */
+HA_CHECKED ha_error *ha_binary_name_thread_local(const struct ha_binary *binary, uint64_t address,
+                                                 enum ha_use use, struct ha_arena *arena,
+                                                 struct ha_referent *referent);
 
 /* data.c */
 extern const struct ha_data_ops ha_binary_data_ops;

@@ -64,10 +64,8 @@ static bool is_boundary(const struct ha_elf_symbol *symbol)
     return false;
 }
 
-/*
- * Leaves out the assembler's labels, and a linked file's thread-local symbols, which are offsets.
- */
-static bool names_a_place(const struct ha_binary *binary, const struct ha_elf_symbol *symbol)
+/* Leaves out the assembler's labels. */
+static bool names_a_place(const struct ha_elf_symbol *symbol)
 {
     if (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC)
         return symbol->name[0];
@@ -75,7 +73,7 @@ static bool names_a_place(const struct ha_binary *binary, const struct ha_elf_sy
         return false;
     if (symbol->type == STT_NOTYPE)
         return !is_boundary(symbol);
-    return symbol->type == STT_OBJECT || (symbol->type == STT_TLS && binary->image->relocatable);
+    return symbol->type == STT_OBJECT || symbol->type == STT_TLS;
 }
 
 /* Decided without reading the name, since most names of a large library are never needed. */
@@ -83,6 +81,12 @@ static bool is_plain_export(const struct ha_elf_symbol *symbol, uint32_t table_t
 {
     return table_type == SHT_DYNSYM && symbol->size &&
            (symbol->type == STT_FUNC || symbol->type == STT_OBJECT);
+}
+
+/* In a linked file, a thread-local symbol's value is an offset in the TLS segment. */
+static bool is_thread_offset(const struct ha_binary *binary, const struct ha_elf_symbol *symbol)
+{
+    return symbol->type == STT_TLS && !binary->image->relocatable;
 }
 
 static ha_error *add_mark(struct ha_binary *binary, const struct ha_symbol_table *table,
@@ -108,7 +112,8 @@ static ha_error *add_mark(struct ha_binary *binary, const struct ha_symbol_table
         if (version)
             NEED(mark.name = ha_without_version(&binary->image->arena, mark.name));
     }
-    NEED(ha_vec_push(&binary->marks, mark));
+    ha_mark_list *list = is_thread_offset(binary, symbol) ? &binary->thread_marks : &binary->marks;
+    NEED(ha_vec_push(list, mark));
     return NULL;
 }
 
@@ -123,12 +128,13 @@ static ha_error *read_table(struct ha_binary *binary, const struct ha_elf_file *
             source = symbol.name[0] ? symbol.name : NULL;
         note_landmark(binary, &symbol);
         if (!symbol.section || !(symbol.section->flags & SHF_ALLOC) ||
-            !ha_section_holds(symbol.section, symbol.address))
+            (!is_thread_offset(binary, &symbol) &&
+             !ha_section_holds(symbol.section, symbol.address)))
             continue;
         bool is_export = is_plain_export(&symbol, type);
         if (!is_export && is_mapping_symbol(binary, &symbol))
             TRY(add_mode(binary, &symbol));
-        else if (is_export || names_a_place(binary, &symbol))
+        else if (is_export || names_a_place(&symbol))
             TRY(add_mark(binary, &table, i, &symbol, source));
     }
     return NULL;
@@ -194,19 +200,20 @@ static ha_error *merge(struct ha_binary *binary, struct ha_mark *group, size_t c
     return NULL;
 }
 
-static ha_error *merge_aliases(struct ha_binary *binary)
+static ha_error *merge_aliases(struct ha_binary *binary, ha_mark_list *list)
 {
-    struct ha_mark *marks = binary->marks.items;
+    NEED(ha_vec_sort_by_address(list));
+    struct ha_mark *marks = list->items;
     size_t kept = 0;
-    for (size_t first = 0, end = 0; first < binary->marks.count; first = end) {
-        while (end < binary->marks.count && marks[end].address == marks[first].address)
+    for (size_t first = 0, end = 0; first < list->count; first = end) {
+        while (end < list->count && marks[end].address == marks[first].address)
             end++;
         if (end - first == 1)
             marks[kept++] = marks[first];
         else
             TRY(merge(binary, &marks[first], end - first, &marks[kept++]));
     }
-    binary->marks.count = kept;
+    list->count = kept;
     return NULL;
 }
 
@@ -217,8 +224,9 @@ ha_error *ha_binary_read_marks(struct ha_binary *binary)
     if (!binary->marks.count)
         TRY(ha_binary_read_go_marks(binary));
     TRY(read_table(binary, &binary->file, SHT_DYNSYM));
-    NEED(ha_vec_sort_by_address(&binary->marks) && ha_vec_sort_by_address(&binary->modes));
-    return merge_aliases(binary);
+    NEED(ha_vec_sort_by_address(&binary->modes));
+    TRY(merge_aliases(binary, &binary->thread_marks));
+    return merge_aliases(binary, &binary->marks);
 }
 
 const struct ha_mark *ha_binary_mark_at(const struct ha_binary *binary, uint64_t address)
@@ -233,6 +241,14 @@ const struct ha_mark *ha_binary_mark_at(const struct ha_binary *binary, uint64_t
     return NULL;
 }
 
+/* The linker defines symbols for both ends of these, such as __start_NAME and __fini_array_end. */
+static const char *name_if_gathered(const struct ha_section *section)
+{
+    bool is_gathered = section && !ha_section_is_code(section) &&
+                       (section->name[0] != '.' || ha_str_ends(ha_str_of(section->name), "_array"));
+    return is_gathered ? section->name : NULL;
+}
+
 bool ha_binary_place(const struct ha_view *view, uint64_t address, struct ha_place *place)
 {
     const struct ha_binary *binary = view->self;
@@ -244,6 +260,10 @@ bool ha_binary_place(const struct ha_view *view, uint64_t address, struct ha_pla
     const struct ha_mark *after = next < binary->marks.count ? &binary->marks.items[next] : NULL;
     *place = (struct ha_place){{section->name, address - section->address},
                                {section->name, section->address + section->size - address}};
+    if (address == section->address && !binary->file.has_inferred_sections) {
+        place->start_of = name_if_gathered(section);
+        place->end_of = name_if_gathered(ha_elf_section_at(&binary->file, address - 1));
+    }
     if (before && before->name && ha_section_holds(section, before->address))
         place->before = (struct ha_bound){before->name, address - before->address};
     if (after && after->name && ha_section_holds(section, after->address))

@@ -327,6 +327,8 @@ ha_error *ha_binary_name(const struct ha_view *view, uint64_t address, enum ha_u
                          struct ha_arena *arena, struct ha_referent *referent)
 {
     const struct ha_binary *binary = view->self;
+    if (use >= HA_USE_THREAD)
+        return ha_binary_name_thread_local(binary, address, use, arena, referent);
     const struct ha_section *section = ha_elf_section_at(&binary->file, address);
     bool may_be_number = use == HA_USE_VALUE && !binary->image->position_independent;
     const char *landmark = landmark_at(view, address);

@@ -29,6 +29,7 @@ static void release(void *self)
     ha_elf_file_deinit(&binary->file);
     ha_debug_file_deinit(&binary->debug);
     ha_vec_free(&binary->marks);
+    ha_vec_free(&binary->thread_marks);
     ha_vec_free(&binary->alias_lists);
     ha_vec_free(&binary->modes);
     ha_vec_free(&binary->relocations);

@@ -81,8 +81,8 @@ ha_error *ha_binary_read_relocations(struct ha_binary *binary)
     return NULL;
 }
 
-static bool find_relocation(const struct ha_binary *binary, uint64_t address,
-                            struct ha_relocation *found)
+bool ha_binary_find_relocation(const struct ha_binary *binary, uint64_t address,
+                               struct ha_relocation *found)
 {
     const struct ha_relocation *last = ha_vec_last_upto(&binary->relocations, address);
     if (last && last->address == address) {
@@ -128,7 +128,7 @@ struct ha_pointer ha_binary_pointer_at(const struct ha_binary *binary, uint64_t 
     struct ha_cursor cell = ha_elf_bytes_at(file, address);
     uint64_t stored = ha_read_uint(&cell, file->word_size);
     struct ha_relocation relocation;
-    if (!find_relocation(binary, address, &relocation)) {
+    if (!ha_binary_find_relocation(binary, address, &relocation)) {
         /* Packed relative relocations leave the address in the cell, as a fixed program does. */
         bool is_address =
             stored && (ha_elf_section_at(file, stored) || holds_end(file, address, stored));

@@ -259,7 +259,7 @@ static const struct ha_table_column constants[] = {
 static const struct ha_table_column names[] = {
     INDEX("function", function, FUNCTIONS),
     NUMBER("address", fact.address),
-    UP_TO("use", fact.use, HA_USE_VALUE),
+    UP_TO("use", fact.use, HA_USE_THREAD_PAIR),
     REFERENT(fact.referent),
 };
 #undef RECORD

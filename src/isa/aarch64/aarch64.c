@@ -99,6 +99,14 @@ static unsigned vector_bytes(const struct ha_instruction *row, bool loads)
     return 0;
 }
 
+static enum ha_thread_use thread_use(const struct ha_instruction *row)
+{
+    if (strcmp(row->mnemonic, "mrs") != 0)
+        return HA_THREAD_UNUSED;
+    ha_word source = ha_word_of(ha_token_str(&row->tokens[row->token_count - 1]));
+    return ha_word_is(&source, "tpidr_el0") ? HA_THREAD_GIVEN : HA_THREAD_UNUSED;
+}
+
 static const struct ha_llvm_features features[] = {
     {"+all", .since = 15},
     {"+v8.8a,+v9.3a,+sve2,+sve2-aes,+sve2-sha3,+sve2-sm4,+sve2-bitperm,+sme,+sme-f64,+sme-i64,+mte,"
@@ -141,6 +149,7 @@ const struct ha_isa ha_isa_aarch64 = {
     .effect = ha_aarch64_effect,
     .use = ha_aarch64_use,
     .respell = ha_aarch64_respell,
+    .thread_use = thread_use,
     .decode = ha_decode_with_llvm,
     .examine = ha_aarch64_examine,
     .llvm_backend = "AArch64",

@@ -37,11 +37,7 @@ static bool read_aarch64(struct ha_plt_entry *entry)
 }
 
 const struct ha_linking ha_aarch64_linking = {
-    aarch64_kinds,
-    R_AARCH64_RELATIVE,
-    R_AARCH64_IRELATIVE,
-    R_AARCH64_JUMP_SLOT,
-    .read_plt_entry = read_aarch64,
-    .plt_alignment = 4,
-    .fillers = aarch64_fillers,
+    aarch64_kinds,       R_AARCH64_RELATIVE,         R_AARCH64_IRELATIVE,
+    R_AARCH64_JUMP_SLOT, .thread_header = 16,        .read_plt_entry = read_aarch64,
+    .plt_alignment = 4,  .fillers = aarch64_fillers,
 };

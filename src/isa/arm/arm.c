@@ -128,6 +128,18 @@ static bool is_short(const ha_word *mnemonic)
            (block && strspn(stem.text + block, "te") == strlen(stem.text + block));
 }
 
+/* "mrc p15, #0, r3, c13, c0, #3", which tools write in several ways. */
+static enum ha_thread_use thread_use(const struct ha_instruction *row)
+{
+    struct ha_operands operands;
+    if (strcmp(row->mnemonic, "mrc") != 0)
+        return HA_THREAD_UNUSED;
+    ha_operands_of(HA_SYNTAX_INTEL, row, &operands);
+    bool is_it = operands.count == 6 && ha_operand_says(&operands.at[3], "13") &&
+                 operands.at[5].number && operands.at[5].number->value == 3;
+    return is_it ? HA_THREAD_GIVEN : HA_THREAD_UNUSED;
+}
+
 static const struct ha_llvm_features application[] = {
     {"+neon,+crypto,+crc,+fp-armv8,+fullfp16,+fp16fml,+dotprod,+bf16,+i8mm,+sb"}, {NULL}};
 /* Armv8 dropped a few instructions, such as swp and those of most coprocessors. */
@@ -158,8 +170,8 @@ static const char *const conditions[][2] = {HA_ARM_CONDITIONS, {NULL}};
     .convention.preserved = HA_REGISTERS(4, 11) | HA_REGISTER(HA_ARM_SP) | HA_VECTORS(8, 31),    \
     .convention.stack_pointer = HA_ARM_SP, .classify = classify, .refine = refine,               \
     .is_short = is_short, .effect = ha_arm_effect, .use = ha_arm_use, .respell = ha_arm_respell, \
-    .decode = ha_decode_with_llvm, .llvm_backend = "ARM", .traits.mode_bit = 1,                  \
-    .conditions = {HA_MNEMONICS("b.", "b"), conditions},                                         \
+    .thread_use = thread_use, .decode = ha_decode_with_llvm, .llvm_backend = "ARM",              \
+    .traits.mode_bit = 1, .conditions = {HA_MNEMONICS("b.", "b"), conditions},                   \
     .roles = {[HA_ROLE_MOVE] = HA_MNEMONICS("mov*"),                                             \
               [HA_ROLE_COPY] = HA_MNEMONICS("mov", "movs", "ldr", "ldr.w", "str", "str.w"),      \
               [HA_ROLE_DIVIDES] = HA_MNEMONICS("udiv*", "sdiv*", "vdiv*", "vsqrt*"),             \

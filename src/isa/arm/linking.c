@@ -109,5 +109,7 @@ static int64_t addend_in(enum ha_field field, uint32_t bits)
     arm_kinds, R_ARM_RELATIVE, R_ARM_IRELATIVE, R_ARM_JUMP_SLOT, \
         .addend_in = addend_in, .plt_alignment = 4, .fillers = arm_fillers, .pads_by_words = true
 
-const struct ha_linking ha_arm_linking = {ARM_LINKING, .read_plt_entry = read_arm};
-const struct ha_linking ha_cortex_m_linking = {ARM_LINKING, .read_plt_entry = read_thumb};
+const struct ha_linking ha_arm_linking = {ARM_LINKING, .thread_header = 8,
+                                          .read_plt_entry = read_arm};
+const struct ha_linking ha_cortex_m_linking = {ARM_LINKING, .thread_header = 8,
+                                               .read_plt_entry = read_thumb};

@@ -63,6 +63,7 @@ const struct ha_linking ha_riscv_linking = {
     R_RISCV_RELATIVE,
     R_RISCV_IRELATIVE,
     R_RISCV_JUMP_SLOT,
+    .thread_bias = 0x800,
     .use_of = use_of,
     .call_lead = 4,
     .read_plt_entry = read_riscv,

@@ -9,7 +9,7 @@
 static const struct ha_register_name registers[] = {
     {"a#", 10, 8, 0, 7}, {"s#", 8, 8, 0, 1}, {"s#", 18, 8, 2, 11}, {"sp", HA_RISCV_SP, 8},
     {"ra", HA_RISCV_RA, 8}, {"t#", 5, 8, 0, 2}, {"t#", 28, 8, 3, 6}, {"zero", HA_REGISTER_ZERO, 8},
-    {"gp", 3, 8}, {"tp", 4, 8}, {"fp", HA_RISCV_FP, 8},
+    {"gp", 3, 8}, {"tp", HA_RISCV_TP, 8}, {"fp", HA_RISCV_FP, 8},
     {"x#", HA_REGISTER_ZERO, 8, 0, 0}, {"x#", 1, 8, 1, 31},
     {"fa#", 42, 9, 0, 7}, {"ft#", 32, 9, 0, 7}, {"ft#", 60, 9, 8, 11},
     {"fs#", 40, 9, 0, 1}, {"fs#", 50, 9, 2, 11}, {"f#", 32, 9, 0, 31},
@@ -86,6 +86,11 @@ static bool is_short(const ha_word *mnemonic)
     return HA_WORD_IN(names, stem) || HA_WORD_STARTS_ANY(stems, &stem);
 }
 
+static enum ha_thread_use thread_use(const struct ha_instruction *row)
+{
+    return ha_row_registers(row) & HA_REGISTER(HA_RISCV_TP) ? HA_THREAD_NAMED : HA_THREAD_UNUSED;
+}
+
 static const struct ha_llvm_features features[] = {
     {"+m,+a,+f,+d,+c,+v,+zba,+zbb,+zbc,+zbs,+zfh,+zbkb,+zbkc,+zbkx,+zknd,+zkne,+zknh,+zksed,+zksh"},
     {"+zihintpause,+zicbom,+zicbop,+zicboz", .since = 15},
@@ -106,8 +111,8 @@ static const char *const conditions[][2] = {{"eq", "ne"},   {"lt", "ge"},   {"gt
 
 #define RISCV_COMMON                                                                               \
     .plain_mnemonic = ha_riscv_plain_mnemonic, .respell = ha_riscv_respell,                        \
-    .notation = HA_NOTATION_RISCV, .registers = HA_REGISTER_NAMES(registers),                      \
-    .go_registers = HA_REGISTER_NAMES(go_registers),                                               \
+    .thread_use = thread_use, .notation = HA_NOTATION_RISCV,                                       \
+    .registers = HA_REGISTER_NAMES(registers), .go_registers = HA_REGISTER_NAMES(go_registers),    \
     .convention = {.arguments = HA_REGISTERS(10, 17) | HA_VECTORS(10, 17),                         \
                    .results = HA_REGISTERS(10, 11) | HA_VECTORS(10, 11),                           \
                    .preserved = HA_REGISTERS(2, 4) | HA_REGISTERS(8, 9) | HA_REGISTERS(18, 27) |   \
@@ -117,7 +122,11 @@ static const char *const conditions[][2] = {{"eq", "ne"},   {"lt", "ge"},   {"gt
     .classify = classify, .refine = refine, .is_short = is_short, .effect = ha_riscv_effect,       \
     .use = ha_riscv_use, .decode = ha_decode_with_llvm, .examine = ha_riscv_examine,               \
     .model_features = "+m,+a,+f,+d,+c", .llvm_backend = "RISCV", .linking = &ha_riscv_linking,     \
-    .traits = {.hash_comments = true, .global_register = HA_RISCV_GP, .add_mnemonic = "add"},      \
+    .traits = {.hash_comments = true,                                                              \
+               .global_register = HA_RISCV_GP,                                                     \
+               .thread_register = HA_RISCV_TP,                                                     \
+               .loader_argument = 10,                                                              \
+               .add_mnemonic = "add"},                                                             \
     .conditions = {HA_MNEMONICS("c.b", "b"), conditions},                                          \
     .roles = {[HA_ROLE_PAGE] = HA_MNEMONICS("auipc"),                                              \
               [HA_ROLE_UPPER] = HA_MNEMONICS("lui"),                                               \

@@ -7,6 +7,7 @@ enum {
     HA_RISCV_RA = 1,
     HA_RISCV_SP = 2,
     HA_RISCV_GP = 3,
+    HA_RISCV_TP = 4,
     HA_RISCV_T1 = 6,
     HA_RISCV_FP = 8,
     HA_RISCV_V0 = 96

@@ -134,7 +134,9 @@ static void take_address(const struct ha_statement *statement, struct ha_effect 
     effect->value = (uint64_t)address.displacement;
     effect->shift = address.shift;
     if (address.base == HA_NO_REGISTER) {
-        effect->operation = address.displacement ? HA_OP_OTHER : HA_OP_SHIFT;
+        effect->operation = !address.shift         ? HA_OP_ADD
+                            : address.displacement ? HA_OP_OTHER
+                                                   : HA_OP_SHIFT;
         effect->source = address.index;
     } else {
         effect->operation = address.index == HA_NO_REGISTER ? HA_OP_ADD : HA_OP_ADD_REGISTER;

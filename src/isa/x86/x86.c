@@ -97,6 +97,28 @@ static bool is_on_the_stack(unsigned first, unsigned second)
     return false;
 }
 
+/* The word at the thread pointer holds that pointer. Those above it are the C library's. */
+static enum ha_thread_use thread_use(const struct ha_instruction *row)
+{
+    unsigned segment = row->arch == HA_ARCH_X86_64 ? HA_X86_FS : HA_X86_GS;
+    const struct ha_token *token = row->tokens, *end = token + row->token_count;
+    while (token < end && (token->value != segment || token->kind != HA_TOKEN_REGISTER))
+        token++;
+    if (token == end || !token->in_memory)
+        return HA_THREAD_UNUSED;
+    int32_t distance = 0;
+    for (token++; token < end && token->in_memory; token++) {
+        if (token->kind == HA_TOKEN_REGISTER)
+            return HA_THREAD_RELATIVE;
+        distance |= token->kind == HA_TOKEN_TEXT ? 0 : (int32_t)token->value;
+    }
+    if (distance)
+        return distance < 0 ? HA_THREAD_RELATIVE : HA_THREAD_UNUSED;
+    return ha_str_starts(ha_str_of(row->mnemonic), "add") ? HA_THREAD_ADDED
+           : ha_has_role(row, HA_ROLE_COPY)               ? HA_THREAD_GIVEN
+                                                          : HA_THREAD_UNUSED;
+}
+
 #define R(name) HA_REGISTER(HA_X86_##name)
 
 #define X86_COMMON                                                                                \
@@ -107,7 +129,7 @@ static bool is_on_the_stack(unsigned first, unsigned second)
     .traits.has_syntaxes = true, .traits.hash_comments = true, .traits.opcode_unit = 1,           \
     .traits.opcode_digits = 20, .traits.wide_operands = true,                                     \
     .conditions = {HA_MNEMONICS("j"), conditions}, .vector_bytes = vector_bytes,                  \
-    .respell = ha_x86_respell, .plain_mnemonic = ha_x86_plain_mnemonic,                           \
+    .respell = ha_x86_respell, .thread_use = thread_use, .plain_mnemonic = ha_x86_plain_mnemonic, \
     .roles[HA_ROLE_COPY] = HA_MNEMONICS("mov", "movl", "movq", "movd", "movap*", "movup*",        \
                                         "movdq*", "movss", "movsd", "vmov*", "kmov*"),            \
     .roles[HA_ROLE_COMMUTES] =                                                                    \
@@ -138,6 +160,7 @@ const struct ha_isa ha_isa_x86_64 = {
     .convention.preserved = R(BX) | R(SP) | R(BP) | HA_REGISTERS(12, 15),
     .traits.direct_addresses = true,
     .linking = &ha_x86_64_linking,
+    .traits.loader_argument = HA_X86_DI,
     .model_triple = "x86_64",
     .is_next_argument = is_next_argument,
     .llvm_targets = {{"x86_64-linux-gnu", .second_syntax = true}, {"x86_64-linux-gnu"}},

@@ -408,8 +408,7 @@ static void notice_got(struct ha_image *image, const struct ha_instruction *row)
     const char *callee = row[-1].reference.to.name;
     bool is_unlinked = image->position_independent;
     if (image->has_global_pointer || is_unlinked || !distance || !row->has_address || !callee ||
-        !ha_str_starts(ha_str_of(callee), "__x86.get_pc_thunk") ||
-        !ha_has_role(row, HA_ROLE_FINDS_GOT))
+        !ha_str_starts(ha_str_of(callee), HA_PC_THUNK_NAME) || !ha_has_role(row, HA_ROLE_FINDS_GOT))
         return;
     image->has_global_pointer = true;
     image->global_pointer = (uint32_t)(row->address + distance->value);
