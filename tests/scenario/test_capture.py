@@ -222,3 +222,12 @@ def test_a_capture_of_version_1_opens_whole():
     assert {row["source"]["line"] for row in rows} >= {8, 9}
     assert any("the sum is" in row.get("comment", "")
                for row in function(result, "report")["instructions"])
+
+
+def test_a_capture_keeps_the_names_of_thread_local_variables(tmp_path):
+    program = compile_c(tmp_path / "program", """__thread volatile long before = 1, steps;
+    int main(void) { while (steps < 200000000) steps += before; return 0; }""")
+    hotasm("record", "-o", tmp_path / "capture", "--", program)
+    program.unlink()
+    rows = function(report("show", tmp_path / "capture"), "main")["instructions"]
+    assert {"data for before", "data for steps"} <= {row.get("comment") for row in rows}

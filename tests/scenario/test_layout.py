@@ -217,7 +217,8 @@ extern __thread int elsewhere; __thread int count, other; static __thread char m
 int get(void) { return %s; } int *place(void) { return &count; }
 int mark(int i) { return marks[i]++; } int far(void) { return elsewhere + 1; }
 int main(void) { return 0; }"""
-MORE_LOCALS = "__thread long first[3] = {1}, last[5]; long more(int i) { return first[i] + last[i]; }"
+MORE_LOCALS = """__thread long first[3] = {1}, last[5];
+long more(int i) { return first[i] + last[i]; }"""
 
 
 def build_with_locals(folder, compiler, flags, edit):

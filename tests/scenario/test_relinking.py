@@ -1,6 +1,7 @@
 """The same objects, linked in another order, are no change."""
 
 import random
+import re
 import shutil
 
 import pytest
@@ -83,3 +84,29 @@ def test_the_c_library_in_another_order(tmp_path, compiler):
     functions = report("diff", "--all", one, two)["functions"]
     assert sum(entry["status"] == "equivalent" for entry in functions) > 200
     assert [entry["name"] for entry in functions if entry["status"] == "changed"] == []
+
+
+@pytest.mark.parametrize("target", ["x86_64-linux-gnu", "i686-linux-gnu", "aarch64-linux-gnu",
+                                    "arm-linux-gnueabihf", "riscv64-linux-gnu"])
+def test_thread_local_variables_are_those_of_the_relocations(tmp_path, target):
+    program = compile_c(tmp_path / "program", "int main(void) { return 0; }", "-static",
+                        "-Wl,--emit-relocs,-u,strtod,-u,setlocale", compiler=need(f"{target}-gcc"))
+    variables = {}  # by all their names
+    for words in map(str.split, tool("readelf", "-sW", program).splitlines()):
+        if words[3:4] == ["TLS"] and words[6] != "UND" and words[7][0] not in ".$":
+            variables[words[7]] = words[1]
+    used = [(int(words[0], 16), variables.get(words[4]))
+            for words in map(str.split, tool("readelf", "-rW", program).splitlines())
+            if len(words) > 4 and re.search("TLS|TPOFF|TPREL", words[2])]
+    wanted, found, wrong = 0, 0, []
+    for entry in report("show", "--all", program)["functions"]:
+        rows = entry.get("instructions", [])
+        names = {re.split("[+@]", row.get("comment", "").removeprefix("data for "))[0]
+                 for row in rows}
+        named = {variables[name] for name in names & variables.keys()}
+        starts = {int(row["address"], 16) for row in rows}
+        linked = {variable for place, variable in used if starts & set(range(place - 7, place + 1))}
+        wanted, found = wanted + len(linked - {None}), found + len(linked & named)
+        if named - linked and None not in linked:  # GCC reaches static ones from an anchor
+            wrong.append(entry["name"])
+    assert wrong == [] and wanted > 100 and found > 0.9 * wanted

@@ -75,9 +75,11 @@ def test_two_forms_of_one_object(tmp_path, compiler, forms):
     ("rep movsb", "rep movsb %fs:(%rsi), %es:(%rdi)", False),
     ("rep movsd", "rep movs dword ptr es:[rdi], dword ptr ds:[rsi]", True),
     ("shld %cl, %ebx, %esi", "shldl %ebx, %esi", True), ("fildq (%rax)", "fildll (%rax)", True),
-    ("shld $1, %ebx, %esi", "shldl %ebx, %esi", False), ("xchg %esi, %ebx", "xchgl %ebx, %esi", True),
+    ("shld $1, %ebx, %esi", "shldl %ebx, %esi", False),
+    ("xchg %esi, %ebx", "xchgl %ebx, %esi", True),
     ("adcl $-1, (%rax)", "adcl $0xffffffff, (%rax)", True),
-    ("lock incl (%rax)", "lock\n\tincl (%rax)", True), ("incl (%rax)", "lock\n\tincl (%rax)", False),
+    ("lock incl (%rax)", "lock\n\tincl (%rax)", True),
+    ("incl (%rax)", "lock\n\tincl (%rax)", False),
     ("testb $-128, %dh", "test $0x80, %dh", True),
     ("mov eax, [rdi+rsi*4]", "mov eax, dword ptr [rdi + 4*rsi]", True),
     ("mov eax, [rdi+rsi*4]", "mov eax, [rdi + 8*rsi]", False),
@@ -95,7 +97,7 @@ def test_one_instruction(tmp_path, base, new, is_same):
     assert changed_by_row(tmp_path, base, new, last) == ([] if is_same else ["f"])
 
 
-# For each instruction set: rows that tell it, then pairs that are one instruction, and that are two.
+# For each instruction set: rows that tell it, then pairs that are the same, and that differ.
 ALIASES = {
     "aarch64": ("ldp x29, x30, [sp], #16\n1:", [
         ("b.hs 1f", "b.cs 1f"), ("mov w0, #-3", "mov w0, #0xfffffffd"),
@@ -119,7 +121,8 @@ ALIASES = {
         ("pop.w {r10, lr}", "ldmia.w sp!, {sl, lr}"), ("movlo r0, r12", "movcc r0, ip"),
         ("lsl.w r4, r1, #1", "mov.w r4, r1, lsl #1"), ("rsbs r0, r1, #0", "negs r0, r1"),
         ("ldrd r0, r1, [r3]", "ldrd r0, [r3]"), ("vpop {d8, d9, d10}", "vldm sp!, {d8-d10}"),
-        ("vmov.f64 d7, #2.000000e+00", "vmov.f64 d7, #0"), ("vmov.f32 s0, #-1.0", "vmov.f32 s0, #240"),
+        ("vmov.f64 d7, #2.000000e+00", "vmov.f64 d7, #0"),
+        ("vmov.f32 s0, #-1.0", "vmov.f32 s0, #240"),
         ("push {r4}", "str r4, [sp, #-4]!"), ("it hs", "it cs"), ("bl f2", "bl f2(PLT)"),
         ("mrc p15, #0, r2, c13, c0, #3", "mrc 15, 0, r2, cr13, cr0, {3}"),
     ], [
@@ -182,7 +185,8 @@ def test_a_callee_under_another_of_its_names(tmp_path):
     source = """__attribute__((noipa)) static int inner(int x) {{ return x * 3; }}
     int caller(int x) {{ return inner(x) + 1; }} {} int main(void) {{ return 0; }}"""
     base = compile_c(tmp_path / "base", source.format(""))
-    new = compile_c(tmp_path / "new", source.format('int outer(int) __attribute__((alias("inner")));'))
+    alias = 'int outer(int) __attribute__((alias("inner")));'
+    new = compile_c(tmp_path / "new", source.format(alias))
     assert "outer" in hotasm("show", "-f", "caller", new).stdout
     assert changed(base, new) == []
 
@@ -191,7 +195,8 @@ def test_functions_of_one_name_pair_by_their_code(tmp_path):
     bodies = ["x * x + x / 7 + (x >> 3)", "(x ^ 5) % 11 - 2"]
     for side, order in ("base", bodies), ("new", bodies[::-1]):
         parts = [compile_c(tmp_path / f"{side}{i}.o", "__attribute__((used)) static int "
-                           f"same(int x) {{ return {body}; }}", "-c") for i, body in enumerate(order)]
+                           f"same(int x) {{ return {body}; }}", "-c")
+                 for i, body in enumerate(order)]
         compile_c(tmp_path / side, "int main(void) { return 0; }", *parts)
     (tmp_path / "new.txt").write_text(tool("objdump", "-d", tmp_path / "new"))
     assert "same" not in changed(tmp_path / "base", tmp_path / "new.txt")
