@@ -255,3 +255,18 @@ def test_thread_local_variables_without_names(tmp_path, form):
         else:
             tool("strip", program)
     assert status_of("mark", *programs) == "unverified"
+
+
+RANGE = """__asm__(".text; .type range, @function; range: lea first+%d(%%rip), %%rsi;"
+    "lea -%d(%%rsi), %%rdi; ret; .size range, .-range; .section .rodata; %s .text");
+int main(void) { return 0; }"""
+
+
+@pytest.mark.parametrize("size, data, comment", [
+    (6, "first: .asciz \\\"hello\\\"; .asciz \\\"%s\\\";", '"hello"'),
+    (32, ".type first, @object; first: .zero 32; .size first, 32; .asciz \\\"%s\\\";",
+     "data for first+0x20")])
+def test_the_end_of_a_range_is_not_what_follows_it(tmp_path, size, data, comment):
+    programs = build_both(tmp_path, [RANGE % (size, size, data % after) for after in ("a", "other")])
+    assert comments_of("range", programs[0])[0].startswith(comment)
+    assert status_of("range", *programs) in UNCHANGED

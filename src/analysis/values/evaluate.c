@@ -326,7 +326,7 @@ uint32_t ha_evaluate(const struct ha_analysis *analysis, struct ha_step *steps, 
         effect->destination < HA_FIRST_VECTOR_REGISTER ? registers[effect->destination] : HA_NONE;
     if (analysis->has_thread_locals) {
         struct ha_value local = ha_thread_value(analysis, steps, index, registers);
-        bool is_moved = effect->operation == HA_OP_ADD && !effect->value && !step->thread_use;
+        bool is_moved = effect->operation == HA_OP_ADD && !step->thread_use && !ha_has_number(row);
         if (local.kind == HA_VALUE_THREAD && !is_moved) {
             step->value = local;
             return index;

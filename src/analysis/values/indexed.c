@@ -193,10 +193,78 @@ static ha_error *name_end(struct ha_analysis *analysis, uint32_t index, ha_regis
     return NULL;
 }
 
+static bool has_negative_displacement(const struct ha_instruction *row)
+{
+    ha_each (token, row->tokens, row->token_count) {
+        if (token->kind == HA_TOKEN_DISPLACEMENT && (int64_t)token->value < 0)
+            return true;
+    }
+    return false;
+}
+
+/* How far below the row's address one of the next rows makes another; or 0. */
+static uint64_t step_back(const struct ha_code *code, uint32_t index)
+{
+    enum { REACH = 8 };
+    for (uint32_t i = index + 1; i < HA_MIN(code->row_count, index + REACH); i++) {
+        struct ha_effect made, effect;
+        if (code->rows[i].flow != HA_FLOW_NEXT || code->rows[i].label)
+            break;
+        if (!has_negative_displacement(&code->rows[i]))
+            continue;
+        ha_effect_of(code->syntax, &code->rows[index], &made);
+        ha_effect_of(code->syntax, &code->rows[i], &effect);
+        if (effect.operation == HA_OP_ADD && effect.source == made.destination)
+            return -effect.value;
+    }
+    return 0;
+}
+
+/*
+ * For a range, x86 code may take the end and count back to the start. An index from 1 looks the
+ * same, so what lies between must be one whole string, or one object of more than an element.
+ */
+static ha_error *name_end_of_range(struct ha_analysis *analysis, uint32_t index)
+{
+    enum { SMALLEST_ARRAY = 16 };
+    struct ha_reference *end = &analysis->code->rows[index].reference;
+    uint64_t size = step_back(analysis->code, index);
+    struct ha_referent first, last;
+    if (size < 2)
+        return NULL;
+    TRY(ha_view_name(analysis->view, end->address - size, HA_USE_VALUE, analysis->arena, &first));
+    TRY(ha_view_name(analysis->view, end->address - 1, HA_USE_VALUE, analysis->arena, &last));
+    bool is_whole = first.kind == HA_REFERENT_STRING
+                        ? strlen(first.name) + 1 == size && end->to.kind != HA_REFERENT_DATA
+                        : first.kind == HA_REFERENT_DATA && !first.offset &&
+                              size >= SMALLEST_ARRAY &&
+                              ha_compare_text(first.name, last.name) == 0 &&
+                              ha_compare_text(first.name, end->to.name) != 0;
+    if (is_whole) {
+        end->address -= size;
+        end->to = first;
+        end->to.offset = (int64_t)size;
+    }
+    return NULL;
+}
+
+static ha_error *name_ends_of_ranges(struct ha_analysis *analysis)
+{
+    const struct ha_code *code = analysis->code;
+    bool applies = ha_traits_of(code->arch)->wide_operands &&
+                   analysis->image->kind == HA_IMAGE_ELF && !analysis->image->relocatable;
+    for (uint32_t i = 0; applies && i < code->row_count; i++) {
+        if (takes_data_address(&code->rows[i]) && code->rows[i].reference.has_address)
+            TRY(name_end_of_range(analysis, i));
+    }
+    return NULL;
+}
+
 ha_error *ha_find_bounds(struct ha_analysis *analysis)
 {
     const struct ha_code *code = analysis->code;
     uint64_t lowest = UINT64_MAX;
+    TRY(name_ends_of_ranges(analysis));
     for (uint32_t i = 0; code->loop_count && i < code->row_count; i++) {
         if (takes_data_address(&code->rows[i]) && code->rows[i].reference.has_address)
             lowest = HA_MIN(lowest, code->rows[i].reference.address);

@@ -189,7 +189,7 @@ static ha_error *name_row(struct ha_analysis *analysis, const struct ha_step *st
     bool is_access = step->effect.memory.present && step->value.kind != HA_VALUE_THREAD;
     struct ha_value value = is_access ? address_of(analysis, steps, step) : step->value;
     struct ha_reference reference = {is_access ? HA_USE_MEMORY : HA_USE_VALUE};
-    bool adds_distance = step->effect.value || value.made_from[1] != HA_NONE;
+    bool adds_distance = ha_has_number(row) || value.made_from[1] != HA_NONE;
     if (value.kind != HA_VALUE_THREAD || value.partial || !(is_access || adds_distance) ||
         (row->reference.to.kind && !asks_loader(row)))
         return NULL;

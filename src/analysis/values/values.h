@@ -76,6 +76,15 @@ static inline bool ha_is_base(const struct ha_step *steps, uint32_t row)
            steps[row].value.partial && steps[row].value.from_pc;
 }
 
+static inline bool ha_has_number(const struct ha_instruction *row)
+{
+    ha_each (token, row->tokens, row->token_count) {
+        if (token->kind >= HA_TOKEN_IMMEDIATE && token->kind <= HA_TOKEN_ADDRESS)
+            return true;
+    }
+    return false;
+}
+
 /* Wraps a number to the width of an address. */
 static inline uint64_t ha_wrap(const struct ha_analysis *analysis, uint64_t number)
 {
