@@ -267,6 +267,6 @@ int main(void) { return 0; }"""
     (32, ".type first, @object; first: .zero 32; .size first, 32; .asciz \\\"%s\\\";",
      "data for first+0x20")])
 def test_the_end_of_a_range_is_not_what_follows_it(tmp_path, size, data, comment):
-    programs = build_both(tmp_path, [RANGE % (size, size, data % after) for after in ("a", "other")])
+    programs = build_both(tmp_path, [RANGE % (size, size, data % after) for after in ("a", "more")])
     assert comments_of("range", programs[0])[0].startswith(comment)
     assert status_of("range", *programs) in UNCHANGED
