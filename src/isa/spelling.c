@@ -109,7 +109,7 @@ void ha_spell_out_ranges(struct ha_spelling *spelling)
             continue;
         char room[32];
         ha_str text = {room, squeeze(operand, room, sizeof room)};
-        if (text.size < sizeof room && room[0] == '{' && !ha_str_has(text, ","))
+        if (text.size < sizeof room && ha_str_starts(text, "{") && !ha_str_has(text, ","))
             spell_out_range(spelling, i, text);
     }
 }
