@@ -1,51 +1,57 @@
 #include "isa/plain.h"
 
+#include "base/vec.h"
 #include "isa/lexer.h"
 #include "isa/spelling.h"
 
 /* An order has four bits for each operand: its place as written, counted from 1. */
 enum { PLACE_BITS = 4, PLACE_MASK = 15 };
 
-static void copy_operand(struct ha_lexer *lexer, const struct ha_operand *operand)
+typedef HA_VEC(struct ha_token) token_list;
+
+static ha_error *add_tokens(token_list *tokens, const struct ha_token *first,
+                            const struct ha_token *end, unsigned operand)
 {
-    for (const struct ha_token *token = operand->first;
-         token != operand->end && lexer->count < HA_MAX_TOKENS; token++) {
-        lexer->tokens[lexer->count] = *token;
-        lexer->tokens[lexer->count++].operand = lexer->operand;
+    for (const struct ha_token *token = first; token != end; token++) {
+        NEED(ha_vec_push(tokens, *token));
+        ha_vec_last(tokens).operand = (uint8_t)operand;
     }
+    return NULL;
 }
 
-static ha_error *add_operand(struct ha_lexer *lexer, const struct ha_spelling *spelling,
-                             const struct ha_spelled_operand *operand, struct ha_arena *arena)
+static ha_error *add_operand(token_list *tokens, const struct ha_spelling *spelling,
+                             const struct ha_spelled_operand *operand, unsigned index,
+                             struct ha_arena *arena)
 {
-    if (!operand->text[0]) {
-        copy_operand(lexer, &spelling->written.at[operand->written]);
-        return NULL;
-    }
+    const struct ha_operand *written = &spelling->written.at[operand->written];
+    if (!operand->text[0])
+        return add_tokens(tokens, written->first, written->end, index);
+    enum ha_arch arch = spelling->row->arch;
+    struct ha_lexer lexer = {&(struct ha_parse_style){arch, spelling->syntax},
+                             spelling->syntax == HA_SYNTAX_ATT ? HA_NOTATION_ATT
+                                                               : ha_isa_of(arch)->notation};
     const char *text = ha_arena_str(arena, ha_str_of(operand->text));
     NEED(text);
-    ha_lex_operand(lexer, ha_str_of(text));
-    return NULL;
+    ha_lex_operand(&lexer, ha_str_of(text));
+    return add_tokens(tokens, lexer.tokens, lexer.tokens + lexer.count, index);
 }
 
 static ha_error *make_tokens(const struct ha_spelling *spelling, struct ha_arena *arena,
                              struct ha_instruction *plain, ha_operand_order *order)
 {
+    static const struct ha_token comma = {", ", .size = 2};
     bool is_reversed = spelling->syntax == HA_SYNTAX_ATT;
-    struct ha_lexer lexer = {&(struct ha_parse_style){plain->arch, spelling->syntax},
-                             is_reversed ? HA_NOTATION_ATT : ha_isa_of(plain->arch)->notation};
+    HA_AUTO_FREE token_list tokens = {0};
     for (unsigned i = 0; i < spelling->count; i++) {
         const struct ha_spelled_operand *operand =
             &spelling->at[is_reversed ? spelling->count - 1 - i : i];
         unsigned count = spelling->written.count, from = HA_MIN(operand->written + 1u, count);
         *order |= (is_reversed ? count + 1 - from : from) << PLACE_BITS * i;
-        lexer.operand = HA_BETWEEN_OPERANDS;
-        ha_lexer_add(&lexer, HA_TOKEN_TEXT, ha_str_of(i ? ", " : ""), 0);
-        lexer.operand = (uint8_t)i;
-        TRY(add_operand(&lexer, spelling, operand, arena));
+        TRY(add_tokens(&tokens, &comma, &comma + (i > 0), HA_BETWEEN_OPERANDS));
+        TRY(add_operand(&tokens, spelling, operand, i, arena));
     }
-    plain->token_count = (uint16_t)lexer.count;
-    NEED(plain->tokens = ha_arena_copy(arena, lexer.tokens, lexer.count, sizeof *lexer.tokens));
+    plain->token_count = (uint16_t)tokens.count;
+    NEED(plain->tokens = ha_arena_vec(arena, &tokens));
     return NULL;
 }
 
@@ -53,7 +59,6 @@ static ha_error *make_tokens(const struct ha_spelling *spelling, struct ha_arena
 static bool can_respell(enum ha_syntax syntax, const struct ha_instruction *row)
 {
     return syntax != HA_SYNTAX_GO && !ha_instruction_is_data(row) &&
-           row->token_count <= HA_MAX_TOKENS / 2 &&
            (!row->token_count || row->tokens[row->token_count - 1].operand < HA_MAX_OPERANDS);
 }
 
