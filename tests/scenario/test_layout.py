@@ -246,6 +246,14 @@ def test_thread_local_variables_of_a_library(tmp_path, compiler):
     assert status_of("get", old, new) == "changed"
 
 
+def test_the_scale_of_a_thread_local_index_is_compared(tmp_path):
+    source = """__thread long words[9];
+    __asm__(".text; .type at, %%function; at: mrs x1, tpidr_el0; add x1, x1, :tprel_lo12:words;"
+        "add x0, x1, x0, lsl %d; ret; .size at, .-at"); int main(void) { return 0; }"""
+    programs = build_both(tmp_path, (source % 2, source % 3), compiler=AARCH64)
+    assert status_of("at", *programs) == "changed"
+
+
 @pytest.mark.parametrize("form", ["stripped", "listed"])
 def test_thread_local_variables_without_names(tmp_path, form):
     programs = build_with_locals(tmp_path, X86, ["-rdynamic"], (MORE_LOCALS, "count"))

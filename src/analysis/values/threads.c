@@ -101,7 +101,7 @@ static struct ha_value address_of(const struct ha_analysis *analysis, const stru
 static struct ha_value asked_of_loader(const struct ha_step *steps, uint32_t argument)
 {
     struct ha_value cell = ha_value_of(steps, argument);
-    return cell.kind != HA_VALUE_CONSTANT
+    return cell.kind != HA_VALUE_CONSTANT || cell.shared
                ? unknown
                : (struct ha_value){HA_VALUE_THREAD, .made_from = {HA_NONE, argument},
                                    .is_pair = true, .table = cell.number};
@@ -189,7 +189,9 @@ static ha_error *name_row(struct ha_analysis *analysis, const struct ha_step *st
     bool is_access = step->effect.memory.present && step->value.kind != HA_VALUE_THREAD;
     struct ha_value value = is_access ? address_of(analysis, steps, step) : step->value;
     struct ha_reference reference = {is_access ? HA_USE_MEMORY : HA_USE_VALUE};
-    bool adds_distance = ha_has_number(row) || value.made_from[1] != HA_NONE;
+    bool adds_number =
+        step->effect.operation == HA_OP_ADD ? ha_has_number(row) : step->effect.value;
+    bool adds_distance = adds_number || value.made_from[1] != HA_NONE;
     if (value.kind != HA_VALUE_THREAD || value.partial || !(is_access || adds_distance) ||
         (row->reference.to.kind && !asks_loader(row)))
         return NULL;
@@ -203,7 +205,8 @@ static ha_error *name_row(struct ha_analysis *analysis, const struct ha_step *st
         return NULL;
     }
     row->reference = reference;
-    ha_mark_number_as_address(row, is_access);
+    if (is_access || adds_number)
+        ha_mark_number_as_address(row, is_access);
     share_name(analysis, steps, &value, &reference);
     return NULL;
 }
