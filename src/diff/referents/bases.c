@@ -47,8 +47,7 @@ static uint64_t bit_of(unsigned family)
     return ha_is_general(family) ? UINT64_C(1) << family : 0;
 }
 
-/* 32-bit x86 pushes arguments, so one slot has many offsets. A pair of registers takes two slots.
- */
+/* 32-bit x86 pushes arguments, so one slot has many offsets. A pair takes two slots. */
 static uint64_t bits_of_slot(const struct ha_instruction *row, struct ha_slot slot, bool is_pair)
 {
     uint32_t index = (uint32_t)slot.offset / ha_arch_pointer_size(row->arch);

@@ -127,8 +127,7 @@ static bool is_named_otherwise(const struct ha_judgement *judgement, const struc
                            ha_item_row(judgement->b, item->partner)->reference.to.name) != 0;
 }
 
-/* Two addresses with different names may be one anchor if some row's distance leads to one place.
- */
+/* Addresses of two names may be one anchor, if some row's distance leads to one variable. */
 static ha_error *doubt_anchor(struct doubter *doubter, const struct ha_item *anchor)
 {
     const struct ha_judgement *judgement = doubter->judgement;
@@ -219,12 +218,10 @@ static bool only_operands_differ(const struct ha_judgement *judgement)
     return any && judgement->a->count == judgement->b->count;
 }
 
-ha_error *ha_doubt_distances(struct ha_judgement *judgement)
+static ha_error *are_all_distances(struct ha_judgement *judgement, bool *found)
 {
     const struct ha_form *form = judgement->a;
     const struct ha_data_user *user = &judgement->users[judgement->swapped];
-    if (!only_operands_differ(judgement))
-        return NULL;
     HA_SCOPED(doubter_deinit)
     struct doubter doubter = {judgement, .is_nameless_distance = calloc(form->count, sizeof(bool)),
                               .is_doubted = calloc(form->count, sizeof(bool))};
@@ -247,13 +244,21 @@ ha_error *ha_doubt_distances(struct ha_judgement *judgement)
         if ((*anchor)->change == HA_CHANGE_OPERAND && is_named_otherwise(judgement, *anchor))
             TRY(doubt_anchor(&doubter, *anchor));
     }
-    ha_each_item (item, form) {
-        if (item->change == HA_CHANGE_OPERAND && !doubter.is_doubted[item - form->items] &&
-            !judgement->is_guessed_pair)
-            return NULL;
-    }
-    ha_each_item (item, form) {
-        if (item->change == HA_CHANGE_OPERAND) {
+    *found = true;
+    ha_each_item (item, form)
+        *found &= item->change != HA_CHANGE_OPERAND || doubter.is_doubted[item - form->items];
+    return NULL;
+}
+
+ha_error *ha_doubt_distances(struct ha_judgement *judgement)
+{
+    bool is_doubted = judgement->is_guessed_pair;
+    if (!only_operands_differ(judgement))
+        return NULL;
+    if (!is_doubted)
+        TRY(are_all_distances(judgement, &is_doubted));
+    ha_each_item (item, judgement->a) {
+        if (is_doubted && item->change == HA_CHANGE_OPERAND) {
             ha_set_change(item, HA_CHANGE_ADDRESS, item->marks);
             item->unverified = item->partner->unverified = true;
         }

@@ -14,5 +14,8 @@
 bool ha_may_be_distances(const struct ha_data_user users[HA_SIDES], const uint64_t places[HA_SIDES],
                          const int64_t numbers[HA_SIDES]);
 
-/* If such numbers are all that differs in the functions, makes their rows unverified. */
+/*
+ * If such numbers are all that differs in the functions, makes their rows unverified. So it does
+ * with what the functions of a guessed pair refer to.
+ */
 HA_CHECKED ha_error *ha_doubt_distances(struct ha_judgement *judgement);
