@@ -44,12 +44,21 @@ static bool is_intact(const struct ha_held_binary *binary)
     return fstat(binary->fd, &now) == 0 && is_same_state(&now, &binary->status);
 }
 
+/* Installers put runtimes into hidden folders of the home, such as ~/.dotnet and ~/.sdkman. */
+static bool is_installed(ha_str path)
+{
+    const char *home = getenv("HOME");
+    return ha_path_is_of_system(path) ||
+           (home && ha_str_skip(&path, home) && ha_str_starts(path, "/.") &&
+            ha_str_has(ha_str_basename(path), ".so"));
+}
+
 static bool is_worth_a_copy(const struct ha_held_binary *binary)
 {
     char start[SELFMAG];
-    return binary->status.st_size <= LARGEST_COPY &&
-           !ha_path_is_of_system(ha_str_of(binary->path)) && access(binary->path, W_OK) == 0 &&
-           pread(binary->fd, start, SELFMAG, 0) == SELFMAG && memcmp(start, ELFMAG, SELFMAG) == 0;
+    return binary->status.st_size <= LARGEST_COPY && !is_installed(ha_str_of(binary->path)) &&
+           access(binary->path, W_OK) == 0 && pread(binary->fd, start, SELFMAG, 0) == SELFMAG &&
+           memcmp(start, ELFMAG, SELFMAG) == 0;
 }
 
 /* Takes `fd` if it is needed. */

@@ -2,17 +2,49 @@
 
 #include "base/map.h"
 
+static uint64_t origin_of(const struct ha_memory *source, uint64_t start)
+{
+    struct ha_mapping mapping;
+    if (!ha_memory_mapping(source, start, &mapping) || mapping.writable || !mapping.readable ||
+        !ha_mapping_is_file(&mapping))
+        return 0;
+    return ha_mix_text(mapping.file_offset + (start - mapping.start), mapping.path);
+}
+
+/* The line of the set that has the page, or else the one that was used least recently. */
+static size_t place_of(const struct ha_memory_cache *cache, uint64_t start)
+{
+    enum { WAYS = 8 };
+    size_t first = ha_hash_u64(start) % (HA_CACHE_LINES / WAYS) * WAYS, oldest = first;
+    for (size_t i = first; i < first + WAYS; i++) {
+        if (cache->tags[i].start == start)
+            return i;
+        oldest = cache->tags[i].used < cache->tags[oldest].used ? i : oldest;
+    }
+    return oldest;
+}
+
+static bool renew(struct ha_memory_cache *cache, size_t index, uint64_t start)
+{
+    struct ha_cache_tag *tag = &cache->tags[index];
+    uint64_t origin = origin_of(&cache->source, start);
+    bool holds =
+        (origin && tag->start == start && tag->origin == origin) ||
+        cache->source.read(cache->source.self, start, cache->lines[index], HA_CACHE_LINE_BYTES);
+    *tag = holds ? (struct ha_cache_tag){start, origin} : (struct ha_cache_tag){0};
+    return holds;
+}
+
 static const uint8_t *line_at(struct ha_memory_cache *cache, uint64_t start)
 {
-    size_t index = ha_hash_u64(start) % HA_CACHE_LINES;
     if (!start)
         return NULL;
-    if (cache->starts[index] != start) {
-        bool read =
-            cache->source.read(cache->source.self, start, cache->lines[index], HA_CACHE_LINE_BYTES);
-        cache->starts[index] = read ? start : 0;
-    }
-    return cache->starts[index] ? cache->lines[index] : NULL;
+    size_t index = place_of(cache, start);
+    struct ha_cache_tag *tag = &cache->tags[index];
+    if ((tag->start != start || tag->used <= cache->cleared) && !renew(cache, index, start))
+        return NULL;
+    tag->used = ++cache->uses;
+    return cache->lines[index];
 }
 
 static bool read_cached(void *self, uint64_t address, void *bytes, size_t size)
@@ -42,7 +74,7 @@ struct ha_memory ha_cached_memory(struct ha_memory_cache *cache)
 
 void ha_memory_cache_clear(struct ha_memory_cache *cache)
 {
-    memset(cache->starts, 0, sizeof cache->starts);
+    cache->cleared = cache->uses;
 }
 
 uint64_t ha_peek(const struct ha_memory *memory, uint64_t address, size_t size)

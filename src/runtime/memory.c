@@ -11,3 +11,10 @@ bool ha_is_anonymous_memory(ha_str path)
     }
     return !path.size;
 }
+
+bool ha_mapping_is_file(const struct ha_mapping *mapping)
+{
+    ha_str path = ha_str_of(mapping->path);
+    return ha_str_starts(path, "/") && !ha_str_starts(path, "//") &&
+           !ha_str_starts(path, "/memfd:") && !ha_str_ends(path, HA_DELETED);
+}

@@ -25,6 +25,9 @@ struct ha_memory {
 /* Whether a mapping of this path is memory, and not a binary or the kernel's code. */
 bool ha_is_anonymous_memory(ha_str path);
 
+/* Whether it is of a file on disk, and not of anonymous or shared memory. */
+bool ha_mapping_is_file(const struct ha_mapping *mapping);
+
 /* What the kernel adds to the path of a mapped file that was removed. */
 #define HA_DELETED " (deleted)"
 

@@ -174,13 +174,6 @@ const struct ha_mapping *ha_process_code_at(const struct ha_process *process, ui
     return mapping && mapping->executable ? mapping : NULL;
 }
 
-bool ha_process_mapping_is_file(const struct ha_mapping *mapping)
-{
-    ha_str path = ha_str_of(mapping->path);
-    return ha_str_starts(path, "/") && !ha_str_starts(path, "//") &&
-           !ha_str_starts(path, "/memfd:") && !ha_str_ends(path, HA_DELETED);
-}
-
 bool ha_process_find_open_file(const struct ha_process *process, const char *name,
                                char path[PATH_MAX])
 {

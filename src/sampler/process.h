@@ -43,8 +43,6 @@ HA_CHECKED ha_error *ha_process_refresh(struct ha_process *process);
 const struct ha_mapping *ha_process_mapping_at(const struct ha_process *process, uint64_t address);
 /* The same if it is executable, else NULL. */
 const struct ha_mapping *ha_process_code_at(const struct ha_process *process, uint64_t address);
-/* Whether it is of a file on disk, and not of anonymous or shared memory. */
-bool ha_process_mapping_is_file(const struct ha_mapping *mapping);
 
 /* The path of a file that the process has open, by the last part of it. */
 bool ha_process_find_open_file(const struct ha_process *process, const char *name,

@@ -50,7 +50,7 @@ static void tell_mapping(const struct ha_process *process, const struct ha_mappi
         .text = *mapping->path ? mapping->path : "//anon",
     };
     notice.has_build_id =
-        ha_process_mapping_is_file(mapping) && read_build_id(process, mapping->path, &notice.file);
+        ha_mapping_is_file(mapping) && read_build_id(process, mapping->path, &notice.file);
     ha_stream_add(stream, &notice);
 }
 

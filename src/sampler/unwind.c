@@ -171,8 +171,8 @@ static ha_error *find_rule(struct walk *walk, struct ha_frame_rule *rule)
     *rule = (struct ha_frame_rule){HA_RULE_UNKNOWN};
     if (!mapping)
         return NULL;
-    return ha_process_mapping_is_file(mapping) ? rule_in_file(walk, mapping, address, rule)
-                                               : rule_in_memory(walk, rule);
+    return ha_mapping_is_file(mapping) ? rule_in_file(walk, mapping, address, rule)
+                                       : rule_in_memory(walk, rule);
 }
 
 static bool read_word(struct walk *walk, uint64_t address, uint64_t *value)

@@ -130,6 +130,9 @@ static ha_error *keep_lines(struct ha_jit_code *code, struct ha_cursor body)
 static ha_error *add_symbol(struct ha_jit_code *code, const struct ha_symbol *symbol,
                             uint64_t index)
 {
+    /* Growing copies the list while the program runs, and room that is not used costs nothing. */
+    size_t count = code->image->symbols.count;
+    NEED(count < code->image->symbols.capacity || ha_vec_reserve(&code->image->symbols, 8 * count));
     NEED(ha_vec_push(&code->image->symbols, *symbol));
     if (symbol->is_stub) /* it never moves */
         return NULL;

@@ -14,7 +14,10 @@ static bool runs_unlisted_stub(const struct ha_program *program, uint64_t addres
     if (!omits_stubs || !program->image)
         return false;
     uint32_t at = ha_map_get(&program->naming.index_of_address, address, 0);
-    return at != HA_NONE && program->naming.addresses.items[at].fresh >= SAMPLES_WORTH_A_COPY &&
+    if (at == HA_NONE || program->naming.addresses.items[at].fresh < SAMPLES_WORTH_A_COPY)
+        return false;
+    const struct ha_mapping *mapping = ha_process_code_at(&program->process, address);
+    return !(mapping && ha_mapping_is_file(mapping)) &&
            !ha_image_symbol_at(program->image, address, HA_LATEST);
 }
 

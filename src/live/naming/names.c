@@ -20,7 +20,7 @@ enum { UNSAMPLED_LIMIT = 128 };
  * warming up. So in a program with many functions to name, where a search is slow too, those with
  * few samples share a part of the run for theirs.
  */
-enum { MANY_FUNCTIONS = 200, SHARE_WORTH_A_SEARCH = 200, TIME_PER_SEARCH_TIME = 50 };
+enum { MANY_FUNCTIONS = 200, SHARE_WORTH_A_SEARCH = 200, TIME_PER_SEARCH_TIME = 100 };
 
 #define NEVER UINT64_MAX
 #define AT_THE_END (UINT64_MAX - 1)

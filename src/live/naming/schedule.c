@@ -10,7 +10,7 @@
  * first runs after the last round gets no names, so rounds are a small share of the run apart.
  */
 #define LONGEST_ROUND (100 * HA_MILLISECOND)
-#define ROUNDS_PER_RUN 50
+#define ROUNDS_PER_RUN 25
 
 ha_error *ha_naming_sample(struct ha_program *program, const struct ha_observed_sample *sample)
 {
@@ -63,8 +63,7 @@ ha_error *ha_naming_tick(struct ha_live *live, uint64_t time)
     size_t count = live->programs.count, first = live->next_turn++;
     for (size_t i = 0; i < count; i++) {
         struct ha_program *program = live->programs.items[(first + i) % count];
-        /* Work beyond the allowance lets the program go first, as long as it does not fall behind.
-         */
+        /* Work beyond the allowance lets the program go first, until it falls behind. */
         program->process.gives_way_until =
             live->allowance > 0 ? 0 : time + 2 * round_time(live, time);
         TRY(look_at(program, is_round, deadline));

@@ -38,7 +38,7 @@ static ha_error *name_mapped(const struct ha_live_viewer *viewer, uint64_t addre
 {
     struct ha_program *program = viewer->program;
     const struct ha_mapping *mapping = ha_process_mapping_at(&program->process, address);
-    if (mapping && ha_process_mapping_is_file(mapping) && !program->naming.is_on)
+    if (mapping && ha_mapping_is_file(mapping) && !program->naming.is_on)
         return ha_live_name_in_file(program, mapping, address, use, arena, referent);
     if (mapping)
         referent->kind = HA_REFERENT_UNNAMED;
@@ -52,8 +52,8 @@ static uint64_t follow_stubs(const struct ha_live_viewer *viewer, uint64_t code)
     struct ha_referent unused;
     for (int hop = 0; hop < HA_MAX_STUB_HOPS; hop++) {
         const struct ha_mapping *mapping = ha_process_mapping_at(&viewer->program->process, code);
-        if (!mapping || ha_process_mapping_is_file(mapping) ||
-            name_jit_code(viewer, code, true, &unused) || !ha_follow_jump(&memory, code, &code))
+        if (!mapping || ha_mapping_is_file(mapping) || name_jit_code(viewer, code, true, &unused) ||
+            !ha_follow_jump(&memory, code, &code))
             break;
     }
     return code;
