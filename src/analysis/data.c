@@ -47,9 +47,25 @@ static bool follows_a_call(const struct ha_code *code, uint32_t row)
     return row && code->rows[row - 1].flow == HA_FLOW_CALL;
 }
 
+/* A runtime's stub ends with its last jump, but its size counts the literals that follow. */
+static ha_error *note_tail_of_stub(struct ha_analysis *analysis)
+{
+    const struct ha_symbol *symbol = analysis->symbol;
+    const struct ha_code *code = analysis->code;
+    uint32_t end = code->row_count;
+    while (end && code->rows[end - 1].flow == HA_FLOW_NEXT)
+        end--;
+    return end && end < code->row_count
+               ? ha_note_table_entry(analysis, symbol->address + code->rows[end].offset,
+                                     symbol->size)
+               : NULL;
+}
+
 ha_error *ha_confirm_data(struct ha_analysis *analysis)
 {
     const struct ha_code *code = analysis->code;
+    if (analysis->symbol->is_stub)
+        TRY(note_tail_of_stub(analysis));
     if (!analysis->misread.count)
         return NULL;
     bool *reached = ha_arena_new(analysis->arena, bool, code->block_count);

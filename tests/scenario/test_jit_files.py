@@ -13,6 +13,14 @@ def write_dump(path, name, code, address=0x7f3400001000):
     return path
 
 
+def test_the_literal_after_a_stub_is_data(tmp_path):
+    code = bytes.fromhex("488b07 488b80a8000000 ff6010 6a000000")  # ends with its slot's number
+    name = b"stub<3> GenerateVTableCallStub<GenerateVTableCallStub>"
+    (stub,) = report("show", write_dump(tmp_path / "jit-7.dump", name, code))["functions"]
+    words = [row["mnemonic"] for row in stub["instructions"]]
+    assert words[:3] == ["mov", "mov", "jmp"] and {word[0] for word in words[3:]} == {"."}
+
+
 def test_a_cut_off_dump_gives_what_it_holds(tmp_path):
     path = write_dump(tmp_path / "jit-7.dump", b"first", b"\xc3")
     data = path.read_bytes()
