@@ -2,6 +2,7 @@
 
 import pytest
 
+from sampled import BASE, Program
 from support import compile_c, function, hotasm, refusal, report
 
 pytestmark = pytest.mark.sampling
@@ -177,3 +178,18 @@ def test_static_functions_of_one_name_are_not_taken_for_each_other(tmp_path, kee
     pairs = report("diff", "--all", tmp_path / "a", tmp_path / "b")["functions"]
     assert [pair["status"] for pair in pairs if pair["name"] == "step"] == \
         ["identical" if keeps_binary else "not-sampled"] * 2
+
+
+def test_a_library_that_one_side_happened_to_sample_is_not_sought_in_another(tmp_path):
+    program, paths = Program(tmp_path / "app"), []
+    for name, own in ("libone.so", "first"), ("libtwo.so", "second"):
+        library = Program(tmp_path / name, source=f"""int {own}(int x) {{ return x + 1; }}
+            int main(void) {{ return {len(own)}; }}""")
+        profile = program.profile()
+        profile.map(library.path, 2 * BASE, 0x10000, build_id=library.build_id)
+        profile.sample(program.at("add_up"))
+        profile.sample(BASE + library.at(own if paths else "main"))
+        paths.append(profile.write(tmp_path / f"{own}.data"))
+    pairs = report("diff", "--all", *paths)["functions"]
+    assert {pair["name"]: pair["status"] for pair in pairs} == {
+        "add_up": "identical", "main": "not-sampled", "second": "not-sampled"}

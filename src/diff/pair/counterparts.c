@@ -29,13 +29,32 @@ static void search_deinit(struct search *search)
     ha_text_map_deinit(&search->searched);
 }
 
-/* Binaries of one name stand for each other, and so do those that only one side has. */
+static uint64_t name_key(const struct ha_image *image)
+{
+    return ha_mix_text(0, image->name);
+}
+
+/* By its name, or by functions that are paired already. */
+static bool stands_for(const struct search *search, const struct ha_image *image,
+                       const struct ha_image *other)
+{
+    return strcmp(image->name, other->name) == 0 ||
+           ha_map_get(&search->paired_binaries, name_key(image), name_key(other)) != HA_NONE;
+}
+
+/*
+ * Programs that only one side has may be two builds of one. Libraries need more than that, since
+ * chance decides which of them a run samples, and all have functions such as _init.
+ */
 static bool may_hold(const struct search *search, const struct ha_image *image,
                      const struct ha_unit *unit)
 {
+    const struct ha_image *own = unit->function->image;
     if (unit->binary_key)
-        return strcmp(image->name, unit->function->image->name) == 0;
-    return ha_text_map_get(&search->own_binaries, ha_str_of(image->name)) == HA_NONE;
+        return strcmp(image->name, own->name) == 0;
+    return ha_text_map_get(&search->own_binaries, ha_str_of(image->name)) == HA_NONE &&
+           (stands_for(search, image, own) ||
+            (!ha_image_is_library(image) && !ha_image_is_library(own)));
 }
 
 static void consider(struct wish *wish, const struct ha_image *image,
@@ -77,19 +96,6 @@ static bool is_wanted(const struct search *search, const struct ha_image *image)
             return true;
     }
     return false;
-}
-
-static uint64_t name_key(const struct ha_image *image)
-{
-    return ha_mix_text(0, image->name);
-}
-
-/* By its name, or by functions that are paired already. */
-static bool stands_for(const struct search *search, const struct ha_image *image,
-                       const struct ha_image *other)
-{
-    return strcmp(image->name, other->name) == 0 ||
-           ha_map_get(&search->paired_binaries, name_key(image), name_key(other)) != HA_NONE;
 }
 
 /* A capture holds few of a binary's functions, but the binary may still be there. */
