@@ -101,10 +101,14 @@ def java_naming(folder: Path) -> None:
 def flat_naming(folder: Path) -> None:
     """The C# compiler runs new code all the time. It writes its jitdump under both recorders."""
     folder.mkdir()
-    beyond_perf("added to the C# compiler's run time by naming", folder,
-                compiler_for(ROOT / "tests" / "programs" / "Ledger.cs"),
-                {"DOTNET_PerfMapEnabled": "1", "DOTNET_PerfMapJitDumpPath": str(folder),
-                 "DOTNET_PerfMapStubGranularity": "2"})
+    compiler = compiler_for(ROOT / "tests" / "programs" / "Ledger.cs")
+    env = {"DOTNET_PerfMapEnabled": "1", "DOTNET_PerfMapJitDumpPath": str(folder),
+           "DOTNET_PerfMapStubGranularity": "2"}
+    beyond_perf("added to the C# compiler's run time by naming", folder, compiler, env)
+    times = [measure(compiler, runs=1, cwd=folder, env=switches).seconds
+             for _ in range(11) for switches in (env, {})]
+    added_time("added to it by writing the jitdump, with no recorder", times[::2], times[1::2],
+               None)
 
 
 def answers(folder: Path) -> None:

@@ -111,6 +111,18 @@ ha_error *ha_image_index(struct ha_image *image)
     return ha_image_index_from(image, 0);
 }
 
+void ha_image_grow_symbol(struct ha_image *image, struct ha_symbol *symbol, uint64_t size)
+{
+    struct ha_extent *extents = image->extents.items;
+    size_t at = HA_FIRST_WHERE(i, image->extents.count, extents[i].start >= symbol->address);
+    symbol->size = size;
+    for (; at < image->extents.count && extents[at].start == symbol->address; at++) {
+        if (&image->symbols.items[extents[at].symbol] == symbol)
+            extents[at].end = symbol->address + size;
+        extents[at].reach = HA_MAX(extents[at].reach, symbol->address + size);
+    }
+}
+
 static bool is_likelier(uint64_t born, uint64_t rival_born, uint64_t time)
 {
     if (rival_born > time)

@@ -158,6 +158,8 @@ bool ha_images_are_copies(const struct ha_image *a, const struct ha_image *b);
 HA_CHECKED ha_error *ha_image_index(struct ha_image *image);
 /* The same, where the symbols before `first` are indexed and have not moved since. */
 HA_CHECKED ha_error *ha_image_index_from(struct ha_image *image, size_t first);
+/* For an indexed symbol, which may grow up to where the next one starts. */
+void ha_image_grow_symbol(struct ha_image *image, struct ha_symbol *symbol, uint64_t size);
 
 #define HA_LATEST UINT64_MAX
 

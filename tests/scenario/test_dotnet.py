@@ -353,6 +353,19 @@ def test_a_stub_that_the_dump_leaves_out_still_has_code(version):
     assert re.match("stub at 0x|stub .*Shuffle", stubs[0]["name"])
 
 
+def test_stubs_are_shown_as_they_ran(version):
+    """The dump has the write barrier's template, and only the start of an interface's stub."""
+    result = run(*ledger(version), 12000, "fixed", env=WITHOUT_TIERS,
+                 options=("--all", "-f", "stub"))
+    stubs = [entry for entry in result["functions"] if entry["samples"][0] >= 5]
+    assert stubs
+    for stub in stubs:
+        assert not any("0xf0f0f0f0f0f0f0f0" in row["text"] for row in stub["instructions"][:24])
+        code = [row["mnemonic"] for row in stub["instructions"] if row["mnemonic"][0] != "."]
+        assert code[-1] in ("jmp", "ret", "br", "b"), stub["name"]
+    assert sum("ResolveStub" in stub["name"] and stub["size"] < 64 for stub in stubs) == 0
+
+
 LATE_IMPORT = """
 using System; using System.Runtime.CompilerServices; using System.Runtime.InteropServices;
 static class Late {

@@ -1,50 +1,26 @@
 /* Makes functions of generated code that nothing describes, by following it from its samples. */
 #include "live/copies/match.h"
+#include "live/flow.h"
 
 #include <inttypes.h>
 
-/* A branch that goes further than `NEAR_BYTES` is taken to leave the region. */
-enum { NEAR_BYTES = 1024, LONGEST_REGION = 8192, FIRST_TRY_BYTES = 512, LONGEST_INSTRUCTION = 15 };
-
-struct span {
-    uint64_t start, end;
-};
+enum { LONGEST_REGION = 8192, FIRST_TRY_BYTES = 512, LONGEST_INSTRUCTION = 15 };
 
 /* The room around an address that a region may take: a stale symbol's, or that between symbols. */
-static struct span room_at(const struct ha_image *image, uint64_t address)
+static struct ha_code_span room_at(const struct ha_image *image, uint64_t address)
 {
     const struct ha_extent *extents = image->extents.items;
     const struct ha_symbol *stale = ha_image_symbol_at(image, address, HA_LATEST);
     if (stale)
-        return (struct span){stale->address, stale->address + stale->size};
+        return (struct ha_code_span){stale->address, stale->address + stale->size};
     size_t next = HA_FIRST_WHERE(i, image->extents.count, extents[i].start > address);
-    return (struct span){next ? extents[next - 1].reach : 0,
-                         next < image->extents.count ? extents[next].start : UINT64_MAX};
-}
-
-/* Widens the span to the near targets of the rows that are reached. False if they ran out. */
-static bool follow(const struct ha_code *code, struct span room, struct span *span)
-{
-    ha_each (row, code->rows, code->row_count) {
-        uint64_t target = row->reference.address, next = row->address + row->size;
-        if (row->undecoded && row->address >= span->end)
-            return true;
-        span->end = HA_MAX(span->end, next);
-        bool jumps = (row->flow == HA_FLOW_JUMP || row->flow == HA_FLOW_BRANCH) && !row->indirect &&
-                     row->reference.has_address && target >= room.start && target < room.end;
-        if (jumps && target + NEAR_BYTES >= row->address)
-            span->start = HA_MIN(span->start, target);
-        if (jumps && target <= row->address + NEAR_BYTES)
-            span->end = HA_MAX(span->end, target + 1);
-        if (!ha_flow_goes_on(row->flow) && next >= span->end)
-            return true;
-    }
-    return false;
+    return (struct ha_code_span){next ? extents[next - 1].reach : 0,
+                                 next < image->extents.count ? extents[next].start : UINT64_MAX};
 }
 
 /* A sampled address is the start of an instruction, and so is every target of a branch. */
 static ha_error *find_span(struct ha_code_match *match, const struct ha_sighting *sighting,
-                           struct span room, struct span *span)
+                           struct ha_code_span room, struct ha_code_span *span)
 {
     size_t limit = ha_snapshots_extent(match->snapshots, sighting->address, 0,
                                        HA_MIN(LONGEST_REGION, room.end - sighting->address));
@@ -56,10 +32,10 @@ static ha_error *find_span(struct ha_code_match *match, const struct ha_sighting
     for (size_t size = FIRST_TRY_BYTES; request.size < limit; size *= 4) {
         struct ha_code code = {0};
         request.size = HA_MIN(size, limit);
-        *span = (struct span){sighting->address, sighting->address + 1};
+        *span = (struct ha_code_span){sighting->address, sighting->address + 1};
         TRY(ha_decode(match->decoder, &request, &match->scratch, &code));
         /* The last instruction may only be cut off. */
-        if (follow(&code, room, span) &&
+        if (ha_follow_flow(&code, room, span) &&
             span->end + LONGEST_INSTRUCTION < request.address + request.size)
             break;
     }
@@ -73,7 +49,7 @@ static ha_error *add_region(struct ha_code_match *match, const struct ha_sightin
                             uint64_t *taken_until)
 {
     struct ha_image *image = match->image;
-    struct span room = room_at(image, sighting->address), span = {0};
+    struct ha_code_span room = room_at(image, sighting->address), span = {0};
     if (*taken_until <= sighting->address)
         room.start = HA_MAX(room.start, *taken_until);
     TRY(find_span(match, sighting, room, &span));

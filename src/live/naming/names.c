@@ -201,7 +201,10 @@ static ha_error *name_function(struct ha_program *program, struct ha_naming_task
 {
     struct ha_image *image = program->image;
     const struct ha_naming *naming = &program->naming;
-    struct ha_symbol *symbol = &image->symbols.items[task->symbol], listed = *symbol;
+    struct ha_symbol *symbol = &image->symbols.items[task->symbol];
+    if (symbol->is_stub && symbol->bytes)
+        TRY(ha_read_stub(program, symbol, arena));
+    struct ha_symbol listed = *symbol;
     task->due = HA_MAX(task->samples * RETRY_FACTOR, 1);
     task->awaits_search = false;
     if (!symbol->size || symbol->size > HA_MAX_FUNCTION_BYTES)

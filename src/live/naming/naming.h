@@ -17,6 +17,12 @@ bool ha_naming_may_search(const struct ha_naming *naming);
 /* The clock of deadlines: this thread's CPU nanoseconds. */
 uint64_t ha_naming_clock(void);
 
+/* stubs.c */
+
+/* Gives a stub of a dump the bytes and the size that it has in the process, if that still runs. */
+HA_CHECKED ha_error *ha_read_stub(struct ha_program *program, struct ha_symbol *stub,
+                                  struct ha_arena *scratch);
+
 /* view.c */
 
 struct ha_live_viewer {

@@ -9,7 +9,6 @@
  * Between rounds, a program is looked at only if it runs new code and there is time to spare. What
  * first runs after the last round gets no names, so rounds are a small share of the run apart.
  */
-#define SHORTEST_ROUND (20 * HA_MILLISECOND)
 #define LONGEST_ROUND (100 * HA_MILLISECOND)
 #define ROUNDS_PER_RUN 25
 
@@ -43,8 +42,7 @@ static ha_error *look_at(struct ha_program *program, bool is_round, uint64_t dea
 
 static uint64_t round_time(const struct ha_live *live, uint64_t time)
 {
-    uint64_t share = (time - live->first_tick) / ROUNDS_PER_RUN;
-    return HA_MAX(SHORTEST_ROUND, HA_MIN(share, LONGEST_ROUND));
+    return HA_MIN((time - live->first_tick) / ROUNDS_PER_RUN, LONGEST_ROUND);
 }
 
 ha_error *ha_naming_tick(struct ha_live *live, uint64_t time)

@@ -4,6 +4,7 @@
 #include "runtime/dotnet/names.h"
 
 static const struct ha_switch switches[] = {
+    /* The map says nothing that the dump does not, but is left if the runtime gives the dump up. */
     {"DOTNET_PerfMapEnabled", "1", .unless = {"COMPlus_PerfMapEnabled"},
      .leftovers = {{"jit-@.dump", {"PerfMapEnabled="}},
                    {"perf-@.map", {"PerfMapEnabled="}},
@@ -12,7 +13,8 @@ static const struct ha_switch switches[] = {
                    {"/tmp/perfinfo-@.map", {"PerfMapEnabled="}}}},
     {"DOTNET_PerfMapJitDumpPath", "", HA_WITH_FOLDER,
      .unless = {"COMPlus_PerfMapJitDumpPath", "DOTNET_PerfMapEnabled", "COMPlus_PerfMapEnabled"}},
-    /* With the default, .NET 10 cuts its dump off. */
+    /* With the default, .NET 10 cuts its dump off. Without stubs, 2% of samples may have no name.
+     */
     {"DOTNET_PerfMapStubGranularity", "2", .unless = {"COMPlus_PerfMapStubGranularity"}},
     /* The compiler then keeps what it inlined where. Its code stays the same. */
     {"DOTNET_RichDebugInfo", "1", .unless = {"COMPlus_RichDebugInfo"}},

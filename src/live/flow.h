@@ -1,0 +1,13 @@
+/* Finds how far generated code reaches, where nothing tells its size. */
+#pragma once
+
+#include "model/code.h"
+
+struct ha_code_span {
+    uint64_t start, end;
+};
+
+/* Widens the span to the near targets in `room` of the rows that it reaches. False if they ran out.
+ */
+bool ha_follow_flow(const struct ha_code *code, struct ha_code_span room,
+                    struct ha_code_span *span);
