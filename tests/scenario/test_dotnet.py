@@ -353,14 +353,22 @@ def test_a_stub_that_the_dump_leaves_out_still_has_code(version):
     assert re.match("stub at 0x|stub .*Shuffle", stubs[0]["name"])
 
 
+def test_a_nameless_stub_is_one_function_in_all_runs(version):
+    command = " ".join(map(str, compile_csharp(version, STATIC_DELEGATE)))
+    pairs = report("compare", "--all", "--runs", 2, command, command, env=WITHOUT_TIERS)["functions"]
+    stubs = [pair for pair in pairs if pair["name"].startswith("stub ")
+             and max(pair["cost"].values()) > 0.02]
+    assert [("base" in pair, "new" in pair) for pair in stubs] == [(True, True)]
+
+
 def test_stubs_are_shown_as_they_ran(version):
     """The dump has the write barrier's template, and only the start of an interface's stub."""
     result = run(*ledger(version), 12000, "fixed", env=WITHOUT_TIERS,
-                 options=("--all", "-f", "stub"))
+                 options=("--all", "-f", "stub", "-f", "ASSIGN"))
     stubs = [entry for entry in result["functions"] if entry["samples"][0] >= 5]
-    assert stubs
+    assert "CORINFO_HELP_ASSIGN_REF" in [stub["name"] for stub in stubs]
     for stub in stubs:
-        assert not any("0xf0f0f0f0f0f0f0f0" in row["text"] for row in stub["instructions"][:24])
+        assert not any("0xf0f0f0f0f0f0f0f0" in row["text"] for row in stub["instructions"])
         code = [row["mnemonic"] for row in stub["instructions"] if row["mnemonic"][0] != "."]
         assert code[-1] in ("jmp", "ret", "br", "b"), stub["name"]
     assert sum("ResolveStub" in stub["name"] and stub["size"] < 64 for stub in stubs) == 0

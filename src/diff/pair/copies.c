@@ -78,7 +78,8 @@ ha_error *ha_part_copies(struct ha_diff_state *state, int side,
         ha_vec_each (hit, &functions[i]->hits)
             copy->runs[hit->run / 64] |= UINT64_C(1) << hit->run % 64;
         TRY(ha_lister_problem(state->sides[side].lister, functions[i], &copy->unit.problem));
-        NEED(copy->unit.problem || functions[i]->symbol->varies ||
+        const struct ha_symbol *symbol = functions[i]->symbol;
+        NEED(copy->unit.problem || (symbol->varies && !symbol->positional) ||
              ha_vec_push(&readable, &copy->unit));
     }
     ha_unit_list lists[HA_SIDES] = {0};

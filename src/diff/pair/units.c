@@ -59,7 +59,7 @@ static ha_error *keep_named(const struct ha_diff_side *side, function_list *list
 static uint64_t copy_key(const struct ha_function *function)
 {
     const struct ha_symbol *symbol = function->symbol;
-    if (function->image->kind == HA_IMAGE_JIT && symbol->positional && !symbol->varies)
+    if (function->image->kind == HA_IMAGE_JIT && symbol->positional)
         return 1;
     uint64_t key = ha_mix_text(ha_mix_text(ha_title_key(function), symbol->signature), symbol->job);
     if (function->image->kind == HA_IMAGE_JIT)

@@ -22,6 +22,8 @@ uint64_t ha_naming_clock(void);
 /* Gives a stub of a dump the bytes and the size that it has in the process, if that still runs. */
 HA_CHECKED ha_error *ha_read_stub(struct ha_program *program, struct ha_symbol *stub,
                                   struct ha_arena *scratch);
+/* Makes a function of a helper that the runtime has generated. The image's symbols may move. */
+HA_CHECKED ha_error *ha_add_stub(struct ha_program *program, const struct ha_named_address *helper);
 
 /* view.c */
 

@@ -1,8 +1,9 @@
-/* A dump may hold a stub before the runtime has filled it in, or only its first bytes. */
+/* A dump may hold a stub before the runtime has filled it in, only its first bytes, or none. */
 #include "live/flow.h"
 #include "live/naming/naming.h"
+#include "runtime/runtimes.h"
 
-enum { LONGEST_GROWTH = 256 };
+enum { LONGEST_GROWTH = 512 };
 
 /* Up to the next symbol, and within the mapping. */
 static struct ha_code_span room_of(const struct ha_program *program, const struct ha_symbol *stub)
@@ -39,4 +40,26 @@ ha_error *ha_read_stub(struct ha_program *program, struct ha_symbol *stub, struc
     if (grows || memcmp(bytes, stub->bytes, stub->size) != 0)
         NEED(stub->bytes = ha_arena_copy(&image->arena, bytes, stub->size, 1));
     return NULL;
+}
+
+ha_error *ha_add_stub(struct ha_program *program, const struct ha_named_address *helper)
+{
+    struct ha_image *image = program->image;
+    const struct ha_symbol *block = ha_image_symbol_at(image, helper->address, HA_LATEST);
+    uint8_t first;
+    if ((block && strcmp(block->name, helper->name) == 0) ||
+        !ha_process_read_mapped(&program->process, helper->address, &first, 1))
+        return NULL;
+    struct ha_symbol stub = {.address = helper->address,
+                             .size = 1,
+                             .born = block ? block->born : 0,
+                             .arch = ha_arch_host(),
+                             .has_address = true,
+                             .has_size = true};
+    TRY(ha_name_jit_symbol(&image->arena, ha_str_of(helper->name), &stub));
+    NEED((stub.bytes = ha_arena_copy(&image->arena, &first, 1, 1)) &&
+         ha_vec_push(&image->symbols, stub));
+    TRY(ha_image_index_from(image, image->symbols.count - 1));
+    HA_AUTO_ARENA struct ha_arena scratch = {0};
+    return ha_read_stub(program, &ha_vec_last(&image->symbols), &scratch);
 }

@@ -5,8 +5,9 @@
  * that the runtime keeps for debuggers points to one table and then to the other.
  */
 #include "runtime/dotnet/clr.h"
+#include "runtime/dotnet/names.h"
 
-#define PREFIX "CORINFO_HELP_"
+#define PREFIX HA_CLR_HELPER_PREFIX
 
 enum {
     MIN_HELPERS = 100,
@@ -125,8 +126,10 @@ ha_error *ha_dotnet_list_helpers(void *reader, struct ha_arena *arena, ha_named_
     for (uint64_t i = 0; i < clr->helpers.count; i++) {
         struct ha_named_address helper = {helper_code(clr, i)};
         name.size = 0;
-        if (ha_clr_library_holds(clr->layout.runtime, helper.address) &&
-            ha_clr_put_helper(clr, &name, helper.address))
+        /* Write barriers are copied out of the library. Other helpers out there are methods. */
+        if (ha_clr_put_helper(clr, &name, helper.address) &&
+            (ha_clr_library_holds(clr->layout.runtime, helper.address) ||
+             ha_str_has(ha_buffer_str(&name), "ASSIGN_")))
             NEED(!name.failed && (helper.name = ha_arena_str(arena, ha_buffer_str(&name))) &&
                  ha_vec_push(helpers, helper));
     }

@@ -75,7 +75,8 @@ bool ha_dotnet_parse_name(ha_str text, struct ha_name_parts *parts)
 /* One name stands for a block of unrelated stubs, of which each run happens to sample some. */
 bool ha_dotnet_recognise(struct ha_symbol *symbol)
 {
-    if (ha_str_starts(ha_str_of(symbol->name), STUB_PREFIX)) {
+    ha_str name = ha_str_of(symbol->name);
+    if (ha_str_starts(name, STUB_PREFIX) || ha_str_starts(name, HA_CLR_HELPER_PREFIX)) {
         symbol->is_stub = symbol->varies = true;
         return true;
     }

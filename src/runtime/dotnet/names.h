@@ -3,6 +3,8 @@
 
 #include "runtime/runtime.h"
 
+#define HA_CLR_HELPER_PREFIX "CORINFO_HELP_"
+
 bool ha_dotnet_parse_name(ha_str text, struct ha_name_parts *parts);
 bool ha_dotnet_recognise(struct ha_symbol *symbol);
 bool ha_dotnet_is_same_tier(const char *listed, const char *recorded);
