@@ -7,7 +7,6 @@ struct ha_code_span {
     uint64_t start, end;
 };
 
-/* Widens the span to the near targets in `room` of the rows that it reaches. False if they ran out.
- */
+/* Widens the span to its rows' near targets in `room`. False if the rows ran out. */
 bool ha_follow_flow(const struct ha_code *code, struct ha_code_span room,
                     struct ha_code_span *span);

@@ -2,15 +2,6 @@
 
 #include "base/map.h"
 
-static uint64_t origin_of(const struct ha_memory *source, uint64_t start)
-{
-    struct ha_mapping mapping;
-    if (!ha_memory_mapping(source, start, &mapping) || mapping.writable || !mapping.readable ||
-        !ha_mapping_is_file(&mapping))
-        return 0;
-    return ha_mix_text(mapping.file_offset + (start - mapping.start), mapping.path);
-}
-
 /* The line of the set that has the page, or else the one that was used least recently. */
 static size_t place_of(const struct ha_memory_cache *cache, uint64_t start)
 {
@@ -24,27 +15,17 @@ static size_t place_of(const struct ha_memory_cache *cache, uint64_t start)
     return oldest;
 }
 
-static bool renew(struct ha_memory_cache *cache, size_t index, uint64_t start)
-{
-    struct ha_cache_tag *tag = &cache->tags[index];
-    uint64_t origin = origin_of(&cache->source, start);
-    bool holds =
-        (origin && tag->start == start && tag->origin == origin) ||
-        cache->source.read(cache->source.self, start, cache->lines[index], HA_CACHE_LINE_BYTES);
-    *tag = holds ? (struct ha_cache_tag){start, origin} : (struct ha_cache_tag){0};
-    return holds;
-}
-
 static const uint8_t *line_at(struct ha_memory_cache *cache, uint64_t start)
 {
     if (!start)
         return NULL;
     size_t index = place_of(cache, start);
     struct ha_cache_tag *tag = &cache->tags[index];
-    if ((tag->start != start || tag->used <= cache->cleared) && !renew(cache, index, start))
-        return NULL;
-    tag->used = ++cache->uses;
-    return cache->lines[index];
+    bool holds =
+        tag->start == start ||
+        cache->source.read(cache->source.self, start, cache->lines[index], HA_CACHE_LINE_BYTES);
+    *tag = holds ? (struct ha_cache_tag){start, ++cache->uses} : (struct ha_cache_tag){0};
+    return holds ? cache->lines[index] : NULL;
 }
 
 static bool read_cached(void *self, uint64_t address, void *bytes, size_t size)
@@ -74,7 +55,7 @@ struct ha_memory ha_cached_memory(struct ha_memory_cache *cache)
 
 void ha_memory_cache_clear(struct ha_memory_cache *cache)
 {
-    cache->cleared = cache->uses;
+    memset(cache->tags, 0, sizeof cache->tags);
 }
 
 uint64_t ha_peek(const struct ha_memory *memory, uint64_t address, size_t size)

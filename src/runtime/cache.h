@@ -9,17 +9,15 @@ enum { HA_CACHE_LINE_BYTES = 4096, HA_CACHE_LINES = 1024 };
 struct ha_memory_cache {
     struct ha_memory source;
     struct ha_cache_tag {
-        uint64_t start;  /* 0 for an empty line */
-        uint64_t origin; /* for a read-only part of a file, a hash of which; else 0 */
-        uint64_t used;   /* last, by the count of uses */
+        uint64_t start; /* 0 for an empty line */
+        uint64_t used;  /* last, by the count of uses */
     } tags[HA_CACHE_LINES];
-    uint64_t uses, cleared; /* the count now, and when the cache was last cleared */
+    uint64_t uses;
     uint8_t lines[HA_CACHE_LINES][HA_CACHE_LINE_BYTES];
 };
 
 /* The cache's source, as it was when each part was first read. */
 struct ha_memory ha_cached_memory(struct ha_memory_cache *cache);
-/* Forgets all that may have changed. */
 void ha_memory_cache_clear(struct ha_memory_cache *cache);
 
 /* An unsigned integer of 1 to 8 bytes; 0 if it cannot be read, so a chain of pointers just ends. */

@@ -130,9 +130,11 @@ static ha_error *keep_lines(struct ha_jit_code *code, struct ha_cursor body)
 static ha_error *add_symbol(struct ha_jit_code *code, const struct ha_symbol *symbol,
                             uint64_t index)
 {
-    /* Growing copies the list while the program runs, and room that is not used costs nothing. */
+    /* Growing copies the list, unless it is huge, and room that is not used costs nothing. */
+    enum { HUGE_LIST = 1 << 18 };
     size_t count = code->image->symbols.count;
-    NEED(count < code->image->symbols.capacity || ha_vec_reserve(&code->image->symbols, 8 * count));
+    if (count == code->image->symbols.capacity)
+        NEED(ha_vec_reserve(&code->image->symbols, HA_MIN(8 * count, HUGE_LIST)));
     NEED(ha_vec_push(&code->image->symbols, *symbol));
     if (symbol->is_stub) /* it never moves */
         return NULL;

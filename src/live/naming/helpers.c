@@ -12,10 +12,10 @@ ha_error *ha_find_helper_names(struct ha_program *program)
     }
     ha_vec_each (named, &found) {
         const struct ha_mapping *mapping = ha_process_mapping_at(&program->process, named->address);
-        if (mapping && !ha_mapping_is_file(mapping))
+        if (!mapping || !ha_mapping_is_file(mapping)) {
             TRY(ha_add_stub(program, named));
-        if (!mapping || !ha_mapping_is_file(mapping))
             continue;
+        }
         struct ha_helper helper = {named->name, ha_arena_text(arena, mapping->path),
                                    named->address - mapping->start + mapping->file_offset};
         NEED(helper.path && ha_vec_push(&program->naming.helpers, helper));
