@@ -44,8 +44,9 @@ static ha_error *find_function(struct ha_program *program, uint64_t address, uin
     return NULL;
 }
 
+/* A callee may be newer than its caller's sample, and is only known to be there now. */
 static ha_error *find_callees(struct ha_program *program, const struct ha_decode_request *request,
-                              uint64_t time, uint64_t now, struct ha_arena *arena)
+                              uint64_t now, struct ha_arena *arena)
 {
     struct ha_code code = {0};
     TRY(ha_warn_instead(NULL, ha_decode(program->live->decoder, request, arena, &code)));
@@ -53,14 +54,13 @@ static ha_error *find_callees(struct ha_program *program, const struct ha_decode
         const struct ha_reference *reference = &code.rows[row].reference;
         if (reference->use == HA_USE_BRANCH &&
             reference->address - request->address >= request->size)
-            TRY(find_function(program, reference->address, time, now, &index));
+            TRY(find_function(program, reference->address, now, now, &index));
     }
     return NULL;
 }
 
 /* A runtime links a call when it is first made, and again when the callee is recompiled. */
-static ha_error *search_calls(struct ha_program *program, struct ha_found_function *function,
-                              uint64_t time)
+static ha_error *search_calls(struct ha_program *program, struct ha_found_function *function)
 {
     HA_AUTO_ARENA struct ha_arena arena = {0};
     uint8_t *bytes = ha_arena_new(&arena, uint8_t, function->size);
@@ -73,7 +73,7 @@ static ha_error *search_calls(struct ha_program *program, struct ha_found_functi
     function->searched_hash = hash;
     struct ha_decode_request request = {ha_arch_host(), .bytes = bytes, function->size,
                                         function->address};
-    return find_callees(program, &request, time, function->searched_at, &arena);
+    return find_callees(program, &request, function->searched_at, &arena);
 }
 
 ha_error *ha_find_sampled_code(struct ha_program *program, uint64_t address, uint64_t time,
@@ -86,5 +86,5 @@ ha_error *ha_find_sampled_code(struct ha_program *program, uint64_t address, uin
     if (!function || function->searched_at == now)
         return NULL;
     function->searched_at = now;
-    return search_calls(program, function, time);
+    return search_calls(program, function);
 }

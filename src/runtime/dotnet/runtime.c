@@ -13,8 +13,7 @@ static const struct ha_switch switches[] = {
                    {"/tmp/perfinfo-@.map", {"PerfMapEnabled="}}}},
     {"DOTNET_PerfMapJitDumpPath", "", HA_WITH_FOLDER,
      .unless = {"COMPlus_PerfMapJitDumpPath", "DOTNET_PerfMapEnabled", "COMPlus_PerfMapEnabled"}},
-    /* With the default, .NET 10 cuts its dump off. Without stubs, their samples have no name.
-     */
+    /* With the default, .NET 10 cuts its dump off. Without stubs, their samples have no name. */
     {"DOTNET_PerfMapStubGranularity", "2", .unless = {"COMPlus_PerfMapStubGranularity"}},
     /* The compiler then keeps what it inlined where. Its code stays the same. */
     {"DOTNET_RichDebugInfo", "1", .unless = {"COMPlus_RichDebugInfo"}},
