@@ -41,7 +41,7 @@ ha_error *ha_copies_update(struct ha_program *program)
     TRY(ha_snapshots_update(&copies->snapshots, now));
     while (copies->sightings_asked < snapshots->sightings.count) {
         const struct ha_sighting *sighting = &snapshots->sightings.items[copies->sightings_asked++];
-        TRY(ha_find_sampled_code(program, sighting->address, sighting->first, now));
+        TRY(ha_find_sampled_code(program, sighting->address, now));
     }
     if (copies->found.functions.count == known)
         return NULL;

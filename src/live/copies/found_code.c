@@ -2,6 +2,7 @@
 
 #include "live/program.h"
 #include "runtime/runtimes.h"
+#include "sampler/clock.h"
 
 void ha_found_code_deinit(struct ha_found_code *found)
 {
@@ -22,12 +23,11 @@ static ha_error *add_function(struct ha_program *program, struct ha_symbol symbo
 }
 
 /* `index` is HA_NONE if no runtime has a function there. */
-static ha_error *find_function(struct ha_program *program, uint64_t address, uint64_t time,
-                               uint64_t now, uint32_t *index)
+static ha_error *find_function(struct ha_program *program, uint64_t address, uint64_t now,
+                               uint32_t *index)
 {
     struct ha_found_code *found = &program->copies.found;
     struct ha_symbol symbol = {.problem = "its code could not be copied while it ran",
-                               .born = time,
                                .arch = ha_arch_host(),
                                .has_address = true,
                                .has_size = true};
@@ -37,14 +37,16 @@ static ha_error *find_function(struct ha_program *program, uint64_t address, uin
                                            &symbol));
     }
     if (symbol.name) {
+        /* Any earlier copy, even of this look, may hold what was there before. */
+        symbol.born = ha_now();
         TRY(add_function(program, symbol));
-        TRY(ha_snapshots_copy(&program->copies.snapshots, symbol.address, symbol.size, now));
+        TRY(ha_snapshots_copy(&program->copies.snapshots, symbol.address, symbol.size,
+                              symbol.born));
     }
     *index = symbol.size ? ha_map_get(&found->function_of_start, symbol.address, 0) : HA_NONE;
     return NULL;
 }
 
-/* A callee may be newer than its caller's sample, and is only known to be there now. */
 static ha_error *find_callees(struct ha_program *program, const struct ha_decode_request *request,
                               uint64_t now, struct ha_arena *arena)
 {
@@ -54,7 +56,7 @@ static ha_error *find_callees(struct ha_program *program, const struct ha_decode
         const struct ha_reference *reference = &code.rows[row].reference;
         if (reference->use == HA_USE_BRANCH &&
             reference->address - request->address >= request->size)
-            TRY(find_function(program, reference->address, now, now, &index));
+            TRY(find_function(program, reference->address, now, &index));
     }
     return NULL;
 }
@@ -76,11 +78,10 @@ static ha_error *search_calls(struct ha_program *program, struct ha_found_functi
     return find_callees(program, &request, function->searched_at, &arena);
 }
 
-ha_error *ha_find_sampled_code(struct ha_program *program, uint64_t address, uint64_t time,
-                               uint64_t now)
+ha_error *ha_find_sampled_code(struct ha_program *program, uint64_t address, uint64_t now)
 {
     uint32_t index;
-    TRY(find_function(program, address, time, now, &index));
+    TRY(find_function(program, address, now, &index));
     struct ha_found_function *function =
         index == HA_NONE ? NULL : &program->copies.found.functions.items[index];
     if (!function || function->searched_at == now)

@@ -19,8 +19,8 @@ struct ha_program;
 
 void ha_found_code_deinit(struct ha_found_code *found);
 /*
- * Finds the function that ran at `address` at `time`, and those that it calls, which may never be
- * sampled. Its calls are looked at once for each value of `now`.
+ * Finds the function at `address`, and those that it calls, which may never be sampled.
+ * Its calls are looked at once for each value of `now`.
  */
 HA_CHECKED ha_error *ha_find_sampled_code(struct ha_program *program, uint64_t address,
-                                          uint64_t time, uint64_t now);
+                                          uint64_t now);
