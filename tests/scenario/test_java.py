@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import PROGRAMS, hotasm, optional_program, report, tool
+from support import PROGRAMS, ROOT, hotasm, optional_program, report, tool
 
 OPTIONS = ["-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Lookups::look", "-Xmn8m"]
 SECRET = {"SECRET": "do-not-keep-this"}
@@ -111,3 +111,34 @@ def test_a_tool_of_the_jdk_has_all_its_lines_and_an_interpreter_that_decodes(jav
     rows = [row for entry in result["functions"] for row in entry.get("instructions", [])]
     assert len(rows) > 10000 and "add [rax], al" not in {row["text"] for row in rows}
     assert any("source" in row and row["mnemonic"] == "mov" for row in rows)
+
+
+ARRAY_COPIES = """class Copies { public static void main(String[] words) {
+    Object[] from = new Object[999]; String[] to = new String[999];
+    java.util.Arrays.fill(from, "");
+    for (long end = System.nanoTime() + 500_000_000; System.nanoTime() < end;)
+        System.arraycopy(from, 0, to, 0, 999);
+} }"""
+
+
+def test_the_bases_of_classes_and_cards_are_no_change(java, tmp_path):
+    (tmp_path / "Copies.java").write_text(ARRAY_COPIES)
+    tool("javac", "--release", 17, tmp_path / "Copies.java")
+    for name in "ab":
+        hotasm("record", "-o", tmp_path / name, "--", java, "-XX:+UseSerialGC", "Copies",
+               cwd=tmp_path)
+    pairs = report("diff", "--all", "-f", "StubRoutines", tmp_path / "a", tmp_path / "b")
+    statuses = {pair["status"] for pair in pairs["functions"] if "base" in pair and "new" in pair}
+    assert statuses and statuses <= {"identical", "equivalent"}
+    assert "; card table" in hotasm("show", "--all", "-f", "StubRoutines", tmp_path / "a").stdout
+
+
+def test_methods_keep_their_names_when_the_recorder_lags(tmp_path):
+    tool("javac", "-d", tmp_path, ROOT / "bench" / "programs" / "Words.java")
+    script = """(while kill -STOP $PPID; do sleep 0.03; kill -CONT $PPID; sleep 0.005
+                 [ -e done ] && break; done) & java Words; touch done; wait"""
+    hotasm("record", "-o", "capture", "--", "sh", "-c", script, cwd=tmp_path)
+    result = report("top", "--top", 30, tmp_path / "capture")
+    names = [entry["name"] for entry in result["functions"]]
+    assert any("HashMap" in name for name in names)
+    assert [name for name in names if name.startswith("jit_")] == []

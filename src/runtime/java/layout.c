@@ -85,6 +85,9 @@ static const struct {
     {HA_JVM_CLASS_BASE, "CompressedKlassPointers", "_base"},
     {HA_JVM_CLASS_SHIFT, "CompressedKlassPointers", "_narrow_klass._shift"},
     {HA_JVM_CLASS_SHIFT, "CompressedKlassPointers", "_shift"},
+    {HA_JVM_BARRIERS, "BarrierSet", "_barrier_set"},
+    {HA_JVM_CARD_TABLE, "CardTableBarrierSet", "_card_table"},
+    {HA_JVM_CARD_BASE, "CardTable", "_byte_map_base"},
     {HA_JVM_CLASS_FIELD_COUNT, "InstanceKlass", "_java_fields_count"},
 };
 

@@ -85,6 +85,9 @@ enum ha_hotspot_field {
     HA_JVM_OBJECT_SHIFT,
     HA_JVM_CLASS_BASE,
     HA_JVM_CLASS_SHIFT,
+    HA_JVM_BARRIERS,
+    HA_JVM_CARD_TABLE,
+    HA_JVM_CARD_BASE,
     HA_JVM_CLASS_FIELD_COUNT, /* up to Java 20, whose fields all have one size */
     HA_JVM_FIELD_COUNT
 };

@@ -10,12 +10,14 @@ static bool parse_name(ha_str text, struct ha_name_parts *parts)
 
 /*
  * The interpreter is made anew for each run, with addresses and data among its code. Adapters
- * share one name, whatever signature they serve.
+ * share one name, whatever signature they serve, and a chunk has the stubs that a run needed.
  */
 static bool recognise(struct ha_symbol *symbol)
 {
     ha_str tier = ha_str_of(symbol->tier ? symbol->tier : "");
-    if (strcmp(symbol->name, "Interpreter") != 0 && strcmp(symbol->name, "I2C/C2I adapters") != 0)
+    ha_str name = ha_str_of(symbol->name);
+    if (!ha_str_is(name, "Interpreter") && !ha_str_is(name, "I2C/C2I adapters") &&
+        !ha_str_is(name, "vtable chunks"))
         return ha_str_starts(tier, "C1") || ha_str_starts(tier, "C2");
     symbol->varies = true;
     return true;

@@ -179,6 +179,49 @@ static ha_error *keep_static(const struct ha_instruction *row, struct ha_facts *
     return ha_facts_add_site(facts, (struct ha_fact_site){row->address, reference});
 }
 
+/* What a move sets its register to; else 0. */
+static uint64_t number_moved(const struct ha_instruction *row)
+{
+    ha_each (token, row->tokens, row->token_count) {
+        if ((token->kind == HA_TOKEN_IMMEDIATE || token->kind == HA_TOKEN_ADDRESS) &&
+            !token->in_memory && ha_str_is(ha_str_of(row->mnemonic), "mov"))
+            return token->value;
+    }
+    return 0;
+}
+
+static bool adds(const struct ha_instruction *row)
+{
+    ha_str mnemonic = ha_str_of(row->mnemonic);
+    return ha_str_is(mnemonic, "add") || ha_str_is(mnemonic, "sub") || ha_str_is(mnemonic, "lea");
+}
+
+/*
+ * No relocation marks the card table's base, which may lie outside all memory, nor that of
+ * compressed classes. The latter may be a round number of 32 bits, but it is added at once.
+ */
+static ha_error *name_bases(struct ha_jvm jvm, const struct ha_code *code, struct ha_facts *facts)
+{
+    uint64_t barriers = ha_jvm_static(jvm, HA_JVM_BARRIERS, 8);
+    uint64_t cards =
+        ha_jvm_pointer(jvm, ha_jvm_pointer(jvm, barriers, HA_JVM_CARD_TABLE), HA_JVM_CARD_BASE);
+    uint64_t classes = ha_jvm_widen_class(jvm, 0);
+    for (uint32_t i = 0; code->arch == HA_ARCH_X86_64 && i + 1 < code->row_count; i++) {
+        const struct ha_instruction *row = &code->rows[i];
+        uint64_t number = number_moved(row);
+        bool is_of_cards = number == cards && number > UINT32_MAX;
+        bool is_of_classes = number && (number == classes || number == -classes) && adds(row + 1);
+        struct ha_reference reference = {
+            HA_USE_VALUE,
+            true,
+            .address = number,
+            {HA_REFERENT_CLASS, .name = is_of_cards ? "card table" : "base of classes"}};
+        if (is_of_cards || is_of_classes)
+            TRY(ha_facts_add_site(facts, (struct ha_fact_site){row->address, reference}));
+    }
+    return NULL;
+}
+
 ha_error *ha_hotspot_name_rows(struct ha_jvm jvm, const struct ha_memory *live,
                                const struct ha_hotspot_sites *sites, const struct ha_code *code,
                                struct ha_facts *facts)
@@ -198,5 +241,5 @@ ha_error *ha_hotspot_name_rows(struct ha_jvm jvm, const struct ha_memory *live,
             reference->has_address && sites->mirrors.count && !reference->to.positional)
             TRY(keep_static(row, facts));
     }
-    return NULL;
+    return name_bases(jvm, code, facts);
 }
