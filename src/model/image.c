@@ -182,3 +182,10 @@ bool ha_images_are_copies(const struct ha_image *a, const struct ha_image *b)
 {
     return a->blob.size && a->blob.size == b->blob.size && digest_of(a) == digest_of(b);
 }
+
+uint64_t ha_image_build_key(const struct ha_image *image)
+{
+    if (image->build_id)
+        return ha_mix_text(0, image->build_id) | 1;
+    return image->kind == HA_IMAGE_ELF && image->data_ops ? digest_of(image) : image->digest;
+}

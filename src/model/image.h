@@ -133,7 +133,7 @@ struct ha_image {
     void (*release)(void *self);
     struct ha_arena arena;
     struct ha_blob blob;
-    _Atomic uint64_t digest; /* of the blob; 0 until it is needed */
+    _Atomic uint64_t digest; /* of the file: 0 until it is needed, or as a capture has it */
     HA_VEC(struct ha_facts *) facts;
     HA_VEC(struct ha_extent) extents; /* made by ha_image_index() */
 };
@@ -153,6 +153,8 @@ HA_CHECKED ha_error *ha_image_add_placeholder(struct ha_image *image, const char
 
 /* Whether both were read from files with the same bytes. Several threads may ask at a time. */
 bool ha_images_are_copies(const struct ha_image *a, const struct ha_image *b);
+/* Equal for one build of a binary, by its id or else its contents; 0 if neither is known. */
+uint64_t ha_image_build_key(const struct ha_image *image);
 
 /* Prepares ha_image_symbol_at(). Call it after symbols were added. */
 HA_CHECKED ha_error *ha_image_index(struct ha_image *image);

@@ -193,3 +193,16 @@ def test_a_library_that_one_side_happened_to_sample_is_not_sought_in_another(tmp
     pairs = report("diff", "--all", *paths)["functions"]
     assert {pair["name"]: pair["status"] for pair in pairs} == {
         "add_up": "identical", "main": "not-sampled", "second": "not-sampled"}
+
+
+def test_captures_know_one_build_without_a_build_id(tmp_path):
+    program = Program(tmp_path / "app", "-Wl,--build-id=none", source="""
+        int sum(int x) { return x + 1; } int part(int) __asm__("sum.part.0");
+        int part(int x) { return x * x; } int main(void) { return 0; }""")
+    for name in "sum", "sum.part.0":
+        profile = program.profile()
+        profile.sample(program.at("main"))
+        profile.sample(program.at(name))
+        hotasm("save", "-o", tmp_path / name, profile.write(tmp_path / "perf.data"))
+    pairs = report("diff", "--all", tmp_path / "sum", tmp_path / "sum.part.0")["functions"]
+    assert {pair["status"] for pair in pairs} <= {"identical", "not-sampled"} and len(pairs) == 3

@@ -382,7 +382,7 @@ static ha_error *confine_to_binaries(struct ha_diff_state *state, int side)
         const struct ha_image *image = unit->function->image;
         for (int is_build = 0; image->kind == HA_IMAGE_ELF && is_build < 2; is_build++) {
             uint32_t *place = ha_map_place(&others, ha_mix_text(0, image->name),
-                                           is_build ? ha_mix_text(0, image->build_id) : 0);
+                                           is_build ? ha_image_build_key(image) : 0);
             NEED(place);
             *place = 0;
         }
@@ -392,8 +392,8 @@ static ha_error *confine_to_binaries(struct ha_diff_state *state, int side)
         uint64_t name = ha_mix_text(0, image->name);
         if (image->kind != HA_IMAGE_ELF || ha_map_get(&others, name, 0) == HA_NONE)
             continue;
-        bool is_one_build = image->build_id &&
-                            ha_map_get(&others, name, ha_mix_text(0, image->build_id)) != HA_NONE;
+        uint64_t build = ha_image_build_key(image);
+        bool is_one_build = build && ha_map_get(&others, name, build) != HA_NONE;
         unit->binary_key = is_one_build ? ha_hash_mix(name, unit->function->symbol->address) : name;
     }
     return NULL;

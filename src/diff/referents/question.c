@@ -98,7 +98,7 @@ static bool is_same_build(const struct ha_question *question)
     const struct ha_image *a = question->users[HA_BASE].image, *b = question->users[HA_NEW].image;
     if (a->data_ops && b->data_ops)
         return ha_images_are_copies(a, b);
-    return a->build_id && ha_compare_text(a->build_id, b->build_id) == 0;
+    return ha_image_build_key(a) && ha_image_build_key(a) == ha_image_build_key(b);
 }
 
 /*

@@ -87,6 +87,7 @@ static ha_error *add_image(ha_subject *subject, const struct ha_image_record *re
         .global_pointer = record->global_pointer,
         .is_of_jit = record->is_of_jit,
         .has_data = record->has_data,
+        .digest = record->digest,
         .view = view,
     };
     return ha_subject_add_image(subject, image);

@@ -125,6 +125,7 @@ static const struct ha_table_column images[] = {
     MAYBE_NUMBER("global_pointer", global_pointer, has_global_pointer),
     COLUMN("of_jit", NUMBER, is_of_jit, .most = 1, .since = 2),
     COLUMN("has_data", NUMBER, has_data, .most = 1, .since = 2),
+    COLUMN("digest", NUMBER, digest, .since = 2),
 };
 #undef RECORD
 

@@ -90,7 +90,7 @@ struct ha_image_record {
     uint32_t pid;
     bool big_endian, position_independent, relocatable, has_global_pointer;
     bool is_of_jit, has_data;
-    uint64_t global_pointer;
+    uint64_t global_pointer, digest;
 };
 
 struct ha_segment_record {

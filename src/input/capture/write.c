@@ -103,6 +103,7 @@ static ha_error *find_image(struct ha_capture_writer *writer, const struct ha_im
         .global_pointer = image->global_pointer,
         .is_of_jit = image->is_of_jit,
         .has_data = image->has_data,
+        .digest = image->build_id ? 0 : ha_image_build_key(image),
     };
     return ADD(writer, IMAGES, &record);
 }
