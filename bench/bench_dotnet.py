@@ -105,8 +105,8 @@ def flat_naming(folder: Path) -> None:
     env = {"DOTNET_PerfMapEnabled": "1", "DOTNET_PerfMapJitDumpPath": str(folder),
            "DOTNET_PerfMapStubGranularity": "2"}
     beyond_perf("added to the C# compiler's run time by naming", folder, compiler, env)
-    times = [measure(compiler, runs=1, cwd=folder, env=switches).seconds
-             for _ in range(11) for switches in (env, {})]
+    times = [measure(compiler, runs=1, cwd=folder, env=None if turn % 2 else env).seconds
+             for turn in range(22)]
     added_time("added to it by writing the jitdump, with no recorder", times[::2], times[1::2],
                None)
 

@@ -355,8 +355,8 @@ def test_a_stub_that_the_dump_leaves_out_still_has_code(version):
 
 def test_a_nameless_stub_is_one_function_in_all_runs(version):
     command = " ".join(map(str, compile_csharp(version, STATIC_DELEGATE)))
-    pairs = report("compare", "--all", "--runs", 2, command, command, env=WITHOUT_TIERS)["functions"]
-    stubs = [pair for pair in pairs if pair["name"].startswith("stub ")
+    result = report("compare", "--all", "--runs", 2, command, command, env=WITHOUT_TIERS)
+    stubs = [pair for pair in result["functions"] if pair["name"].startswith("stub ")
              and max(pair["cost"].values()) > 0.02]
     assert [("base" in pair, "new" in pair) for pair in stubs] == [(True, True)]
 
