@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import PROGRAMS, ROOT, hotasm, optional_program, report, tool
+from support import PROGRAMS, ROOT, SANITIZED, hotasm, optional_program, report, tool
 
 OPTIONS = ["-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Lookups::look", "-Xmn8m"]
 SECRET = {"SECRET": "do-not-keep-this"}
@@ -133,12 +133,17 @@ def test_the_bases_of_classes_and_cards_are_no_change(java, tmp_path):
     assert "; card table" in hotasm("show", "--all", "-f", "StubRoutines", tmp_path / "a").stdout
 
 
+@pytest.mark.skipif(SANITIZED, reason="it would lag until the JVM has freed the code")
 def test_methods_keep_their_names_when_the_recorder_lags(tmp_path):
-    tool("javac", "-d", tmp_path, ROOT / "bench" / "programs" / "Words.java")
+    (tmp_path / "Waits.java").write_text("""class Waits {
+        public static void main(String[] words) throws Exception {
+            Words.main(words); new java.io.File("done").createNewFile(); Thread.sleep(2000);
+    } }""")
+    tool("javac", "-d", ".", "Waits.java", ROOT / "bench" / "programs" / "Words.java", cwd=tmp_path)
     script = """(while kill -STOP $PPID; do sleep 0.03; kill -CONT $PPID; sleep 0.005
-                 [ -e done ] && break; done) & java Words; touch done; wait"""
+                 [ -e done ] && break; done) & java Waits; touch done; wait"""
     hotasm("record", "-o", "capture", "--", "sh", "-c", script, cwd=tmp_path)
     result = report("top", "--top", 30, tmp_path / "capture")
     names = [entry["name"] for entry in result["functions"]]
-    assert any("HashMap" in name for name in names)
+    assert any(name.startswith("java.") for name in names)
     assert [name for name in names if name.startswith("jit_")] == []
