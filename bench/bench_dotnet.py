@@ -38,7 +38,7 @@ def recorded_times(folder: Path, ledger: Command, switch: str) -> tuple[float, f
                        *TIMER, *ledger, str(ROUNDS), "fixed"]
     whole = measure(record, runs=1, cwd=folder,
                     env={"DOTNET_PerfMapEnabled": switch, "DOTNET_RichDebugInfo": switch,
-                         "LC_ALL": "C"})
+                         "DOTNET_PerfMapJitDumpPath": str(folder), "LC_ALL": "C"})
     return float((folder / "seconds").read_text()), whole.seconds
 
 
