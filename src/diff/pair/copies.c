@@ -78,8 +78,7 @@ ha_error *ha_part_copies(struct ha_diff_state *state, int side,
         ha_vec_each (hit, &functions[i]->hits)
             copy->runs[hit->run / 64] |= UINT64_C(1) << hit->run % 64;
         TRY(ha_lister_problem(state->sides[side].lister, functions[i], &copy->unit.problem));
-        const struct ha_symbol *symbol = functions[i]->symbol;
-        NEED(copy->unit.problem || (symbol->varies && !symbol->positional) ||
+        NEED(copy->unit.problem || ha_is_named_stub(&copy->unit) ||
              ha_vec_push(&readable, &copy->unit));
     }
     ha_unit_list lists[HA_SIDES] = {0};

@@ -55,3 +55,9 @@ static inline bool ha_is_nameless(const struct ha_unit *unit)
 {
     return unit->function->symbol->positional;
 }
+
+/* A runtime's stubs look alike, so those that have names go by them alone. */
+static inline bool ha_is_named_stub(const struct ha_unit *unit)
+{
+    return unit->function->symbol->varies && !ha_is_nameless(unit);
+}

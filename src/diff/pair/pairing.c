@@ -313,12 +313,11 @@ static void pair_by_neighbours(struct ha_diff_state *state)
     }
 }
 
-/* Stubs look alike, so those that have names pair by them alone. */
+/* Stubs all look alike. */
 static bool may_be_guessed(const struct ha_unit *unit)
 {
     return !unit->problem && !unit->is_guest && !(unit->share < least_share_to_guess) &&
-           (!unit->function->symbol->varies || ha_is_nameless(unit)) &&
-           !ha_str_ends(ha_str_of(unit->function->name), "@plt");
+           !ha_is_named_stub(unit) && !ha_str_ends(ha_str_of(unit->function->name), "@plt");
 }
 
 static ha_error *pair_by_code(struct ha_diff_state *state, const ha_unit_list *lists)
