@@ -74,6 +74,8 @@ struct ha_instruction {
      * own reference repeats that one, for the diff; it gets no comment.
      */
     bool address_part : 1;
+    /* Its number or target is for the time being: the runtime rewrites it as the program runs. */
+    bool is_transient : 1;
     /* These say how the data that it refers to is used. Analysis sets them if it is asked to. */
     bool is_bound : 1;         /* only compared with, as the end of an array is */
     bool to_offsets : 1;       /* a table of 32-bit distances from its start */

@@ -44,14 +44,6 @@ struct ha_name_parts {
     bool hides_text; /* the whole text holds the program's data, and is not kept */
 };
 
-/* The copies that a recording took of one function's memory, in the order of its samples. */
-struct ha_code_history {
-    struct ha_memory last; /* as it was last seen; it has only `read` */
-    size_t count;
-    bool (*read)(const struct ha_code_history *history, size_t copy, uint64_t address, void *bytes,
-                 size_t size);
-};
-
 struct ha_named_address {
     uint64_t address;
     const char *name;
@@ -121,7 +113,7 @@ struct ha_runtime {
      */
     ha_error *(*mark_addresses)(const struct ha_symbol *symbol, struct ha_code *code);
 
-    /* Adds notes to rows that have a meaning by their form alone. Branches have their targets. */
+    /* Notes and flags for rows whose form shows what they are. Branches have their targets. */
     void (*label_rows)(const struct ha_symbol *symbol, struct ha_code *code);
 
     /*
@@ -165,9 +157,12 @@ struct ha_runtime {
      * unless `is_innermost`. Leaves the rule as it is if the runtime does not know.
      */
     void (*frame_at)(void *reader, uint64_t pc, bool is_innermost, struct ha_frame_rule *rule);
-    /* Completes a symbol whose bytes were copied from memory. The process may be gone. */
-    ha_error *(*describe_code)(void *reader, const struct ha_code_history *history,
-                               struct ha_arena *arena, struct ha_symbol *symbol);
+    /*
+     * Completes a symbol whose bytes were copied from memory. The process may be gone, and `last`
+     * reads it as it was last seen.
+     */
+    ha_error *(*describe_code)(void *reader, const struct ha_memory *last, struct ha_arena *arena,
+                               struct ha_symbol *symbol);
 };
 
 static inline bool ha_is_warm_up(const struct ha_symbol *symbol)

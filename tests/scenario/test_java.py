@@ -147,3 +147,72 @@ def test_methods_keep_their_names_when_the_recorder_lags(tmp_path):
     names = [entry["name"] for entry in result["functions"]]
     assert any(name.startswith("java.") for name in names)
     assert [name for name in names if name.startswith("jit_")] == []
+
+
+PATCHED = """class Patched {
+    static long sink;
+    static int rare(int n) { return n * 3; }
+    static int work(int n, boolean all) {
+        for (int i = 0; i < 2000; i++) n = n * 0x9e3779b9 + i;
+        return all ? rare(n) + Integer.toString(n).hashCode() : n;
+    }
+    public static void main(String[] words) throws Exception {
+        boolean all = words.length > 0;
+        sink = rare(1) + Integer.toString(1).hashCode();
+        if (all) System.gc();
+        for (int i = 0; i < 200_000; i++) sink += work(i, all && i == 9000);
+        Thread.sleep(300);
+} }"""
+
+
+def statuses_of_work(java, folder, *runs):
+    for number, (source, *words) in enumerate(runs):
+        (folder / "Patched.java").write_text(source)
+        tool("javac", "--release", 17, folder / "Patched.java")
+        hotasm("record", "-o", folder / str(number), "--", java, "-Xbatch",
+               "-XX:TieredStopAtLevel=1", "-XX:-Inline", "Patched", *words, cwd=folder)
+    return [report("diff", "--all", "-f", "Patched.work", folder / "0",
+                   folder / str(number))["functions"][0]["status"]
+            for number in range(1, len(runs))]
+
+
+def test_linking_and_collecting_are_no_change_but_an_edit_is(java, tmp_path):
+    assert statuses_of_work(java, tmp_path, [PATCHED], [PATCHED, "all"],
+                            [PATCHED.replace("79b9", "79b1"), "all"]) == ["equivalent", "changed"]
+    assert "; not linked yet" in hotasm("show", "--all", "-f", "Patched.work", tmp_path / "0").stdout
+
+
+def test_superseded_methods_start_as_the_others_do(java, tmp_path):
+    tool("javac", "--release", 17, "-d", tmp_path, ROOT / "bench" / "programs" / "Words.java")
+    result = report("run", "--all", "--", java, "-XX:StackShadowPages=24", "Words", cwd=tmp_path)
+    methods = [[row["text"] for row in entry.get("instructions", [])]
+               for entry in result["functions"] if entry.get("tier", "").startswith("C1")]
+    before_frames = [rows[rows.index("push rbp") - 1] for rows in methods if "push rbp" in rows]
+    assert len(before_frames) > 3 and set(before_frames) == {"mov [rsp-0x18000], eax"}
+
+
+MEGAMORPHIC = """class Kinds {
+    interface Kind { int id(); }
+    static abstract class Base implements Kind { abstract int size(); }
+    static class A extends Base { public int id() { return 1; } int size() { return 4; } }
+    static class B extends Base { public int id() { return 2; } int size() { return 5; } }
+    static class C extends Base { public int id() { return 3; } int size() { return 6; } }
+    static class D implements Kind { public int id() { return 7; } }
+    public static void main(String[] words) {
+        Base[] bases = {new A(), new B(), new C()};
+        Kind[] kinds = {new A(), new B(), new C(), new D()};
+        long sum = 0;
+        for (int i = 0; i < 100_000_000; i++) sum += bases[i % 3].size() + kinds[i & 3].id();
+        System.exit(sum > 0 ? 0 : 1);
+} }"""
+
+
+def test_the_stubs_of_megamorphic_calls_are_told_from_their_headers(java, tmp_path):
+    (tmp_path / "Kinds.java").write_text(MEGAMORPHIC)
+    tool("javac", "--release", 17, tmp_path / "Kinds.java")
+    result = report("run", "--all", "-f", "vtable chunks", "--", java, "Kinds", cwd=tmp_path)
+    rows = [row for entry in result["functions"] for row in entry["instructions"]]
+    assert sum(row["text"].startswith("jmp [rbx+") and row["samples"][0] > 0 for row in rows) >= 1
+    assert [row["text"] for row in rows if row["mnemonic"][0] == "." and row["samples"][0]] == []
+    assert {row["mnemonic"] for row in rows if row["mnemonic"][0] not in ".j"} <= {
+        "mov", "movsxd", "lea", "add", "sub", "neg", "shl", "shr", "xor", "cmp", "test", "cmove"}

@@ -86,13 +86,33 @@ static void choose_rows(struct ha_form *form)
     *ha_form_end(form) = (struct ha_item){.row = code->row_count, .flow = HA_FLOW_STOP};
 }
 
+/* The row as if its number or target were an address without a name, which matches any other. */
+static ha_error *without_transient(const struct ha_instruction *row, struct ha_arena *arena,
+                                   struct ha_instruction *plain)
+{
+    const struct ha_token *tokens = row->tokens;
+    *plain = *row;
+    plain->target = HA_NONE;
+    plain->reference = (struct ha_reference){
+        row->flow == HA_FLOW_NEXT ? HA_USE_VALUE : HA_USE_BRANCH, .to.kind = HA_REFERENT_UNNAMED};
+    NEED(plain->tokens = ha_arena_copy(arena, tokens, plain->token_count, sizeof *tokens));
+    ha_each (token, plain->tokens, plain->token_count) {
+        if (token->kind > HA_TOKEN_REGISTER && !token->in_memory)
+            token->kind = HA_TOKEN_ADDRESS;
+    }
+    return NULL;
+}
+
 /* Most code has no row to respell, and is not copied. */
 static ha_error *respell_rows(struct ha_form *form, struct ha_arena *arena)
 {
     struct ha_code *copy = NULL;
     ha_each_item (item, form) {
+        const struct ha_instruction *row = ha_item_row(form, item);
         struct ha_instruction plain;
-        TRY(ha_plain_row(form->code->syntax, ha_item_row(form, item), arena, &plain, &item->order));
+        TRY(ha_plain_row(form->code->syntax, row, arena, &plain, &item->order));
+        if (row->is_transient)
+            TRY(without_transient(plain.mnemonic ? &plain : row, arena, &plain));
         if (!plain.mnemonic)
             continue;
         if (!copy) {

@@ -103,7 +103,7 @@ static uint64_t signed_value(const struct ha_form *form, const struct ha_instruc
     if (token->in_memory && ha_arch_pointer_size(row->arch) == 4)
         return (uint64_t)ha_sign_extend(token->value, 32);
     unsigned bits = token->value ? 64 - (unsigned)__builtin_clzll(token->value) : 0;
-    bool may_be_negative = token->kind == HA_TOKEN_IMMEDIATE && !token->in_memory &&
+    bool may_be_negative = token->kind != HA_TOKEN_DISPLACEMENT && !token->in_memory &&
                            (bits == 8 || bits == 16 || bits == 32);
     return may_be_negative && 8 * operand_size(form, row) == bits
                ? (uint64_t)ha_sign_extend(token->value, bits)
@@ -202,7 +202,7 @@ static void add_token(const struct ha_form *form, const struct ha_item *item,
         break;
     case HA_TOKEN_ADDRESS:
         keys->refers = true;
-        keys->spelling = fold(keys->spelling, token->value);
+        keys->spelling = fold(keys->spelling, signed_value(form, row, token));
         break;
     case HA_TOKEN_SYMBOL:
         add_symbol(row, token, keys);

@@ -146,6 +146,12 @@ static ha_error *compare_partners(struct comparer *comparer, struct ha_item *ite
     const struct ha_instruction *a = ha_item_row(judgement->a, item);
     const struct ha_instruction *b = ha_item_row(judgement->b, item->partner);
     struct differences found = {0};
+    /* A call that is not linked yet may lead anywhere, and so to a label, if it recurses. */
+    if (a->flow == HA_FLOW_CALL && b->flow == HA_FLOW_CALL &&
+        !item->target != !item->partner->target && (a->is_transient || b->is_transient)) {
+        conclude(item, &(struct differences){.address = 1, .uncompared = true});
+        return NULL;
+    }
     if (item->exact != item->partner->exact || holds_address(a) || holds_address(b))
         TRY(compare_text(comparer, item, &found));
     else

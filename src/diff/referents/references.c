@@ -184,6 +184,16 @@ static void note_gaps(const struct ha_judgement *judgement, const struct rows *r
                          rows->reference[HA_NEW]->to.kind == HA_REFERENT_DATA;
 }
 
+/* A runtime links a call to whichever version of the callee there is, and to any of its entries. */
+static bool call_one_method(const struct ha_judgement *judgement, const struct rows *rows)
+{
+    const struct ha_referent *a = &rows->reference[HA_BASE]->to, *b = &rows->reference[HA_NEW]->to;
+    const struct ha_data_user *user = &judgement->users[HA_NEW];
+    return rows->row[HA_BASE]->flow == HA_FLOW_CALL && a->offset != b->offset &&
+           user->symbol->tier && a->kind == HA_REFERENT_CODE && b->kind == HA_REFERENT_CODE &&
+           !a->positional && !b->positional && ha_compare_text(a->name, b->name) == 0;
+}
+
 static ha_error *compare_rows(struct ha_references *references, struct ha_judgement *judgement,
                               const struct ha_item *item, struct rows rows,
                               struct ha_reference_verdict *verdict)
@@ -194,6 +204,8 @@ static ha_error *compare_rows(struct ha_references *references, struct ha_judgem
     bool is_open, is_beside = false;
     *verdict = (struct ha_reference_verdict){0};
     note_gaps(judgement, &rows, sameness, verdict);
+    if (call_one_method(judgement, &rows))
+        return NULL;
     if (is_first_part(rows.row[HA_BASE]) && is_first_part(rows.row[HA_NEW]) &&
         (sameness != HA_REFERENTS_DIFFER || question.users[HA_BASE].image->kind == HA_IMAGE_ELF))
         return NULL;

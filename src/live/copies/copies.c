@@ -50,37 +50,19 @@ ha_error *ha_copies_update(struct ha_program *program)
     return program->has_ended ? NULL : ha_process_refresh(&program->process);
 }
 
-struct history {
-    struct ha_code_history public;
-    size_t first_sighting;
-};
-
 static bool read_last_copy(void *snapshots, uint64_t address, void *bytes, size_t size)
 {
     return ha_snapshots_read(snapshots, address, HA_LATEST, bytes, size);
 }
 
-static bool read_copy(const struct ha_code_history *public, size_t copy, uint64_t address,
-                      void *bytes, size_t size)
-{
-    const struct ha_snapshots *snapshots = public->last.self;
-    size_t sighting = ((const struct history *)public)->first_sighting + copy;
-    return ha_snapshots_read(snapshots, address, snapshots->sightings.items[sighting].seen, bytes,
-                             size);
-}
-
 static ha_error *describe_symbols(struct ha_program *program,
                                   const struct ha_hosted_runtime *hosted)
 {
-    struct ha_snapshots *snapshots = &program->copies.snapshots;
+    const struct ha_memory last = {&program->copies.snapshots, ha_arch_host(), read_last_copy};
     ha_vec_each (symbol, &program->image->symbols) {
-        size_t first = ha_first_sighting(snapshots, symbol->address);
-        size_t count = ha_first_sighting(snapshots, symbol->address + symbol->size) - first;
-        struct history history = {{{snapshots, ha_arch_host(), read_last_copy}, count, read_copy},
-                                  first};
         if (symbol->bytes)
-            TRY(hosted->runtime->describe_code(hosted->reader, &history.public,
-                                               &program->image->arena, symbol));
+            TRY(hosted->runtime->describe_code(hosted->reader, &last, &program->image->arena,
+                                               symbol));
     }
     return NULL;
 }

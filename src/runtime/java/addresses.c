@@ -1,5 +1,6 @@
-/* Finds the compressed pointers among the numbers of C2's code. */
+/* Finds the pointers among the numbers of compiled code that the JVM has not told of. */
 #include "runtime/addresses.h"
+#include "model/facts.h"
 #include "runtime/java/java.h"
 
 enum { USE_REACH = 8 };
@@ -36,11 +37,8 @@ static bool is_expanded_next(const struct ha_code *code, const struct ha_instruc
 }
 
 /* HotSpot keeps the heap's base in r12, and a pointer into the heap in 32 bits. */
-ha_error *ha_java_mark_addresses(const struct ha_symbol *symbol, struct ha_code *code)
+static ha_error *mark_compressed_pointers(struct ha_code *code)
 {
-    if (code->arch != HA_ARCH_X86_64 || !symbol->tier ||
-        !ha_str_starts(ha_str_of(symbol->tier), "C2"))
-        return NULL;
     HA_AUTO_FREE struct ha_map pointers = {0};
     ha_each (row, code->rows, code->row_count) {
         const struct ha_token *token = ha_large_number(row, HA_TOKEN_IMMEDIATE);
@@ -56,5 +54,29 @@ ha_error *ha_java_mark_addresses(const struct ha_symbol *symbol, struct ha_code 
         if (token && ha_map_get(&pointers, (uint32_t)token->value, 0) != HA_NONE)
             ha_mark_as_address(row, token);
     }
+    return NULL;
+}
+
+/* Any of them may be a class, an object or a base, unless it is a small negative number. */
+static void doubt_large_numbers(struct ha_code *code)
+{
+    ha_each (row, code->rows, code->row_count) {
+        struct ha_token *token = ha_large_number(row, HA_TOKEN_IMMEDIATE);
+        if (token && token->value >> 24 != 0xff) {
+            ha_mark_as_address(row, token);
+            row->reference.is_guess = true;
+        }
+    }
+}
+
+ha_error *ha_java_mark_addresses(const struct ha_symbol *symbol, struct ha_code *code)
+{
+    if (code->arch != HA_ARCH_X86_64 || !symbol->tier)
+        return NULL;
+    if (ha_str_starts(ha_str_of(symbol->tier), "C2"))
+        TRY(mark_compressed_pointers(code));
+    /* Every method has a safepoint poll. Without that site, the JVM ended before it was asked. */
+    if (!symbol->facts || !symbol->facts->sites.count)
+        doubt_large_numbers(code);
     return NULL;
 }

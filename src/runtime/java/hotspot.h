@@ -122,9 +122,18 @@ HA_CHECKED ha_error *ha_hotspot_name_rows(struct ha_jvm jvm, const struct ha_mem
                                           const struct ha_hotspot_sites *sites,
                                           const struct ha_code *code, struct ha_facts *facts);
 
+/*
+ * patches.c: a superseded method's first instruction is mostly overwritten by a jump. This puts it
+ * back, if what is left of it agrees. `size` bytes of the method start at `entry`.
+ */
+void ha_hotspot_restore_entry(uint8_t *entry, size_t size, uint32_t shadow_bytes);
+
 /* frames.c, as a runtime's frame_at. */
 void ha_hotspot_frame_at(struct ha_jvm jvm, uint64_t pc, bool is_innermost,
                          struct ha_frame_rule *rule);
+
+/* dispatch.c: sets the regions of "vtable chunks" on x86-64. */
+HA_CHECKED ha_error *ha_hotspot_divide_chunk(struct ha_arena *arena, struct ha_symbol *symbol);
 
 /* interpreter.c: sets the symbol's regions. `alignment` is that of the entries of code. */
 HA_CHECKED ha_error *ha_hotspot_divide_interpreter(struct ha_jvm jvm, uint64_t alignment,

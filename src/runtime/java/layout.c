@@ -92,8 +92,8 @@ static const struct {
 };
 
 static const char *const flag_names[HA_JVM_FLAGS_READ] = {
-    "DebugNonSafepoints", "UseCompressedOops", "UseCompressedClassPointers",
-    "UseCompactObjectHeaders", "CodeEntryAlignment"};
+    "DebugNonSafepoints",      "UseCompressedOops",  "UseCompressedClassPointers",
+    "UseCompactObjectHeaders", "CodeEntryAlignment", "StackShadowPages"};
 
 struct exports {
     const struct ha_memory *memory;

@@ -6,14 +6,15 @@
 
 #include <gelf.h>
 
-/* On x86-64 a jump takes the place of most of a method's first instruction. */
-enum { JUMP_OPCODE = 0xe9, JUMP_BYTES = 5, FIRST_INSTRUCTION_BYTES = 7, COMPARED_BYTES = 16 };
+/* The unit of StackShadowPages, whatever the size of the system's pages. */
+enum { SHADOW_PAGE_BYTES = 4096 };
 
 struct reader {
     struct ha_memory memory;
     bool has_layout; /* it is read on first need, when the JVM has surely filled in its tables */
     struct ha_hotspot_layout layout;
     uint64_t entry_alignment;
+    uint32_t shadow_bytes; /* how far below the stack pointer a method probes */
     struct ha_map known_blobs;
     struct ha_memory_cache cache;
     struct ha_memory cached;       /* for one batch of questions */
@@ -54,6 +55,8 @@ static void read_layout(struct reader *java)
         struct library library = {elf_begin(fd, ELF_C_READ, NULL), mapping.start};
         ha_hotspot_read_layout(&java->cached, find_export, &library, &java->layout);
         java->entry_alignment = ha_peek_u32(memory, java->layout.flags[HA_JVM_ENTRY_ALIGNMENT]);
+        java->shadow_bytes =
+            SHADOW_PAGE_BYTES * ha_peek_u32(memory, java->layout.flags[HA_JVM_SHADOW_PAGES]);
         ha_memory_cache_clear(&java->cache);
         elf_end(library.elf);
         return;
@@ -180,50 +183,22 @@ ha_error *ha_java_find_code(void *reader, uint64_t address, uint64_t now, struct
     return NULL;
 }
 
-/* Puts back what the jump replaced, if any copy was taken before it was written. */
-static bool restore_entry(const struct ha_code_history *history, const struct ha_symbol *symbol,
-                          uint64_t entry)
-{
-    uint8_t *code = (uint8_t *)symbol->bytes + (entry - symbol->address), early[COMPARED_BYTES];
-    for (size_t copy = 0; copy < history->count; copy++) {
-        if (history->read(history, copy, entry, early, sizeof early) && early[0] != JUMP_OPCODE &&
-            memcmp(early + JUMP_BYTES, code + JUMP_BYTES, sizeof early - JUMP_BYTES) == 0) {
-            memcpy(code, early, JUMP_BYTES);
-            return true;
-        }
-    }
-    return false;
-}
-
-static ha_error *mend_entry(const struct ha_code_history *history, struct ha_arena *arena,
-                            struct ha_symbol *symbol, uint64_t entry)
-{
-    uint32_t offset = (uint32_t)(entry - symbol->address);
-    const uint8_t *code = symbol->bytes + offset;
-    if (symbol->arch != HA_ARCH_X86_64 || symbol->size - offset < COMPARED_BYTES ||
-        code[0] != JUMP_OPCODE || restore_entry(history, symbol, entry))
-        return NULL;
-    /* What is left of a stack probe or of a sub rsp is the top of its 32-bit number. */
-    uint8_t last = code[FIRST_INSTRUCTION_BYTES - 1];
-    if (last != 0xff && (last || code[JUMP_BYTES]))
-        return NULL;
-    const struct ha_region regions[] = {{offset + JUMP_BYTES, HA_ARCH_UNKNOWN},
-                                        {offset + FIRST_INSTRUCTION_BYTES, symbol->arch}};
-    NEED(symbol->regions = ha_arena_copy(arena, regions, HA_COUNT(regions), sizeof *regions));
-    symbol->region_count = HA_COUNT(regions);
-    return NULL;
-}
-
-ha_error *ha_java_describe_code(void *reader, const struct ha_code_history *history,
-                                struct ha_arena *arena, struct ha_symbol *symbol)
+ha_error *ha_java_describe_code(void *reader, const struct ha_memory *last, struct ha_arena *arena,
+                                struct ha_symbol *symbol)
 {
     const struct reader *java = reader;
     struct ha_hotspot_method method;
-    struct ha_jvm jvm = {&history->last, &java->layout};
+    struct ha_jvm jvm = {last, &java->layout};
     if (strcmp(symbol->name, "Interpreter") == 0)
         return ha_hotspot_divide_interpreter(jvm, java->entry_alignment, arena, symbol);
+    if (strcmp(symbol->name, "vtable chunks") == 0 && symbol->arch == HA_ARCH_X86_64)
+        return ha_hotspot_divide_chunk(arena, symbol);
     if (!ha_hotspot_find_method(jvm, symbol->address, symbol->size, &method))
         return NULL;
     symbol->tier = method.tier;
-    return mend_entry(history, arena, symbol, method.entry);
+    size_t offset = method.entry - symbol->address;
+    if (symbol->arch == HA_ARCH_X86_64)
+        ha_hotspot_restore_entry((uint8_t *)symbol->bytes + offset, symbol->size - offset,
+                                 java->shadow_bytes);
+    return NULL;
 }

@@ -10,14 +10,14 @@ static bool parse_name(ha_str text, struct ha_name_parts *parts)
 
 /*
  * The interpreter is made anew for each run, with addresses and data among its code. Adapters
- * share one name, whatever signature they serve, and a chunk has the stubs that a run needed.
+ * share one name, whatever signature they serve, and the others hold the stubs that a run needed.
  */
 static bool recognise(struct ha_symbol *symbol)
 {
     ha_str tier = ha_str_of(symbol->tier ? symbol->tier : "");
     ha_str name = ha_str_of(symbol->name);
     if (!ha_str_is(name, "Interpreter") && !ha_str_is(name, "I2C/C2I adapters") &&
-        !ha_str_is(name, "vtable chunks"))
+        !ha_str_is(name, "vtable chunks") && !ha_str_is(name, "InlineCacheBuffer"))
         return ha_str_starts(tier, "C1") || ha_str_starts(tier, "C2");
     symbol->varies = true;
     return true;
@@ -50,6 +50,7 @@ const struct ha_runtime ha_runtime_java = {
     .precedes_counter = precedes_counter,
     .throw_prefix = "UncommonTrapBlob",
     .mark_addresses = ha_java_mark_addresses,
+    .label_rows = ha_java_label_patches,
     .attach = ha_java_attach,
     .detach = ha_java_detach,
     .refresh = ha_java_refresh,
