@@ -396,3 +396,31 @@ static class Late {
 def test_a_native_function_is_named_once_it_is_bound(version):
     result = run(*compile_csharp(version, LATE_IMPORT), env=WITHOUT_TIERS, options=("-f", "Late::"))
     assert "code for abs" in remarks(result["functions"])
+
+
+CONVERSIONS = """
+using System; using System.Collections.Generic; using System.Runtime.CompilerServices;
+namespace Shop { struct Price {
+    public long cents;
+    static readonly List<Guid> none = new();
+    const MethodImplOptions Apart = MethodImplOptions.NoInlining;
+    [MethodImpl(Apart)] public static explicit operator int(Price p) => (int)(p.cents / 100);
+    [MethodImpl(Apart)] public static explicit operator double(Price p) => p.cents / 100.0;
+    [MethodImpl(Apart)] public static implicit operator List<Guid>(Price p) => none;
+    static void Main() {
+        for (long end = Environment.TickCount64 + 800; Environment.TickCount64 < end;) Spin();
+    }
+    static void Spin() {
+        for (var p = new Price(); p.cents < 100000; p.cents++)
+            if ((int)p + (double)p + ((List<Guid>)p).Count + (long)(decimal)p.cents < 0) return;
+    }
+} }"""
+
+
+def test_conversions_are_told_apart_by_their_results(version):
+    result = run(*compile_csharp(version, CONVERSIONS), env=WITHOUT_TIERS,
+                 options=("--all", "-f", "Price::"))
+    names = {"Shop.Price::op_Explicit(Price):int32", "Shop.Price::op_Explicit(Price):float64",
+             "Shop.Price::op_Implicit(Price):List<Guid>"}
+    assert names <= {entry["name"] for entry in result["functions"]}
+    assert {f"code for {name}" for name in names} <= set(remarks(result["functions"]))

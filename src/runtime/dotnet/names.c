@@ -27,6 +27,25 @@ static ha_str shown_tier(ha_str tier)
     return tier;
 }
 
+bool ha_dotnet_is_conversion(ha_str name)
+{
+    static const char *const operators[] = {"op_Implicit", "op_Explicit", "op_CheckedExplicit"};
+    return ha_str_ends_any(name, operators, HA_COUNT(operators));
+}
+
+/* ":int32". Types are shortened as parameters are, which takes their brackets. */
+static void put_result(struct ha_buffer *out, ha_str type)
+{
+    HA_AUTO_FREE struct ha_buffer list = {0};
+    size_t start = out->size;
+    ha_put_char(&list, '(');
+    ha_put_str(&list, ha_str_trim(type));
+    ha_put_short_types(out, ha_buffer_str(&list));
+    out->failed |= list.failed;
+    if (!out->failed)
+        out->data[start] = ':';
+}
+
 /* "instance void [app] Shop.Ledger::Post(int32)[OptimizedTier1]" */
 static bool parse_method(ha_str text, struct ha_name_parts *parts)
 {
@@ -48,6 +67,8 @@ static bool parse_method(ha_str text, struct ha_name_parts *parts)
     size_t parameters = ha_str_find(call, "(");
     ha_put_str(&parts->name, ha_str_slice(call, 0, parameters));
     ha_put_short_types(&parts->name, ha_str_from(call, parameters));
+    if (ha_dotnet_is_conversion(ha_str_slice(call, 0, parameters)))
+        put_result(&parts->name, ha_str_slice(text, 0, assembly));
     return true;
 }
 

@@ -5,6 +5,9 @@
 
 #define HA_CLR_HELPER_PREFIX "CORINFO_HELP_"
 
+/* Whether a method of this name may differ from another in nothing but its result. */
+bool ha_dotnet_is_conversion(ha_str name);
+
 bool ha_dotnet_parse_name(ha_str text, struct ha_name_parts *parts);
 bool ha_dotnet_recognise(struct ha_symbol *symbol);
 bool ha_dotnet_is_same_tier(const char *listed, const char *recorded);

@@ -1,5 +1,7 @@
 #include "runtime/dotnet/spelling.h"
 
+#include "runtime/dotnet/names.h"
+
 /* Element types (ECMA-335, II.23.1.16), and CANONICAL, which ReadyToRun code adds. */
 enum element {
     POINTER = 0x0f,
@@ -275,6 +277,7 @@ bool ha_cli_put_member(struct ha_buffer *out, const struct ha_metadata *metadata
     struct ha_cli_stream signature = ha_cli_entry(metadata->blobs, blob);
     struct speller speller = {out, metadata, HA_CLI_PARAMETER, 0};
     uint32_t count = read_method_head(&signature);
+    struct ha_cli_stream result = signature;
     size_t before_result = out->size;
     if (!put_type(speller, &signature))
         return false;
@@ -282,8 +285,12 @@ bool ha_cli_put_member(struct ha_buffer *out, const struct ha_metadata *metadata
     ha_put(out, "::");
     if (!ha_cli_put_string(out, metadata, name))
         return false;
+    bool is_conversion = ha_dotnet_is_conversion(ha_buffer_str(out));
     ha_put(out, arguments);
-    return put_list(speller, &signature, count, "()");
+    if (!put_list(speller, &signature, count, "()"))
+        return false;
+    ha_put(out, is_conversion ? ":" : "");
+    return !is_conversion || put_type(speller, &result);
 }
 
 bool ha_cli_put_utf16(struct ha_buffer *out, const struct ha_memory *memory, uint64_t address,

@@ -26,7 +26,7 @@ bool ha_cli_put_arguments(struct ha_buffer *out, const struct ha_metadata *metad
                           struct ha_cli_stream *signature);
 /* Moves past types without the cost of looking them up. */
 bool ha_cli_skip_types(struct ha_cli_stream *signature, uint32_t count);
-/* "::Name<arguments>(parameters)" of a row of the MethodDef or MemberRef table. */
+/* "::Name<arguments>(parameters)" of a MethodDef or MemberRef; a conversion adds ":result". */
 bool ha_cli_put_member(struct ha_buffer *out, const struct ha_metadata *metadata,
                        enum ha_cli_table table, uint32_t row, const char *arguments);
 /* Turns `length` UTF-16 units in the process into UTF-8; a long text is cut. */
