@@ -182,9 +182,9 @@ ha_error *ha_lister_problem(struct ha_lister *lister, const struct ha_function *
         *problem = symbol->problem ? symbol->problem : HA_NO_CODE_PROBLEM;
     else if (symbol->size > HA_MAX_FUNCTION_BYTES)
         *problem = "it is larger than the limit of 16 MiB for one function";
-    else
-        return decoding_problem(lister, symbol->arch, problem);
-    return NULL;
+    else if (symbol->runtime && symbol->runtime->problem_of)
+        *problem = symbol->runtime->problem_of(symbol);
+    return *problem ? NULL : decoding_problem(lister, symbol->arch, problem);
 }
 
 ha_error *ha_lister_load_if_readable(struct ha_lister *lister, struct ha_arena *arena,

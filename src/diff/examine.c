@@ -183,6 +183,7 @@ static ha_error *examine(void *context, unsigned worker, size_t index)
     if (ha_status_differs(code.status) && pair->function[HA_NEW]->symbol->varies) {
         pair->status = HA_STATUS_NOT_SAMPLED;
         pair->has_code = false;
+        pair->varies = true;
         pair->problem = "the runtime makes different code of this name in each run";
     } else {
         pair->status = code.status;

@@ -88,6 +88,7 @@ struct ha_pair {
     struct ha_comparison cost;
     double metric[HA_SIDES]; /* of the diff's metric; 0 if added or removed, NAN if unknown */
     bool has_code;           /* it has rows; sizes alone, or missing code, give none */
+    bool varies;             /* it was not compared, since the runtime makes it anew in each run */
     const char *problem;     /* why a side's code is missing, with the remedy; else NULL */
     bool is_ambiguous;       /* a listed pair from another object or job has the same name */
     bool is_context; /* hot, and listed for that alone: neither its code nor its cost differs */

@@ -106,6 +106,8 @@ struct ha_runtime {
     const char *throw_prefix;  /* of those among them that never return */
 
     /* Its code */
+    /* Why the symbol's bytes are not those that ran, and the remedy; else NULL. */
+    const char *(*problem_of)(const struct ha_symbol *symbol);
     /* Whether a number in the symbol's code is an address, by its form alone. */
     bool (*is_address)(const struct ha_symbol *symbol, uint64_t number);
     /*

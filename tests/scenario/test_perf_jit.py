@@ -147,3 +147,12 @@ def test_injected_files_read_as_the_dump_did(show, tmp_path):
     write_dump(tmp_path, (name, CODE, RETURN, 100))
     assert from_files == show(profile)["functions"]
     assert (from_files[0]["tier"], from_files[0]["address"]) == ("Tier1", hex(CODE))
+
+
+@pytest.mark.parametrize("number, is_shown", [(b"\xf0" * 8, False), (bytes(range(8)), True)])
+def test_the_template_of_a_write_barrier_is_not_shown_as_code(show, tmp_path, number, is_shown):
+    code = bytes.fromhex("488937 4889f8 49ba") + number + b"\xc3"
+    write_dump(tmp_path, ("stub Init<JIT_CopiedWriteBarriers>", CODE, code, 1))
+    result = show(jit_profile(5))
+    assert bool(result["functions"][0].get("instructions")) == is_shown
+    assert any("template" in problem["reason"] for problem in result["problems"]) != is_shown

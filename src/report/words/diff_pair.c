@@ -108,6 +108,7 @@ static void put_status(struct ha_buffer *out, const struct ha_pair *pair)
     if (pair->status == HA_STATUS_NOT_SAMPLED) {
         ha_put(out, !pair->function[HA_BASE]  ? "not sampled in base"
                     : !pair->function[HA_NEW] ? "not sampled in new"
+                    : pair->varies            ? "made anew each run"
                                               : "no code");
     } else if (!pair->has_code && pair->status <= HA_STATUS_CHANGED) {
         ha_put(out, "no code");

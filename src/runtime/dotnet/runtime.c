@@ -20,6 +20,16 @@ static const struct ha_switch switches[] = {
     {0},
 };
 
+/* The dump gets the write barrier before the runtime has chosen one and filled in its numbers. */
+static const char *problem_of(const struct ha_symbol *symbol)
+{
+    /* mov [rdi], rsi; mov rax, rdi; mov r10, 0xf0f0f0f0f0f0f0f0 */
+    static const char start[] = "\x48\x89\x37\x48\x89\xf8\x49\xba\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0";
+    if (!symbol->is_stub || !memmem(symbol->bytes, symbol->size, start, sizeof start - 1))
+        return NULL;
+    return "the jitdump has only the template of the write barrier; record with `hotasm run`";
+}
+
 const struct ha_runtime ha_runtime_dotnet = {
     .name = ".NET",
     /* A single-file program has the runtime linked in, but maps its code in the same way. */
@@ -40,6 +50,7 @@ const struct ha_runtime ha_runtime_dotnet = {
     .precedes_counter = ha_dotnet_precedes_counter,
     .helper_prefix = HA_CLR_HELPER_PREFIX,
     .throw_prefix = "CORINFO_HELP_RNGCHKFAIL",
+    .problem_of = problem_of,
     .label_rows = ha_dotnet_label_cookies,
     .attach = ha_dotnet_attach,
     .detach = ha_dotnet_detach,
