@@ -9,6 +9,7 @@ struct walk {
     const struct ha_data *data; /* by side */
     uint64_t size;              /* that both have */
     enum ha_answer at_worst;
+    bool may_be_code; /* it lies within a nameless function, whose own pair shows any change */
 };
 
 static struct ha_finding *finding_of(const struct walk *walk)
@@ -105,7 +106,8 @@ static ha_error *compare_bytes(struct walk *walk, uint64_t from, uint64_t to)
     uint64_t step = finding_of(walk)->entry_size;
     for (uint64_t at = from; at < to; at++) {
         if (byte_at(a, at) != byte_at(b, at)) {
-            bool is_doubtful = may_be_neighbour(walk, at) || may_be_distance(walk, at);
+            bool is_doubtful =
+                walk->may_be_code || may_be_neighbour(walk, at) || may_be_distance(walk, at);
             TRY(note_difference(walk, at, is_doubtful ? HA_ANSWER_UNVERIFIED : HA_ANSWER_DIFFERS));
             at += step - 1 - at % step;
         }
@@ -273,6 +275,9 @@ ha_error *ha_compare_contents(struct ha_inquiry *inquiry, uint32_t index,
     finding->entry_size = ha_entry_size_of(finding->question.uses, data);
     walk.size = a->bounds == HA_DATA_ANCHOR ? UINT64_MAX : HA_MIN(a->size, b->size);
     walk.at_worst = worst_for(a, b);
+    walk.may_be_code =
+        a->bounds == HA_DATA_OPEN &&
+        ha_lie_in_like_functions(finding->question.users, (uint64_t[]){a->address, b->address});
     TRY(compare_in_step(&walk));
     bool has_more = are_whole && HA_MAX(filled_size(a), filled_size(b)) > walk.size;
     return has_more ? note_difference(&walk, walk.size, HA_ANSWER_DIFFERS) : NULL;

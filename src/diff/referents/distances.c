@@ -16,18 +16,36 @@ static bool is_same_bound(const struct ha_bound *a, const struct ha_bound *b)
     return a->distance == b->distance && strcmp(a->name, b->name) == 0;
 }
 
+bool ha_lie_in_like_functions(const struct ha_data_user users[HA_SIDES],
+                              const uint64_t addresses[HA_SIDES])
+{
+    const struct ha_symbol *holders[HA_SIDES];
+    for (int side = 0; side < HA_SIDES; side++) {
+        const struct ha_image *image = users[side].image;
+        holders[side] = image->kind == HA_IMAGE_ELF && !image->relocatable
+                            ? ha_image_symbol_at(image, addresses[side], HA_LATEST)
+                            : NULL;
+        if (!holders[side] || !holders[side]->positional)
+            return false;
+    }
+    return holders[0]->size == holders[1]->size &&
+           addresses[0] - holders[0]->address == addresses[1] - holders[1]->address;
+}
+
 static bool lead_to_one_place(const struct ha_data_user users[HA_SIDES],
                               const uint64_t bases[HA_SIDES], const int64_t numbers[HA_SIDES])
 {
     struct ha_place places[HA_SIDES];
+    uint64_t ends[HA_SIDES];
     for (int side = 0; side < HA_SIDES; side++) {
+        ends[side] = bases[side] + (uint64_t)numbers[side];
         if (is_short(numbers[side]) ||
-            !ha_view_place(&users[side].image->view, bases[side] + (uint64_t)numbers[side],
-                           &places[side]))
+            !ha_view_place(&users[side].image->view, ends[side], &places[side]))
             return false;
     }
     return is_same_bound(&places[0].before, &places[1].before) ||
-           is_same_bound(&places[0].after, &places[1].after);
+           is_same_bound(&places[0].after, &places[1].after) ||
+           ha_lie_in_like_functions(users, ends);
 }
 
 bool ha_may_be_distances(const struct ha_data_user users[HA_SIDES], const uint64_t places[HA_SIDES],
@@ -174,6 +192,16 @@ static ha_error *doubt_thread_distance(struct doubter *doubter, const struct ha_
     return NULL;
 }
 
+/* A compiler sets a register to a number with mov, and to a distance from the GOT with lea. */
+static bool takes_distance(const struct ha_instruction *row)
+{
+    bool has_register = false;
+    ha_each (token, row->tokens, row->token_count)
+        has_register |= token->in_memory && token->kind == HA_TOKEN_REGISTER;
+    return ha_traits_of(row->arch)->uses_got_register && !has_register &&
+           ha_str_starts(ha_str_of(row->mnemonic), "lea");
+}
+
 static ha_error *doubt_number(struct doubter *doubter, const struct ha_item *item)
 {
     const struct ha_judgement *judgement = doubter->judgement;
@@ -194,7 +222,7 @@ static ha_error *doubt_number(struct doubter *doubter, const struct ha_item *ite
     bool *found = &doubter->is_doubted[index];
     bool may_be_field = ha_traits_of(rows[0]->arch)->wide_operands && is_short(numbers[HA_BASE]);
     *found =
-        (doubter->is_nameless_distance[index] && !may_be_field) ||
+        (doubter->is_nameless_distance[index] && !may_be_field) || takes_distance(rows[0]) ||
         ha_may_be_distances(judgement->users, from_row, numbers) ||
         (may_be_whole && lead_to_one_place(judgement->users, (uint64_t[HA_SIDES]){0}, numbers));
     /* Analysis loses an anchor on the stack, and where paths join. So any of them will do. */

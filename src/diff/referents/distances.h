@@ -7,6 +7,9 @@
 
 #include "diff/classify/judge.h"
 
+/* Whether both addresses are equally far into nameless functions of one size. */
+bool ha_lie_in_like_functions(const struct ha_data_user users[HA_SIDES],
+                              const uint64_t addresses[HA_SIDES]);
 /*
  * Whether two numbers lead to the same place between the same symbols, counted from where they are
  * or from the GOT. Small ones are never taken for distances.

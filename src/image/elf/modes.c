@@ -39,11 +39,11 @@ static enum ha_arch first_arch(const struct ha_binary *binary, const struct ha_s
     return arch_without_mapping(binary, symbol, mark);
 }
 
-/* A Thumb caller enters the Arm code of a PLT entry through "bx pc" and a halfword of padding. */
+/* A Thumb caller enters the Arm code of a PLT entry or a veneer so. */
 static bool switches_to_arm(const struct ha_symbol *symbol)
 {
-    return symbol->arch == HA_ARCH_THUMB && symbol->bytes && symbol->size > 4 &&
-           symbol->address % 4 == 0 && memcmp(symbol->bytes, "\x78\x47", 2) == 0;
+    return symbol->arch == HA_ARCH_THUMB && symbol->bytes &&
+           ha_arm_starts_with_switch(ha_cursor_of(symbol->bytes, symbol->size), symbol->address);
 }
 
 ha_error *ha_binary_set_modes(struct ha_binary *binary, struct ha_symbol *symbol, uint64_t address,

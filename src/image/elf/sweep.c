@@ -42,20 +42,37 @@ static ha_error *divide(struct sweep *sweep, uint64_t address, uint64_t end, boo
     return NULL;
 }
 
-ha_error *ha_sweep_arm_code(const struct ha_elf_file *file, const ha_range_list *handled,
-                            ha_range_list *ranges)
+static ha_error *divide_section(struct sweep *sweep, const struct ha_section *section,
+                                const ha_range_list *handled, const ha_range_list *ranges)
 {
-    const struct ha_section *text = ha_elf_section_named(file, ".text");
-    if (!text)
-        return NULL;
-    HA_SCOPED(sweep_deinit)
-    struct sweep sweep = {file, ha_elf_is_mostly_thumb(file) ? HA_ARCH_THUMB : HA_ARCH_ARM};
-    uint64_t end = text->address + text->bytes.left;
-    for (uint64_t at = text->address, next; at < end; at = next) {
+    uint64_t end = section->address + section->bytes.left;
+    for (uint64_t at = section->address, next; at < end; at = next) {
         size_t after = ha_vec_first_from(ranges, at + 1);
         const struct ha_range *last = ha_vec_last_upto(handled, at);
         next = after < ranges->count ? HA_MIN(ranges->items[after].address, end) : end;
-        TRY(divide(&sweep, at, next, last && last->address == at));
+        TRY(divide(sweep, at, next, last && last->address == at));
+    }
+    return NULL;
+}
+
+/* Not the linker's own sections, such as .plt and .init. */
+static bool holds_functions(const struct ha_section *section)
+{
+    return ha_section_is_code(section) &&
+           (section->name[0] != '.' || strcmp(section->name, ".text") == 0);
+}
+
+ha_error *ha_sweep_arm_code(const struct ha_elf_file *file, const ha_range_list *handled,
+                            ha_range_list *ranges)
+{
+    HA_SCOPED(sweep_deinit)
+    struct sweep sweep = {file, ha_elf_is_mostly_thumb(file) ? HA_ARCH_THUMB : HA_ARCH_ARM};
+    uint64_t done = 0;
+    ha_vec_each (section, &file->sections) {
+        if (!holds_functions(section) || section->address < done)
+            continue;
+        TRY(divide_section(&sweep, section, handled, ranges));
+        done = section->address + section->bytes.left;
     }
     NEED(ha_vec_append(ranges, &sweep.found));
     /* Data that was taken for a call leads into the middle of something. */

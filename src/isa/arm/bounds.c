@@ -276,8 +276,11 @@ static bool starts_function(const struct sweep *sweep, const struct instruction 
 ha_error *ha_arm_measure_function(struct ha_cursor code, uint64_t address, bool is_thumb,
                                   struct ha_arm_extent *extent, struct ha_arm_calls *calls)
 {
+    enum { SWITCH_BYTES = 4 };
     code.big_endian = false;
-    struct sweep sweep = {code, address, is_thumb, .falls = true};
+    bool switches = is_thumb && ha_arm_starts_with_switch(code, address);
+    struct sweep sweep = {code, address, is_thumb && !switches, .at = switches ? SWITCH_BYTES : 0,
+                          .falls = true};
     size_t end = 0;
     while (sweep.at < code.left) {
         if (take_datum(&sweep)) {
