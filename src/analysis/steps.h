@@ -50,7 +50,7 @@ HA_CHECKED ha_error *ha_find_blocks(struct ha_code *code, struct ha_arena *arena
 /* Follows constants through registers, to jump tables and to addresses that are built in steps. */
 HA_CHECKED ha_error *ha_follow_registers(struct ha_analysis *analysis);
 
-/* indexed.c */
+/* edges.c */
 
 /*
  * Marks the rows that take an address only to compare with it, and names an array's end after the

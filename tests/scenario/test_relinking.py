@@ -69,21 +69,50 @@ def test_another_order_changes_no_function(tmp_path, objects, linker):
     assert totals["unverified"] <= 0.005 * unchanged
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "aarch64-linux-gnu-gcc"])
-def test_the_c_library_in_another_order(tmp_path, compiler):
-    """It has thread-local variables, assembly, and text that looks like pointers."""
+@pytest.mark.parametrize("target, flags", [
+    ("x86_64-linux-gnu", []), ("aarch64-linux-gnu", []), ("x86_64-linux-gnu", ["-s"]),
+    ("aarch64-linux-gnu", ["-s"]), ("i686-linux-gnu", ["-s"]), ("arm-linux-gnueabihf", ["-s"])])
+def test_the_c_library_in_another_order(tmp_path, target, flags):
+    """It has thread-local variables, assembly, veneers, and text that looks like pointers."""
+    compiler = need(f"{target}-gcc")
     source = """#include <locale.h>
     #include <stdio.h>
     #include <stdlib.h>
     int main(int count, char **words) {
         setlocale(LC_ALL, ""); return printf("%f", strtod(words[1], 0)) + !fopen("f", "r"); }"""
-    one = compile_c(tmp_path / "one", source, "-static", compiler=need(compiler))
+    one = compile_c(tmp_path / "one", source, "-static", *flags, compiler=compiler)
     two = tmp_path / "two"
     tool(compiler, "-O2", "-static", "-Wl,-u,fopen,-u,strtod,-u,setlocale", "-lc", f"{one}.c",
-         "-o", two)
+         *flags, "-o", two)
     functions = report("diff", "--all", one, two)["functions"]
     assert sum(entry["status"] == "equivalent" for entry in functions) > 200
-    assert [entry["name"] for entry in functions if entry["status"] == "changed"] == []
+    assert [entry["name"] for entry in functions
+            if entry["status"] in ("changed", "added", "removed")] == []
+
+
+def test_unoptimised_functions_may_lie_anywhere(tmp_path):
+    """They are not aligned, and have a nop that aligns nothing."""
+    source = "__asm__(\".text; .fill %d, 1, 0xc3\"); void f(int *p) { *p = 1; } int main() {}"
+    programs = [compile_c(tmp_path / str(gap), source % gap, "-O0") for gap in range(1, 17)]
+    assert "nop" in hotasm("show", "-f", "f", programs[0]).stdout
+    for program in programs[1:]:
+        hotasm("diff", "--fail-on", "changed", "-f", "f", programs[0], program)
+
+
+ASSEMBLY = """__asm__(".text; .globl main; .type main, @function; main: mov $1, %%ecx;"
+    "lea table-8(%%rip), %%rdx; 1: add (%%rdx,%%rcx,8), %%rax; inc %%ecx; cmp $3, %%ecx; jne 1b;"
+    "ret; .size main, .-main; notice: .asciz \\"some words about the routines that stand here\\";"
+    ".type %(next)s, @function; %(next)s: .fill 200, 1, 0xc3; .size %(next)s, 200;"
+    ".section .rodata; .type v%(next)s, @object; v%(next)s: .quad 1, 2; .size v%(next)s, 16;"
+    ".type table, @object; table: .quad 3, %(last)d; .size table, 16");"""
+
+
+def test_neighbours_of_a_table_or_of_text_among_code_are_no_change(tmp_path):
+    one, two, edited = (compile_c(tmp_path / f"{name}{last}", ASSEMBLY % dict(next=name, last=last))
+                        for name, last in (("a", 4), ("b", 4), ("b", 5)))
+    assert "data for table" in hotasm("show", "-f", "main", one).stdout
+    hotasm("diff", "--fail-on", "changed", "-f", "main", "-f", "notice", one, two)
+    hotasm("diff", "--fail-on", "changed", "-f", "main", one, edited, status=1)
 
 
 @pytest.mark.parametrize("target", ["x86_64-linux-gnu", "i686-linux-gnu", "aarch64-linux-gnu",

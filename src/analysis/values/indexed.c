@@ -2,29 +2,12 @@
 #include "analysis/values/values.h"
 #include "isa/operands.h"
 
-/* A bound is looked at for this many rows after the one that makes it. */
-enum { BOUND_REACH = 200 };
-
-static bool takes_data_address(const struct ha_instruction *row)
-{
-    return row->reference.use == HA_USE_VALUE && ha_may_be_to_data(&row->reference) &&
-           !row->address_part && !ha_has_role(row, HA_ROLE_PAGE);
-}
-
-static bool has_index(const struct ha_instruction *row)
-{
-    unsigned registers = 0;
-    for (unsigned i = 0; i < row->token_count; i++)
-        registers += row->tokens[i].in_memory && row->tokens[i].kind == HA_TOKEN_REGISTER;
-    return registers > 1;
-}
-
 bool ha_may_index_data(const struct ha_code *code)
 {
     bool takes = false, indexes = false;
     ha_each (row, code->rows, code->row_count) {
-        takes = takes || takes_data_address(row);
-        indexes = indexes || (takes && has_index(row));
+        takes = takes || ha_takes_data_address(row);
+        indexes = indexes || (takes && ha_has_index(row));
     }
     return indexes;
 }
@@ -33,10 +16,11 @@ bool ha_may_index_data(const struct ha_code *code)
 static struct ha_instruction *taker_of(const struct ha_code *code, const struct ha_step *steps,
                                        uint32_t row)
 {
-    while (row < code->row_count && !takes_data_address(&code->rows[row]) &&
+    while (row < code->row_count && !ha_takes_data_address(&code->rows[row]) &&
            steps[row].value.made_from[0] < row)
         row = steps[row].value.made_from[0];
-    return row < code->row_count && takes_data_address(&code->rows[row]) ? &code->rows[row] : NULL;
+    return row < code->row_count && ha_takes_data_address(&code->rows[row]) ? &code->rows[row]
+                                                                            : NULL;
 }
 
 /* The first bytes of a table of numbers may happen to read as text. */
@@ -67,214 +51,4 @@ void ha_note_table_uses(const struct ha_analysis *analysis, const struct ha_step
             taker->reference.address == value->table)
             taker->to_offsets = true;
     }
-}
-
-static bool steps_before_access(const struct ha_instruction *row)
-{
-    const struct ha_token *last = row->token_count ? &row->tokens[row->token_count - 1] : NULL;
-    return last && ha_str_ends(ha_token_str(last), "!");
-}
-
-/* The distance in "ldr r3, [r2, #4]!" if that is the first use of what `taker` makes. Else 0. */
-static int64_t first_step(const struct ha_code *code, const struct ha_step *steps, uint32_t taker)
-{
-    enum { REACH = 64 };
-    unsigned pointer = steps[taker].effect.destination;
-    for (uint32_t i = taker + 1; i < HA_MIN(code->row_count, taker + REACH); i++) {
-        const struct ha_instruction *row = &code->rows[i];
-        const struct ha_memory_operand *memory = &steps[i].effect.memory;
-        if (row->flow == HA_FLOW_RETURN ||
-            (row->flow == HA_FLOW_CALL &&
-             !(ha_register_bit(pointer) & ha_convention_of(code->arch)->preserved)))
-            break;
-        bool makes_bound = steps[i].effect.operation == HA_OP_ADD && steps[i].effect.value &&
-                           steps[i].effect.destination != pointer;
-        if (!makes_bound && ha_row_registers(row) & ha_register_bit(pointer))
-            return memory->present && memory->base == pointer && steps_before_access(row)
-                       ? memory->displacement
-                       : 0;
-    }
-    return 0;
-}
-
-ha_error *ha_name_first_elements(struct ha_analysis *analysis, const struct ha_step *steps)
-{
-    const struct ha_code *code = analysis->code;
-    for (uint32_t i = 0; i < code->row_count; i++) {
-        int64_t step = ha_takes_address(&code->rows[i], &steps[i]) ? first_step(code, steps, i) : 0;
-        struct ha_reference first = {0};
-        struct ha_chain chain = {0};
-        if (step)
-            TRY(ha_describe(analysis, ha_wrap(analysis, steps[i].value.number + (uint64_t)step),
-                            HA_USE_VALUE, NULL, &first));
-        if (first.to.kind != HA_REFERENT_DATA)
-            continue;
-        ha_gather_chain(analysis, steps, i, &chain);
-        for (size_t k = 0; k < (steps[i].value.derived ? 1 : chain.count); k++) {
-            chain.rows[k]->reference = first;
-            chain.rows[k]->address_part = k > 0;
-            ha_mark_number_as_address(chain.rows[k], false);
-        }
-    }
-    return NULL;
-}
-
-static bool compares(const struct ha_instruction *row)
-{
-    return row->flow == HA_FLOW_BRANCH || ha_has_role(row, HA_ROLE_COMPARES);
-}
-
-/* `partners` gets the registers of the rows that compare with it. */
-static bool is_only_compared(const struct ha_code *code, uint32_t index, ha_register_set *partners)
-{
-    struct ha_register_use made, use;
-    bool is_compared = compares(&code->rows[index]);
-    *partners = is_compared ? ha_row_registers(&code->rows[index]) : 0;
-    ha_register_use_of(code->syntax, &code->rows[index], &made);
-    for (uint32_t i = index + 1; made.writes && i < HA_MIN(code->row_count, index + BOUND_REACH);
-         i++) {
-        const struct ha_instruction *row = &code->rows[i];
-        if (!(ha_row_registers(row) & made.writes)) {
-            if (row->flow == HA_FLOW_CALL &&
-                !(made.writes & ha_convention_of(code->arch)->preserved))
-                break;
-            continue;
-        }
-        ha_register_use_of(code->syntax, row, &use);
-        if (!(use.reads & made.writes))
-            break;
-        if (!compares(row) || has_index(row) || row->tokens[0].in_memory ||
-            row->tokens[row->token_count - 1].in_memory)
-            return false;
-        is_compared = true;
-        *partners |= ha_row_registers(row) & ~made.writes;
-    }
-    return is_compared;
-}
-
-static bool advances(const struct ha_code *code, const struct ha_instruction *row,
-                     ha_register_set pointers)
-{
-    struct ha_effect effect;
-    if (!(ha_row_registers(row) & pointers))
-        return false;
-    ha_effect_of(code->syntax, row, &effect);
-    if (effect.memory.present)
-        return effect.destination != effect.memory.base &&
-               ha_register_bit(effect.memory.base) & effect.clobbers & pointers;
-    return effect.operation == HA_OP_ADD && effect.value && effect.destination == effect.source &&
-           ha_register_bit(effect.source) & pointers;
-}
-
-/*
- * The end of an array is the start of whatever the linker put next. Unlike a list's head, it is
- * compared with a pointer that advances.
- */
-static ha_error *name_end(struct ha_analysis *analysis, uint32_t index, ha_register_set pointers)
-{
-    const struct ha_code *code = analysis->code;
-    struct ha_reference *bound = &code->rows[index].reference;
-    uint32_t first = index - HA_MIN(index, BOUND_REACH),
-             end = HA_MIN(index + BOUND_REACH, code->row_count);
-    struct ha_referent last;
-    bool is_taken = false, is_walked = false;
-    if (bound->to.offset || analysis->image->kind != HA_IMAGE_ELF)
-        return NULL;
-    TRY(ha_view_name(analysis->view, bound->address - 1, HA_USE_VALUE, analysis->arena, &last));
-    ha_each (row, code->rows + first, last.kind == HA_REFERENT_DATA ? end - first : 0) {
-        is_taken |=
-            takes_data_address(row) && ha_compare_text(row->reference.to.name, last.name) == 0;
-        is_walked = is_walked || advances(code, row, pointers);
-    }
-    if (is_taken && is_walked) {
-        bound->to = last;
-        bound->to.offset++;
-    }
-    return NULL;
-}
-
-static bool has_negative_displacement(const struct ha_instruction *row)
-{
-    ha_each (token, row->tokens, row->token_count) {
-        if (token->kind == HA_TOKEN_DISPLACEMENT && (int64_t)token->value < 0)
-            return true;
-    }
-    return false;
-}
-
-/* How far below the row's address one of the next rows makes another; or 0. */
-static uint64_t step_back(const struct ha_code *code, uint32_t index)
-{
-    enum { REACH = 8 };
-    for (uint32_t i = index + 1; i < HA_MIN(code->row_count, index + REACH); i++) {
-        struct ha_effect made, effect;
-        if (code->rows[i].flow != HA_FLOW_NEXT || code->rows[i].label)
-            break;
-        if (!has_negative_displacement(&code->rows[i]))
-            continue;
-        ha_effect_of(code->syntax, &code->rows[index], &made);
-        ha_effect_of(code->syntax, &code->rows[i], &effect);
-        if (effect.operation == HA_OP_ADD && effect.source == made.destination)
-            return -effect.value;
-    }
-    return 0;
-}
-
-/*
- * For a range, x86 code may take the end and count back to the start. An index from 1 looks the
- * same, so what lies between must be one whole string, or one object of more than an element.
- */
-static ha_error *name_end_of_range(struct ha_analysis *analysis, uint32_t index)
-{
-    enum { SMALLEST_ARRAY = 16 };
-    struct ha_reference *end = &analysis->code->rows[index].reference;
-    uint64_t size = step_back(analysis->code, index);
-    struct ha_referent first, last;
-    if (size < 2)
-        return NULL;
-    TRY(ha_view_name(analysis->view, end->address - size, HA_USE_VALUE, analysis->arena, &first));
-    TRY(ha_view_name(analysis->view, end->address - 1, HA_USE_VALUE, analysis->arena, &last));
-    bool is_whole = first.kind == HA_REFERENT_STRING
-                        ? strlen(first.name) + 1 == size && end->to.kind != HA_REFERENT_DATA
-                        : first.kind == HA_REFERENT_DATA && !first.offset &&
-                              size >= SMALLEST_ARRAY &&
-                              ha_compare_text(first.name, last.name) == 0 &&
-                              ha_compare_text(first.name, end->to.name) != 0;
-    if (is_whole) {
-        end->address -= size;
-        end->to = first;
-        end->to.offset = (int64_t)size;
-    }
-    return NULL;
-}
-
-static ha_error *name_ends_of_ranges(struct ha_analysis *analysis)
-{
-    const struct ha_code *code = analysis->code;
-    bool applies = ha_traits_of(code->arch)->wide_operands &&
-                   analysis->image->kind == HA_IMAGE_ELF && !analysis->image->relocatable;
-    for (uint32_t i = 0; applies && i < code->row_count; i++) {
-        if (takes_data_address(&code->rows[i]) && code->rows[i].reference.has_address)
-            TRY(name_end_of_range(analysis, i));
-    }
-    return NULL;
-}
-
-ha_error *ha_find_bounds(struct ha_analysis *analysis)
-{
-    const struct ha_code *code = analysis->code;
-    uint64_t lowest = UINT64_MAX;
-    TRY(name_ends_of_ranges(analysis));
-    for (uint32_t i = 0; code->loop_count && i < code->row_count; i++) {
-        if (takes_data_address(&code->rows[i]) && code->rows[i].reference.has_address)
-            lowest = HA_MIN(lowest, code->rows[i].reference.address);
-    }
-    for (uint32_t i = 0; lowest != UINT64_MAX && i < code->row_count; i++) {
-        struct ha_instruction *row = &code->rows[i];
-        ha_register_set partners = 0;
-        row->is_bound = takes_data_address(row) && row->reference.address > lowest &&
-                        is_only_compared(code, i, &partners);
-        TRY(row->is_bound ? name_end(analysis, i, partners) : NULL);
-    }
-    return NULL;
 }

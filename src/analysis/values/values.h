@@ -69,6 +69,20 @@ static inline bool ha_takes_address(const struct ha_instruction *row, const stru
            row->reference.has_address && ha_may_be_to_data(&row->reference);
 }
 
+static inline bool ha_takes_data_address(const struct ha_instruction *row)
+{
+    return row->reference.use == HA_USE_VALUE && ha_may_be_to_data(&row->reference) &&
+           !row->address_part && !ha_has_role(row, HA_ROLE_PAGE);
+}
+
+static inline bool ha_has_index(const struct ha_instruction *row)
+{
+    unsigned registers = 0;
+    for (unsigned i = 0; i < row->token_count; i++)
+        registers += row->tokens[i].in_memory && row->tokens[i].kind == HA_TOKEN_REGISTER;
+    return registers > 1;
+}
+
 /* Whether the row made a page or the GOT's address, which serve only to build addresses. */
 static inline bool ha_is_base(const struct ha_step *steps, uint32_t row)
 {
@@ -121,7 +135,8 @@ void ha_name_other_table_uses(const struct ha_analysis *analysis);
 
 /* Whether it takes the address of some data, and then reads through an index. */
 bool ha_may_index_data(const struct ha_code *code);
-/* Gives a pointer that is stepped before its first use the name of what that use reaches. */
+
+/* edges.c: gives a pointer that starts before an array the name of what it first reaches. */
 HA_CHECKED ha_error *ha_name_first_elements(struct ha_analysis *analysis,
                                             const struct ha_step *steps);
 /* Tells the rows that take a table's address what its entries are. */

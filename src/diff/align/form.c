@@ -14,7 +14,8 @@ static bool aligns(const struct ha_code *code, uint32_t first, uint32_t end)
     const struct ha_instruction *next = &code->rows[end];
     if (next->label || ha_instruction_is_data(next))
         return true;
-    if (next->has_address && next->address % ALIGNMENT == 0 &&
+    /* By the offset, since a function that is not aligned itself may lie anywhere. */
+    if (next->has_address && (next->has_offset ? next->offset : next->address) % ALIGNMENT == 0 &&
         ha_traits_of(code->arch)->wide_operands)
         return true;
     const struct ha_instruction *row = &code->rows[first];

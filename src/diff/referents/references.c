@@ -194,6 +194,36 @@ static bool call_one_method(const struct ha_judgement *judgement, const struct r
            !a->positional && !b->positional && ha_compare_text(a->name, b->name) == 0;
 }
 
+/* Bytes that are no instruction, or a long run of letters, show data that was taken for code. */
+static bool holds_data(const struct ha_code *code)
+{
+    enum { SHORTEST_TEXT = 24 };
+    size_t letters = 0;
+    ha_each (row, code->rows, code->row_count) {
+        for (uint32_t i = 0; row->bytes && i < row->size && letters < SHORTEST_TEXT; i++)
+            letters = row->bytes[i] >= ' ' && row->bytes[i] <= '~' ? letters + 1 : 0;
+        if (row->undecoded || letters == SHORTEST_TEXT)
+            return true;
+    }
+    return false;
+}
+
+/* Such data seems to branch into whatever lies beside it. */
+static bool are_same_data(struct ha_references *references, const struct ha_judgement *judgement,
+                          const struct rows *rows)
+{
+    const struct ha_data_user *users = judgement->users;
+    const struct ha_symbol *a = users[HA_BASE].symbol, *b = users[HA_NEW].symbol;
+    if (rows->row[HA_BASE]->flow != HA_FLOW_BRANCH || users[HA_BASE].image->relocatable)
+        return false;
+    if (!references->knows_same_data)
+        references->is_same_data = a->bytes && b->bytes && a->size == b->size &&
+                                   memcmp(a->bytes, b->bytes, a->size) == 0 &&
+                                   holds_data(judgement->a->code);
+    references->knows_same_data = true;
+    return references->is_same_data;
+}
+
 static ha_error *compare_rows(struct ha_references *references, struct ha_judgement *judgement,
                               const struct ha_item *item, struct rows rows,
                               struct ha_reference_verdict *verdict)
@@ -204,7 +234,7 @@ static ha_error *compare_rows(struct ha_references *references, struct ha_judgem
     bool is_open, is_beside = false;
     *verdict = (struct ha_reference_verdict){0};
     note_gaps(judgement, &rows, sameness, verdict);
-    if (call_one_method(judgement, &rows))
+    if (call_one_method(judgement, &rows) || are_same_data(references, judgement, &rows))
         return NULL;
     if (is_first_part(rows.row[HA_BASE]) && is_first_part(rows.row[HA_NEW]) &&
         (sameness != HA_REFERENTS_DIFFER || question.users[HA_BASE].image->kind == HA_IMAGE_ELF))

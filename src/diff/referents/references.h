@@ -9,6 +9,7 @@ struct ha_references {
     struct ha_text_map variables; /* that the first side names; filled on first need */
     struct ha_map shifts;         /* by which the addresses that it takes moved; likewise */
     bool has_variables;
+    bool is_same_data, knows_same_data; /* both "functions" are data, with the same bytes */
 };
 
 struct ha_reference_verdict {
