@@ -19,7 +19,7 @@ struct ha_bound {
 
 struct ha_place {
     struct ha_bound before, after;
-    const char *start_of, *end_of; /* tables of the linker's that have an edge there, or NULL */
+    const char *start_of, *end_of; /* tables that code knows by their edge there, or NULL */
 };
 
 /*

@@ -36,6 +36,9 @@ bool ha_data_use_of(const struct ha_code *code, const struct ha_instruction *row
     bool is_direct = memory->index == HA_NO_REGISTER && reference->use != HA_USE_VALUE &&
                      (memory->base == HA_NO_REGISTER || !ha_traits_of(row->arch)->direct_addresses);
     use->size = is_direct ? memory->size : 0;
+    /* To test an address's alignment, code reads only its low byte. */
+    if (is_direct && reference->to.name && ha_str_ends(ha_str_of(reference->to.name), "@got"))
+        use->size = HA_MAX(use->size, ha_arch_pointer_size(row->arch));
     return true;
 }
 

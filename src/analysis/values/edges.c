@@ -50,7 +50,7 @@ static uint64_t start_of_index(const struct ha_code *code, uint32_t access, unsi
 /*
  * The variable that a pointer first leads to, if it starts before that: by the distance in
  * "ldr r3, [r2, #4]!", or by an index from 1. An index may as well count down, so it must lead to a
- * variable's start, from an address that is none. Otherwise `first` is left alone.
+ * variable's or a string's start, from an address that is none. Otherwise `first` is left alone.
  */
 static ha_error *describe_first(struct ha_analysis *analysis, uint32_t taker, uint64_t address,
                                 struct ha_reference *first)
@@ -70,7 +70,8 @@ static ha_error *describe_first(struct ha_analysis *analysis, uint32_t taker, ui
     struct ha_reference found = {0};
     if (step)
         TRY(ha_describe(analysis, ha_wrap(analysis, address + step), HA_USE_VALUE, NULL, &found));
-    if (found.to.kind == HA_REFERENT_DATA && !(is_indexed && found.to.offset))
+    bool is_text = found.to.kind == HA_REFERENT_STRING && step == 1 && own->kind != found.to.kind;
+    if (is_text || (found.to.kind == HA_REFERENT_DATA && !(is_indexed && found.to.offset)))
         *first = found;
     return NULL;
 }

@@ -276,7 +276,7 @@ static struct ha_slot slot_of(const struct ha_form *form, const struct ha_instru
 static uint64_t reference_key(const struct ha_instruction *row)
 {
     const struct ha_referent *to = &row->reference.to;
-    if (!ha_row_has_reference(row) || !to->name || to->positional)
+    if (!ha_row_has_reference(row) || !to->name || to->positional || ha_is_short_text(to))
         return 0;
     if (to->kind == HA_REFERENT_CODE)
         return ha_stem_key(to->name, true);

@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "diff/align/form.h"
+#include "diff/align/keys.h"
 #include "diff/pair/likeness.h"
 
 struct printer {
@@ -58,7 +59,8 @@ static ha_error *list_nameless(const struct ha_code *code, struct ha_arena *aren
         struct ha_nameless_use one = {{reference->address},
                                       reference->to.kind == HA_REFERENT_CODE &&
                                           !ha_may_be_to_data(reference)};
-        bool is_nameless = reference->to.positional || reference->to.kind == HA_REFERENT_UNNAMED;
+        bool is_nameless = reference->to.positional || reference->to.kind == HA_REFERENT_UNNAMED ||
+                           ha_is_short_text(&reference->to);
         if (is_nameless && reference->has_address && !row->is_bound &&
             (one.is_code || ha_data_use_of(code, row, &one.use)))
             NEED(ha_vec_push(&found, one));

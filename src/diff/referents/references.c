@@ -108,6 +108,21 @@ static bool starts_object(const struct ha_reference *reference)
     return reference->to.name && !reference->to.offset;
 }
 
+/* The variable that lies at this distance from both addresses; else nothing. */
+static ha_error *name_at_distance(const struct ha_judgement *judgement, const struct rows *rows,
+                                  int distance, struct ha_referent *found)
+{
+    struct ha_referent near[HA_SIDES];
+    for (int side = 0; side < HA_SIDES; side++)
+        TRY(ha_view_name(&judgement->views[side],
+                         rows->reference[side]->address + (uint64_t)distance, HA_USE_VALUE,
+                         judgement->arena, &near[side]));
+    bool is_same = near[0].kind == HA_REFERENT_DATA && near[0].name &&
+                   ha_compare_referents(NULL, &near[0], &near[1]) == HA_REFERENTS_SAME;
+    *found = is_same ? near[0] : (struct ha_referent){0};
+    return NULL;
+}
+
 /*
  * A loop's pointer often starts or ends just outside its array, and so gets the name of whatever
  * the linker put there. It is known by lying equally near the same array, which the function also
@@ -126,14 +141,27 @@ static ha_error *lies_beside_array(struct ha_references *references,
     TRY(list_variables(references, judgement));
     *found = is_bound && !is_named && ha_map_get(&references->shifts, shift_of(rows), 0) != HA_NONE;
     for (size_t i = 0; judgement->views && i < HA_COUNT(distances) && !*found; i++) {
-        struct ha_referent near[HA_SIDES];
-        for (int side = 0; side < HA_SIDES; side++)
-            TRY(ha_view_name(&judgement->views[side],
-                             rows->reference[side]->address + (uint64_t)distances[i], HA_USE_VALUE,
-                             judgement->arena, &near[side]));
-        *found = near[0].kind == HA_REFERENT_DATA && near[0].name &&
-                 ha_compare_referents(NULL, &near[0], &near[1]) == HA_REFERENTS_SAME &&
-                 ha_text_map_get(&references->variables, ha_str_of(near[0].name)) != HA_NONE;
+        struct ha_referent near;
+        TRY(name_at_distance(judgement, rows, distances[i], &near));
+        *found =
+            near.name && ha_text_map_get(&references->variables, ha_str_of(near.name)) != HA_NONE;
+    }
+    return NULL;
+}
+
+/* Two addresses in different things may stand for one table, whose index starts far from 0. */
+static ha_error *may_precede_table(const struct ha_judgement *judgement, const struct rows *rows,
+                                   bool *found)
+{
+    enum { FURTHEST = 4096 };
+    const struct ha_referent *a = &rows->reference[HA_BASE]->to, *b = &rows->reference[HA_NEW]->to;
+    struct ha_referent near;
+    if (!judgement->views || ha_compare_text(a->name, b->name) == 0)
+        return NULL;
+    for (int distance = 1; a->offset != b->offset && distance <= FURTHEST && !*found;
+         distance *= 2) {
+        TRY(name_at_distance(judgement, rows, distance, &near));
+        *found = near.name && !near.offset;
     }
     return NULL;
 }
@@ -214,7 +242,7 @@ static bool are_same_data(struct ha_references *references, const struct ha_judg
 {
     const struct ha_data_user *users = judgement->users;
     const struct ha_symbol *a = users[HA_BASE].symbol, *b = users[HA_NEW].symbol;
-    if (rows->row[HA_BASE]->flow != HA_FLOW_BRANCH || users[HA_BASE].image->relocatable)
+    if (rows->reference[HA_BASE]->use != HA_USE_BRANCH || users[HA_BASE].image->relocatable)
         return false;
     if (!references->knows_same_data)
         references->is_same_data = a->bytes && b->bytes && a->size == b->size &&
@@ -247,6 +275,12 @@ static ha_error *compare_rows(struct ha_references *references, struct ha_judgem
         TRY(lies_beside_array(references, judgement, &rows, &is_beside));
     if (is_beside)
         return NULL;
+    if (both_take_addresses(&rows) && sameness >= HA_REFERENTS_UNKNOWN)
+        TRY(may_precede_table(judgement, &rows, &is_beside));
+    if (is_beside) {
+        verdict->answer = HA_ANSWER_UNVERIFIED;
+        return NULL;
+    }
     bool has_uses = find_uses(judgement, &rows, &question);
     verdict->answer =
         ha_weigh_references(judgement->links, rows.reference, has_uses, &question, &is_open);

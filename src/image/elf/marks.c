@@ -249,6 +249,20 @@ static const char *name_if_gathered(const struct ha_section *section)
     return is_gathered ? section->name : NULL;
 }
 
+/* Objects point past the typeinfo in their vtable, which is its end if it has no functions. */
+static const char *vtable_ending_at(const struct ha_binary *binary, uint64_t address)
+{
+    const struct ha_mark *mark = ha_binary_mark_at(binary, address - 1);
+    ha_str name = ha_str_of(mark && mark->name ? mark->name : "");
+    if ((!ha_str_starts(name, "_ZTV") && !ha_str_starts(name, "_ZTC")) ||
+        mark->address + mark->size != address)
+        return NULL;
+    struct ha_pointer last = ha_binary_pointer_at(binary, address - binary->file.word_size);
+    const struct ha_mark *target = last.has_target ? ha_binary_mark_at(binary, last.target) : NULL;
+    const char *pointee = last.name ? last.name : target ? target->name : NULL;
+    return pointee && ha_str_starts(ha_str_of(pointee), "_ZTI") ? mark->name : NULL;
+}
+
 bool ha_binary_place(const struct ha_view *view, uint64_t address, struct ha_place *place)
 {
     const struct ha_binary *binary = view->self;
@@ -264,6 +278,8 @@ bool ha_binary_place(const struct ha_view *view, uint64_t address, struct ha_pla
         place->start_of = name_if_gathered(section);
         place->end_of = name_if_gathered(ha_elf_section_at(&binary->file, address - 1));
     }
+    if (!place->end_of)
+        place->end_of = vtable_ending_at(binary, address);
     if (before && before->name && ha_section_holds(section, before->address))
         place->before = (struct ha_bound){before->name, address - before->address};
     if (after && after->name && ha_section_holds(section, after->address))
