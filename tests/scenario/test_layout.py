@@ -192,6 +192,16 @@ def test_a_distance_in_assembly_is_unverified_and_another_number_changed(tmp_pat
 
 @pytest.mark.parametrize("flags", [["-mthumb"], ["-marm"], ["-mthumb", *FIXED]], ids=" ".join)
 def test_stripped_arm_code_is_divided_as_its_symbols_say(tmp_path, flags):
+    check_division(tmp_path, "arm-linux-gnueabihf", flags)
+
+
+@pytest.mark.parametrize("target", ["x86_64-linux-gnu", "i686-linux-gnu"])
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_stripped_x86_code_without_unwind_tables_is_too(tmp_path, target, level):
+    check_division(tmp_path, target, [level, "-fno-asynchronous-unwind-tables"])
+
+
+def check_division(tmp_path, target, flags):
     bodies = ["return x * {n} + 1;", "return puts(\"text {n}\") + x;", "return next(x + {n});",
               "if (x == {n}) abort(); return x * 0.{n}1 + next(x);",
               "switch (x) {{ case 0: return next({n}); case 1: return 7; case 2: return rand(); "
@@ -201,10 +211,10 @@ def test_stripped_arm_code_is_divided_as_its_symbols_say(tmp_path, flags):
         "#include <stdio.h>\n#include <stdlib.h>\nint (*next)(int);",
         *(f"int f{n}(int x) {{ {bodies[n % 5].format(n=n + 2)} }}" for n in range(len(names))),
         f"int (*all[])(int) = {{{', '.join(names)}}}; int main(void) {{ return 0; }}"])
-    program = compile_c(tmp_path / "program", source, *flags, compiler=ARM)
-    wanted = {int(address, 16) & ~1 for address in
-              re.findall(r"(\w+) T f\d+$", tool("arm-linux-gnueabihf-nm", program), re.M)}
-    tool("arm-linux-gnueabihf-strip", program)
+    program = compile_c(tmp_path / "program", source, *flags, compiler=f"{target}-gcc")
+    wanted = {int(address, 16) & ~("arm" in target) for address in
+              re.findall(r"(\w+) T f\d+$", tool(f"{target}-nm", program), re.M)}
+    tool(f"{target}-strip", program)
     done = hotasm("show", "--all", "--format", "json", program)
     found = {int(entry["name"][4:], 16) for entry in json.loads(done.stdout)["functions"]
              if entry["name"].startswith("sub_")}

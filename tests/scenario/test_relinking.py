@@ -139,3 +139,20 @@ def test_thread_local_variables_are_those_of_the_relocations(tmp_path, target):
         if named - linked and None not in linked:  # GCC reaches static ones from an anchor
             wrong.append(entry["name"])
     assert wrong == [] and wanted > 100 and found > 0.9 * wanted
+
+
+def test_stripped_twins_pair_whatever_stands_before_their_letters(tmp_path):
+    """Fortran passes one letter, which looks like a string only after a NUL."""
+    def function(name, body):
+        return f"{name}: .cfi_startproc; {body}; ret; .cfi_endproc\n"
+
+    for name, order, before in (("one", range(20), 0), ("two", range(19, -1, -1), 0x81)):
+        code = [function(f"f{i}", f"lea letter{i}(%rip), %rdi; call g{i}") for i in order]
+        code += [function(f"g{i}", f"mov ${i}, %eax") for i in range(20)]
+        constants = [f'.byte {before}; letter{i}: .asciz "N"; .balign 8\n' for i in order]
+        (tmp_path / "a.s").write_text("".join(
+            [".globl main;", function("main", "xor %eax, %eax"), *code, ".section .rodata\n",
+             *constants]))
+        tool("gcc", "-s", "-Wa,--noexecstack", "-o", tmp_path / name, tmp_path / "a.s")
+    totals = report("diff", tmp_path / "one", tmp_path / "two")["totals"]
+    assert (totals["changed"], totals["added"], totals["removed"]) == (0, 0, 0)

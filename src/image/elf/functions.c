@@ -4,6 +4,7 @@
 #include "image/elf/binary.h"
 #include "image/elf/unwind.h"
 #include "image/sort.h"
+#include "isa/x86/bounds.h"
 
 enum { FUNCTION_ALIGNMENT = 16 };
 
@@ -102,14 +103,18 @@ static uint64_t next_mark(const struct walk *walk, const struct ha_mark *outer, 
     return limit;
 }
 
-/* Where the unwind tables end the code at `walk->at`, and whether they say that it starts there. */
-static uint64_t end_by_ranges(const struct walk *walk, bool *is_start)
+/* What the unwind tables say of the code at `walk->at`. */
+enum coverage { UNCOVERED, STARTS, WHOLE };
+
+/* Where they end it. */
+static uint64_t end_by_ranges(const struct walk *walk, enum coverage *coverage)
 {
     for (size_t i = walk->range; i < walk->ranges->count; i++) {
         const struct ha_range *range = &walk->ranges->items[i];
         if (range->address > walk->at)
             return HA_MIN(range->address, walk->end);
-        *is_start |= !range->is_padding;
+        if (!range->is_padding)
+            *coverage = range->size ? WHOLE : STARTS;
         if (range->size)
             return walk->at + HA_MIN(range->size, walk->end - walk->at);
     }
@@ -131,6 +136,19 @@ static bool is_beside_code(const struct walk *walk, uint64_t end)
            is_start != (end == walk->end) && !ha_arch_is_arm32(walk->binary->image->arch);
 }
 
+/* Adds the first of the nameless functions that may lie before `end`. */
+static ha_error *add_first_function(struct walk *walk, uint64_t end)
+{
+    const struct ha_image *image = walk->binary->image;
+    const char *section = walk->section->name;
+    struct ha_cursor code = ha_cursor_at(walk->section->bytes, walk->at - walk->section->address,
+                                         HA_MIN(end - walk->at, HA_MAX_FUNCTION_BYTES));
+    if (ha_arch_is_x86(image->arch) && !image->relocatable && !code.failed &&
+        (section[0] != '.' || strcmp(section, ".text") == 0))
+        end = walk->at + ha_x86_measure_function(image->arch, code, walk->at);
+    return add_symbol(walk, end, NULL, false);
+}
+
 /* Bytes that no table accounts for are padding, or code, or the one and then the other. */
 static ha_error *add_gap(struct walk *walk, uint64_t end)
 {
@@ -143,7 +161,8 @@ static ha_error *add_gap(struct walk *walk, uint64_t end)
     struct ha_cursor gap =
         ha_cursor_at(walk->section->bytes, walk->at - walk->section->address, size);
     size_t padding = gap.failed ? end - walk->at : ha_padding_size(walk->binary->image->arch, gap);
-    return add_symbol(walk, padding ? walk->at + padding : end, NULL, padding != 0);
+    return padding ? add_symbol(walk, walk->at + padding, NULL, true)
+                   : add_first_function(walk, end);
 }
 
 static ha_error *add_next(struct walk *walk)
@@ -152,8 +171,8 @@ static ha_error *add_next(struct walk *walk)
         walk->mark++;
     while (walk->range < walk->ranges->count && walk->ranges->items[walk->range].address < walk->at)
         walk->range++;
-    bool is_start = false;
-    uint64_t end = end_by_ranges(walk, &is_start);
+    enum coverage coverage = UNCOVERED;
+    uint64_t end = end_by_ranges(walk, &coverage);
     if (walk->mark < walk->marks->count && walk->marks->items[walk->mark].address == walk->at) {
         const struct ha_mark *mark = &walk->marks->items[walk->mark];
         if (mark->size)
@@ -161,8 +180,10 @@ static ha_error *add_next(struct walk *walk)
         return add_symbol(walk, next_mark(walk, mark, end), mark, false);
     }
     end = next_mark(walk, NULL, end);
-    if (is_start)
+    if (coverage == WHOLE)
         return add_symbol(walk, end, NULL, false);
+    if (coverage == STARTS)
+        return add_first_function(walk, end);
     if (is_beside_code(walk, end))
         return add_symbol(walk, end, &(struct ha_mark){.type = STT_OBJECT}, false);
     return add_gap(walk, end);

@@ -76,7 +76,7 @@ ha_error *ha_java_mark_addresses(const struct ha_symbol *symbol, struct ha_code 
     if (ha_str_starts(ha_str_of(symbol->tier), "C2"))
         TRY(mark_compressed_pointers(code));
     /* Every method has a safepoint poll. Without that site, the JVM ended before it was asked. */
-    if (!symbol->facts || !symbol->facts->sites.count)
+    if (!symbol->listed && (!symbol->facts || !symbol->facts->sites.count))
         doubt_large_numbers(code);
     return NULL;
 }
