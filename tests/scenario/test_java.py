@@ -179,7 +179,8 @@ def statuses_of_work(java, folder, *runs):
 def test_linking_and_collecting_are_no_change_but_an_edit_is(java, tmp_path):
     assert statuses_of_work(java, tmp_path, [PATCHED], [PATCHED, "all"],
                             [PATCHED.replace("79b9", "79b1"), "all"]) == ["equivalent", "changed"]
-    assert "; not linked yet" in hotasm("show", "--all", "-f", "Patched.work", tmp_path / "0").stdout
+    shown = hotasm("show", "--all", "-f", "Patched.work", tmp_path / "0").stdout
+    assert "; not linked yet" in shown
 
 
 def test_superseded_methods_start_as_the_others_do(java, tmp_path):
