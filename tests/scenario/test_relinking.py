@@ -156,3 +156,14 @@ def test_stripped_twins_pair_whatever_stands_before_their_letters(tmp_path):
         tool("gcc", "-s", "-Wa,--noexecstack", "-o", tmp_path / name, tmp_path / "a.s")
     totals = report("diff", tmp_path / "one", tmp_path / "two")["totals"]
     assert (totals["changed"], totals["added"], totals["removed"]) == (0, 0, 0)
+
+
+def test_an_arm_distance_that_waits_on_the_stack_is_no_change(tmp_path):
+    source = """__asm__(".text; .thumb; .thumb_func; .type f, %%function; f: ldr r0, 2f;"
+        "push {r0, r1}; pop {r2, r3}; 1: add r2, pc; ldr r0, [r2]; bx lr;"
+        ".balign 4; 2: .word v - 1b - 4; .size f, .-f; .data; .fill %d; v: .word 1");
+        int main(void) { return 0; }"""
+    programs = [compile_c(tmp_path / str(gap), source % gap, compiler="arm-linux-gnueabihf-gcc")
+                for gap in (4, 64)]
+    assert [pair["status"] for pair in report("diff", "-f", "f", *programs)["functions"]] == [
+        "unverified"]

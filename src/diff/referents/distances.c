@@ -233,6 +233,25 @@ static ha_error *doubt_number(struct doubter *doubter, const struct ha_item *ite
     return NULL;
 }
 
+/* Arm loads a distance from a literal pool, and may keep it on the stack until it adds the pc. */
+static bool adds_pc_to_unknown(const struct ha_form *form, const struct ha_instruction *row)
+{
+    struct ha_effect effect;
+    if (!ha_arch_is_arm32(row->arch) || ha_row_has_reference(row))
+        return false;
+    ha_effect_of(form->code->syntax, row, &effect);
+    return effect.operation == HA_OP_ADD_REGISTER && row->flow == HA_FLOW_NEXT &&
+           (effect.source == HA_REGISTER_PC || effect.other == HA_REGISTER_PC);
+}
+
+static bool is_literal_or_its_load(const struct ha_data_user *user,
+                                   const struct ha_instruction *row)
+{
+    return ha_instruction_is_data(row) ||
+           (row->reference.has_address &&
+            ha_symbol_offset(user->symbol, row->reference.address) < user->symbol->size);
+}
+
 /* Whether rows have partners throughout, and some differ, but only in their operands. */
 static bool only_operands_differ(const struct ha_judgement *judgement)
 {
@@ -244,6 +263,31 @@ static bool only_operands_differ(const struct ha_judgement *judgement)
         any |= item->change == HA_CHANGE_OPERAND;
     }
     return any && judgement->a->count == judgement->b->count;
+}
+
+static ha_error *doubt_operands(struct doubter *doubter)
+{
+    const struct ha_judgement *judgement = doubter->judgement;
+    const struct ha_form *form = judgement->a;
+    const struct ha_data_user *user = &judgement->users[judgement->swapped];
+    bool has_thread_locals = false, has_lost_literals = false;
+    ha_each_item (item, form) {
+        const struct ha_instruction *row = ha_item_row(form, item);
+        bool is_linked = judgement->views && user->image->kind == HA_IMAGE_ELF;
+        has_thread_locals |= is_linked && ha_thread_use_of(row);
+        has_lost_literals |=
+            is_linked && !user->image->relocatable && adds_pc_to_unknown(form, row);
+    }
+    ha_each_item (item, form) {
+        if (item->change != HA_CHANGE_OPERAND)
+            continue;
+        TRY(doubt_number(doubter, item));
+        if (has_thread_locals)
+            TRY(doubt_thread_distance(doubter, item));
+        doubter->is_doubted[item - form->items] |=
+            has_lost_literals && is_literal_or_its_load(user, ha_item_row(form, item));
+    }
+    return NULL;
 }
 
 static ha_error *are_all_distances(struct ha_judgement *judgement, bool *found)
@@ -258,16 +302,7 @@ static ha_error *are_all_distances(struct ha_judgement *judgement, bool *found)
         TRY(ha_find_nameless_distances(form, user->image, doubter.is_nameless_distance));
         TRY(list_anchors(&doubter));
     }
-    bool has_thread_locals = false;
-    ha_each_item (item, form)
-        has_thread_locals |= judgement->views && user->image->kind == HA_IMAGE_ELF &&
-                             ha_thread_use_of(ha_item_row(form, item));
-    ha_each_item (item, form) {
-        if (item->change == HA_CHANGE_OPERAND)
-            TRY(doubt_number(&doubter, item));
-        if (item->change == HA_CHANGE_OPERAND && has_thread_locals)
-            TRY(doubt_thread_distance(&doubter, item));
-    }
+    TRY(doubt_operands(&doubter));
     ha_vec_each (anchor, &doubter.anchors) {
         if ((*anchor)->change == HA_CHANGE_OPERAND && is_named_otherwise(judgement, *anchor))
             TRY(doubt_anchor(&doubter, *anchor));

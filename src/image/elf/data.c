@@ -77,11 +77,11 @@ static bool is_cell_of_object(const struct ha_binary *binary, uint64_t address)
            ha_object_symbol_of_cell(binary, address);
 }
 
-/* Unwind tables, and the cell at the start of the GOT, only describe the file's layout. */
+/* Unwind tables, .dynamic and the cell at the start of the GOT only describe the file's layout. */
 static bool is_linkers_own(const struct ha_binary *binary, const struct ha_section *section,
                            uint64_t address)
 {
-    return ha_str_starts(ha_str_of(section->name), ".eh_frame") ||
+    return section->type == SHT_DYNAMIC || ha_str_starts(ha_str_of(section->name), ".eh_frame") ||
            ha_str_starts(ha_str_of(section->name), ".ARM.exidx") ||
            (ha_section_is_got(section) &&
             address == ha_elf_dynamic_value(&binary->file, DT_PLTGOT));
