@@ -129,6 +129,8 @@ struct ha_runtime {
     void (*refresh)(void *reader);
     /* Adds to the name of a function that was just compiled what its dump leaves out. */
     ha_error *(*complete_name)(void *reader, struct ha_arena *arena, struct ha_symbol *symbol);
+    /* For what `find_code` found: whether it has been freed since. */
+    ha_error *(*is_freed)(void *reader, const struct ha_symbol *symbol, bool *is_freed);
     /* Comes before the questions about a function that is still in place. May set its lines. */
     ha_error *(*read_function)(void *reader, struct ha_arena *arena, struct ha_symbol *symbol);
     /*

@@ -165,11 +165,11 @@ PATCHED = """class Patched {
 } }"""
 
 
-def statuses_of_work(java, folder, *runs):
+def statuses_of_work(java, folder, *runs, options=()):
     for number, (source, *words) in enumerate(runs):
         (folder / "Patched.java").write_text(source)
         tool("javac", "--release", 17, folder / "Patched.java")
-        hotasm("record", "-o", folder / str(number), "--", java, "-Xbatch",
+        hotasm("record", "-o", folder / str(number), "--", java, "-Xbatch", *options,
                "-XX:TieredStopAtLevel=1", "-XX:-Inline", "Patched", *words, cwd=folder)
     return [report("diff", "--all", "-f", "Patched.work", folder / "0",
                    folder / str(number))["functions"][0]["status"]
@@ -181,6 +181,28 @@ def test_linking_and_collecting_are_no_change_but_an_edit_is(java, tmp_path):
                             [PATCHED.replace("79b9", "79b1"), "all"]) == ["equivalent", "changed"]
     shown = hotasm("show", "--all", "-f", "Patched.work", tmp_path / "0").stdout
     assert "; not linked yet" in shown
+
+
+def test_the_phases_of_zgc_are_no_change(tmp_path):
+    java = optional_program("HOTASM_JAVA25", None)
+    source = PATCHED.replace("static long sink;", "static long sink; static Object a = 1, b;") \
+                    .replace("0x9e3779b9 + i;", "0x9e3779b9 + i; b = a;")
+    assert statuses_of_work(java, tmp_path, [source], [source, "all"],
+                            options=["-XX:+UseZGC"]) == ["equivalent"]
+    assert "; GC barrier" in hotasm("show", "--all", "-f", "Patched.work", tmp_path / "0").stdout
+
+
+def test_code_that_takes_the_place_of_freed_code_lends_it_no_names(tmp_path):
+    """A small heap has many collections, and each frees the methods that were superseded."""
+    tool("javac", "--release", 17, "-d", tmp_path, ROOT / "bench" / "programs" / "Words.java")
+    result = report("run", "--all", "--", optional_program("HOTASM_JAVA25", None), "-Xbatch",
+                    "-Xmx100m", "-XX:+UseShenandoahGC", "Words", cwd=tmp_path)
+    rows = [row for entry in result["functions"] if entry.get("tier")
+            for row in entry.get("instructions", [])]
+    assert {row["mnemonic"] for row in rows if row.get("comment") == "base of classes"} <= {"mov"}
+    entries = [int(found[1], 16) for row in rows
+               if (found := re.fullmatch(r"call java.*\)\+(0x\w+)", row["text"]))]
+    assert entries and max(entries) <= 0x60
 
 
 def test_superseded_methods_start_as_the_others_do(java, tmp_path):

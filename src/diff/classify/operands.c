@@ -140,16 +140,31 @@ static bool holds_address(const struct ha_instruction *row)
     return row->target != HA_NONE || ha_row_has_reference(row);
 }
 
+/*
+ * The last operand of such a row matches any other: a label, where a linked call recurses, or a
+ * number that one side's process ended too soon to tell of.
+ */
+static bool is_transient_on_one_side(const struct ha_item *item, const struct ha_instruction *a,
+                                     const struct ha_instruction *b)
+{
+    bool is_alike = a->is_transient != b->is_transient && item->opcode == item->partner->opcode &&
+                    a->token_count && a->token_count == b->token_count;
+    for (unsigned i = 0; is_alike && i + 1 < a->token_count; i++)
+        is_alike = ha_str_same(ha_token_str(&a->tokens[i]), ha_token_str(&b->tokens[i]));
+    return is_alike && a->tokens[a->token_count - 1].kind > HA_TOKEN_REGISTER &&
+           b->tokens[b->token_count - 1].kind > HA_TOKEN_REGISTER;
+}
+
 static ha_error *compare_partners(struct comparer *comparer, struct ha_item *item)
 {
     const struct ha_judgement *judgement = comparer->judgement;
     const struct ha_instruction *a = ha_item_row(judgement->a, item);
     const struct ha_instruction *b = ha_item_row(judgement->b, item->partner);
     struct differences found = {0};
-    /* A call that is not linked yet may lead anywhere, and so to a label, if it recurses. */
-    if (a->flow == HA_FLOW_CALL && b->flow == HA_FLOW_CALL &&
-        !item->target != !item->partner->target && (a->is_transient || b->is_transient)) {
-        conclude(item, &(struct differences){.address = 1, .uncompared = true});
+    if (is_transient_on_one_side(item, a, b)) {
+        conclude(item, &(struct differences){
+                           .address = 1u << ha_operand_index(&a->tokens[a->token_count - 1]),
+                           .uncompared = true});
         return NULL;
     }
     if (item->exact != item->partner->exact || holds_address(a) || holds_address(b))

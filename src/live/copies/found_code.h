@@ -5,7 +5,7 @@
 #include "model/image.h"
 
 struct ha_found_function {
-    uint64_t address, size;
+    uint32_t symbol;        /* in the image */
     uint64_t searched_at;   /* when its calls were last looked at... */
     uint64_t searched_hash; /* ...and of which bytes */
 };

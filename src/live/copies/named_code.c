@@ -178,7 +178,7 @@ ha_error *ha_fill_symbols(struct ha_code_match *match)
             continue;
         }
         TRY(ha_claim_sightings(match, symbol, then));
-        if (symbol->bytes && !symbol->facts)
+        if (symbol->bytes && !(symbol->facts && symbol->facts->bytes.count))
             TRY(keep_constants(match, symbol, then));
         ha_arena_reset(&match->scratch);
     }

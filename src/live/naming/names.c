@@ -218,6 +218,10 @@ static ha_error *name_function(struct ha_program *program, struct ha_naming_task
     viewer.replaced =
         ha_image_symbol_at(image, symbol->address, HA_LATEST) != symbol ||
         (readable && symbol->bytes && !ha_is_same_code(symbol->bytes, now, symbol->size));
+    ha_vec_each (hosted, &program->runtimes) {
+        if (readable && !viewer.replaced && hosted->runtime->is_freed)
+            TRY(hosted->runtime->is_freed(hosted->reader, symbol, &viewer.replaced));
+    }
     viewer.current = readable && !viewer.replaced;
     viewer.was_read = task->was_read |= viewer.current;
     if (!symbol->bytes && !viewer.current)

@@ -10,6 +10,7 @@ enum { MAX_BLOB_NAME = 96, MAX_HEADER_DISTANCE = 8192 };
 enum { NOT_OSR = -1 };
 
 static const char *const tiers[][2] = {
+    [0] = {HA_JVM_NATIVE_TIER},
     [1] = {"C1", "C1 OSR"},
     [2] = {"C1 counting", "C1 counting OSR"},
     [3] = {"C1 profiling", "C1 profiling OSR"},
@@ -18,7 +19,7 @@ static const char *const tiers[][2] = {
 
 static bool holds_addresses(struct ha_jvm jvm)
 {
-    return ha_jvm_knows(jvm, HA_JVM_CODE_BEGIN, HA_JVM_ENTRY);
+    return ha_jvm_knows(jvm, HA_JVM_CODE_BEGIN, HA_JVM_CODE_END);
 }
 
 /* What the header at this address says; all zero for an unknown layout. */
@@ -27,7 +28,7 @@ static struct ha_hotspot_blob blob_of(struct ha_jvm jvm, uint64_t header)
     if (holds_addresses(jvm))
         return (struct ha_hotspot_blob){header, ha_jvm_pointer(jvm, header, HA_JVM_CODE_BEGIN),
                                         ha_jvm_pointer(jvm, header, HA_JVM_CODE_END)};
-    if (!ha_jvm_knows(jvm, HA_JVM_CODE_OFFSET, HA_JVM_ENTRY_OFFSET))
+    if (!ha_jvm_knows(jvm, HA_JVM_CODE_OFFSET, HA_JVM_DATA_OFFSET))
         return (struct ha_hotspot_blob){0};
     return (struct ha_hotspot_blob){header,
                                     header + ha_jvm_number(jvm, header, HA_JVM_CODE_OFFSET, 4),
@@ -114,29 +115,24 @@ static const char *tier_in_header(struct ha_jvm jvm, uint64_t header)
 const char *ha_hotspot_tier_of(struct ha_jvm jvm, const struct ha_hotspot_blob *blob)
 {
     bool has_tier = ha_jvm_knows(jvm, HA_JVM_LEVEL, HA_JVM_ENTRY_BYTECODE) &&
-                    ha_hotspot_blob_is(jvm, blob, "nmethod");
+                    (ha_hotspot_blob_is(jvm, blob, "nmethod") ||
+                     ha_hotspot_blob_is(jvm, blob, "native nmethod"));
     return has_tier ? tier_in_header(jvm, blob->header) : NULL;
 }
 
-bool ha_hotspot_find_method(struct ha_jvm jvm, uint64_t address, uint64_t size,
-                            struct ha_hotspot_method *method)
+const char *ha_hotspot_find_tier(struct ha_jvm jvm, uint64_t address, uint64_t size)
 {
     const uint64_t *of = jvm.layout->of;
     if (!ha_jvm_knows(jvm, HA_JVM_LEVEL, HA_JVM_ENTRY_BYTECODE))
-        return false;
+        return NULL;
     /* Relocations lie in between. Stubs have a header too short to hold a level. */
     uint64_t nearest = HA_MAX(of[HA_JVM_LEVEL], of[HA_JVM_ENTRY_BYTECODE]) / 8 * 8 + 8;
     for (uint64_t distance = nearest; distance < MAX_HEADER_DISTANCE; distance += 8) {
         struct ha_hotspot_blob blob = blob_of(jvm, address - distance);
-        if (blob.start != address || blob.end != address + size)
-            continue;
-        method->tier = tier_in_header(jvm, blob.header);
-        method->entry = holds_addresses(jvm)
-                            ? ha_jvm_pointer(jvm, blob.header, HA_JVM_ENTRY)
-                            : address + ha_jvm_number(jvm, blob.header, HA_JVM_ENTRY_OFFSET, 2);
-        return method->tier && method->entry - address < size;
+        if (blob.start == address && blob.end == address + size)
+            return tier_in_header(jvm, blob.header);
     }
-    return false;
+    return NULL;
 }
 
 static uint64_t place_of(struct ha_jvm jvm, uint64_t header, uint64_t base,

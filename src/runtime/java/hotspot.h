@@ -15,15 +15,13 @@
 
 /* blobs.c */
 
+/* Of the code through which Java calls a native method. */
+#define HA_JVM_NATIVE_TIER "native wrapper"
+
 /* A compiled method, a stub or the interpreter. */
 struct ha_hotspot_blob {
     uint64_t header, start, end;
     uint64_t identity; /* differs once other code has taken its place */
-};
-
-struct ha_hotspot_method {
-    const char *tier; /* such as "C2" or "C1 profiling OSR" */
-    uint64_t entry;   /* where calls arrive, and where a jump is written once it is superseded */
 };
 
 /* False unless `address` is in the code of a blob that is in use. The process must still run. */
@@ -33,11 +31,10 @@ bool ha_hotspot_blob_is(struct ha_jvm jvm, const struct ha_hotspot_blob *blob, c
 /* Writes its name as the perf map would have it. */
 bool ha_hotspot_put_name(struct ha_buffer *out, struct ha_jvm jvm,
                          const struct ha_hotspot_blob *blob);
-/* NULL unless it is a compiled method. */
+/* Such as "C2" or "C1 profiling OSR"; NULL unless it is a compiled method. */
 const char *ha_hotspot_tier_of(struct ha_jvm jvm, const struct ha_hotspot_blob *blob);
-/* False unless a method's header is found that owns just this code. Copies of memory will do. */
-bool ha_hotspot_find_method(struct ha_jvm jvm, uint64_t address, uint64_t size,
-                            struct ha_hotspot_method *method);
+/* The same, if a header is found that owns just this code. Copies of memory will do. */
+const char *ha_hotspot_find_tier(struct ha_jvm jvm, uint64_t address, uint64_t size);
 
 /* Addresses in the process. */
 struct ha_hotspot_range {
@@ -93,6 +90,8 @@ HA_CHECKED ha_error *ha_hotspot_read_lines(struct ha_jvm jvm, const struct ha_ho
 
 /* sites.c */
 
+#define HA_JVM_BARRIER_NOTE "GC barrier"
+
 /* An instruction that HotSpot has marked. */
 struct ha_hotspot_site {
     uint64_t address;
@@ -124,9 +123,9 @@ HA_CHECKED ha_error *ha_hotspot_name_rows(struct ha_jvm jvm, const struct ha_mem
 
 /*
  * patches.c: a superseded method's first instruction is mostly overwritten by a jump. This puts it
- * back, if what is left of it agrees. `size` bytes of the method start at `entry`.
+ * back, if what is left of it agrees.
  */
-void ha_hotspot_restore_entry(uint8_t *entry, size_t size, uint32_t shadow_bytes);
+void ha_hotspot_restore_entry(struct ha_symbol *symbol, uint32_t shadow_bytes);
 
 /* frames.c, as a runtime's frame_at. */
 void ha_hotspot_frame_at(struct ha_jvm jvm, uint64_t pc, bool is_innermost,

@@ -15,6 +15,7 @@ void ha_java_label_patches(const struct ha_symbol *symbol, struct ha_code *code)
 HA_CHECKED void *ha_java_attach(struct ha_memory memory, struct ha_warnings *warnings);
 void ha_java_detach(void *reader);
 void ha_java_refresh(void *reader);
+HA_CHECKED ha_error *ha_java_is_freed(void *reader, const struct ha_symbol *symbol, bool *is_freed);
 HA_CHECKED ha_error *ha_java_read_function(void *reader, struct ha_arena *arena,
                                            struct ha_symbol *symbol);
 HA_CHECKED ha_error *ha_java_name_address(void *reader, uint64_t address, enum ha_use use,

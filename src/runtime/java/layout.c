@@ -11,10 +11,8 @@ static const struct {
 } wanted[] = {
     {HA_JVM_CODE_BEGIN, "CodeBlob", "_code_begin"},
     {HA_JVM_CODE_END, "CodeBlob", "_code_end"},
-    {HA_JVM_ENTRY, "nmethod", "_verified_entry_point"},
     {HA_JVM_CODE_OFFSET, "CodeBlob", "_code_offset"},
     {HA_JVM_DATA_OFFSET, "CodeBlob", "_data_offset"},
-    {HA_JVM_ENTRY_OFFSET, "nmethod", "_verified_entry_offset"},
     {HA_JVM_LEVEL, "nmethod", "_comp_level"},
     {HA_JVM_ENTRY_BYTECODE, "nmethod", "_entry_bci"},
     {HA_JVM_FRAME_WORDS, "CodeBlob", "_frame_size"},

@@ -8,10 +8,8 @@ enum ha_hotspot_field {
     /* Up to Java 22 a header holds the addresses of its code, and from then on the offsets. */
     HA_JVM_CODE_BEGIN,
     HA_JVM_CODE_END,
-    HA_JVM_ENTRY,
     HA_JVM_CODE_OFFSET,
     HA_JVM_DATA_OFFSET,
-    HA_JVM_ENTRY_OFFSET,
     HA_JVM_LEVEL,
     HA_JVM_ENTRY_BYTECODE,
     HA_JVM_FRAME_WORDS,

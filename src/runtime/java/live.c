@@ -112,6 +112,18 @@ static ha_error *find_own_blob(struct ha_jvm jvm, const struct ha_symbol *symbol
     return NULL;
 }
 
+ha_error *ha_java_is_freed(void *reader, const struct ha_symbol *symbol, bool *is_freed)
+{
+    struct reader *java = reader;
+    struct ha_jvm jvm = jvm_of(java, &java->cached);
+    struct ha_hotspot_blob blob;
+    bool is_found = true;
+    if (symbol->tier && ha_jvm_knows(jvm, HA_JVM_HEAPS, HA_JVM_SYMBOL_BODY))
+        TRY(find_own_blob(jvm, symbol, &blob, &is_found));
+    *is_freed = !is_found;
+    return NULL;
+}
+
 ha_error *ha_java_read_function(void *reader, struct ha_arena *arena, struct ha_symbol *symbol)
 {
     struct reader *java = reader;
@@ -187,18 +199,14 @@ ha_error *ha_java_describe_code(void *reader, const struct ha_memory *last, stru
                                 struct ha_symbol *symbol)
 {
     const struct reader *java = reader;
-    struct ha_hotspot_method method;
     struct ha_jvm jvm = {last, &java->layout};
     if (strcmp(symbol->name, "Interpreter") == 0)
         return ha_hotspot_divide_interpreter(jvm, java->entry_alignment, arena, symbol);
     if (strcmp(symbol->name, "vtable chunks") == 0 && symbol->arch == HA_ARCH_X86_64)
         return ha_hotspot_divide_chunk(arena, symbol);
-    if (!ha_hotspot_find_method(jvm, symbol->address, symbol->size, &method))
-        return NULL;
-    symbol->tier = method.tier;
-    size_t offset = method.entry - symbol->address;
-    if (symbol->arch == HA_ARCH_X86_64)
-        ha_hotspot_restore_entry((uint8_t *)symbol->bytes + offset, symbol->size - offset,
-                                 java->shadow_bytes);
+    if (!symbol->tier)
+        symbol->tier = ha_hotspot_find_tier(jvm, symbol->address, symbol->size);
+    if (symbol->tier && symbol->arch == HA_ARCH_X86_64)
+        ha_hotspot_restore_entry(symbol, java->shadow_bytes);
     return NULL;
 }

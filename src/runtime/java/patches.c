@@ -65,6 +65,8 @@ void ha_java_label_patches(const struct ha_symbol *symbol, struct ha_code *code)
         } else if (is_entry_barrier(row)) {
             row->note = "entry barrier";
             row->is_transient = true;
+        } else if (row->reference.to.kind == HA_REFERENT_NOTE) {
+            row->is_transient |= strcmp(row->reference.to.name, HA_JVM_BARRIER_NOTE) == 0;
         }
     }
 }
@@ -79,7 +81,7 @@ static uint32_t frame_size_before(struct ha_cursor next)
     return (uint32_t)ha_read_uint(&next, opcode == SAVE_NEAR ? 1 : 4) + WORD_BYTES;
 }
 
-void ha_hotspot_restore_entry(uint8_t *entry, size_t size, uint32_t shadow_bytes)
+static void restore_at(uint8_t *entry, size_t size, uint32_t shadow_bytes)
 {
     if (size < FIRST_INSTRUCTION_BYTES || entry[0] != JUMP_OPCODE)
         return;
@@ -94,4 +96,12 @@ void ha_hotspot_restore_entry(uint8_t *entry, size_t size, uint32_t shadow_bytes
         first[3 + i] = (uint8_t)(number >> 8 * i);
     if (number && memcmp(entry + JUMP_BYTES, first + JUMP_BYTES, sizeof first - JUMP_BYTES) == 0)
         memcpy(entry, first, JUMP_BYTES);
+}
+
+/* The entry is aligned, and only the check of an inline cache comes before it. */
+void ha_hotspot_restore_entry(struct ha_symbol *symbol, uint32_t shadow_bytes)
+{
+    enum { LATEST_ENTRY = 96 };
+    for (size_t at = 0; at <= LATEST_ENTRY && at < symbol->size; at += WORD_BYTES)
+        restore_at((uint8_t *)symbol->bytes + at, symbol->size - at, shadow_bytes);
 }

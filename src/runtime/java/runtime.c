@@ -10,17 +10,18 @@ static bool parse_name(ha_str text, struct ha_name_parts *parts)
 
 /*
  * The interpreter is made anew for each run, with addresses and data among its code. Adapters
- * share one name, whatever signature they serve, and the others hold the stubs that a run needed.
+ * share one name, whatever signature they serve, as do the handlers of safepoints, and the others
+ * hold the stubs that a run needed.
  */
 static bool recognise(struct ha_symbol *symbol)
 {
+    static const char *const glue[] = {"Interpreter", "I2C/C2I adapters", "SafepointBlob",
+                                       "vtable chunks", "InlineCacheBuffer"};
     ha_str tier = ha_str_of(symbol->tier ? symbol->tier : "");
-    ha_str name = ha_str_of(symbol->name);
-    if (!ha_str_is(name, "Interpreter") && !ha_str_is(name, "I2C/C2I adapters") &&
-        !ha_str_is(name, "vtable chunks") && !ha_str_is(name, "InlineCacheBuffer"))
-        return ha_str_starts(tier, "C1") || ha_str_starts(tier, "C2");
-    symbol->varies = true;
-    return true;
+    ha_each (name, glue, HA_COUNT(glue))
+        symbol->varies |= strcmp(symbol->name, *name) == 0;
+    return symbol->varies || ha_str_starts(tier, "C1") || ha_str_starts(tier, "C2") ||
+           ha_str_is(tier, HA_JVM_NATIVE_TIER);
 }
 
 /* "Shop$$Lambda$14", "lambda$main$0", and a hidden class's address, as in "Shop$$Lambda/0x7f00c4"
@@ -54,6 +55,7 @@ const struct ha_runtime ha_runtime_java = {
     .attach = ha_java_attach,
     .detach = ha_java_detach,
     .refresh = ha_java_refresh,
+    .is_freed = ha_java_is_freed,
     .read_function = ha_java_read_function,
     .name_address = ha_java_name_address,
     .name_rows = ha_java_name_rows,

@@ -9,7 +9,8 @@ enum relocation_type {
     POLL = 10,
     POLL_ON_RETURN = 11,
     METADATA = 12,
-    DATA_PREFIX = 15
+    DATA_PREFIX = 15,
+    BARRIER = 18, /* a number that ZGC rewrites in each of its phases */
 };
 
 enum { WIDE_MOVE_BYTES = 10, LARGEST_MIRROR = 1 << 20 };
@@ -50,8 +51,12 @@ ha_error *ha_hotspot_read_sites(struct ha_jvm jvm, const struct ha_hotspot_table
             continue;
         }
         address += entry & distances;
-        if (type == OBJECT || type == METADATA || type == POLL || type == POLL_ON_RETURN)
-            NEED(ha_vec_push(&sites->all, (struct ha_hotspot_site){address, (uint8_t)type}));
+        /* In all formats but the first, a barrier is marked at the end of its instruction. */
+        bool is_after = type == BARRIER && entry & ((1u << type_shift) - 1) & ~distances;
+        if (type == OBJECT || type == METADATA || type == POLL || type == POLL_ON_RETURN ||
+            type == BARRIER)
+            NEED(ha_vec_push(&sites->all,
+                             (struct ha_hotspot_site){address - is_after, (uint8_t)type}));
         if (type == OBJECT)
             TRY(note_mirror(jvm, address, sites));
     }
@@ -101,8 +106,11 @@ static struct ha_reference name_operand(struct ha_buffer *out, struct ha_jvm jvm
         address = (is_object ? ha_jvm_widen_object : ha_jvm_widen_class)(jvm, (uint32_t)address);
     enum ha_referent_kind kind = is_object ? ha_jvm_put_object(out, jvm, address, sites->metadata)
                                            : put_metadata(out, jvm, address);
+    /* It may be a literal after all, which the collector has just moved. */
+    bool is_unsure =
+        kind != HA_REFERENT_STRING && ha_str_is(ha_buffer_str(out), "instance of java.lang.String");
     return (struct ha_reference){
-        HA_USE_VALUE, true, .address = address, {kind ? kind : HA_REFERENT_UNNAMED}};
+        HA_USE_VALUE, true, .address = address, {kind ? kind : HA_REFERENT_UNNAMED, is_unsure}};
 }
 
 static bool is_unchanged(const struct ha_memory *live, const struct ha_instruction *row)
@@ -133,10 +141,13 @@ static ha_error *name_marked_row(struct ha_jvm jvm, const struct ha_memory *live
         return NULL;
     if (type == POLL || type == POLL_ON_RETURN)
         ha_put(&name, "safepoint poll");
+    else if (type == BARRIER)
+        ha_put(&name, HA_JVM_BARRIER_NOTE);
     else
         reference = name_operand(&name, jvm, sites, row, type == OBJECT);
     /* If an object moved meanwhile, something else may have been read in its place. */
-    return is_unchanged(live, row) ? add_site(facts, row, reference, &name) : NULL;
+    return type == BARRIER || is_unchanged(live, row) ? add_site(facts, row, reference, &name)
+                                                      : NULL;
 }
 
 /* The row before a call that sets its request, with mov esi, imm32; or NULL. */
@@ -231,9 +242,11 @@ ha_error *ha_hotspot_name_rows(struct ha_jvm jvm, const struct ha_memory *live,
          sites->metadata.start && code->arch == HA_ARCH_X86_64 && i < code->row_count; i++) {
         const struct ha_instruction *row = &code->rows[i];
         const struct ha_reference *reference = &row->reference;
-        for (; next < sites->all.count && sites->all.items[next].address <= row->address; next++) {
-            if (sites->all.items[next].address == row->address && !row->undecoded)
-                TRY(name_marked_row(jvm, live, sites, sites->all.items[next].type, row, facts));
+        for (; next < sites->all.count && sites->all.items[next].address < row->address + row->size;
+             next++) {
+            const struct ha_hotspot_site *site = &sites->all.items[next];
+            if ((site->address == row->address || site->type == BARRIER) && !row->undecoded)
+                TRY(name_marked_row(jvm, live, sites, site->type, row, facts));
         }
         if (row->flow == HA_FLOW_CALL && reference->use == HA_USE_BRANCH)
             TRY(name_trap(jvm, code, row, facts));
