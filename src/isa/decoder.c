@@ -90,6 +90,7 @@ struct walk {
     struct ha_decoder *decoder;
     const struct ha_decode_request *request;
     struct ha_site site;
+    uint32_t region_size;
     bool falls_in; /* the previous instruction goes on to here */
 };
 
@@ -97,7 +98,10 @@ static ha_error *decode_data(struct walk *walk, struct ha_instruction *row)
 {
     const struct ha_site *site = &walk->site;
     unsigned unit = ha_pools_unit_at(&walk->decoder->pools, row->offset);
-    row->size = unit ? unit : 4;
+    /* Each entry of a table that analysis has found is a region of its own. */
+    row->size = unit                                                    ? unit
+                : walk->region_size == ha_arch_pointer_size(site->arch) ? walk->region_size
+                                                                        : 4;
     while (row->size > site->size || (!unit && site->address % row->size))
         row->size /= 2;
     return ha_data_row(site, walk->request->big_endian, row);
@@ -178,6 +182,7 @@ static ha_error *decode_region(struct walk *walk, enum ha_arch arch, size_t star
         return decode_region(walk, arch, request->part_offset, end);
     }
     decoder->llvm.next_address = ~(base + start);
+    walk->region_size = (uint32_t)(end - start);
     for (size_t offset = start; offset < end;) {
         site->bytes = request->bytes + offset;
         site->size = end - offset;

@@ -156,3 +156,11 @@ def test_the_template_of_a_write_barrier_is_not_shown_as_code(show, tmp_path, nu
     result = show(jit_profile(5))
     assert bool(result["functions"][0].get("instructions")) == is_shown
     assert any("template" in problem["reason"] for problem in result["problems"]) != is_shown
+
+
+def test_a_table_of_addresses_after_a_call_shows_its_labels(show, tmp_path):
+    """As V8 makes for a switch: lea r10, [table]; jmp [r10+r11*8]; ret; ret; call [r13-0x28]."""
+    code = bytes.fromhex("4c8d1511000000 43ff24da c3 c3 41ff55d8").ljust(24, b"\x90")
+    write_dump(tmp_path, ("f", CODE, code + struct.pack("<2Q", CODE + 11, CODE + 12), 1))
+    rows = function(show(jit_profile(5)), "f")["instructions"]
+    assert [row["text"] for row in rows[-2:]] == [f".quad {row['label']}" for row in rows[2:4]]
