@@ -40,11 +40,23 @@ static ha_error *find_reached(const struct ha_code *code, bool *reached, struct 
     return NULL;
 }
 
-static bool follows_a_call(const struct ha_code *code, uint32_t row)
+static bool is_zeros(const struct ha_instruction *row)
 {
+    return row->bytes && !row->bytes[0] && memcmp(row->bytes, row->bytes + 1, row->size - 1) == 0;
+}
+
+/* If so, the range takes in the zeros that align it. */
+static bool follows_a_call(const struct ha_code *code, uint32_t row, struct ha_data_range *range)
+{
+    uint32_t start = range->offset;
+    for (; row && is_zeros(&code->rows[row - 1]); row--)
+        start = code->rows[row - 1].offset;
     while (row && code->rows[row - 1].padding)
         row--;
-    return row && code->rows[row - 1].flow == HA_FLOW_CALL;
+    if (!row || code->rows[row - 1].flow != HA_FLOW_CALL)
+        return false;
+    *range = (struct ha_data_range){start, range->offset + range->size - start};
+    return true;
 }
 
 /* A runtime's stub ends with its last jump, but its size counts the literals that follow. */
@@ -74,7 +86,7 @@ ha_error *ha_confirm_data(struct ha_analysis *analysis)
     size_t kept = 0;
     ha_vec_each (range, &analysis->misread) {
         uint32_t row = ha_code_row_at(code, range->offset);
-        if (!reached[ha_code_block_of(code, row)] || follows_a_call(code, row))
+        if (!reached[ha_code_block_of(code, row)] || follows_a_call(code, row, range))
             analysis->misread.items[kept++] = *range;
     }
     analysis->misread.count = kept;

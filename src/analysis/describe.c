@@ -101,6 +101,24 @@ static const struct ha_token *shared_immediate(const struct ha_analysis *analysi
     return NULL;
 }
 
+/* A JIT compiler may keep an address in a pool. Then the entry's own row stands for that too. */
+static ha_error *describe_pooled(struct ha_analysis *analysis, uint64_t address,
+                                 const struct ha_memory_operand *access, struct ha_reference *found)
+{
+    uint32_t index = ha_row_starting_at(analysis, address);
+    struct ha_instruction *row = index == HA_NONE ? NULL : &analysis->code->rows[index];
+    if (analysis->image->kind != HA_IMAGE_JIT || !row || !ha_instruction_is_data(row) ||
+        access->size != 8 || row->size != 8 || row->token_count != 1 ||
+        access->element == HA_ELEMENT_DOUBLE || !ha_traits_of(row->arch)->direct_addresses)
+        return NULL;
+    TRY(ha_describe_number(analysis, row->tokens->value, found));
+    if (found->to.kind) {
+        row->tokens->kind = HA_TOKEN_ADDRESS;
+        row->reference = *found;
+    }
+    return NULL;
+}
+
 ha_error *ha_describe_memory(struct ha_analysis *analysis, const struct ha_memory_operand *access,
                              struct ha_reference *reference)
 {
@@ -112,6 +130,7 @@ ha_error *ha_describe_memory(struct ha_analysis *analysis, const struct ha_memor
     struct ha_reference number = {0};
     TRY(shared ? ha_describe_number(analysis, shared->value, &number)
                : ha_note_data(analysis, reference->address, access->size));
+    TRY(shared ? NULL : describe_pooled(analysis, reference->address, access, &number));
     if (number.to.kind) {
         reference->to = number.to;
         return NULL;

@@ -98,6 +98,8 @@ struct ha_runtime {
     bool (*recognise)(struct ha_symbol *symbol);
     /* Whether the tier of its compiler's listing is the one that its dump calls `recorded`. */
     bool (*is_same_tier)(const char *listed, const char *recorded);
+    /* Code of one name and tier may be another method, or another part of one. */
+    bool has_namesakes;
     /* How the tiers start that it uses only until code is found to be hot. Ends with NULL. */
     const char *const *warm_up_tiers;
     /* Whether digits after this start of a name only number a lambda or a closure. */

@@ -164,3 +164,14 @@ def test_a_table_of_addresses_after_a_call_shows_its_labels(show, tmp_path):
     write_dump(tmp_path, ("f", CODE, code + struct.pack("<2Q", CODE + 11, CODE + 12), 1))
     rows = function(show(jit_profile(5)), "f")["instructions"]
     assert [row["text"] for row in rows[-2:]] == [f".quad {row['label']}" for row in rows[2:4]]
+
+
+@pytest.mark.parametrize("samples, statuses", [(1, {"not-sampled"}), (50, {"changed"})])
+def test_rarely_sampled_parts_of_a_ruby_method_are_not_compared(tmp_path, samples, statuses):
+    name, parts = "[JIT] Shop#sum@/app/shop.rb:3", [RETURN, b"\x90\x31\xc0\xc3"]
+    for side in (0, 1):
+        write_dump(tmp_path / str(side), (name, CODE, parts[side], 1),
+                   (name, CODE + 64, parts[1 - side], 2))
+        jit_profile(*range(5, 5 + samples)).write(tmp_path / str(side) / "perf.data")
+    result = report("diff", "--all", tmp_path / "0/perf.data", tmp_path / "1/perf.data")
+    assert {pair["status"] for pair in result["functions"]} == statuses

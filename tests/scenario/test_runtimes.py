@@ -171,6 +171,20 @@ def test_mono_shows_code_with_named_calls(tmp_path):
 
 
 @pytest.mark.sampling
+def test_monos_card_table_is_no_change(tmp_path):
+    """Its address is in a pool, after a call that throws."""
+    (tmp_path / "a.cs").write_text("""class Box { object held;
+        static void Fill(Box[] all) { for (int i = 0; i < 99; i++) all[i].held = all; }
+        static void Main() { var all = new Box[99]; for (int i = 0; i < 99; i++) all[i] = new Box();
+            for (int i = 0; i < 2000000; i++) Fill(all); } }""")
+    tool("mcs", tmp_path / "a.cs")
+    for name in "ab":
+        hotasm("record", "-o", tmp_path / name, "--", need("mono"), tmp_path / "a.exe")
+    assert ".quad" in hotasm("show", "--all", "-f", "Box:Fill", tmp_path / "a").stdout
+    hotasm("diff", "--fail-on", "changed", "-f", "Box:Fill", tmp_path / "a", tmp_path / "b")
+
+
+@pytest.mark.sampling
 @pytest.mark.parametrize("sampler", ["auto", "ptrace"])
 def test_python_functions_are_in_stacks(sampler):
     python = os.environ.get("HOTASM_PYTHON") or need("python3")

@@ -1,6 +1,7 @@
 /* Which function on one side is which on the other: by name where it can be, else by code. */
 #include "base/brackets.h"
 #include "diff/pair/likeness.h"
+#include "runtime/runtime.h"
 
 #include <math.h>
 
@@ -250,6 +251,41 @@ static ha_error *pair_by_name(struct ha_diff_state *state, ha_unit_list *lists, 
     return run_pass(lists, (struct pass){key, NULL, IN_ORDER}, NULL);
 }
 
+/* So few samples may have missed its counterpart, and hit only other code of its name. */
+static bool may_meet_namesake(const struct ha_unit *unit)
+{
+    enum { ENOUGH_SAMPLES = 5 };
+    const struct ha_function *function = unit->function;
+    const struct ha_symbol *symbol = function->symbol;
+    return symbol->runtime && symbol->runtime->has_namesakes && symbol->variant && function->self &&
+           function->self->samples < ENOUGH_SAMPLES && !isnan(unit->share);
+}
+
+/* Such code pairs only with the same code, and is then left out. */
+static ha_error *pair_rare_namesakes(struct ha_diff_state *state, ha_unit_list *lists)
+{
+    HA_SCOPED(unit_lists_deinit) struct unit_lists all = {0};
+    for (int side = 0; side < HA_SIDES; side++) {
+        ha_vec_each (unit, &lists[side]) {
+            const struct ha_runtime *runtime = (*unit)->function->symbol->runtime;
+            if (runtime && runtime->has_namesakes && !(*unit)->problem && !isnan((*unit)->share))
+                NEED(ha_vec_push(&all.of[side], *unit));
+        }
+    }
+    TRY(ha_take_fingerprints(state, all.of));
+    TRY(run_pass(all.of, (struct pass){by_name_and_place, by_exact_code, IN_ORDER}, NULL));
+    TRY(run_pass(all.of, (struct pass){by_name_and_place, by_code, IN_ORDER}, NULL));
+    for (int side = 0; side < HA_SIDES; side++) {
+        size_t count = 0;
+        ha_vec_each (unit, &lists[side]) {
+            if (!(*unit)->partner && !may_meet_namesake(*unit))
+                lists[side].items[count++] = *unit;
+        }
+        lists[side].count = count;
+    }
+    return NULL;
+}
+
 /* Several functions of one name are left to the passes that look at their code. */
 static bool may_be_aliases(const struct ha_unit *base, const struct ha_unit *changed)
 {
@@ -427,6 +463,7 @@ ha_error *ha_pair_units(struct ha_diff_state *state)
         ha_vec_each (unit, &state->sides[side].units)
             NEED(ha_vec_push(&left.of[side], unit));
     }
+    TRY(pair_rare_namesakes(state, left.of));
     for (size_t i = 0; i < HA_COUNT(names); i++)
         TRY(pair_by_name(state, left.of, names[i]));
     TRY(pair_by_alias(left.of));

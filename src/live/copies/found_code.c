@@ -54,13 +54,13 @@ static struct ha_symbol *symbol_of(struct ha_program *program, uint32_t function
     return &program->image->symbols.items[program->copies.found.functions.items[function].symbol];
 }
 
-/* Its name is noted now, since other code may have been there before, or come there later. */
+/* A method has its name noted now, since other code may have been there, or come there later. */
 static ha_error *find_callee(struct ha_program *program, uint32_t caller, uint64_t address,
                              uint64_t now)
 {
     uint32_t index;
     TRY(find_function(program, address, now, &index));
-    if (index == HA_NONE)
+    if (index == HA_NONE || !symbol_of(program, caller)->tier)
         return NULL;
     const struct ha_symbol *callee = symbol_of(program, index);
     struct ha_facts *facts = ha_image_facts(program->image, symbol_of(program, caller));

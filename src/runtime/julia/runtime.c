@@ -41,4 +41,5 @@ const struct ha_runtime ha_runtime_julia = {
     .manual_switch = "ENABLE_JITPROFILING=1 julia",
     .parse_name = parse_name,
     .recognise = recognise,
+    .has_namesakes = true,
 };

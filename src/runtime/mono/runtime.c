@@ -15,6 +15,15 @@ static bool parse_name(ha_str text, struct ha_name_parts *parts)
     return true;
 }
 
+/* Its map gives this name to all of its nameless stubs. */
+static bool recognise(struct ha_symbol *symbol)
+{
+    if (strcmp(symbol->name, "(null)") != 0)
+        return false;
+    symbol->is_stub = symbol->varies = true;
+    return true;
+}
+
 static const struct ha_switch switches[] = {
     {"MONO_ENV_OPTIONS", "--jitmap", .separator = ' ',
      .leftovers = {{HA_PERF_MAP_PATTERN, {"--jitmap"}}}},
@@ -29,4 +38,5 @@ const struct ha_runtime ha_runtime_mono = {
     .advice = "start it with MONO_ENV_OPTIONS=--jitmap",
     .manual_switch = "mono --jitmap",
     .parse_name = parse_name,
+    .recognise = recognise,
 };

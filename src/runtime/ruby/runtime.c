@@ -23,4 +23,5 @@ const struct ha_runtime ha_runtime_ruby = {
     .lines_advice = "YJIT tells only where each method starts, which is in its signature",
     .map_has_blocks = true,
     .parse_name = parse_name,
+    .has_namesakes = true,
 };
