@@ -2,7 +2,7 @@
 #include "analysis/steps.h"
 #include "base/printable.h"
 
-enum { NEAR_ROWS = 4, ROWS_TO_THE_CALL = 12, LONGEST_STRING = 1024 };
+enum { NEAR_ROWS = 4, ROWS_TO_THE_CALL = 12, LONGEST_STRING = 1024, SHORTEST_IN_DOUBT = 4 };
 
 /* What a move stores in a word of memory, if it is of this kind. */
 static const struct ha_token *stored(const struct ha_instruction *row,
@@ -65,9 +65,21 @@ static bool runs_into_next(const struct ha_code *code, uint32_t row)
            !code->rows[row + 1].label;
 }
 
+/* Literals do not overlap, and those of one function often follow each other. */
+static bool starts_literal(const struct ha_code *code, uint32_t near, uint64_t address)
+{
+    enum { REACH = 256 };
+    for (uint32_t i = near - HA_MIN(near, REACH); i < HA_MIN(code->row_count, near + REACH); i++) {
+        if (code->rows[i].reference.has_address && code->rows[i].reference.address == address)
+            return true;
+    }
+    return false;
+}
+
 /*
  * Newer Rust passes a format without arguments as its text and twice its length plus one, so only
- * what receives an odd number tells what it means. Gives 0 if that is not known.
+ * the next literal, or what receives an odd number, tells what it means. Gives 0 if that is not
+ * known.
  */
 static uint64_t odd_length_in_rust(const struct ha_code *code, uint32_t row, uint64_t number)
 {
@@ -80,6 +92,8 @@ static uint64_t odd_length_in_rust(const struct ha_code *code, uint32_t row, uin
                                                     "::assert_failed",
                                                     "::assert_failed_inner",
                                                     "__private_api::log"};
+    if (number > 1 && starts_literal(code, row, code->rows[row].reference.address + number / 2))
+        return number / 2;
     uint32_t last = HA_MIN(row + ROWS_TO_THE_CALL, code->row_count - 1);
     while (row < last && code->rows[row].flow == HA_FLOW_NEXT)
         row++;
@@ -141,7 +155,9 @@ ha_error *ha_find_counted_strings(struct ha_analysis *analysis)
         struct ha_reference *reference = &code->rows[row].reference;
         char bytes[LONGEST_STRING];
         ha_str text = {bytes, may_be_string(&code->rows[row]) ? length_near(analysis, row) : 0};
-        if (!text.size || text.size > sizeof bytes ||
+        /* A nameless function may be C, where a small number beside a string is no length. */
+        if (text.size < (analysis->symbol->positional ? SHORTEST_IN_DOUBT : 1) ||
+            text.size > sizeof bytes ||
             !ha_view_read(analysis->view, reference->address, bytes, text.size) ||
             !ha_reads_as_text(text))
             continue;

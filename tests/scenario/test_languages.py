@@ -4,7 +4,7 @@ import os
 
 import pytest
 from elf_support import names_in
-from support import function, report, tool
+from support import function, hotasm, report, tool
 
 RUST = """
 #[inline(never)]
@@ -59,3 +59,33 @@ def test_a_stripped_go_program_keeps_its_names(go_program, tmp_path):
               for path in (go_program, stripped)]
     assert places[0] == places[1] and "main.tell" in places[1]
     assert "main.tell" in names_in(main_of(stripped, "main.main"))
+
+
+COUNTER = """use std::collections::BTreeMap;
+#[inline(never)] fn log(words: std::fmt::Arguments) { eprintln!("{}", words); }
+%s
+fn main() {
+    let mut counts = BTreeMap::new();
+    for word in std::env::args() { *counts.entry(word.to_lowercase()).or_insert(0) += 1; }
+    log(format_args!("starting up"));
+    log(format_args!("and going on"));
+    %s
+    std::thread::spawn(move || println!("{:?} {}", counts, 0.5)).join().unwrap();
+}"""
+
+
+def test_a_new_rust_function_changes_no_constant_of_the_others(tmp_path):
+    extra = "#[inline(never)] fn extra(n: usize) { println!(\"new {:08x} {:e}\", n, n as f32) }"
+    for name, parts in (("old", ("", "")), ("new", (extra, "extra(counts.len());"))):
+        (tmp_path / "count.rs").write_text(COUNTER % parts)
+        tool("rustc", "-O", "count.rs", "-o", name, cwd=tmp_path)
+        tool("strip", name, "-o", f"{name}.stripped", cwd=tmp_path)
+    for suffix in ("", ".stripped"):
+        result = report("diff", tmp_path / f"old{suffix}", tmp_path / f"new{suffix}")
+        comments = [row["new"].get("comment", "") for pair in result["functions"]
+                    for row in pair.get("rows", []) if row["change"] == "operand"]
+        assert result["totals"]["added"] and result["totals"]["equivalent"] > 100
+        assert [text for text in comments if text.startswith(('"', "data for anon"))] == []
+    shown = hotasm("show", "--all", tmp_path / "old").stdout
+    assert "starting up\"" in shown and "for anon." not in shown
+    assert "starting upand" not in hotasm("show", "--all", tmp_path / "old.stripped").stdout

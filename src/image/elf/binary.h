@@ -65,6 +65,7 @@ struct ha_binary {
     uint64_t clones_end;      /* where HA_CLONES_END_NAME is, or 0 */
     bool skips_padding;       /* small gaps between functions are left without a symbol */
     bool has_local_symbols;   /* so every variable has a mark */
+    bool holds_nameless_rust; /* it is stripped, and any function without a name may be Rust */
     bool has_counted_strings; /* its strings do not end in a NUL */
 };
 
@@ -144,6 +145,8 @@ HA_CHECKED ha_error *ha_tell_namesakes_apart(struct ha_image *image);
 
 /* names.c */
 
+/* Whether its constants show that Rust's standard library is in it. */
+bool ha_elf_holds_rust(const struct ha_elf_file *file);
 /* Whether only the loader writes there. */
 bool ha_binary_is_constant(const struct ha_binary *binary, const struct ha_section *section,
                            uint64_t address);

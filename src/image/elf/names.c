@@ -66,6 +66,16 @@ static const char *text_at(struct ha_cursor bytes, bool is_packed)
     return ha_reads_as_text(text) ? text.data : NULL;
 }
 
+bool ha_elf_holds_rust(const struct ha_elf_file *file)
+{
+    enum { SEARCHED_BYTES = 4 << 20 };
+    static const char path[] = "library/core/src/";
+    const struct ha_section *section = ha_elf_section_named(file, ".rodata");
+    return section && section->bytes.left &&
+           memmem(section->bytes.next, HA_MIN(section->bytes.left, SEARCHED_BYTES), path,
+                  sizeof path - 1);
+}
+
 /* Rust and Go keep a string's length elsewhere, so its text runs on into the next one. */
 static bool has_c_strings(const struct ha_view *view)
 {
@@ -74,6 +84,7 @@ static bool has_c_strings(const struct ha_view *view)
     bool is_rust = ha_str_starts(asker, "_R") ||
                    (ha_str_starts(asker, "_ZN") && ha_str_ends(asker, "E") && asker.size > 20 &&
                     ha_str_starts(ha_str_from(asker, asker.size - 20), "17h"));
+    is_rust |= binary->holds_nameless_rust && view->symbol && view->symbol->positional;
     return !is_rust && !binary->has_counted_strings;
 }
 
@@ -124,6 +135,25 @@ static ha_error *name_slice(const struct ha_binary *binary, uint64_t address,
     return ha_refer_to_pointer(arena, referent);
 }
 
+/* rustc names a constant that two of its units share, anew in each build: "anon.HASH.3.llvm.N". */
+static bool is_shared_constant(const struct ha_mark *mark)
+{
+    ha_str name = ha_str_of(mark->name);
+    return ha_str_starts(name, "anon.") && ha_str_has(name, ".llvm.");
+}
+
+static ha_error *name_shared_constant(const struct ha_binary *binary, const struct ha_mark *mark,
+                                      struct ha_arena *arena, struct ha_referent *referent)
+{
+    struct ha_cursor bytes = ha_elf_bytes_at(&binary->file, mark->address);
+    ha_str text = {(const char *)bytes.next, HA_MIN(mark->size, HA_MAX_NAME_BYTES)};
+    if (text.size > bytes.left || !ha_reads_as_text(text))
+        return name_slice(binary, mark->address, arena, referent);
+    *referent = (struct ha_referent){HA_REFERENT_STRING, .name = ha_arena_str(arena, text)};
+    NEED(referent->name);
+    return NULL;
+}
+
 ha_error *ha_binary_name_data(const struct ha_view *view, const struct ha_section *section,
                               uint64_t address, enum ha_use use, struct ha_arena *arena,
                               struct ha_referent *referent)
@@ -131,6 +161,10 @@ ha_error *ha_binary_name_data(const struct ha_view *view, const struct ha_sectio
     const struct ha_binary *binary = view->self;
     const struct ha_mark *mark = ha_binary_mark_at(binary, address);
     *referent = unnamed;
+    if (mark && is_shared_constant(mark))
+        return use == HA_USE_VALUE && address == mark->address
+                   ? name_shared_constant(binary, mark, arena, referent)
+                   : NULL;
     if ((!mark || is_unnamed_literal(mark)) && use == HA_USE_VALUE &&
         !(section->flags & SHF_WRITE) && section->type == SHT_PROGBITS && has_c_strings(view) &&
         !is_fixed_pointer(binary, address)) {
