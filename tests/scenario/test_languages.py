@@ -4,7 +4,7 @@ import os
 
 import pytest
 from elf_support import names_in
-from support import function, hotasm, report, tool
+from support import function, hotasm, optional_program, report, tool
 
 RUST = """
 #[inline(never)]
@@ -89,3 +89,29 @@ def test_a_new_rust_function_changes_no_constant_of_the_others(tmp_path):
     shown = hotasm("show", "--all", tmp_path / "old").stdout
     assert "starting up\"" in shown and "for anon." not in shown
     assert "starting upand" not in hotasm("show", "--all", tmp_path / "old.stripped").stdout
+
+
+SHOP = """package main
+import "fmt"
+type Order struct { %s }
+%s
+//go:noinline
+func place() *Order { return new(Order) }
+func main() { fmt.Println(place(), %s) }"""
+
+
+@pytest.mark.parametrize("version", ["installed", "newest"])
+@pytest.mark.parametrize("flag", ["-buildmode=exe", "-buildmode=pie", "-ldflags=-s"])
+def test_go_types_have_names_and_a_new_one_is_no_change(tmp_path, tmp_path_factory, version, flag):
+    go = optional_program("HOTASM_GO") if version == "newest" else "go"
+    env = {**os.environ, "GOCACHE": str(tmp_path_factory.getbasetemp() / "go-cache"),
+           "GOFLAGS": "", "GOTOOLCHAIN": "local"}
+    programs = {"old": ("a int", "", "1"), "larger": ("a, b int", "", "1"),
+                "new": ("a int", "type Aisle struct { q map[string]float32 }", "Aisle{}")}
+    for name, parts in programs.items():
+        (tmp_path / "main.go").write_text(SHOP % parts)
+        tool(go, "build", flag, "-o", name, "main.go", cwd=tmp_path, env=env)
+    assert "; type main.Order" in hotasm("show", "-f", "main.place", tmp_path / "old").stdout
+    for name, wanted in (("new", ["main.main"]), ("larger", ["main.place"])):
+        pairs = report("diff", tmp_path / "old", tmp_path / name)["functions"]
+        assert [pair["name"] for pair in pairs if pair["status"] == "changed"] == wanted

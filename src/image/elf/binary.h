@@ -40,6 +40,11 @@ struct ha_debug_file {
 };
 
 /* Addresses in here are link-time ones, or those of an object file's made-up layout. */
+/* Where a Go program's parts are, as its runtime knows it; else zeros. */
+struct ha_go_module {
+    uint64_t text, types, types_end;
+};
+
 struct ha_binary {
     struct ha_image *image;
     const ha_options *options;
@@ -62,7 +67,8 @@ struct ha_binary {
     size_t relative_count;
     HA_VEC(struct ha_packed_run) packed; /* by address */
 
-    uint64_t clones_end;      /* where HA_CLONES_END_NAME is, or 0 */
+    uint64_t clones_end; /* where HA_CLONES_END_NAME is, or 0 */
+    struct ha_go_module go_module;
     bool skips_padding;       /* small gaps between functions are left without a symbol */
     bool has_local_symbols;   /* so every variable has a mark */
     bool holds_nameless_rust; /* it is stripped, and any function without a name may be Rust */
@@ -95,8 +101,16 @@ HA_CHECKED const char *ha_without_version(struct ha_arena *arena, const char *na
 /* go.c */
 /* NULL unless the file is a Go program. */
 const struct ha_section *ha_go_function_table(const struct ha_elf_file *file);
+/* Sets `go_module`, if the program is of Go 1.18 or later. Needs the relocations. */
+void ha_binary_read_go_module(struct ha_binary *binary);
 /* Adds a mark for each function in it, if it is of Go 1.18 or later. */
 HA_CHECKED ha_error *ha_binary_read_go_marks(struct ha_binary *binary);
+
+/* go_types.c */
+/* The name of the type whose descriptor starts there; else nothing. */
+ha_str ha_go_type_at(const struct ha_binary *binary, uint64_t address);
+/* How much of a descriptor depends on the type alone. */
+size_t ha_go_type_head_size(const struct ha_elf_file *file);
 
 /* pointers.c */
 

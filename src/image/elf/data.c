@@ -57,6 +57,8 @@ static void find_bounds(const struct ha_binary *binary, const struct ha_section 
         /* A thread-local variable has two cells, of which the first holds a module's number. */
         bool is_pair = is_module_cell(binary, data->address);
         data->size = (1u + is_pair) * binary->file.word_size;
+    } else if (ha_go_type_at(binary, data->address).size) {
+        data->size = ha_go_type_head_size(&binary->file);
     } else if (is_one_object(mark) && ha_section_holds(section, mark->address)) {
         data->address = mark->address;
         data->size = mark->size;

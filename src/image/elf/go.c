@@ -1,4 +1,4 @@
-/* Names the functions of a stripped Go program from the table that its runtime needs. */
+/* Reads the tables that Go's runtime needs, which also name the functions of a stripped program. */
 #include "base/limits.h"
 #include "image/elf/binary.h"
 
@@ -37,8 +37,7 @@ static bool read_header(struct ha_cursor bytes, size_t word, struct table *table
     ha_skip(&header, 2 * word);
     table->steps = from(bytes, ha_read_uint(&header, word));
     table->records = from(bytes, ha_read_uint(&header, word));
-    return !header.failed && table->text && table->quantum &&
-           (magic == MAGIC_OF_1_18 || magic == MAGIC_OF_1_20);
+    return !header.failed && table->quantum && (magic == MAGIC_OF_1_18 || magic == MAGIC_OF_1_20);
 }
 
 /* Without the padding that fills its `room`: the steps of its stack pointer cover just its code. */
@@ -74,12 +73,44 @@ static ha_error *add_function(struct ha_binary *binary, const struct table *tabl
     return NULL;
 }
 
+static uint64_t field_of(const struct ha_binary *binary, uint64_t module, unsigned index)
+{
+    return ha_binary_pointer_at(binary, module + (uint64_t)index * binary->file.word_size).target;
+}
+
+/* It starts with pointers to the function table and to the names in that. */
+void ha_binary_read_go_module(struct ha_binary *binary)
+{
+    enum { TEXT = 22, TYPES_OF_1_18 = 35, TYPES_OF_1_20 = 37 };
+    const struct ha_elf_file *file = &binary->file;
+    const struct ha_section *functions = ha_go_function_table(file);
+    const struct ha_section *data = ha_elf_section_named(file, ".go.module");
+    data = data ? data : ha_elf_section_named(file, ".noptrdata");
+    struct table table;
+    if (!functions || !data || !read_header(functions->bytes, file->word_size, &table))
+        return;
+    struct ha_cursor header = functions->bytes;
+    unsigned types = ha_read_u32(&header) == MAGIC_OF_1_18 ? TYPES_OF_1_18 : TYPES_OF_1_20;
+    uint64_t names = functions->address + functions->bytes.left - table.names.left;
+    for (uint64_t offset = 0; offset < data->bytes.left; offset += file->word_size) {
+        uint64_t at = data->address + offset;
+        if (field_of(binary, at, 0) == functions->address && field_of(binary, at, 1) == names) {
+            binary->go_module =
+                (struct ha_go_module){field_of(binary, at, TEXT), field_of(binary, at, types),
+                                      field_of(binary, at, types + 1)};
+            return;
+        }
+    }
+}
+
 ha_error *ha_binary_read_go_marks(struct ha_binary *binary)
 {
     const struct ha_section *section = ha_go_function_table(&binary->file);
     struct table table;
     if (!section || !read_header(section->bytes, binary->file.word_size, &table))
         return NULL;
+    /* Newer tables leave it to the module. */
+    table.text = table.text ? table.text : binary->go_module.text;
     struct ha_cursor index = table.records;
     for (uint32_t start = ha_read_u32(&index), end; table.count--; start = end) {
         struct ha_cursor record = from(table.records, ha_read_u32(&index));

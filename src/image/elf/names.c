@@ -160,7 +160,14 @@ ha_error *ha_binary_name_data(const struct ha_view *view, const struct ha_sectio
 {
     const struct ha_binary *binary = view->self;
     const struct ha_mark *mark = ha_binary_mark_at(binary, address);
+    ha_str type = ha_go_type_at(binary, address);
     *referent = unnamed;
+    if (type.size) {
+        *referent = (struct ha_referent){
+            HA_REFERENT_CLASS, .name = ha_arena_printf(arena, "type %.*s", HA_STR_ARGS(type))};
+        NEED(referent->name);
+        return NULL;
+    }
     if (mark && is_shared_constant(mark))
         return use == HA_USE_VALUE && address == mark->address
                    ? name_shared_constant(binary, mark, arena, referent)

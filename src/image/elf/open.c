@@ -84,9 +84,10 @@ static ha_error *read_binary(struct ha_binary *binary, struct ha_warnings *warni
         return ha_fail("it is a core dump; give the program that wrote it");
     TRY(describe(binary));
     TRY(ha_binary_find_debug_file(binary, warnings));
+    TRY(ha_binary_read_relocations(binary));
+    ha_binary_read_go_module(binary);
     TRY(ha_binary_read_marks(binary));
     binary->holds_nameless_rust = !has_symbol_table(binary) && ha_elf_holds_rust(&binary->file);
-    TRY(ha_binary_read_relocations(binary));
     TRY(ha_binary_make_functions(binary));
     if (has_symbol_table(binary)) /* cold parts are never exported */
         TRY(ha_join_cold_parts(binary));
