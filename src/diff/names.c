@@ -15,9 +15,13 @@ static const struct {
     {".argprom", false},   {".cold", true},         {".part", true},
 };
 
-/* What stands before the number of a lambda or closure, in C++, Rust and Go. */
-static const char *const numbered[] = {")#",       "$_",    "'lambda", "'unnamed",
-                                       "closure#", "type#", ".func",   ".gowrap"};
+/*
+ * What stands before the number of a lambda or closure, in C++, Rust and Go; of an instance, a
+ * constant or a type in Zig; and of a constant in Free Pascal.
+ */
+static const char *const numbered[] = {")#",      "$_",       "'lambda", "'unnamed", "closure#",
+                                       "type#",   ".func",    ".gowrap", "__anon_",  "__struct_",
+                                       "__enum_", "__union_", "$_Ld"};
 
 static bool ends_word(ha_str rest)
 {
@@ -59,16 +63,40 @@ static bool skip_suffix(ha_str *rest, bool keep_parts, uint64_t *parts)
     return true;
 }
 
+/* OCaml numbers every function, as "camlShop.total_283", and its constants, as "camlShop__5". */
+static bool precedes_ocaml_stamp(ha_str before)
+{
+    return ha_str_ends(before, "_") && ha_str_skip(&before, "caml") && before.size &&
+           before.data[0] != ha_lower(before.data[0]);
+}
+
 /* How much of `rest` is the number of a lambda, given the text before it. */
 static size_t lambda_number(ha_str before, ha_str rest)
 {
     if (!ha_str_ends_any(before, numbered, HA_COUNT(numbered)) &&
-        !ha_precedes_runtime_counter(before))
+        !ha_precedes_runtime_counter(before) && !precedes_ocaml_stamp(before))
         return 0;
     size_t size = count_digits(rest, ha_str_ends(before, "0x"));
     if (ha_str_starts(ha_str_from(rest, size), "_"))
         size += 1 + count_digits(ha_str_from(rest, size + 1), false);
     return size;
+}
+
+/* How much of the name, from `rest` on, is a counter. */
+static size_t counter_at(ha_str whole, ha_str rest)
+{
+    size_t done = whole.size - rest.size;
+    if (!ha_is_digit(rest.data[0]) || !done || ha_is_digit(whole.data[done - 1]))
+        return 0;
+    return lambda_number(ha_str_slice(whole, done - HA_MIN(done, 256), done), rest);
+}
+
+bool ha_has_counter(const char *name)
+{
+    ha_str whole = ha_str_of(name), rest = whole;
+    while (rest.size && !counter_at(whole, rest))
+        rest = ha_str_from(rest, 1);
+    return rest.size;
 }
 
 uint64_t ha_stem_key(const char *name, bool keep_parts)
@@ -79,10 +107,7 @@ uint64_t ha_stem_key(const char *name, bool keep_parts)
         char c = rest.data[0];
         if ((c == '.' || c == ':' || c == ' ') && skip_suffix(&rest, keep_parts, &parts))
             continue;
-        size_t done = whole.size - rest.size;
-        size_t number = 0;
-        if (ha_is_digit(c) && done && !ha_is_digit(whole.data[done - 1]))
-            number = lambda_number(ha_str_slice(whole, done - HA_MIN(done, 256), done), rest);
+        size_t number = counter_at(whole, rest);
         if (!number)
             hash = (hash ^ (uint8_t)c) * 0x100000001b3u;
         rest = ha_str_from(rest, HA_MAX(number, 1));

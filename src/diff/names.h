@@ -9,6 +9,8 @@
  * `keep_parts`, the cold or split-off part of a function stays apart from the function.
  */
 uint64_t ha_stem_key(const char *name, bool keep_parts);
+/* Whether it has such a number, which a compiler gives out in order. */
+bool ha_has_counter(const char *name);
 
 enum { HA_MOST_WORDS = 12 };
 

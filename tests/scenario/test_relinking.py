@@ -167,3 +167,13 @@ def test_an_arm_distance_that_waits_on_the_stack_is_no_change(tmp_path):
                 for gap in (4, 64)]
     assert [pair["status"] for pair in report("diff", "-f", "f", *programs)["functions"]] == [
         "unverified"]
+
+
+@pytest.mark.parametrize("stem", ["sum__anon_", "camlShop__fun_"])
+def test_functions_whose_numbers_have_shifted_pair_by_their_code(tmp_path, stem):
+    def program(name, first):
+        source = "".join(f"__attribute__((noipa)) int {stem}{first + i}(int x) "
+                         f"{{ return x * {3 + 2 * i} + {i}; }}" for i in range(3))
+        calls = " + ".join(f"{stem}{first + i}(x)" for i in range(3))
+        return compile_c(tmp_path / name, source + f"int main(int x) {{ return {calls}; }}")
+    hotasm("diff", "--fail-on", "changed", program("old", 7), program("new", 8))

@@ -1,6 +1,7 @@
 /* Which function on one side is which on the other: by name where it can be, else by code. */
 #include "base/brackets.h"
 #include "diff/pair/likeness.h"
+#include "diff/pair/passes.h"
 #include "runtime/runtime.h"
 
 #include <math.h>
@@ -9,9 +10,6 @@ enum { MOST_GROWTH = 3, SMALL_BYTES = 64 };
 
 /* In a profile, a colder function is missing from one side by chance, not for having a new name. */
 static const double least_share_to_guess = 0.01, least_share_across_tiers = 0.05;
-
-/* Units with equal keys may pair; 0 keeps a unit out. */
-typedef uint64_t key_function(const struct ha_unit *unit);
 
 static uint64_t by_title(const struct ha_unit *unit)
 {
@@ -106,129 +104,6 @@ static uint64_t if_more_than_a_return(const struct ha_unit *unit)
     return unit->fingerprint && unit->fingerprint->instructions > 1;
 }
 
-/* One go at the units that are still alone. */
-struct pass {
-    key_function *key, *second_key; /* both must agree; the second may be NULL */
-    /* Where several share a key: none pair; the first with the first, and so on; or the most alike.
-     */
-    enum { ONLY_ONES, IN_ORDER, BY_LIKENESS } choice;
-};
-
-/* The units of each side that share a key, linked through `next`. */
-struct group {
-    uint32_t first[HA_SIDES], count[HA_SIDES];
-};
-
-struct groups {
-    struct ha_map places;
-    HA_VEC(struct group) all;
-    uint32_t *next[HA_SIDES];
-};
-
-static void groups_deinit(struct groups *groups)
-{
-    ha_map_deinit(&groups->places);
-    ha_vec_free(&groups->all);
-    for (int side = 0; side < HA_SIDES; side++)
-        free(groups->next[side]);
-}
-
-static ha_error *make_groups(const ha_unit_list *lists, struct pass pass, struct groups *groups)
-{
-    for (int side = 0; side < HA_SIDES; side++) {
-        NEED(groups->next[side] = calloc(lists[side].count + 1, sizeof(uint32_t)));
-        for (uint32_t i = (uint32_t)lists[side].count; i-- > 0;) {
-            const struct ha_unit *unit = lists[side].items[i];
-            uint64_t second = pass.second_key ? pass.second_key(unit) : 1;
-            uint64_t key = second ? pass.key(unit) : 0;
-            second += unit->binary_key;
-            if (!key || (side == HA_NEW && ha_map_get(&groups->places, key, second) == HA_NONE))
-                continue;
-            uint32_t *place = ha_map_place(&groups->places, key, second);
-            NEED(place);
-            if (*place == HA_NONE) {
-                NEED(ha_vec_push(&groups->all, (struct group){.first = {HA_NONE, HA_NONE}}));
-                *place = (uint32_t)groups->all.count - 1;
-            }
-            struct group *group = &groups->all.items[*place];
-            groups->next[side][i] = group->first[side];
-            group->first[side] = i;
-            group->count[side]++;
-        }
-    }
-    return NULL;
-}
-
-static void drop_paired(ha_unit_list *lists)
-{
-    for (int side = 0; side < HA_SIDES; side++) {
-        size_t count = 0;
-        ha_vec_each (unit, &lists[side]) {
-            if (!(*unit)->partner)
-                lists[side].items[count++] = *unit;
-        }
-        lists[side].count = count;
-    }
-}
-
-/* Of a JIT's versions of one function, or of static functions. Among equals, the hottest. */
-static void pair_most_alike(const ha_unit_list *lists, const struct groups *groups,
-                            const struct group *group)
-{
-    enum { MOST_TRIED = 1024 };
-    for (bool goes_on = (uint64_t)group->count[HA_BASE] * group->count[HA_NEW] <= MOST_TRIED;
-         goes_on;) {
-        struct ha_unit *best[HA_SIDES] = {NULL};
-        double most = 0;
-        for (uint32_t i = group->first[HA_BASE]; i != HA_NONE; i = groups->next[HA_BASE][i]) {
-            for (uint32_t k = group->first[HA_NEW]; k != HA_NONE; k = groups->next[HA_NEW][k]) {
-                struct ha_unit *a = lists[HA_BASE].items[i], *b = lists[HA_NEW].items[k];
-                double merit = a->partner || b->partner
-                                   ? 0
-                                   : ha_likeness(a->fingerprint, b->fingerprint) +
-                                         fmax(fmin(a->share, b->share), 0);
-                if (merit > most) {
-                    most = merit;
-                    best[HA_BASE] = a;
-                    best[HA_NEW] = b;
-                }
-            }
-        }
-        if ((goes_on = best[HA_BASE] && best[HA_NEW]))
-            ha_pair_up(best[HA_BASE], best[HA_NEW]);
-    }
-}
-
-/* Adds to `unsure`, if it is given, the units of groups that this pass cannot settle. */
-static ha_error *run_pass(ha_unit_list *lists, struct pass pass, ha_unit_list *unsure)
-{
-    HA_SCOPED(groups_deinit) struct groups groups = {0};
-    TRY(make_groups(lists, pass, &groups));
-    ha_vec_each (group, &groups.all) {
-        uint32_t a = group->first[HA_BASE], b = group->first[HA_NEW];
-        if (pass.choice == BY_LIKENESS) {
-            pair_most_alike(lists, &groups, group);
-        } else if (pass.choice == IN_ORDER ||
-                   (group->count[HA_BASE] == 1 && group->count[HA_NEW] == 1)) {
-            bool is_guess =
-                pass.key == by_exact_code && group->count[HA_BASE] + group->count[HA_NEW] > 2;
-            for (; a != HA_NONE && b != HA_NONE;
-                 a = groups.next[HA_BASE][a], b = groups.next[HA_NEW][b]) {
-                ha_pair_up(lists[HA_BASE].items[a], lists[HA_NEW].items[b]);
-                lists[HA_BASE].items[a]->is_guessed = is_guess;
-            }
-            continue;
-        }
-        for (int side = 0; unsure && a != HA_NONE && b != HA_NONE && side < HA_SIDES; side++) {
-            for (uint32_t i = group->first[side]; i != HA_NONE; i = groups.next[side][i])
-                NEED(lists[side].items[i]->problem ||
-                     ha_vec_push(&unsure[side], lists[side].items[i]));
-        }
-    }
-    drop_paired(lists);
-    return NULL;
-}
-
 struct unit_lists {
     ha_unit_list of[HA_SIDES];
 };
@@ -240,15 +115,15 @@ static void unit_lists_deinit(struct unit_lists *lists)
 }
 
 /* Where a name is not enough, as for static functions, code decides, and then the order. */
-static ha_error *pair_by_name(struct ha_diff_state *state, ha_unit_list *lists, key_function *key)
+static ha_error *pair_by_name(struct ha_diff_state *state, ha_unit_list *lists, ha_unit_key *key)
 {
     HA_SCOPED(unit_lists_deinit) struct unit_lists unsure = {0};
-    TRY(run_pass(lists, (struct pass){.key = key}, unsure.of));
+    TRY(ha_run_pass(lists, (struct ha_pass){.key = key}, unsure.of));
     TRY(ha_take_fingerprints(state, unsure.of));
-    TRY(run_pass(unsure.of, (struct pass){key, by_exact_code, IN_ORDER}, NULL));
-    TRY(run_pass(unsure.of, (struct pass){key, NULL, BY_LIKENESS}, NULL));
-    drop_paired(lists);
-    return run_pass(lists, (struct pass){key, NULL, IN_ORDER}, NULL);
+    TRY(ha_run_pass(unsure.of, (struct ha_pass){key, by_exact_code, HA_IN_ORDER}, NULL));
+    TRY(ha_run_pass(unsure.of, (struct ha_pass){key, NULL, HA_BY_LIKENESS}, NULL));
+    ha_drop_paired(lists);
+    return ha_run_pass(lists, (struct ha_pass){key, NULL, HA_IN_ORDER}, NULL);
 }
 
 /* So few samples may have missed its counterpart, and hit only other code of its name. */
@@ -273,8 +148,8 @@ static ha_error *pair_rare_namesakes(struct ha_diff_state *state, ha_unit_list *
         }
     }
     TRY(ha_take_fingerprints(state, all.of));
-    TRY(run_pass(all.of, (struct pass){by_name_and_place, by_exact_code, IN_ORDER}, NULL));
-    TRY(run_pass(all.of, (struct pass){by_name_and_place, by_code, IN_ORDER}, NULL));
+    TRY(ha_run_pass(all.of, (struct ha_pass){by_name_and_place, by_exact_code, HA_IN_ORDER}, NULL));
+    TRY(ha_run_pass(all.of, (struct ha_pass){by_name_and_place, by_code, HA_IN_ORDER}, NULL));
     for (int side = 0; side < HA_SIDES; side++) {
         size_t count = 0;
         ha_vec_each (unit, &lists[side]) {
@@ -282,6 +157,35 @@ static ha_error *pair_rare_namesakes(struct ha_diff_state *state, ha_unit_list *
                 lists[side].items[count++] = *unit;
         }
         lists[side].count = count;
+    }
+    return NULL;
+}
+
+/*
+ * A numbered function without a namesake shows that the numbers have shifted. Then those of its
+ * stem are parted again, for their code to decide.
+ */
+static ha_error *part_renumbered(struct ha_diff_state *state, ha_unit_list *lists)
+{
+    HA_AUTO_FREE struct ha_map shifted = {0};
+    for (int side = 0; side < HA_SIDES; side++) {
+        ha_vec_each (unit, &lists[side]) {
+            uint32_t *place = &(uint32_t){0};
+            if (by_stem(*unit) && ha_has_counter((*unit)->function->name))
+                NEED(place = ha_map_place(&shifted, by_stem(*unit), 0));
+            *place = 0;
+        }
+    }
+    for (int side = 0; shifted.count && side < HA_SIDES; side++) {
+        lists[side].count = 0;
+        ha_vec_each (unit, &state->sides[side].units) {
+            if (unit->partner && ha_has_counter(unit->function->name) &&
+                ha_map_get(&shifted, by_stem(unit), 0) != HA_NONE) {
+                unit->partner->partner = NULL;
+                unit->partner = NULL;
+            }
+            NEED(unit->partner || ha_vec_push(&lists[side], unit));
+        }
     }
     return NULL;
 }
@@ -314,7 +218,7 @@ static ha_error *pair_by_alias(ha_unit_list *lists)
             }
         }
     }
-    drop_paired(lists);
+    ha_drop_paired(lists);
     return NULL;
 }
 
@@ -370,11 +274,11 @@ static ha_error *pair_by_code(struct ha_diff_state *state, const ha_unit_list *l
     if (!left.of[HA_BASE].count || !left.of[HA_NEW].count)
         return NULL;
     TRY(ha_take_fingerprints(state, left.of));
-    TRY(run_pass(left.of, (struct pass){by_exact_code, if_more_than_a_return}, NULL));
+    TRY(ha_run_pass(left.of, (struct ha_pass){by_exact_code, if_more_than_a_return}, NULL));
     TRY(ha_pair_twins(state));
-    drop_paired(left.of);
-    TRY(run_pass(left.of, (struct pass){by_exact_code, if_nameless, IN_ORDER}, NULL));
-    TRY(run_pass(left.of, (struct pass){by_code, if_nameless, IN_ORDER}, NULL));
+    ha_drop_paired(left.of);
+    TRY(ha_run_pass(left.of, (struct ha_pass){by_exact_code, if_nameless, HA_BY_GUESS}, NULL));
+    TRY(ha_run_pass(left.of, (struct ha_pass){by_code, if_nameless, HA_IN_ORDER}, NULL));
     TRY(ha_pair_by_likeness(left.of));
     if (any_nameless && !state->sides[HA_BASE].is_sampled && !state->sides[HA_NEW].is_sampled)
         pair_by_neighbours(state);
@@ -447,8 +351,8 @@ static bool are_meant_as_a_pair(const struct ha_diff_state *state)
 
 ha_error *ha_pair_units(struct ha_diff_state *state)
 {
-    static key_function *const names[] = {by_name_and_place, by_full_name, by_title};
-    static key_function *const stems[] = {by_stem, by_bare_stem};
+    static ha_unit_key *const names[] = {by_name_and_place, by_full_name, by_title};
+    static ha_unit_key *const stems[] = {by_stem, by_bare_stem};
     if (are_meant_as_a_pair(state)) {
         ha_pair_up(state->sides[HA_BASE].units.items, state->sides[HA_NEW].units.items);
         return NULL;
@@ -466,17 +370,19 @@ ha_error *ha_pair_units(struct ha_diff_state *state)
     TRY(pair_rare_namesakes(state, left.of));
     for (size_t i = 0; i < HA_COUNT(names); i++)
         TRY(pair_by_name(state, left.of, names[i]));
+    if (!state->sides[HA_BASE].is_sampled && !state->sides[HA_NEW].is_sampled)
+        TRY(part_renumbered(state, left.of));
     TRY(pair_by_alias(left.of));
     /* A clone that took over the work is a better partner than an original that never ran. */
-    TRY(run_pass(left.of, (struct pass){by_bare_stem, if_hot}, NULL));
+    TRY(ha_run_pass(left.of, (struct ha_pass){by_bare_stem, if_hot}, NULL));
     TRY(ha_find_counterparts(state, left.of));
-    drop_paired(left.of);
+    ha_drop_paired(left.of);
     for (size_t i = 0; i < HA_COUNT(stems); i++)
         TRY(pair_by_name(state, left.of, stems[i]));
-    TRY(run_pass(left.of, (struct pass){.key = by_name_across_tiers}, NULL));
-    TRY(run_pass(left.of, (struct pass){.key = by_name_without_parameters}, NULL));
+    TRY(ha_run_pass(left.of, (struct ha_pass){.key = by_name_across_tiers}, NULL));
+    TRY(ha_run_pass(left.of, (struct ha_pass){.key = by_name_without_parameters}, NULL));
     TRY(ha_find_inlining(state));
-    drop_paired(left.of);
+    ha_drop_paired(left.of);
     TRY(pair_by_code(state, left.of));
     return add_links(state);
 }

@@ -61,7 +61,10 @@ static bool is_boundary(const struct ha_elf_symbol *symbol)
         if (strcmp(symbol->name, names[i]) == 0)
             return true;
     }
-    return false;
+    /* OCaml does so for each module. */
+    static const char *const ends[] = {"code_begin", "code_end", "data_begin", "data_end"};
+    ha_str name = ha_str_of(symbol->name);
+    return ha_str_starts(name, "caml") && ha_str_ends_any(name, ends, HA_COUNT(ends));
 }
 
 /* Leaves out the assembler's labels. */
