@@ -48,8 +48,10 @@ static bool is_zeros(const struct ha_instruction *row)
 /* If so, the range takes in the zeros that align it. */
 static bool follows_a_call(const struct ha_code *code, uint32_t row, struct ha_data_range *range)
 {
+    enum { LARGEST_ALIGNMENT = 64 };
     uint32_t start = range->offset;
-    for (; row && is_zeros(&code->rows[row - 1]); row--)
+    for (; row && range->offset - start < LARGEST_ALIGNMENT && is_zeros(&code->rows[row - 1]);
+         row--)
         start = code->rows[row - 1].offset;
     while (row && code->rows[row - 1].padding)
         row--;

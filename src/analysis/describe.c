@@ -105,11 +105,12 @@ static const struct ha_token *shared_immediate(const struct ha_analysis *analysi
 static ha_error *describe_pooled(struct ha_analysis *analysis, uint64_t address,
                                  const struct ha_memory_operand *access, struct ha_reference *found)
 {
-    uint32_t index = ha_row_starting_at(analysis, address);
+    uint32_t index =
+        analysis->image->kind == HA_IMAGE_JIT ? ha_row_starting_at(analysis, address) : HA_NONE;
     struct ha_instruction *row = index == HA_NONE ? NULL : &analysis->code->rows[index];
-    if (analysis->image->kind != HA_IMAGE_JIT || !row || !ha_instruction_is_data(row) ||
-        access->size != 8 || row->size != 8 || row->token_count != 1 ||
-        access->element == HA_ELEMENT_DOUBLE || !ha_traits_of(row->arch)->direct_addresses)
+    if (!row || !ha_instruction_is_data(row) || access->size != 8 || row->size != 8 ||
+        row->token_count != 1 || access->element == HA_ELEMENT_DOUBLE ||
+        !ha_traits_of(row->arch)->direct_addresses)
         return NULL;
     TRY(ha_describe_number(analysis, row->tokens->value, found));
     if (found->to.kind) {

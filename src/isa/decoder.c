@@ -99,9 +99,8 @@ static ha_error *decode_data(struct walk *walk, struct ha_instruction *row)
     const struct ha_site *site = &walk->site;
     unsigned unit = ha_pools_unit_at(&walk->decoder->pools, row->offset);
     /* Each entry of a table that analysis has found is a region of its own. */
-    row->size = unit                                                    ? unit
-                : walk->region_size == ha_arch_pointer_size(site->arch) ? walk->region_size
-                                                                        : 4;
+    bool is_pointer = walk->region_size == ha_arch_pointer_size(site->arch);
+    row->size = unit ? unit : is_pointer ? walk->region_size : 4;
     while (row->size > site->size || (!unit && site->address % row->size))
         row->size /= 2;
     return ha_data_row(site, walk->request->big_endian, row);

@@ -33,7 +33,7 @@ static inline unsigned ha_operand_index(const struct ha_token *token)
     return HA_MIN(token->operand, HA_KEYED_OPERANDS - 1);
 }
 
-/* Whether a letter or two pass for a string depends on the bytes around them. */
+/* Whether up to three letters pass for a string depends on the bytes around them. */
 static inline bool ha_is_short_text(const struct ha_referent *referent)
 {
     return referent->kind == HA_REFERENT_STRING && strnlen(referent->name, 4) < 4;

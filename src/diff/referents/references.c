@@ -242,7 +242,9 @@ static bool are_same_data(struct ha_references *references, const struct ha_judg
 {
     const struct ha_data_user *users = judgement->users;
     const struct ha_symbol *a = users[HA_BASE].symbol, *b = users[HA_NEW].symbol;
-    if (rows->reference[HA_BASE]->use != HA_USE_BRANCH || users[HA_BASE].image->relocatable)
+    const struct ha_reference *from = rows->reference[HA_BASE], *to = rows->reference[HA_NEW];
+    bool enter_functions = starts_object(from) && starts_object(to);
+    if (from->use != HA_USE_BRANCH || enter_functions || users[HA_BASE].image->relocatable)
         return false;
     if (!references->knows_same_data)
         references->is_same_data = a->bytes && b->bytes && a->size == b->size &&

@@ -61,12 +61,13 @@ void ha_java_label_patches(const struct ha_symbol *symbol, struct ha_code *code)
         if (starts_with(row, JUMP_BYTES, "\xe8")) {
             label_call(code, row);
         } else if (is_interpreter_stub(code, i)) {
-            row[0].is_transient = row[1].is_transient = true;
+            row[0].is_transient = row->reference.to.kind != HA_REFERENT_METHOD;
+            row[1].is_transient = true;
         } else if (is_entry_barrier(row)) {
             row->note = "entry barrier";
             row->is_transient = true;
         } else if (row->reference.to.kind == HA_REFERENT_NOTE) {
-            row->is_transient |= strcmp(row->reference.to.name, HA_JVM_BARRIER_NOTE) == 0;
+            row->is_transient |= ha_compare_text(row->reference.to.name, HA_JVM_BARRIER_NOTE) == 0;
         }
     }
 }
