@@ -132,8 +132,8 @@ static bool may_meet_namesake(const struct ha_unit *unit)
     enum { ENOUGH_SAMPLES = 5 };
     const struct ha_function *function = unit->function;
     const struct ha_symbol *symbol = function->symbol;
-    return symbol->runtime && symbol->runtime->has_namesakes && symbol->variant && function->self &&
-           function->self->samples < ENOUGH_SAMPLES && !isnan(unit->share);
+    return symbol->runtime && symbol->runtime->has_namesakes && symbol->variant &&
+           !isnan(unit->share) && function->self->samples < ENOUGH_SAMPLES;
 }
 
 /* Such code pairs only with the same code, and is then left out. */
