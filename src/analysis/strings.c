@@ -76,6 +76,13 @@ static bool starts_literal(const struct ha_code *code, uint32_t near, uint64_t a
     return false;
 }
 
+static bool is_of_rusts_library(ha_str name)
+{
+    ha_str_skip(&name, "<");
+    return ha_str_starts(name, "core::") || ha_str_starts(name, "std::") ||
+           ha_str_starts(name, "alloc::");
+}
+
 /*
  * Newer Rust passes a format without arguments as its text and twice its length plus one, so only
  * the next literal, or what receives an odd number, tells what it means. Gives 0 if that is not
@@ -92,7 +99,8 @@ static uint64_t odd_length_in_rust(const struct ha_code *code, uint32_t row, uin
                                                     "::assert_failed",
                                                     "::assert_failed_inner",
                                                     "__private_api::log"};
-    if (number > 1 && starts_literal(code, row, code->rows[row].reference.address + number / 2))
+    uint64_t address = code->rows[row].reference.address;
+    if (number > 1 && starts_literal(code, row, address + number / 2))
         return number / 2;
     uint32_t last = HA_MIN(row + ROWS_TO_THE_CALL, code->row_count - 1);
     while (row < last && code->rows[row].flow == HA_FLOW_NEXT)
@@ -109,7 +117,8 @@ static uint64_t odd_length_in_rust(const struct ha_code *code, uint32_t row, uin
         if (ha_str_ends(name, takers_of_formats[i]))
             return number / 2;
     }
-    return number;
+    /* Any function of the program's own may take a format. */
+    return is_of_rusts_library(name) || starts_literal(code, row, address + number) ? number : 0;
 }
 
 /* Each of its functions has a package, and a mangled name starts with an underscore. */

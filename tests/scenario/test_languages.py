@@ -88,6 +88,7 @@ def test_a_new_rust_function_changes_no_constant_of_the_others(tmp_path):
         assert [text for text in comments if text.startswith(('"', "data for anon"))] == []
     shown = hotasm("show", "--all", tmp_path / "old").stdout
     assert "starting up\"" in shown and "for anon." not in shown
+    assert shown.count('"and going on') == shown.count('"and going on"')
     assert "starting upand" not in hotasm("show", "--all", tmp_path / "old.stripped").stdout
 
 
