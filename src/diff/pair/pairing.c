@@ -170,9 +170,10 @@ static ha_error *part_renumbered(struct ha_diff_state *state, ha_unit_list *list
     HA_AUTO_FREE struct ha_map shifted = {0};
     for (int side = 0; side < HA_SIDES; side++) {
         ha_vec_each (unit, &lists[side]) {
-            uint32_t *place = &(uint32_t){0};
-            if (by_stem(*unit) && ha_has_counter((*unit)->function->name))
-                NEED(place = ha_map_place(&shifted, by_stem(*unit), 0));
+            if (ha_is_nameless(*unit) || !ha_has_counter((*unit)->function->name))
+                continue;
+            uint32_t *place = ha_map_place(&shifted, by_stem(*unit), 0);
+            NEED(place);
             *place = 0;
         }
     }

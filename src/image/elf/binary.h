@@ -39,12 +39,12 @@ struct ha_debug_file {
     struct ha_elf_file file;
 };
 
-/* Addresses in here are link-time ones, or those of an object file's made-up layout. */
 /* Where a Go program's parts are, as its runtime knows it; else zeros. */
 struct ha_go_module {
     uint64_t text, types, types_end;
 };
 
+/* Addresses in here are link-time ones, or those of an object file's made-up layout. */
 struct ha_binary {
     struct ha_image *image;
     const ha_options *options;

@@ -119,6 +119,13 @@ static inline bool ha_section_is_code(const struct ha_section *section)
     return (section->flags & SHF_EXECINSTR) != 0;
 }
 
+/* Not the linker's own sections, such as .plt and .init. */
+static inline bool ha_section_holds_functions(const struct ha_section *section)
+{
+    return ha_section_is_code(section) &&
+           (section->name[0] != '.' || strcmp(section->name, ".text") == 0);
+}
+
 static inline bool ha_section_is_got(const struct ha_section *section)
 {
     return strncmp(section->name, ".got", 4) == 0 || strncmp(section->name, ".igot", 5) == 0;

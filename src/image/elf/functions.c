@@ -140,11 +140,10 @@ static bool is_beside_code(const struct walk *walk, uint64_t end)
 static ha_error *add_first_function(struct walk *walk, uint64_t end)
 {
     const struct ha_image *image = walk->binary->image;
-    const char *section = walk->section->name;
     struct ha_cursor code = ha_cursor_at(walk->section->bytes, walk->at - walk->section->address,
                                          HA_MIN(end - walk->at, HA_MAX_FUNCTION_BYTES));
     if (ha_arch_is_x86(image->arch) && !image->relocatable && !code.failed &&
-        (section[0] != '.' || strcmp(section, ".text") == 0))
+        ha_section_holds_functions(walk->section))
         end = walk->at + ha_x86_measure_function(image->arch, code, walk->at);
     return add_symbol(walk, end, NULL, false);
 }

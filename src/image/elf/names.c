@@ -117,6 +117,15 @@ ha_error *ha_refer_to(struct ha_arena *arena, enum ha_referent_kind kind, const 
     return NULL;
 }
 
+/* The bytes there, if they read as text; else nothing. */
+static ha_str counted_text(const struct ha_binary *binary, uint64_t address, uint64_t size)
+{
+    struct ha_cursor bytes = ha_elf_bytes_at(&binary->file, address);
+    ha_str text = {(const char *)bytes.next, size};
+    return size <= HA_MIN(bytes.left, HA_MAX_NAME_BYTES) && ha_reads_as_text(text) ? text
+                                                                                   : (ha_str){0};
+}
+
 /* A constant that starts with a string's address and length, as a format's pieces do in Rust. */
 static ha_error *name_slice(const struct ha_binary *binary, uint64_t address,
                             struct ha_arena *arena, struct ha_referent *referent)
@@ -125,10 +134,8 @@ static ha_error *name_slice(const struct ha_binary *binary, uint64_t address,
     struct ha_pointer pointer = ha_binary_pointer_at(binary, address);
     struct ha_cursor length = ha_elf_bytes_at(&binary->file, address + word);
     uint64_t size = ha_read_uint(&length, word);
-    struct ha_cursor bytes = ha_elf_bytes_at(&binary->file, pointer.target);
-    ha_str text = {(const char *)bytes.next, size};
-    if (!pointer.has_target || size > HA_MIN(bytes.left, HA_MAX_NAME_BYTES) ||
-        !ha_reads_as_text(text))
+    ha_str text = counted_text(binary, pointer.target, pointer.has_target ? size : 0);
+    if (!text.size)
         return NULL;
     *referent = (struct ha_referent){HA_REFERENT_STRING, .name = ha_arena_str(arena, text)};
     NEED(referent->name);
@@ -145,9 +152,8 @@ static bool is_shared_constant(const struct ha_mark *mark)
 static ha_error *name_shared_constant(const struct ha_binary *binary, const struct ha_mark *mark,
                                       struct ha_arena *arena, struct ha_referent *referent)
 {
-    struct ha_cursor bytes = ha_elf_bytes_at(&binary->file, mark->address);
-    ha_str text = {(const char *)bytes.next, HA_MIN(mark->size, HA_MAX_NAME_BYTES)};
-    if (text.size > bytes.left || !ha_reads_as_text(text))
+    ha_str text = counted_text(binary, mark->address, HA_MIN(mark->size, HA_MAX_NAME_BYTES));
+    if (!text.size)
         return name_slice(binary, mark->address, arena, referent);
     *referent = (struct ha_referent){HA_REFERENT_STRING, .name = ha_arena_str(arena, text)};
     NEED(referent->name);

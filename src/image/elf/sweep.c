@@ -55,13 +55,6 @@ static ha_error *divide_section(struct sweep *sweep, const struct ha_section *se
     return NULL;
 }
 
-/* Not the linker's own sections, such as .plt and .init. */
-static bool holds_functions(const struct ha_section *section)
-{
-    return ha_section_is_code(section) &&
-           (section->name[0] != '.' || strcmp(section->name, ".text") == 0);
-}
-
 ha_error *ha_sweep_arm_code(const struct ha_elf_file *file, const ha_range_list *handled,
                             ha_range_list *ranges)
 {
@@ -69,7 +62,7 @@ ha_error *ha_sweep_arm_code(const struct ha_elf_file *file, const ha_range_list 
     struct sweep sweep = {file, ha_elf_is_mostly_thumb(file) ? HA_ARCH_THUMB : HA_ARCH_ARM};
     uint64_t done = 0;
     ha_vec_each (section, &file->sections) {
-        if (!holds_functions(section) || section->address < done)
+        if (!ha_section_holds_functions(section) || section->address < done)
             continue;
         TRY(divide_section(&sweep, section, handled, ranges));
         done = section->address + section->bytes.left;
