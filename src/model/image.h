@@ -46,7 +46,7 @@ struct ha_symbol {
     bool has_address : 1;
     bool has_size : 1;
     bool positional : 1;  /* it has no name of its own: "sub_1a40" */
-    bool filler : 1;      /* not a function, but the padding that aligns the next one */
+    bool filler : 1;      /* not a function, but padding or a nameless table between two */
     bool placeholder : 1; /* stands for all samples of the image that are in no known function */
     bool is_stub : 1; /* a block of a runtime's stubs: patched later, and its name tells no caller's
                          target */

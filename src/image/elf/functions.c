@@ -42,7 +42,7 @@ static ha_error *name_symbol(struct walk *walk, struct ha_symbol *symbol,
         symbol->aliases =
             mark->aliases == HA_NONE ? NULL : &binary->alias_lists.items[mark->aliases];
     } else if (symbol->filler) {
-        symbol->name = "(padding)";
+        symbol->name = mark ? "(table)" : "(padding)";
         symbol->positional = true;
     } else if (ha_str_starts(section_name, ".") && !ha_str_is(section_name, ".text")) {
         symbol->name = walk->section->name;
@@ -142,10 +142,22 @@ static ha_error *add_first_function(struct walk *walk, uint64_t end)
     const struct ha_image *image = walk->binary->image;
     struct ha_cursor code = ha_cursor_at(walk->section->bytes, walk->at - walk->section->address,
                                          HA_MIN(end - walk->at, HA_MAX_FUNCTION_BYTES));
-    if (ha_arch_is_x86(image->arch) && !image->relocatable && !code.failed &&
-        ha_section_holds_functions(walk->section))
-        end = walk->at + ha_x86_measure_function(image->arch, code, walk->at);
-    return add_symbol(walk, end, NULL, false);
+    if (!ha_arch_is_x86(image->arch) || image->relocatable || code.failed ||
+        !ha_section_holds_functions(walk->section))
+        return add_symbol(walk, end, NULL, false);
+    /* Where static functions have names, what has none may be a table. Its users compare it. */
+    if (walk->binary->has_local_symbols && !ha_x86_starts_as_code(image->arch, code))
+        return add_symbol(walk, end, &(struct ha_mark){.type = STT_OBJECT}, true);
+    return add_symbol(walk, walk->at + ha_x86_measure_function(image->arch, code, walk->at), NULL,
+                      false);
+}
+
+/* How many of the bytes from `start` to `end` are padding before anything else. */
+static uint64_t padding_at(const struct walk *walk, uint64_t start, uint64_t end)
+{
+    struct ha_cursor gap = ha_cursor_at(walk->section->bytes, start - walk->section->address,
+                                        HA_MIN(end - start, HA_MAX_FUNCTION_BYTES));
+    return gap.failed ? end - start : ha_padding_size(walk->binary->image->arch, gap);
 }
 
 /* Bytes that no table accounts for are padding, or code, or the one and then the other. */
@@ -156,12 +168,32 @@ static ha_error *add_gap(struct walk *walk, uint64_t end)
         walk->at = end;
         return NULL;
     }
-    uint64_t size = HA_MIN(end - walk->at, HA_MAX_FUNCTION_BYTES);
-    struct ha_cursor gap =
-        ha_cursor_at(walk->section->bytes, walk->at - walk->section->address, size);
-    size_t padding = gap.failed ? end - walk->at : ha_padding_size(walk->binary->image->arch, gap);
+    uint64_t padding = padding_at(walk, walk->at, end);
     return padding ? add_symbol(walk, walk->at + padding, NULL, true)
                    : add_first_function(walk, end);
+}
+
+/* Arm's linker starts an unwind entry wherever a section ends. A function may start with a nop. */
+static bool starts_no_function(const struct walk *walk, uint64_t end)
+{
+    struct ha_cursor first =
+        ha_cursor_at(walk->section->bytes, walk->at - walk->section->address, 2);
+    return ha_arch_is_arm32(walk->binary->image->arch) && !first.failed &&
+           (!ha_read_u16(&first) || padding_at(walk, walk->at, end) == end - walk->at);
+}
+
+/* The size that assembly states may leave out the literals which the assembler put after it. */
+static uint64_t end_with_pool(const struct walk *walk, uint64_t end)
+{
+    const struct ha_binary *binary = walk->binary;
+    size_t first = ha_vec_first_from(&binary->modes, end);
+    const struct ha_mode *pool = first < binary->modes.count ? &binary->modes.items[first] : NULL;
+    if (!pool || pool->address != end || pool->arch || end == walk->end ||
+        ha_binary_mark_at(binary, end))
+        return end;
+    uint64_t last =
+        first + 1 < binary->modes.count ? HA_MIN(pool[1].address, walk->end) : walk->end;
+    return last - end >= 4 && padding_at(walk, end, end + 4) < 4 ? last : end;
 }
 
 static ha_error *add_next(struct walk *walk)
@@ -175,13 +207,13 @@ static ha_error *add_next(struct walk *walk)
     if (walk->mark < walk->marks->count && walk->marks->items[walk->mark].address == walk->at) {
         const struct ha_mark *mark = &walk->marks->items[walk->mark];
         if (mark->size)
-            end = walk->at + HA_MIN(mark->size, walk->end - walk->at);
+            end = end_with_pool(walk, walk->at + HA_MIN(mark->size, walk->end - walk->at));
         return add_symbol(walk, next_mark(walk, mark, end), mark, false);
     }
     end = next_mark(walk, NULL, end);
     if (coverage == WHOLE)
         return add_symbol(walk, end, NULL, false);
-    if (coverage == STARTS)
+    if (coverage == STARTS && !starts_no_function(walk, end))
         return add_first_function(walk, end);
     if (is_beside_code(walk, end))
         return add_symbol(walk, end, &(struct ha_mark){.type = STT_OBJECT}, false);

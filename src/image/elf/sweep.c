@@ -18,11 +18,9 @@ static void sweep_deinit(struct sweep *sweep)
     ha_vec_free(&sweep->calls.openings);
 }
 
-/* A function's start, and that of `size` bytes of padding, if there are any. */
-static ha_error *add_start(ha_range_list *ranges, uint64_t start, uint64_t padding, size_t size)
+static ha_error *add_padding(ha_range_list *ranges, uint64_t start, size_t size)
 {
-    NEED(ha_vec_push(ranges, (struct ha_range){start}));
-    NEED(!size || ha_vec_push(ranges, (struct ha_range){padding, .is_padding = true}));
+    NEED(!size || ha_vec_push(ranges, (struct ha_range){start, .is_padding = true}));
     return NULL;
 }
 
@@ -35,7 +33,9 @@ static ha_error *divide(struct sweep *sweep, uint64_t address, uint64_t end, boo
         TRY(ha_arm_measure_function(code, address, sweep->mode != HA_ARCH_ARM, &extent,
                                     &sweep->calls));
         if (!is_one_function && extent.size)
-            TRY(add_start(&sweep->found, address, address + extent.size, extent.padding));
+            NEED(ha_vec_push(&sweep->found, (struct ha_range){address}));
+        if (extent.size && (!is_one_function || extent.size + extent.padding == code.left))
+            TRY(add_padding(&sweep->found, address + extent.size, extent.padding));
         address += extent.size + extent.padding;
         ha_skip(&code, extent.size + extent.padding);
     }
@@ -71,8 +71,10 @@ ha_error *ha_sweep_arm_code(const struct ha_elf_file *file, const ha_range_list 
     /* Data that was taken for a call leads into the middle of something. */
     ha_vec_each (callee, &sweep.calls.targets) {
         const struct ha_arm_opening *opening = ha_vec_last_upto(&sweep.calls.openings, *callee);
-        if (opening && opening->address == *callee)
-            TRY(add_start(ranges, *callee, *callee - opening->padding, opening->padding));
+        if (!opening || opening->address != *callee)
+            continue;
+        NEED(ha_vec_push(ranges, (struct ha_range){*callee}));
+        TRY(add_padding(ranges, *callee - opening->padding, opening->padding));
     }
     NEED(ha_vec_sort_by_address(ranges));
     return NULL;

@@ -259,13 +259,26 @@ static void follow(struct sweep *sweep, const struct instruction *one)
     sweep->follows_call = one->kind == CALLS && !is_guarded;
 }
 
-/* A call that is followed by a prologue never returns. */
+/* Whether the next few instructions return through lr without restoring it. */
+static bool is_leaf(const struct sweep *sweep)
+{
+    enum { LONGEST_LEAF = 32 };
+    for (size_t at = sweep->at; at - sweep->at < LONGEST_LEAF && at < sweep->code.left;) {
+        struct instruction next = instruction_at(sweep, at);
+        if (next.kind != PLAIN && next.kind != LOADS && next.kind != COMPARES)
+            return next.bits == (sweep->is_thumb ? 0x4770 : 0xe12fff1e);
+        at += next.size;
+    }
+    return false;
+}
+
+/* A call that is followed by a prologue or a leaf never returns. */
 static bool starts_function(const struct sweep *sweep, const struct instruction *next)
 {
     if (sweep->at <= sweep->reach)
         return false;
     if (sweep->falls)
-        return sweep->follows_call && sweep->has_frame && next->kind == SAVES;
+        return sweep->follows_call && sweep->has_frame && (next->kind == SAVES || is_leaf(sweep));
     enum ha_arch mode = sweep->is_thumb ? HA_ARCH_THUMB : HA_ARCH_ARM;
     struct ha_cursor rest = sweep->code;
     ha_skip(&rest, sweep->at);

@@ -84,14 +84,20 @@ static bool follow(struct sweep *sweep, const ZydisDecodedInstruction *one)
            one->mnemonic != ZYDIS_MNEMONIC_HLT && one->mnemonic != ZYDIS_MNEMONIC_INT3;
 }
 
-size_t ha_x86_measure_function(enum ha_arch arch, struct ha_cursor code, uint64_t address)
+static ZydisDecoder decoder_for(enum ha_arch arch)
 {
-    struct sweep sweep = {arch, code, address};
     bool is_wide = arch == HA_ARCH_X86_64;
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, is_wide ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
                      is_wide ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
     ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, true);
+    return decoder;
+}
+
+size_t ha_x86_measure_function(enum ha_arch arch, struct ha_cursor code, uint64_t address)
+{
+    struct sweep sweep = {arch, code, address};
+    ZydisDecoder decoder = decoder_for(arch);
     while (sweep.at < code.left) {
         ZydisDecodedInstruction one;
         bool is_known = ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(
@@ -103,4 +109,30 @@ size_t ha_x86_measure_function(enum ha_arch arch, struct ha_cursor code, uint64_
             return sweep.at;
     }
     return code.left;
+}
+
+/* What programs have no use for: ports, far returns, flags in ah, two zeros, a 64-bit address. */
+static bool is_strange(const ZydisDecodedInstruction *one)
+{
+    static const uint8_t opcodes[] = {0x6c, 0x6d, 0x6e, 0x6f, 0xe4, 0xe5, 0xe6, 0xe7, 0xec, 0xed,
+                                      0xee, 0xef, 0xca, 0xcb, 0xcf, 0x9e, 0x9f, 0xd7, 0xf1};
+    bool is_zeros =
+        !one->opcode && !one->raw.modrm.mod && !one->raw.modrm.reg && !one->raw.modrm.rm;
+    return one->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT &&
+           (is_zeros || memchr(opcodes, one->opcode, sizeof opcodes) || one->raw.disp.size == 64);
+}
+
+bool ha_x86_starts_as_code(enum ha_arch arch, struct ha_cursor code)
+{
+    struct sweep sweep = {arch, code};
+    ZydisDecoder decoder = decoder_for(arch);
+    ZydisDecodedInstruction one;
+    for (;
+         ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, code.next, code.left, &one)) &&
+         !is_strange(&one);
+         ha_skip(&code, one.length)) {
+        if (!follow(&sweep, &one) || one.mnemonic == ZYDIS_MNEMONIC_CALL)
+            return true;
+    }
+    return false;
 }

@@ -6,3 +6,6 @@
 
 /* The size of the function that `code` starts with. In doubt, it goes on into the next. */
 size_t ha_x86_measure_function(enum ha_arch arch, struct ha_cursor code, uint64_t address);
+
+/* Whether usual instructions lead to a return, a jump or a call. A table's bytes seldom do. */
+bool ha_x86_starts_as_code(enum ha_arch arch, struct ha_cursor code);
