@@ -22,7 +22,7 @@ struct ha_analysis {
      * Constants and tables that lie in the function's own bytes but were decoded as instructions.
      */
     HA_VEC(struct ha_data_range) misread;
-    bool has_thread_locals;
+    bool loads_distances, has_thread_locals;
     struct ha_map jump_tables; /* by address: whether an entry leads out of the function */
 };
 

@@ -161,11 +161,6 @@ static bool may_guess(const struct ha_analysis *analysis)
            (analysis->image->kind == HA_IMAGE_JIT && !(facts && facts->names.count));
 }
 
-static bool is_round(uint64_t number)
-{
-    return number % 10000 == 0 || number % 0x10000 == 0 || number % 0x10000 == 0xffff;
-}
-
 ha_error *ha_describe_number(struct ha_analysis *analysis, uint64_t number,
                              struct ha_reference *reference)
 {
@@ -189,6 +184,6 @@ ha_error *ha_describe_number(struct ha_analysis *analysis, uint64_t number,
     /* A round number is likelier to fall into the middle of an array than to point there. */
     reference->is_guess |= analysis->image->kind == HA_IMAGE_ELF &&
                            reference->to.kind == HA_REFERENT_DATA && reference->to.offset &&
-                           is_round(number);
+                           ha_is_round(number);
     return NULL;
 }

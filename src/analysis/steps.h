@@ -13,6 +13,12 @@ HA_CHECKED ha_error *ha_resolve_references(struct ha_analysis *analysis);
 
 /* Linux maps nothing lower. A board's code may start at 0, where most numbers are just numbers. */
 enum { HA_LOWEST_ADDRESS = 0x10000 };
+
+static inline bool ha_is_round(uint64_t number)
+{
+    return number % 10000 == 0 || number % 0x10000 == 0 || number % 0x10000 == 0xffff;
+}
+
 /* The row that starts at `address`, or HA_NONE. */
 uint32_t ha_row_starting_at(const struct ha_analysis *analysis, uint64_t address);
 bool ha_read_integer(const struct ha_analysis *analysis, uint64_t address, size_t size,

@@ -47,6 +47,18 @@ enum ha_thread_use ha_thread_use_of(const struct ha_instruction *row)
     return isa->thread_use && row->token_count ? isa->thread_use(row) : HA_THREAD_UNUSED;
 }
 
+bool ha_takes_got_distance(const struct ha_instruction *row)
+{
+    if (!ha_traits_of(row->arch)->uses_got_register ||
+        !ha_str_starts(ha_str_of(row->mnemonic), "lea"))
+        return false;
+    ha_each (token, row->tokens, row->token_count) {
+        if (token->in_memory && token->kind == HA_TOKEN_REGISTER)
+            return false;
+    }
+    return row->token_count;
+}
+
 unsigned ha_vector_bytes(const struct ha_instruction *row, bool loads)
 {
     const struct ha_isa *isa = ha_isa_of(row->arch);

@@ -203,6 +203,8 @@ static inline bool ha_branches_on_equality(const struct ha_instruction *row)
 
 unsigned ha_vector_bytes(const struct ha_instruction *row, bool loads);
 enum ha_thread_use ha_thread_use_of(const struct ha_instruction *row);
+/* 32-bit x86 sets a register to a number with mov, and to a distance from the GOT with lea. */
+bool ha_takes_got_distance(const struct ha_instruction *row);
 ha_str ha_plain_mnemonic(const struct ha_instruction *row);
 bool ha_is_next_argument(enum ha_arch arch, unsigned first, unsigned second);
 /* How many of the first bytes are no-ops or filler. */

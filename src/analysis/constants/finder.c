@@ -36,9 +36,6 @@ bool ha_data_use_of(const struct ha_code *code, const struct ha_instruction *row
     bool is_direct = memory->index == HA_NO_REGISTER && reference->use != HA_USE_VALUE &&
                      (memory->base == HA_NO_REGISTER || !ha_traits_of(row->arch)->direct_addresses);
     use->size = is_direct ? memory->size : 0;
-    /* To test an address's alignment, code reads only its low byte. */
-    if (is_direct && reference->to.name && ha_str_ends(ha_str_of(reference->to.name), "@got"))
-        use->size = HA_MAX(use->size, ha_arch_pointer_size(row->arch));
     return true;
 }
 
@@ -62,6 +59,15 @@ static ha_error *survey_of(struct ha_data_finder *finder, const struct ha_image 
             TRY(ha_survey_create(finder->options, image, &ha_vec_last(&finder->surveys)));
     }
     *survey = finder->surveys.items[*index];
+    return NULL;
+}
+
+ha_error *ha_is_start_of_data(struct ha_data_finder *finder, const struct ha_image *image,
+                              uint64_t address, bool *is_start)
+{
+    const struct ha_constant_survey *survey = NULL;
+    TRY(image->data_ops ? survey_of(finder, image, &survey) : NULL);
+    *is_start = survey && ha_survey_size(survey, address - 1, 1, 2) == 1;
     return NULL;
 }
 
@@ -118,6 +124,29 @@ static bool leads_back(struct ha_data_user user, const struct ha_data *data, uin
            ha_symbol_offset(user.symbol, base) >= user.symbol->size;
 }
 
+/* A lone pointer is left whole, though code reads only its low byte to test its alignment. */
+static ha_error *cut_to_use(struct ha_data *data, uint64_t address, uint64_t size,
+                            struct ha_arena *arena)
+{
+    data->bounds = HA_DATA_PART;
+    return data->link_count && data->links->size == data->size
+               ? NULL
+               : ha_cut_data(data, address, size, arena);
+}
+
+/* All that is surely a nameless variable's own is its first byte, or the pointer there. */
+static ha_error *cut_to_start(const struct ha_image *image, const struct ha_view *view,
+                              struct ha_arena *arena, struct ha_data *data)
+{
+    data->size = HA_MIN(data->size, ha_arch_pointer_size(image->arch));
+    TRY(data->bytes ? image->data_ops->add_links(view, arena, data) : NULL);
+    if (!data->link_count || data->links->offset) {
+        data->size = 1;
+        data->link_count = 0;
+    }
+    return NULL;
+}
+
 static ha_error *find_in_file(struct ha_data_finder *finder, struct ha_data_user user,
                               struct ha_data_use use, struct ha_arena *arena, struct ha_data *data)
 {
@@ -130,12 +159,13 @@ static ha_error *find_in_file(struct ha_data_finder *finder, struct ha_data_user
     /* An object file's own section is asked about by other addresses than it is answered by. */
     uint64_t address = use.address - data->address < data->size ? use.address : data->address;
     if (use.size) {
-        data->bounds = HA_DATA_PART;
-        TRY(ha_cut_data(data, address, use.size, arena));
+        if (use.size < data->size && data->size == ha_arch_pointer_size(image->arch))
+            TRY(image->data_ops->add_links(&view, arena, data));
+        TRY(cut_to_use(data, address, use.size, arena));
     } else if (data->bounds == HA_DATA_OPEN && data->is_constant) {
         TRY(close_bounds(finder, image, use, data));
     } else if (data->bounds == HA_DATA_OPEN) {
-        data->size = 1;
+        TRY(cut_to_start(image, &view, arena, data));
     }
     if (!data->bytes || (!data->is_constant && data->size > HA_LARGEST_COMPARED_VARIABLE))
         return NULL;
@@ -157,8 +187,7 @@ ha_error *ha_find_data(struct ha_data_finder *finder, struct ha_data_user user,
         return find_in_file(finder, user, use, arena, data);
     const struct ha_data *kept = ha_kept_data(&user.image->data, use);
     *data = kept ? *kept : (struct ha_data){use.address};
-    if (!kept || !use.size || kept->bounds == HA_DATA_ANCHOR)
-        return NULL;
-    data->bounds = HA_DATA_PART;
-    return ha_cut_data(data, use.address, use.size, arena);
+    return kept && use.size && kept->bounds != HA_DATA_ANCHOR
+               ? cut_to_use(data, use.address, use.size, arena)
+               : NULL;
 }

@@ -27,11 +27,17 @@ struct ha_data_user {
 
 /*
  * The whole object or, for a use with a size, just that part. A variable without a name or a size
- * has only its first byte. Without a finder, nameless constants but strings have no bytes.
+ * has only its first byte, or pointer. Without a finder, nameless constants but strings have no
+ * bytes.
  */
 HA_CHECKED ha_error *ha_find_data(struct ha_data_finder *finder, struct ha_data_user user,
                                   struct ha_data_use use, struct ha_arena *arena,
                                   struct ha_data *data);
+
+/* Whether some code or pointer takes that address. False if the image does not tell. */
+HA_CHECKED ha_error *ha_is_start_of_data(struct ha_data_finder *finder,
+                                         const struct ha_image *image, uint64_t address,
+                                         bool *is_start);
 
 /* False if the row refers to no data, or leaves that to other rows. Needs `with_data`. */
 bool ha_data_use_of(const struct ha_code *code, const struct ha_instruction *row,

@@ -225,8 +225,10 @@ static ha_error *name_beside_anchor(struct ha_analysis *analysis, const struct h
 {
     struct ha_value base = ha_value_of(steps, address->made_from[0]);
     struct ha_reference anchor, used;
+    /* On x86 only assembly has anchors, which it makes from the pc and not from the GOT. */
+    bool is_own_address = base.from_pc && base.made_from[0] == HA_NONE;
     if (analysis->image->kind != HA_IMAGE_ELF || base.number == address->number ||
-        row->reference.to.kind || (!base.from_pc && ha_traits_of(row->arch)->wide_operands))
+        row->reference.to.kind || (ha_traits_of(row->arch)->wide_operands && !is_own_address))
         return NULL;
     TRY(describe(analysis, &base, HA_USE_VALUE, NULL, &anchor));
     if (!base.from_pc && anchor.to.kind != HA_REFERENT_DATA)
@@ -259,6 +261,10 @@ static ha_error *fold_memory_operand(struct ha_analysis *analysis, const struct 
     bool completes = address.partial || !address.derived, exact = address.kind == HA_VALUE_CONSTANT;
     if (address.made_from[0] == HA_NONE || row->reference.to.kind)
         return NULL;
+    /* Such a distance passes for an index, and then the row's own number is no place. */
+    if (!exact && analysis->loads_distances && !access->shift &&
+        ha_traits_of(row->arch)->wide_operands)
+        return NULL;
     if (!exact && !completes)
         return address.kind == HA_VALUE_INDEXED
                    ? name_beside_anchor(analysis, steps, row, &address, true)
@@ -285,6 +291,17 @@ static ha_error *note_folded_number(struct ha_analysis *analysis, struct ha_inst
     return NULL;
 }
 
+/*
+ * A linker needs two rows or a literal for an address. And the literals of code that adds the pc to
+ * some are all distances, even in a fixed-address program.
+ */
+static bool is_no_address(const struct ha_analysis *analysis, const struct ha_value *value)
+{
+    if (analysis->image->kind != HA_IMAGE_ELF || ha_traits_of(analysis->code->arch)->wide_operands)
+        return false;
+    return value->literal ? analysis->loads_distances : value->made_from[0] == HA_NONE;
+}
+
 static ha_error *fold_value(struct ha_analysis *analysis, const struct ha_step *steps,
                             uint32_t index, bool is_dereferenced)
 {
@@ -301,7 +318,7 @@ static ha_error *fold_value(struct ha_analysis *analysis, const struct ha_step *
                                           {HA_REFERENT_DATA, .name = "_GLOBAL_OFFSET_TABLE_"}};
     else if (!is_named(row) && (value->from_pc || (is_dereferenced && varies(analysis, value))))
         TRY(describe(analysis, value, HA_USE_VALUE, NULL, &reference));
-    else if (!is_named(row))
+    else if (!is_named(row) && !is_no_address(analysis, value))
         TRY(ha_describe_number(analysis, value->number, &reference));
     const struct ha_instruction *named =
         reference.to.name ? NULL : named_row(analysis, steps, index);
@@ -377,12 +394,26 @@ static void mark_uses(const struct ha_code *code, const struct ha_step *steps, u
     }
 }
 
+/* Whether registers get bare distances: Arm's from the pc, or 32-bit x86's from the GOT. */
+static bool loads_distances(const struct ha_code *code, const struct ha_step *steps)
+{
+    ha_each (step, steps, code->row_count) {
+        bool adds_pc = step->effect.operation == HA_OP_ADD_REGISTER &&
+                       step->value.kind == HA_VALUE_CONSTANT && step->value.from_pc;
+        if (adds_pc ? ha_value_of(steps, step->value.made_from[0]).literal
+                    : ha_takes_got_distance(&code->rows[step - steps]))
+            return true;
+    }
+    return false;
+}
+
 ha_error *ha_fold_addresses(struct ha_analysis *analysis, const struct ha_step *steps)
 {
     const struct ha_code *code = analysis->code;
     uint8_t *uses = ha_arena_new(analysis->arena, uint8_t, (size_t)code->row_count + 1);
     NEED(uses);
     mark_uses(code, steps, uses);
+    analysis->loads_distances = loads_distances(code, steps);
     for (uint32_t row = 0; row < code->row_count; row++)
         TRY(fold_memory_operand(analysis, steps, row));
     for (uint32_t row = 0; row < code->row_count; row++) {

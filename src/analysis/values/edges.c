@@ -82,12 +82,15 @@ ha_error *ha_name_first_elements(struct ha_analysis *analysis, const struct ha_s
     for (uint32_t i = 0; i < code->row_count; i++) {
         struct ha_reference first = {0};
         struct ha_chain chain = {0};
-        if (ha_takes_address(&code->rows[i], &steps[i]))
-            TRY(describe_first(analysis, i, steps[i].value.number, &first));
+        const struct ha_value *value = &steps[i].value;
+        bool moves_address = value->kind == HA_VALUE_CONSTANT && value->derived && value->from_pc &&
+                             steps[i].effect.operation == HA_OP_ADD;
+        if (moves_address || ha_takes_address(&code->rows[i], &steps[i]))
+            TRY(describe_first(analysis, i, value->number, &first));
         if (!first.to.kind)
             continue;
         ha_gather_chain(analysis, steps, i, &chain);
-        for (size_t k = 0; k < (steps[i].value.derived ? 1 : chain.count); k++) {
+        for (size_t k = 0; k < (value->derived ? 1 : chain.count); k++) {
             chain.rows[k]->reference = first;
             chain.rows[k]->address_part = k > 0;
             ha_mark_number_as_address(chain.rows[k], false);
@@ -179,8 +182,8 @@ static bool has_negative_displacement(const struct ha_instruction *row)
     return false;
 }
 
-/* How far below the row's address one of the next rows makes another; or 0. */
-static uint64_t step_back(const struct ha_code *code, uint32_t index)
+/* How far below the row's address one of the next rows, `stepper`, makes another; or 0. */
+static uint64_t step_back(const struct ha_code *code, uint32_t index, uint32_t *stepper)
 {
     enum { REACH = 8 };
     for (uint32_t i = index + 1; i < HA_MIN(code->row_count, index + REACH); i++) {
@@ -191,21 +194,45 @@ static uint64_t step_back(const struct ha_code *code, uint32_t index)
             continue;
         ha_effect_of(code->syntax, &code->rows[index], &made);
         ha_effect_of(code->syntax, &code->rows[i], &effect);
-        if (effect.operation == HA_OP_ADD && effect.source == made.destination)
+        if (effect.operation == HA_OP_ADD && effect.source == made.destination) {
+            *stepper = i;
             return -effect.value;
+        }
     }
     return 0;
+}
+
+/* Whether the address that the row makes is next stored, or put into a vector to be stored. */
+static bool is_only_kept(const struct ha_code *code, uint32_t maker)
+{
+    struct ha_effect made, effect;
+    ha_effect_of(code->syntax, &code->rows[maker], &made);
+    for (uint32_t i = maker + 1;
+         i < HA_MIN(code->row_count, maker + STEP_REACH) && code->rows[i].flow == HA_FLOW_NEXT;
+         i++) {
+        if (!(ha_row_registers(&code->rows[i]) & ha_register_bit(made.destination)))
+            continue;
+        ha_effect_of(code->syntax, &code->rows[i], &effect);
+        if (effect.operation != HA_OP_ADD || !effect.value)
+            return !effect.clobbers &&
+                   (!effect.memory.present ||
+                    (effect.memory.is_store && effect.memory.base != made.destination)) &&
+                   !compares(&code->rows[i]);
+    }
+    return false;
 }
 
 /*
  * For a range, x86 code may take the end and count back to the start. An index from 1 looks the
  * same, so what lies between must be one whole string, or one object of more than an element.
+ * Without symbols, neither address may be read through.
  */
 static ha_error *name_end_of_range(struct ha_analysis *analysis, uint32_t index)
 {
     enum { SMALLEST_ARRAY = 16 };
     struct ha_reference *end = &analysis->code->rows[index].reference;
-    uint64_t size = step_back(analysis->code, index);
+    uint32_t stepper;
+    uint64_t size = step_back(analysis->code, index, &stepper);
     struct ha_referent first, last;
     if (size < 2)
         return NULL;
@@ -217,6 +244,14 @@ static ha_error *name_end_of_range(struct ha_analysis *analysis, uint32_t index)
                               size >= SMALLEST_ARRAY &&
                               ha_compare_text(first.name, last.name) == 0 &&
                               ha_compare_text(first.name, end->to.name) != 0;
+    bool is_nameless = first.kind != HA_REFERENT_DATA && last.kind != HA_REFERENT_DATA &&
+                       end->to.kind != HA_REFERENT_DATA && first.kind != HA_REFERENT_CODE &&
+                       first.kind;
+    if (!is_whole && is_nameless && size >= SMALLEST_ARRAY && is_only_kept(analysis->code, index) &&
+        is_only_kept(analysis->code, stepper)) {
+        is_whole = true;
+        first = (struct ha_referent){HA_REFERENT_UNNAMED};
+    }
     if (is_whole) {
         end->address -= size;
         end->to = first;

@@ -20,6 +20,24 @@ static bool asks_loader(const struct ha_instruction *row)
            ha_str_starts(ha_str_of(callee + strspn(callee, "_")), "tls_get_addr");
 }
 
+/* These linkers keep that call in a static program, where it has no name once that is stripped. */
+static bool may_ask_loader(const struct ha_instruction *row)
+{
+    return row->flow == HA_FLOW_CALL && row->reference.to.positional &&
+           (ha_arch_is_arm32(row->arch) || ha_arch_is_riscv(row->arch));
+}
+
+/* No other function is given the address of cells in the GOT. */
+static bool is_pair_of_cells(const struct ha_analysis *analysis, struct ha_value argument)
+{
+    struct ha_referent pair = {0};
+    if (argument.kind == HA_VALUE_CONSTANT && argument.from_pc && !argument.shared &&
+        !argument.partial)
+        ha_error_destroy(ha_view_name(analysis->view, argument.number, HA_USE_THREAD_PAIR,
+                                      analysis->arena, &pair));
+    return pair.kind;
+}
+
 bool ha_may_use_thread_locals(const struct ha_analysis *analysis)
 {
     const struct ha_image *image = analysis->image;
@@ -31,7 +49,7 @@ bool ha_may_use_thread_locals(const struct ha_analysis *analysis)
     if (!is_linked || ha_is_generated(image, analysis->symbol))
         return false;
     ha_each (row, code->rows, code->row_count) {
-        if (ha_thread_use_of(row) || asks_loader(row))
+        if (ha_thread_use_of(row) || asks_loader(row) || may_ask_loader(row))
             return true;
     }
     return false;
@@ -113,9 +131,11 @@ struct ha_value ha_thread_value(const struct ha_analysis *analysis, struct ha_st
     struct ha_effect *effect = &steps[index].effect;
     const struct ha_instruction *row = &analysis->code->rows[index];
     enum ha_thread_use use = steps[index].thread_use;
-    if (asks_loader(row)) {
+    uint32_t argument = registers[ha_traits_of(row->arch)->loader_argument];
+    if (asks_loader(row) ||
+        (may_ask_loader(row) && is_pair_of_cells(analysis, ha_value_of(steps, argument)))) {
         effect->destination = (uint8_t)ha_lowest_register(ha_convention_of(row->arch)->results);
-        return asked_of_loader(steps, registers[ha_traits_of(row->arch)->loader_argument]);
+        return asked_of_loader(steps, argument);
     }
     if ((use == HA_THREAD_GIVEN || use == HA_THREAD_ADDED) && effect->clobbers) {
         uint8_t to = effect->destination = (uint8_t)__builtin_ctz(effect->clobbers);
@@ -193,12 +213,12 @@ static ha_error *name_row(struct ha_analysis *analysis, const struct ha_step *st
         step->effect.operation == HA_OP_ADD ? ha_has_number(row) : step->effect.value;
     bool adds_distance = adds_number || value.made_from[1] != HA_NONE;
     if (value.kind != HA_VALUE_THREAD || value.partial || !(is_access || adds_distance) ||
-        (row->reference.to.kind && !asks_loader(row)))
+        (row->reference.to.kind && row->flow != HA_FLOW_CALL))
         return NULL;
     TRY(find_variable(analysis, &value, &reference.to));
     if (!reference.to.name)
         return NULL;
-    if (asks_loader(row)) {
+    if (row->flow == HA_FLOW_CALL) {
         /* For a whole module, the cell is that of whichever variable comes first. */
         reference.to.positional = true;
         ha_attach_to_chain(analysis, steps, value.made_from[1], &reference, true);

@@ -8,6 +8,7 @@ struct walk {
     uint32_t index;
     const struct ha_data *data; /* by side */
     uint64_t size;              /* that both have */
+    uint64_t sure_size;         /* from there on, it may be two other things */
     enum ha_answer at_worst;
     bool may_be_code; /* it lies within a nameless function, whose own pair shows any change */
 };
@@ -51,6 +52,8 @@ static enum ha_answer worst_at(const struct walk *walk, uint64_t offset)
                           finding->question.uses[HA_BASE].text_size + 1);
     if (walk->data->bounds == HA_DATA_ANCHOR)
         return offset ? HA_ANSWER_UNVERIFIED : HA_ANSWER_DIFFERS;
+    if (offset >= walk->sure_size)
+        return HA_ANSWER_UNVERIFIED;
     return offset < own && walk->data->is_constant ? HA_ANSWER_DIFFERS : walk->at_worst;
 }
 
@@ -75,7 +78,7 @@ static bool may_be_neighbour(const struct walk *walk, uint64_t offset)
 {
     uint32_t text_size = finding_of(walk)->question.uses[HA_BASE].text_size;
     return walk->data->bounds == HA_DATA_OPEN && text_size && offset > text_size &&
-           !is_text(&walk->data[HA_BASE]);
+           !(is_text(&walk->data[HA_BASE]) && is_text(&walk->data[HA_NEW]));
 }
 
 /* Whether the word that holds this byte may be a distance. Tables of numbers have names. */
@@ -153,6 +156,17 @@ static bool is_same_number(const struct walk *walk, const struct ha_data_link *a
            (!is_same_place && (is_inside(&a->to) || is_inside(&b->to)));
 }
 
+/*
+ * One number may lead to the start of something by chance, and to the middle of another. And it
+ * stays the same when the data that holds it moves, as a pointer to nameless data seldom does.
+ */
+static bool may_be_number(const struct walk *walk, const struct ha_data_link *a,
+                          const struct ha_data_link *b)
+{
+    bool has_moved = walk->data[HA_BASE].address != walk->data[HA_NEW].address;
+    return a->to.address == b->to.address && (!a->depth != !b->depth || (a->depth && has_moved));
+}
+
 static ha_error *compare_links(struct walk *walk, const struct ha_data_link *a,
                                const struct ha_data_link *b)
 {
@@ -168,10 +182,7 @@ static ha_error *compare_links(struct walk *walk, const struct ha_data_link *a,
     enum ha_answer answer = ha_weigh_references(
         walk->inquiry->links, references, ha_may_be_to_data(&a->to) && ha_may_be_to_data(&b->to),
         &question, &is_open);
-    /* One number may lead to the start of something by chance, and to the middle of another. */
-    enum ha_answer at_worst = a->to.address == b->to.address && !a->depth != !b->depth
-                                  ? HA_ANSWER_UNVERIFIED
-                                  : HA_ANSWER_DIFFERS;
+    enum ha_answer at_worst = may_be_number(walk, a, b) ? HA_ANSWER_UNVERIFIED : HA_ANSWER_DIFFERS;
     if (is_open)
         return depend_on(walk, &question, a->offset, HA_MIN(at_worst, worst_at(walk, a->offset)));
     return answer ? note_difference(walk, a->offset, HA_MIN(at_worst, answer)) : NULL;
@@ -247,10 +258,35 @@ static ha_error *compare_from_start(struct walk *walk)
     return depend_on(walk, &question, HA_SAME_PLACE, HA_ANSWER_DIFFERS);
 }
 
+/* A table of digits has no NUL, so it reads as one string with the next, which other code uses. */
+static ha_error *find_end_of_letters(struct walk *walk)
+{
+    const struct ha_question *question = &finding_of(walk)->question;
+    const struct ha_data *data = walk->data;
+    uint64_t text_size =
+                 HA_MAX(question->uses[HA_BASE].text_size, question->uses[HA_NEW].text_size),
+             same = 0;
+    while (same < HA_MIN(text_size, walk->size) &&
+           byte_at(&data[HA_BASE], same) == byte_at(&data[HA_NEW], same))
+        same++;
+    for (uint64_t end = same & ~7ull;
+         same < text_size && end >= HA_FEWEST_TABLE_LETTERS && end < walk->size; end -= 8) {
+        bool ends = true;
+        for (int side = 0; side < HA_SIDES && ends; side++) {
+            ends = data[side].bounds == HA_DATA_OPEN && data[side].address % 4 == 0;
+            if (ends && byte_at(&data[side], end))
+                TRY(ha_is_start_of_data(&walk->inquiry->finder, question->users[side].image,
+                                        data[side].address + end, &ends));
+        }
+        walk->sure_size = ends ? end : walk->sure_size;
+    }
+    return NULL;
+}
+
 ha_error *ha_compare_contents(struct ha_inquiry *inquiry, uint32_t index,
                               struct ha_data data[HA_SIDES], struct ha_arena *scratch)
 {
-    struct walk walk = {inquiry, index, data};
+    struct walk walk = {inquiry, index, data, .sure_size = UINT64_MAX};
     struct ha_finding *finding = finding_of(&walk);
     struct ha_data *a = &data[HA_BASE], *b = &data[HA_NEW];
     if (a->is_constant && a->bounds != HA_DATA_ANCHOR && (!a->bytes || !b->bytes)) {
@@ -278,6 +314,7 @@ ha_error *ha_compare_contents(struct ha_inquiry *inquiry, uint32_t index,
     walk.may_be_code =
         a->bounds == HA_DATA_OPEN &&
         ha_lie_in_like_functions(finding->question.users, (uint64_t[]){a->address, b->address});
+    TRY(find_end_of_letters(&walk));
     TRY(compare_in_step(&walk));
     bool has_more = are_whole && HA_MAX(filled_size(a), filled_size(b)) > walk.size;
     return has_more ? note_difference(&walk, walk.size, HA_ANSWER_DIFFERS) : NULL;

@@ -84,6 +84,7 @@ static bool find_numbers(const struct ha_instruction *const rows[HA_SIDES],
 struct doubter {
     struct ha_judgement *judgement;
     HA_VEC(const struct ha_item *) anchors; /* those that both sides take in named data */
+    bool takes_got_distances;
     /* For each item of `a`. */
     bool *is_nameless_distance, *is_doubted;
 };
@@ -192,16 +193,6 @@ static ha_error *doubt_thread_distance(struct doubter *doubter, const struct ha_
     return NULL;
 }
 
-/* A compiler sets a register to a number with mov, and to a distance from the GOT with lea. */
-static bool takes_distance(const struct ha_instruction *row)
-{
-    bool has_register = false;
-    ha_each (token, row->tokens, row->token_count)
-        has_register |= token->in_memory && token->kind == HA_TOKEN_REGISTER;
-    return ha_traits_of(row->arch)->uses_got_register && !has_register &&
-           ha_str_starts(ha_str_of(row->mnemonic), "lea");
-}
-
 static ha_error *doubt_number(struct doubter *doubter, const struct ha_item *item)
 {
     const struct ha_judgement *judgement = doubter->judgement;
@@ -220,9 +211,10 @@ static ha_error *doubt_number(struct doubter *doubter, const struct ha_item *ite
         return NULL;
     size_t index = (size_t)(item - judgement->a->items);
     bool *found = &doubter->is_doubted[index];
-    bool may_be_field = ha_traits_of(rows[0]->arch)->wide_operands && is_short(numbers[HA_BASE]);
+    bool may_be_field = ha_traits_of(rows[0]->arch)->wide_operands && is_short(numbers[HA_BASE]) &&
+                        !doubter->takes_got_distances;
     *found =
-        (doubter->is_nameless_distance[index] && !may_be_field) || takes_distance(rows[0]) ||
+        (doubter->is_nameless_distance[index] && !may_be_field) || ha_takes_got_distance(rows[0]) ||
         ha_may_be_distances(judgement->users, from_row, numbers) ||
         (may_be_whole && lead_to_one_place(judgement->users, (uint64_t[HA_SIDES]){0}, numbers));
     /* Analysis loses an anchor on the stack, and where paths join. So any of them will do. */
@@ -274,6 +266,7 @@ static ha_error *doubt_operands(struct doubter *doubter)
     ha_each_item (item, form) {
         const struct ha_instruction *row = ha_item_row(form, item);
         bool is_linked = judgement->views && user->image->kind == HA_IMAGE_ELF;
+        doubter->takes_got_distances |= ha_takes_got_distance(row);
         has_thread_locals |= is_linked && ha_thread_use_of(row);
         has_lost_literals |=
             is_linked && !user->image->relocatable && adds_pc_to_unknown(form, row);
@@ -286,6 +279,32 @@ static ha_error *doubt_operands(struct doubter *doubter)
             TRY(doubt_thread_distance(doubter, item));
         doubter->is_doubted[item - form->items] |=
             has_lost_literals && is_literal_or_its_load(user, ha_item_row(form, item));
+    }
+    return NULL;
+}
+
+/* The load of a literal differs as that does. */
+static ha_error *doubt_loads(struct doubter *doubter)
+{
+    const struct ha_form *form = doubter->judgement->a;
+    HA_AUTO_FREE struct ha_map literals = {0};
+    ha_each_item (item, form) {
+        const struct ha_instruction *row = ha_item_row(form, item);
+        uint32_t *place = &(uint32_t){0};
+        if (ha_instruction_is_data(row) &&
+            (item->change == HA_CHANGE_ADDRESS || doubter->is_doubted[item - form->items]))
+            NEED(place = ha_map_place(&literals, row->address,
+                                      ha_item_row(doubter->judgement->b, item->partner)->address));
+        *place = 0;
+    }
+    ha_each_item (item, form) {
+        const struct ha_reference *a = &ha_item_row(form, item)->reference;
+        const struct ha_reference *b =
+            &ha_item_row(doubter->judgement->b, item->partner)->reference;
+        doubter->is_doubted[item - form->items] |=
+            a->to.kind == HA_REFERENT_CONSTANT && b->to.kind == HA_REFERENT_CONSTANT &&
+            item->outline == item->partner->outline &&
+            ha_map_get(&literals, a->address, b->address) != HA_NONE;
     }
     return NULL;
 }
@@ -303,6 +322,7 @@ static ha_error *are_all_distances(struct ha_judgement *judgement, bool *found)
         TRY(list_anchors(&doubter));
     }
     TRY(doubt_operands(&doubter));
+    TRY(doubt_loads(&doubter));
     ha_vec_each (anchor, &doubter.anchors) {
         if ((*anchor)->change == HA_CHANGE_OPERAND && is_named_otherwise(judgement, *anchor))
             TRY(doubt_anchor(&doubter, *anchor));

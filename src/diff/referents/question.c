@@ -69,6 +69,18 @@ static bool may_be_misread(const struct ha_question *question,
     return true;
 }
 
+static bool may_be_one_table(const struct ha_question *question,
+                             const struct ha_reference *const references[HA_SIDES])
+{
+    for (int side = 0; side < HA_SIDES; side++) {
+        if (!question->users[side].image->data_ops || question->users[side].image->relocatable ||
+            references[side]->to.kind != HA_REFERENT_STRING)
+            return false;
+    }
+    return strncmp(references[HA_BASE]->to.name, references[HA_NEW]->to.name,
+                   HA_FEWEST_TABLE_LETTERS) == 0;
+}
+
 static enum ha_answer weigh_data(const struct ha_reference *const references[HA_SIDES],
                                  enum ha_sameness sameness, struct ha_question *question,
                                  bool *is_open)
@@ -77,7 +89,8 @@ static enum ha_answer weigh_data(const struct ha_reference *const references[HA_
     bool may_point = may_be_misread(question, references);
     if (sameness == HA_REFERENTS_DIFFER) {
         question->kind = HA_BY_CONTENTS;
-        *is_open = may_point && both_have_data(question);
+        *is_open =
+            (may_point || may_be_one_table(question, references)) && both_have_data(question);
         return *is_open ? HA_ANSWER_SAME : HA_ANSWER_DIFFERS;
     }
     if (sameness <= HA_REFERENTS_RENUMBERED) {

@@ -28,6 +28,9 @@ struct ha_question {
 
 typedef HA_VEC(struct ha_question) ha_question_list;
 
+/* Two strings that have this much in common may be one table without a NUL, and its neighbours. */
+enum { HA_FEWEST_TABLE_LETTERS = 16 };
+
 /* From the best to the worst. */
 enum ha_answer { HA_ANSWER_SAME, HA_ANSWER_UNVERIFIED, HA_ANSWER_DIFFERS };
 

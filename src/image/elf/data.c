@@ -203,12 +203,35 @@ static ha_error *add_loaded_links(const struct ha_view *view, const struct ha_da
     return NULL;
 }
 
+/* Cells of the GOT that hold no pointer hold the place of a thread-local variable, or 0. */
+static ha_error *add_thread_link(const struct ha_binary *binary, const struct ha_data *data,
+                                 struct ha_arena *arena, link_list *links)
+{
+    const struct ha_section *section = ha_elf_section_at(&binary->file, data->address);
+    unsigned word = binary->file.word_size;
+    bool is_pair = data->size == 2 * (uint64_t)word;
+    struct ha_referent distance = {0};
+    struct ha_data_link link = {is_pair ? word : 0, word, {HA_USE_VALUE}};
+    if (!ha_section_is_got(section) || data->size < word)
+        return NULL;
+    TRY(ha_binary_name_thread_local(binary, data->address,
+                                    is_pair ? HA_USE_THREAD_PAIR : HA_USE_THREAD_CELL, arena,
+                                    &distance));
+    if (distance.kind && (distance.offset || is_pair))
+        TRY(ha_binary_name_thread_local(binary, (uint64_t)distance.offset, HA_USE_THREAD, arena,
+                                        &link.to.to));
+    NEED(!link.to.to.kind || ha_vec_push(links, link));
+    return NULL;
+}
+
 static ha_error *add_links(const struct ha_view *view, struct ha_arena *arena, struct ha_data *data)
 {
     const struct ha_binary *binary = view->self;
     HA_AUTO_FREE link_list links = {0};
     TRY((binary->image->relocatable ? add_relocated_links : add_loaded_links)(view, data, arena,
                                                                               &links));
+    if (!links.count && !binary->image->relocatable)
+        TRY(add_thread_link(binary, data, arena, &links));
     data->link_count = (uint32_t)links.count;
     NEED(data->links = ha_arena_vec(arena, &links));
     return NULL;

@@ -252,18 +252,47 @@ static const char *name_if_gathered(const struct ha_section *section)
     return is_gathered ? section->name : NULL;
 }
 
+/* The mangled name of the class whose typeinfo the cell points to, or NULL. */
+static const char *class_in_cell(const struct ha_binary *binary, uint64_t cell)
+{
+    struct ha_pointer type = ha_binary_pointer_at(binary, cell);
+    if (type.name)
+        return ha_str_starts(ha_str_of(type.name), "_ZTI") ? type.name + strlen("_ZTI") : NULL;
+    struct ha_pointer name =
+        type.has_target ? ha_binary_pointer_at(binary, type.target + binary->file.word_size) : type;
+    struct ha_cursor bytes = ha_elf_bytes_at(&binary->file, name.target);
+    bytes.left = HA_MIN(bytes.left, MAX_JUDGED_NAME_BYTES);
+    ha_str text = ha_read_text(&bytes);
+    ha_str_skip(&text, "*");
+    bool is_class =
+        name.has_target && text.size > 1 && (ha_is_digit(text.data[0]) || text.data[0] == 'N');
+    return is_class ? text.data : NULL;
+}
+
+/* An abstract class has two null pointers for its destructors. The next vtable may start so too. */
+static bool starts_with_virtuals(const struct ha_binary *binary, uint64_t address)
+{
+    struct ha_pointer first = ha_binary_pointer_at(binary, address);
+    const struct ha_section *section =
+        first.has_target ? ha_elf_section_at(&binary->file, first.target) : NULL;
+    struct ha_pointer second = ha_binary_pointer_at(binary, address + binary->file.word_size);
+    return first.is_code || (section && ha_section_is_code(section)) ||
+           (!first.target && !first.name && !second.target && !second.name &&
+            !class_in_cell(binary, address + 2 * (uint64_t)binary->file.word_size));
+}
+
 /* Objects point past the typeinfo in their vtable, which is its end if it has no functions. */
 static const char *vtable_ending_at(const struct ha_binary *binary, uint64_t address)
 {
     const struct ha_mark *mark = ha_binary_mark_at(binary, address - 1);
-    ha_str name = ha_str_of(mark && mark->name ? mark->name : "");
-    if ((!ha_str_starts(name, "_ZTV") && !ha_str_starts(name, "_ZTC")) ||
-        mark->address + mark->size != address)
-        return NULL;
-    struct ha_pointer last = ha_binary_pointer_at(binary, address - binary->file.word_size);
-    const struct ha_mark *target = last.has_target ? ha_binary_mark_at(binary, last.target) : NULL;
-    const char *pointee = last.name ? last.name : target ? target->name : NULL;
-    return pointee && ha_str_starts(ha_str_of(pointee), "_ZTI") ? mark->name : NULL;
+    bool may_end =
+        mark ? mark->address + mark->size == address
+             : !starts_with_virtuals(binary, address) &&
+                   !ha_binary_pointer_at(binary, address - 2 * (uint64_t)binary->file.word_size)
+                        .has_target;
+    return may_end && address % binary->file.word_size == 0
+               ? class_in_cell(binary, address - binary->file.word_size)
+               : NULL;
 }
 
 bool ha_binary_place(const struct ha_view *view, uint64_t address, struct ha_place *place)

@@ -354,7 +354,11 @@ static bool may_be_chance(const struct ha_view *view, const struct ha_section *s
         referent->kind == HA_REFERENT_CODE
             ? referent->offset != 0
             : !referent->name && ha_section_is_code(section) && !binary->file.has_inferred_sections;
-    return is_inside_code && !is_own;
+    const struct ha_symbol *function =
+        referent->kind == HA_REFERENT_CODE ? function_at(binary, section, address) : NULL;
+    bool lacks_thumb_bit =
+        function && function->arch == ha_binary_thumb(binary) && address % 2 == 0;
+    return (is_inside_code || lacks_thumb_bit) && !is_own;
 }
 
 /* Start-up code takes two addresses at which some unrelated variable happens to lie. */

@@ -132,7 +132,7 @@ static bool is_short(const ha_word *mnemonic)
 static enum ha_thread_use thread_use(const struct ha_instruction *row)
 {
     struct ha_operands operands;
-    if (strcmp(row->mnemonic, "mrc") != 0)
+    if (!ha_str_starts(ha_str_of(row->mnemonic), "mrc"))
         return HA_THREAD_UNUSED;
     ha_operands_of(HA_SYNTAX_INTEL, row, &operands);
     bool is_it = operands.count == 6 && ha_operand_says(&operands.at[3], "13") &&
