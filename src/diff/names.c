@@ -28,6 +28,11 @@ static bool ends_word(ha_str rest)
     return !rest.size || !(ha_is_letter(rest.data[0]) || rest.data[0] == '_');
 }
 
+static bool is_capital(char c)
+{
+    return c != ha_lower(c);
+}
+
 static size_t count_digits(ha_str text, bool hex)
 {
     size_t count = 0;
@@ -67,14 +72,32 @@ static bool skip_suffix(ha_str *rest, bool keep_parts, uint64_t *parts)
 static bool precedes_ocaml_stamp(ha_str before)
 {
     return ha_str_ends(before, "_") && ha_str_skip(&before, "caml") && before.size &&
-           before.data[0] != ha_lower(before.data[0]);
+           is_capital(before.data[0]);
+}
+
+/* Nim numbers a module's constants, as "TM__HASH_5". */
+static bool precedes_nim_serial(ha_str before)
+{
+    return ha_str_starts(before, "TM__") && before.size > strlen("TM__") &&
+           ha_str_ends(before, "_");
+}
+
+/* GNAT writes Ada's names in lower case, and its own so: "shop__T900b" or "shop__itemE6s". */
+static bool is_gnat_serial(ha_str before, ha_str rest)
+{
+    ha_str after = ha_str_from(rest, count_digits(rest, false));
+    char last = before.data[before.size - 1];
+    return is_capital(last) && ha_str_has(before, "__") &&
+           (ha_str_skip(&after, "b") || ha_str_skip(&after, "s")) &&
+           (!after.size || !ha_is_letter(after.data[0]) || is_capital(after.data[0]));
 }
 
 /* How much of `rest` is the number of a lambda, given the text before it. */
 static size_t lambda_number(ha_str before, ha_str rest)
 {
     if (!ha_str_ends_any(before, numbered, HA_COUNT(numbered)) &&
-        !ha_precedes_runtime_counter(before) && !precedes_ocaml_stamp(before))
+        !ha_precedes_runtime_counter(before) && !precedes_ocaml_stamp(before) &&
+        !precedes_nim_serial(before) && !is_gnat_serial(before, rest))
         return 0;
     size_t size = count_digits(rest, ha_str_ends(before, "0x"));
     if (ha_str_starts(ha_str_from(rest, size), "_"))
@@ -113,11 +136,6 @@ uint64_t ha_stem_key(const char *name, bool keep_parts)
         rest = ha_str_from(rest, HA_MAX(number, 1));
     }
     return ha_hash_mix(hash, parts);
-}
-
-static bool is_capital(char c)
-{
-    return c != ha_lower(c);
 }
 
 static void add_words(struct ha_words *words, ha_str text)
@@ -215,6 +233,23 @@ static bool differ_in_address(const char *base, const char *changed)
     return ha_str_ends((ha_str){base, same}, "0x");
 }
 
+static ha_str without_serial(const char *name)
+{
+    ha_str text = ha_str_of(name);
+    while (text.size && ha_is_digit(text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+/* Nim numbers its functions, as "total__shop_28". Only their pairing tells that from a real name.
+ */
+static bool differ_in_serial(const char *base, const char *changed)
+{
+    ha_str stem = without_serial(base);
+    return ha_str_same(stem, without_serial(changed)) && ha_str_ends(stem, "_") &&
+           ha_str_has(stem, "__");
+}
+
 static bool is_symbol(const struct ha_referent *referent)
 {
     return referent->kind == HA_REFERENT_CODE || referent->kind == HA_REFERENT_DATA;
@@ -240,7 +275,8 @@ static enum ha_sameness compare_names(const struct ha_links *links, const struct
     if (strcmp(base->name, changed->name) == 0)
         return HA_REFERENTS_SAME;
     const struct ha_link *link = is_symbol(base) ? ha_find_link(links, HA_BASE, base->name) : NULL;
-    if (link && link->is_alias && strcmp(link->partner, changed->name) == 0)
+    if (link && strcmp(link->partner, changed->name) == 0 &&
+        (link->is_alias || differ_in_serial(base->name, changed->name)))
         return HA_REFERENTS_RENUMBERED;
     if (base->kind == HA_REFERENT_STRING || base->kind == HA_REFERENT_CONSTANT ||
         ha_stem_key(base->name, true) != ha_stem_key(changed->name, true))

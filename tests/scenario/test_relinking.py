@@ -169,11 +169,20 @@ def test_an_arm_distance_that_waits_on_the_stack_is_no_change(tmp_path):
         "unverified"]
 
 
-@pytest.mark.parametrize("stem", ["sum__anon_", "camlShop__fun_"])
+@pytest.mark.parametrize("stem", ["sum__anon_%d", "camlShop__fun_%d", "shop__T%db"])
 def test_functions_whose_numbers_have_shifted_pair_by_their_code(tmp_path, stem):
     def program(name, first):
-        source = "".join(f"__attribute__((noipa)) int {stem}{first + i}(int x) "
+        source = "".join(f"__attribute__((noipa)) int {stem % (first + i)}(int x) "
                          f"{{ return x * {3 + 2 * i} + {i}; }}" for i in range(3))
-        calls = " + ".join(f"{stem}{first + i}(x)" for i in range(3))
+        calls = " + ".join(f"{stem % (first + i)}(x)" for i in range(3))
         return compile_c(tmp_path / name, source + f"int main(int x) {{ return {calls}; }}")
     hotasm("diff", "--fail-on", "changed", program("old", 7), program("new", 8))
+
+
+def test_a_call_to_a_function_that_nim_renumbered_is_no_change(tmp_path):
+    source = """const int TM__abc_%d[] = {3, 1, 4, 1};
+    __attribute__((noipa)) int total__shop_%d(const int *t, int n) {
+        int sum = 0; for (int i = 0; i < n; i++) sum += t[i] * t[i] ^ i; return sum; }
+    int main(int n) { return total__shop_%d(TM__abc_%d, n) + 1; }"""
+    programs = [compile_c(tmp_path / f"p{n}", source % (n, n, n, n)) for n in (7, 9)]
+    hotasm("diff", "--fail-on", "changed", *programs)
