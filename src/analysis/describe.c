@@ -169,9 +169,10 @@ ha_error *ha_describe_number(struct ha_analysis *analysis, uint64_t number,
         analysis->image->relocatable)
         return NULL;
     TRY(ha_describe(analysis, number, HA_USE_VALUE, NULL, reference));
-    /* A number that falls into the middle of a function does so by chance. */
+    /* A number that falls into its own function, and is none of its labels, does so by chance. */
     if (analysis->image->kind == HA_IMAGE_ELF && reference->to.kind == HA_REFERENT_CODE &&
-        reference->to.offset > 1)
+        reference->to.offset > 1 &&
+        ha_symbol_offset(analysis->symbol, number) < analysis->symbol->size)
         reference->to = (struct ha_referent){0};
     const struct ha_runtime *runtime = analysis->symbol->runtime;
     if (!reference->to.kind && runtime && runtime->is_address &&

@@ -24,6 +24,18 @@ static bool uses_text(const struct ha_symbol *symbol, const ha_options *options)
                                options->has_syntax && options->syntax != symbol->listed->syntax);
 }
 
+/* Data that the ELF reader marks within x86 code is a table for Haskell's collector, not its own.
+ */
+static void mark_tables_as_padding(const struct ha_listing_request *request, struct ha_code *code)
+{
+    const struct ha_symbol *symbol = request->symbol;
+    if (request->image->kind != HA_IMAGE_ELF || !ha_arch_is_x86(symbol->arch) ||
+        symbol->region_count < 2)
+        return;
+    ha_each (row, code->rows, code->row_count)
+        row->padding |= ha_symbol_holds_data_at(symbol, row->offset);
+}
+
 static ha_error *decode(struct ha_decoder *decoder, const struct ha_listing_request *request,
                         const struct ha_region *regions, uint32_t region_count,
                         struct ha_arena *arena, struct ha_code *code)
@@ -36,6 +48,7 @@ static ha_error *decode(struct ha_decoder *decoder, const struct ha_listing_requ
     bytes.region_count = region_count;
     *code = (struct ha_code){0};
     TRY(ha_decode(decoder, &bytes, arena, code));
+    mark_tables_as_padding(request, code);
     for (uint32_t row = 0; !symbol->has_address && row < code->row_count; row++)
         code->rows[row].has_address = false;
     return NULL;

@@ -144,10 +144,30 @@ static ha_error *apply_site(struct ha_analysis *analysis, struct ha_instruction 
                : NULL;
 }
 
+/* Fixed-address code has a label's address as a number, for a computed goto or to return to. */
+static ha_error *resolve_own_address(struct ha_analysis *analysis, struct ha_instruction *row)
+{
+    const struct ha_image *image = analysis->image;
+    if (image->kind != HA_IMAGE_ELF || image->position_independent ||
+        !ha_traits_of(row->arch)->wide_operands)
+        return NULL;
+    ha_each (token, row->tokens, row->token_count) {
+        bool may_be = token->kind == HA_TOKEN_IMMEDIATE && token->value >= HA_LOWEST_ADDRESS;
+        uint32_t target = may_be ? ha_row_starting_at(analysis, token->value) : HA_NONE;
+        if (target != HA_NONE && target && ha_has_role(row, HA_ROLE_TAKES_ADDRESS)) {
+            token->kind = HA_TOKEN_ADDRESS;
+            return point_at_row(analysis, row, target);
+        }
+    }
+    return NULL;
+}
+
 static ha_error *resolve_row(struct ha_analysis *analysis, struct ha_instruction *row)
 {
-    if (!row->reference.use || row->target != HA_NONE)
+    if (row->target != HA_NONE)
         return NULL;
+    if (!row->reference.use)
+        return resolve_own_address(analysis, row);
     uint32_t target = own_target(analysis, row);
     if (target != HA_NONE)
         return point_at_row(analysis, row, target);

@@ -189,3 +189,9 @@ uint64_t ha_image_build_key(const struct ha_image *image)
         return ha_mix_text(0, image->build_id) | 1;
     return image->kind == HA_IMAGE_ELF && image->data_ops ? digest_of(image) : image->digest;
 }
+
+bool ha_symbol_holds_data_at(const struct ha_symbol *symbol, uint64_t offset)
+{
+    size_t after = HA_FIRST_WHERE(i, symbol->region_count, symbol->regions[i].offset > offset);
+    return after && symbol->regions[after - 1].arch == HA_ARCH_UNKNOWN;
+}

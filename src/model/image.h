@@ -65,6 +65,9 @@ struct ha_symbol {
 
 #define HA_NO_CODE_PROBLEM "the input holds no code for it"
 
+/* Whether its regions say so. */
+bool ha_symbol_holds_data_at(const struct ha_symbol *symbol, uint64_t offset);
+
 /* The offset of an address in the symbol. It is not below the size for an address outside. */
 static inline uint64_t ha_symbol_offset(const struct ha_symbol *symbol, uint64_t address)
 {

@@ -1,10 +1,11 @@
-"""Programs in Rust and Go, whose strings and tables differ from those of C."""
+"""Programs in Rust, Go and Haskell, whose strings and tables differ from those of C."""
 
 import os
+import re
 
 import pytest
 from elf_support import names_in
-from support import function, hotasm, optional_program, report, tool
+from support import function, hotasm, need, optional_program, report, tool
 
 RUST = """
 #[inline(never)]
@@ -116,3 +117,42 @@ def test_go_types_have_names_and_a_new_one_is_no_change(tmp_path, tmp_path_facto
     for name, wanted in (("new", ["main.main"]), ("larger", ["main.place"])):
         pairs = report("diff", tmp_path / "old", tmp_path / name)["functions"]
         assert [pair["name"] for pair in pairs if pair["status"] == "changed"] == wanted
+
+
+HASKELL = """import Data.List
+%s
+total :: [Int] -> Int
+total = foldl' (+) 0 . map (* 3) . sort
+{-# NOINLINE total #-}
+main = %s print (total [1 .. 1000])
+"""
+
+
+@pytest.fixture(scope="module")
+def haskell_programs(tmp_path_factory):
+    extra = "extra :: Int -> String\nextra n = concatMap show [1 .. n]\n{-# NOINLINE extra #-}"
+    programs = []
+    for parts in ("", ""), (extra, "putStrLn (extra 3) >>"):
+        folder = tmp_path_factory.mktemp("haskell")
+        (folder / "Main.hs").write_text(HASKELL % parts)
+        tool(need("ghc"), "-O", "-keep-s-files", "Main.hs", cwd=folder)
+        programs.append(folder / "Main")
+    return programs
+
+
+def test_haskell_has_the_instructions_that_its_compiler_wrote(haskell_programs):
+    program = haskell_programs[1]
+    written = re.findall(r"^\t([a-z]\w*)", program.with_suffix(".s").read_text(), re.MULTILINE)
+    rows = [row for entry in report("show", "--all", program.with_suffix(".o"))["functions"]
+            for row in entry["instructions"] if not row["text"].startswith((".", "nop"))]
+    assert len(rows) == len(written) > 100
+    assert any(row["text"].startswith("jmp")
+               for row in main_of(program, "stg_upd_frame_info")["instructions"])
+
+
+def test_a_new_haskell_function_changes_no_library(haskell_programs):
+    functions = report("diff", "--all", *haskell_programs)["functions"]
+    assert len(functions) > 2000
+    assert [entry["name"] for entry in functions
+            if entry["status"] not in ("identical", "equivalent", "added")
+            and "Main_" not in entry["name"]] == []

@@ -138,12 +138,13 @@ static ha_error *cut_to_use(struct ha_data *data, uint64_t address, uint64_t siz
 static ha_error *cut_to_start(const struct ha_image *image, const struct ha_view *view,
                               struct ha_arena *arena, struct ha_data *data)
 {
-    data->size = HA_MIN(data->size, ha_arch_pointer_size(image->arch));
-    TRY(data->bytes ? image->data_ops->add_links(view, arena, data) : NULL);
-    if (!data->link_count || data->links->offset) {
-        data->size = 1;
-        data->link_count = 0;
-    }
+    unsigned word = ha_arch_pointer_size(image->arch), tag = data->address % word;
+    struct ha_data cell = {data->address - tag, HA_MIN(data->size + tag, word)};
+    TRY(data->bytes ? image->data_ops->add_links(view, arena, &cell) : NULL);
+    data->size = cell.link_count && !tag ? word : 1;
+    /* An address with a tag in its low bits leads into the pointer, whose bytes say nothing. */
+    if (cell.link_count && tag)
+        data->bytes = NULL;
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "image/elf/headers.h"
+#include "image/elf/unwind.h"
 #include "model/image.h"
 #include "model/options.h"
 
@@ -112,6 +113,9 @@ ha_str ha_go_type_at(const struct ha_binary *binary, uint64_t address);
 /* How much of a descriptor depends on the type alone. */
 size_t ha_go_type_head_size(const struct ha_elf_file *file);
 
+/* haskell.c: in a file of GHC's, adds modes for its tables and ranges for its closures' code. */
+HA_CHECKED ha_error *ha_binary_read_haskell_tables(struct ha_binary *binary, ha_range_list *ranges);
+
 /* pointers.c */
 
 /* What a cell holds once the file is loaded. */
@@ -146,9 +150,13 @@ HA_CHECKED ha_error *ha_binary_read_plt(struct ha_binary *binary, const struct h
 /* The name of what the code at `address` jumps to, if it has the shape of such an entry. */
 const char *ha_binary_plt_target(const struct ha_binary *binary, uint64_t address);
 
-/* modes.c: sets the instruction set and the regions of a function that lies at `address`. */
+/* modes.c */
+
+/* Sets the instruction set and the regions of a function that lies at `address`. */
 HA_CHECKED ha_error *ha_binary_set_modes(struct ha_binary *binary, struct ha_symbol *symbol,
                                          uint64_t address, const struct ha_mark *mark);
+
+bool ha_binary_has_data_at(const struct ha_binary *binary, uint64_t address);
 
 /* functions.c: makes the image's symbols. */
 HA_CHECKED ha_error *ha_binary_make_functions(struct ha_binary *binary);

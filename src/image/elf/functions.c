@@ -2,7 +2,6 @@
 #include "base/limits.h"
 #include "base/pages.h"
 #include "image/elf/binary.h"
-#include "image/elf/unwind.h"
 #include "image/sort.h"
 #include "isa/x86/bounds.h"
 
@@ -136,18 +135,35 @@ static bool is_beside_code(const struct walk *walk, uint64_t end)
            is_start != (end == walk->end) && !ha_arch_is_arm32(walk->binary->image->arch);
 }
 
+/* Code that uses such a table compares it, so it is no function of its own. */
+static ha_error *add_table(struct walk *walk, uint64_t end)
+{
+    return add_symbol(walk, end, &(struct ha_mark){.type = STT_OBJECT}, true);
+}
+
+/* Where the next mode after `address` starts. */
+static uint64_t next_mode(const struct walk *walk, uint64_t address)
+{
+    size_t next = ha_vec_first_from(&walk->binary->modes, address + 1);
+    return next < walk->binary->modes.count
+               ? HA_MIN(walk->binary->modes.items[next].address, walk->end)
+               : walk->end;
+}
+
 /* Adds the first of the nameless functions that may lie before `end`. */
 static ha_error *add_first_function(struct walk *walk, uint64_t end)
 {
     const struct ha_image *image = walk->binary->image;
     struct ha_cursor code = ha_cursor_at(walk->section->bytes, walk->at - walk->section->address,
                                          HA_MIN(end - walk->at, HA_MAX_FUNCTION_BYTES));
+    if (ha_arch_is_x86(image->arch) && ha_binary_has_data_at(walk->binary, walk->at))
+        return add_table(walk, HA_MIN(end, next_mode(walk, walk->at)));
     if (!ha_arch_is_x86(image->arch) || image->relocatable || code.failed ||
         !ha_section_holds_functions(walk->section))
         return add_symbol(walk, end, NULL, false);
-    /* Where static functions have names, what has none may be a table. Its users compare it. */
+    /* Where static functions have names, what has none may be a table. */
     if (walk->binary->has_local_symbols && !ha_x86_starts_as_code(image->arch, code))
-        return add_symbol(walk, end, &(struct ha_mark){.type = STT_OBJECT}, true);
+        return add_table(walk, end);
     return add_symbol(walk, walk->at + ha_x86_measure_function(image->arch, code, walk->at), NULL,
                       false);
 }
@@ -186,13 +202,10 @@ static bool starts_no_function(const struct walk *walk, uint64_t end)
 static uint64_t end_with_pool(const struct walk *walk, uint64_t end)
 {
     const struct ha_binary *binary = walk->binary;
-    size_t first = ha_vec_first_from(&binary->modes, end);
-    const struct ha_mode *pool = first < binary->modes.count ? &binary->modes.items[first] : NULL;
-    if (!pool || pool->address != end || pool->arch || end == walk->end ||
-        ha_binary_mark_at(binary, end))
+    if (ha_arch_is_x86(binary->image->arch) || !ha_binary_has_data_at(binary, end) ||
+        ha_binary_has_data_at(binary, end - 1) || ha_binary_mark_at(binary, end))
         return end;
-    uint64_t last =
-        first + 1 < binary->modes.count ? HA_MIN(pool[1].address, walk->end) : walk->end;
+    uint64_t last = next_mode(walk, end);
     return last - end >= 4 && padding_at(walk, end, end + 4) < 4 ? last : end;
 }
 
@@ -261,6 +274,7 @@ ha_error *ha_binary_make_functions(struct ha_binary *binary)
 {
     HA_AUTO_FREE ha_range_list ranges = {0};
     TRY(ha_elf_function_ranges(&binary->file, &ranges));
+    TRY(ha_binary_read_haskell_tables(binary, &ranges));
     struct ha_image *image = binary->image;
     NEED(ha_vec_reserve(&image->symbols, 2 * HA_MAX(ranges.count, binary->marks.count)));
     ha_prefer_huge_pages(image->symbols.items,

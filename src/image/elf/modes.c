@@ -28,6 +28,12 @@ static const struct ha_mode *mode_at(const struct ha_binary *binary, uint64_t ad
     return section && ha_section_holds(section, mode->address) ? mode : NULL;
 }
 
+bool ha_binary_has_data_at(const struct ha_binary *binary, uint64_t address)
+{
+    const struct ha_mode *mode = mode_at(binary, address);
+    return mode && !mode->arch;
+}
+
 static enum ha_arch first_arch(const struct ha_binary *binary, const struct ha_symbol *symbol,
                                uint64_t address, const struct ha_mark *mark)
 {

@@ -244,12 +244,6 @@ static const struct ha_symbol *function_at(const struct ha_binary *binary,
                : NULL;
 }
 
-static bool holds_data_at(const struct ha_symbol *symbol, uint64_t offset)
-{
-    size_t after = HA_FIRST_WHERE(i, symbol->region_count, symbol->regions[i].offset > offset);
-    return after && symbol->regions[after - 1].arch == HA_ARCH_UNKNOWN;
-}
-
 ha_error *ha_binary_name_code(const struct ha_view *view, const struct ha_section *section,
                               uint64_t address, enum ha_use use, struct ha_arena *arena,
                               struct ha_referent *referent)
@@ -264,8 +258,8 @@ ha_error *ha_binary_name_code(const struct ha_view *view, const struct ha_sectio
         ha_symbol_offset(symbol, address - (image->relocatable ? section->address : 0));
     /* Without section headers, constants share a segment with the code. */
     bool may_be_data = binary->file.has_inferred_sections && symbol->positional && offset > 1;
-    if (use != HA_USE_BRANCH && (holds_data_at(symbol, offset) || may_be_data)) {
-        if (symbol->positional || !offset || holds_data_at(symbol, 0))
+    if (use != HA_USE_BRANCH && (ha_symbol_holds_data_at(symbol, offset) || may_be_data)) {
+        if (symbol->positional || !offset || ha_symbol_holds_data_at(symbol, 0))
             return ha_binary_name_data(view, section, address, use, arena, referent);
         return NULL;
     }
@@ -358,7 +352,9 @@ static bool may_be_chance(const struct ha_view *view, const struct ha_section *s
         referent->kind == HA_REFERENT_CODE ? function_at(binary, section, address) : NULL;
     bool lacks_thumb_bit =
         function && function->arch == ha_binary_thumb(binary) && address % 2 == 0;
-    return (is_inside_code || lacks_thumb_bit) && !is_own;
+    bool follows_table =
+        function && ha_arch_is_x86(function->arch) && ha_binary_has_data_at(binary, address - 1);
+    return (is_inside_code || lacks_thumb_bit) && !is_own && !follows_table;
 }
 
 /* Start-up code takes two addresses at which some unrelated variable happens to lie. */
