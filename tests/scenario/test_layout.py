@@ -293,5 +293,6 @@ def test_the_end_of_a_range_is_not_what_follows_it(tmp_path, size, data, comment
 def test_the_address_of_a_label_in_a_fixed_program(tmp_path):
     source = """%s int run(int x) { void *volatile next = x ? &&odd : &&even; goto *next;
         odd: return 1; even: return puts("even"); } int main(void) { return 0; }"""
-    programs = build_both(tmp_path, [source % "", source % PADDING], "-fno-toplevel-reorder", *FIXED)
+    sources = source % "", source % PADDING
+    programs = build_both(tmp_path, sources, "-fno-toplevel-reorder", *FIXED)
     assert status_of("run", *programs) in UNCHANGED
