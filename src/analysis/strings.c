@@ -157,6 +157,16 @@ static bool may_be_string(const struct ha_instruction *row)
              ha_str_ends(ha_str_of(reference->to.name), "string.*")));
 }
 
+/* Go passes a generic function its table of types, which starts with a pointer. Its text is packed.
+ */
+static bool is_dictionary(const struct ha_analysis *analysis, uint64_t address)
+{
+    uint64_t first;
+    return is_go(analysis->symbol) && address % 8 == 0 &&
+           ha_read_integer(analysis, address, 8, &first) && first >= HA_LOWEST_ADDRESS &&
+           first >> 32 == 0;
+}
+
 ha_error *ha_find_counted_strings(struct ha_analysis *analysis)
 {
     const struct ha_code *code = analysis->code;
@@ -168,7 +178,8 @@ ha_error *ha_find_counted_strings(struct ha_analysis *analysis)
         if (text.size < (analysis->symbol->positional ? SHORTEST_IN_DOUBT : 1) ||
             text.size > sizeof bytes ||
             !ha_view_read(analysis->view, reference->address, bytes, text.size) ||
-            !ha_reads_as_text(text))
+            !ha_reads_as_text(text) ||
+            (text.size < 4 && is_dictionary(analysis, reference->address)))
             continue;
         struct ha_referent string = {HA_REFERENT_STRING,
                                      .name = ha_arena_str(analysis->arena, text)};

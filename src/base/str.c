@@ -14,7 +14,9 @@ ha_str ha_str_trim(ha_str text)
 
 size_t ha_str_find(ha_str text, const char *needle)
 {
-    const char *found = text.size ? memmem(text.data, text.size, needle, strlen(needle)) : NULL;
+    /* memmem() first builds a table, which takes longer than to see that a short text lacks it. */
+    bool may_hold = text.size && (!*needle || memchr(text.data, *needle, text.size));
+    const char *found = may_hold ? memmem(text.data, text.size, needle, strlen(needle)) : NULL;
     return found ? (size_t)(found - text.data) : text.size;
 }
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from elf_support import names_in
-from support import function, hotasm, need, optional_program, report, tool
+from support import compile_c, function, hotasm, need, optional_program, report, tool
 
 RUST = """
 #[inline(never)]
@@ -156,3 +156,12 @@ def test_a_new_haskell_function_changes_no_library(haskell_programs):
     assert [entry["name"] for entry in functions
             if entry["status"] not in ("identical", "equivalent", "added")
             and "Main_" not in entry["name"]] == []
+
+
+def test_the_types_that_a_generic_go_function_is_given_are_no_string(tmp_path):
+    """A pointer's low byte may be a letter, and the next argument its length."""
+    source = '''__asm__(".text; main.f: lea .Ltypes(%rip), %rax; mov $1, %ebx; ret;"
+        ".section .gopclntab, \\"a\\"; .byte 0;"
+        ".section .rodata; .balign 8; .Ltypes: .quad 0x4a1230");
+    int main(void) { return 0; }'''
+    assert strings_in(main_of(compile_c(tmp_path / "a", source, "-no-pie"), "main.f")) == []
