@@ -160,7 +160,8 @@ def test_a_new_haskell_function_changes_no_library(haskell_programs):
 
 def test_the_types_that_a_generic_go_function_is_given_are_no_string(tmp_path):
     """A pointer's low byte may be a letter, and the next argument its length."""
-    source = '''__asm__(".text; main.f: lea .Ltypes(%rip), %rax; mov $1, %ebx; ret;"
+    source = '''__asm__(".text; .type main.f, @function;"
+        "main.f: lea .Ltypes(%rip), %rax; mov $1, %ebx; ret;"
         ".section .gopclntab, \\"a\\"; .byte 0;"
         ".section .rodata; .balign 8; .Ltypes: .quad 0x4a1230");
     int main(void) { return 0; }'''

@@ -102,6 +102,7 @@ def test_a_stripped_vtable_without_functions_ends_at_its_pointer(tmp_path):
             '.section .rodata; name: .asciz "5Shape"; .section .data.rel.ro; .balign 8',
             f"type: .quad 0, name; vtable: .quad 8, 0, type; next: .quad {entry}"], "-s")
     assert status_of(program("one", 16), program("two", 24)) == "unverified"
+    assert status_of(program("one", 16), program("two", "16; .data; .long 1")) in SAME
     assert status_of(program("one", "user_a"), program("two", "user_b")) == "changed"
 
 

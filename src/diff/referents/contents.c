@@ -182,7 +182,9 @@ static ha_error *compare_links(struct walk *walk, const struct ha_data_link *a,
     enum ha_answer answer = ha_weigh_references(
         walk->inquiry->links, references, ha_may_be_to_data(&a->to) && ha_may_be_to_data(&b->to),
         &question, &is_open);
-    enum ha_answer at_worst = may_be_number(walk, a, b) ? HA_ANSWER_UNVERIFIED : HA_ANSWER_DIFFERS;
+    enum ha_answer at_worst = question.is_doubtful || may_be_number(walk, a, b)
+                                  ? HA_ANSWER_UNVERIFIED
+                                  : HA_ANSWER_DIFFERS;
     if (is_open)
         return depend_on(walk, &question, a->offset, HA_MIN(at_worst, worst_at(walk, a->offset)));
     return answer ? note_difference(walk, a->offset, HA_MIN(at_worst, answer)) : NULL;

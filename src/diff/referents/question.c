@@ -179,7 +179,7 @@ enum ha_answer ha_weigh_references(const struct ha_links *links,
 {
     const struct ha_reference *a = references[HA_BASE], *b = references[HA_NEW];
     enum ha_sameness sameness = ha_compare_referents(links, &a->to, &b->to);
-    *is_open = false;
+    *is_open = question->is_doubtful = false;
     if (is_same_build(question) && sameness != HA_REFERENTS_DIFFER && a->has_address &&
         b->has_address && a->address == b->address)
         return HA_ANSWER_SAME;
@@ -197,7 +197,9 @@ enum ha_answer ha_weigh_references(const struct ha_links *links,
                    : HA_ANSWER_UNVERIFIED;
     if (sameness == HA_REFERENTS_UNKNOWN && (a->is_guess || b->is_guess))
         return a->address == b->address ? HA_ANSWER_SAME : HA_ANSWER_UNVERIFIED;
-    if (sameness >= HA_REFERENTS_UNKNOWN && may_mean_no_object(question, references))
+    question->is_doubtful =
+        sameness >= HA_REFERENTS_UNKNOWN && may_mean_no_object(question, references);
+    if (question->is_doubtful && (sameness == HA_REFERENTS_DIFFER || !has_uses))
         return HA_ANSWER_UNVERIFIED;
     if (has_uses && (!is_generated(question) || (a->datum && b->datum)))
         return weigh_data(references, sameness, question, is_open);

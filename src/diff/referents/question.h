@@ -23,7 +23,8 @@ struct ha_question {
     struct ha_data_user users[HA_SIDES];
     struct ha_data_use uses[HA_SIDES];
     const struct ha_function *function; /* the base's, for a place in code */
-    bool is_witness;                    /* all else about the code that asks is the same */
+    bool is_doubtful; /* the addresses may stand for something else than what lies there */
+    bool is_witness;  /* all else about the code that asks is the same */
 };
 
 typedef HA_VEC(struct ha_question) ha_question_list;
@@ -36,7 +37,8 @@ enum ha_answer { HA_ANSWER_SAME, HA_ANSWER_UNVERIFIED, HA_ANSWER_DIFFERS };
 
 /*
  * Gives the answer if the references alone tell it. Otherwise it sets the question's kind and
- * `is_open`. The question's users must be set, and with `has_uses` its uses.
+ * `is_open`. The question's users must be set, and with `has_uses` its uses. No answer to a
+ * doubtful question is worse than "unverified".
  */
 enum ha_answer ha_weigh_references(const struct ha_links *links,
                                    const struct ha_reference *const references[HA_SIDES],

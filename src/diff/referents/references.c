@@ -174,6 +174,8 @@ static ha_error *consult(struct ha_judgement *judgement, const struct ha_item *i
     if (inquiry && inquiry->is_closed) {
         const struct ha_finding *finding = ha_inquiry_find(inquiry, question);
         verdict->answer = finding ? finding->answer : HA_ANSWER_UNVERIFIED;
+        if (question->is_doubtful)
+            verdict->answer = HA_MIN(verdict->answer, HA_ANSWER_UNVERIFIED);
         verdict->changes = finding && finding->answer ? finding->changes : NULL;
     } else if (judgement->questions) {
         question->is_witness = item->outline == item->partner->outline;

@@ -100,13 +100,13 @@ static ha_error *read_stretch(struct ha_binary *binary, const struct ha_section 
                               uint64_t start, uint64_t end, ha_range_list *closures)
 {
     size_t first = closures->count;
-    for (uint64_t at = start + -start % WORD; at < end; at += WORD) {
+    for (uint64_t at = start + -start % WORD; at >= start && at < end; at += WORD) {
         struct table table = longest_table_at(section, at - section->address);
         if (!table.type || table.start < start || table.entry >= end)
             continue;
         TRY(add_table(binary, table));
         start = table.entry;
-        at = table.entry - WORD;
+        at = table.entry - WORD; /* the loop goes on at the entry */
         if (table.type == SMALL_FRAME || table.type == LARGE_FRAME)
             continue;
         if (closures->count > first)
