@@ -222,6 +222,32 @@ static bool is_only_kept(const struct ha_code *code, uint32_t maker)
     return false;
 }
 
+enum { SMALLEST_ARRAY = 16 };
+
+/* What lies at the first and the last byte of a range, and after it. */
+struct range {
+    uint64_t size;
+    struct ha_referent first, last, next;
+};
+
+static bool is_one_thing(const struct range *range)
+{
+    const struct ha_referent *first = &range->first;
+    if (first->kind == HA_REFERENT_STRING)
+        return strlen(first->name) + 1 == range->size && range->next.kind != HA_REFERENT_DATA;
+    return first->kind == HA_REFERENT_DATA && !first->offset && range->size >= SMALLEST_ARRAY &&
+           ha_compare_text(first->name, range->last.name) == 0 &&
+           ha_compare_text(first->name, range->next.name) != 0;
+}
+
+static bool is_nameless_array(const struct range *range)
+{
+    enum ha_referent_kind kind = range->first.kind;
+    return range->size >= SMALLEST_ARRAY &&
+           (kind == HA_REFERENT_UNNAMED || kind == HA_REFERENT_STRING) &&
+           range->last.kind != HA_REFERENT_DATA && range->next.kind != HA_REFERENT_DATA;
+}
+
 /*
  * For a range, x86 code may take the end and count back to the start. An index from 1 looks the
  * same, so what lies between must be one whole string, or one object of more than an element.
@@ -229,34 +255,23 @@ static bool is_only_kept(const struct ha_code *code, uint32_t maker)
  */
 static ha_error *name_end_of_range(struct ha_analysis *analysis, uint32_t index)
 {
-    enum { SMALLEST_ARRAY = 16 };
-    struct ha_reference *end = &analysis->code->rows[index].reference;
+    const struct ha_code *code = analysis->code;
+    struct ha_reference *end = &code->rows[index].reference;
     uint32_t stepper;
-    uint64_t size = step_back(analysis->code, index, &stepper);
-    struct ha_referent first, last;
-    if (size < 2)
+    struct range range = {step_back(code, index, &stepper), .next = end->to};
+    if (range.size < 2)
         return NULL;
-    TRY(ha_view_name(analysis->view, end->address - size, HA_USE_VALUE, analysis->arena, &first));
-    TRY(ha_view_name(analysis->view, end->address - 1, HA_USE_VALUE, analysis->arena, &last));
-    bool is_whole = first.kind == HA_REFERENT_STRING
-                        ? strlen(first.name) + 1 == size && end->to.kind != HA_REFERENT_DATA
-                        : first.kind == HA_REFERENT_DATA && !first.offset &&
-                              size >= SMALLEST_ARRAY &&
-                              ha_compare_text(first.name, last.name) == 0 &&
-                              ha_compare_text(first.name, end->to.name) != 0;
-    bool is_nameless = first.kind != HA_REFERENT_DATA && last.kind != HA_REFERENT_DATA &&
-                       end->to.kind != HA_REFERENT_DATA && first.kind != HA_REFERENT_CODE &&
-                       first.kind;
-    if (!is_whole && is_nameless && size >= SMALLEST_ARRAY && is_only_kept(analysis->code, index) &&
-        is_only_kept(analysis->code, stepper)) {
-        is_whole = true;
-        first = (struct ha_referent){HA_REFERENT_UNNAMED};
-    }
-    if (is_whole) {
-        end->address -= size;
-        end->to = first;
-        end->to.offset = (int64_t)size;
-    }
+    uint64_t start = end->address - range.size;
+    TRY(ha_view_name(analysis->view, start, HA_USE_VALUE, analysis->arena, &range.first));
+    TRY(ha_view_name(analysis->view, end->address - 1, HA_USE_VALUE, analysis->arena, &range.last));
+    if (is_one_thing(&range))
+        end->to = range.first;
+    else if (is_nameless_array(&range) && is_only_kept(code, index) && is_only_kept(code, stepper))
+        end->to = (struct ha_referent){HA_REFERENT_UNNAMED};
+    else
+        return NULL;
+    end->address = start;
+    end->to.offset = (int64_t)range.size;
     return NULL;
 }
 

@@ -159,13 +159,29 @@ struct ha_chain {
 void ha_gather_chain(const struct ha_analysis *analysis, const struct ha_step *steps, uint32_t row,
                      struct ha_chain *chain);
 
-/* Names the callees of calls and jumps through registers. */
-HA_CHECKED ha_error *ha_name_indirect_branches(struct ha_analysis *analysis,
-                                               const struct ha_step *steps);
-/* Folds the rows that build an address into one reference. */
-HA_CHECKED ha_error *ha_fold_addresses(struct ha_analysis *analysis, const struct ha_step *steps);
 /* Gives the reference to the rows that built the value of row `last`, which gets the comment. */
 void ha_attach_to_chain(struct ha_analysis *analysis, const struct ha_step *steps, uint32_t last,
                         const struct ha_reference *reference, bool with_comment);
 /* Makes the row's number stand for its reference. */
 void ha_mark_number_as_address(struct ha_instruction *row, bool in_memory);
+/* The value of a literal is no name, and gives way to what it is the address of. */
+bool ha_is_row_named(const struct ha_instruction *row);
+/* A listing or a relocation may have named any one row of a chain. */
+const struct ha_instruction *ha_named_row_of_chain(const struct ha_analysis *analysis,
+                                                   const struct ha_step *steps, uint32_t last);
+/* Whether a number that is used as an address may vary by itself. A board's registers do not. */
+bool ha_address_varies(const struct ha_analysis *analysis, const struct ha_value *address);
+HA_CHECKED ha_error *ha_describe_value(struct ha_analysis *analysis, const struct ha_value *address,
+                                       enum ha_use use, const struct ha_memory_operand *access,
+                                       struct ha_reference *reference);
+/* Shares the reference of a row that uses `address` with the rows that built it. */
+void ha_share_with_builders(struct ha_analysis *analysis, const struct ha_step *steps,
+                            struct ha_instruction *user, const struct ha_value *address,
+                            const struct ha_reference *reference);
+
+/* branches.c: names the callees of calls and jumps through registers. */
+HA_CHECKED ha_error *ha_name_indirect_branches(struct ha_analysis *analysis,
+                                               const struct ha_step *steps);
+
+/* fold.c: folds the rows that build an address into one reference. */
+HA_CHECKED ha_error *ha_fold_addresses(struct ha_analysis *analysis, const struct ha_step *steps);
