@@ -24,8 +24,7 @@ static bool uses_text(const struct ha_symbol *symbol, const ha_options *options)
                                options->has_syntax && options->syntax != symbol->listed->syntax);
 }
 
-/* Data that the ELF reader marks within x86 code is a table for Haskell's collector, not its own.
- */
+/* The only data that the ELF reader marks within x86 code are the tables of Haskell's collector. */
 static void mark_tables_as_padding(const struct ha_listing_request *request, struct ha_code *code)
 {
     const struct ha_symbol *symbol = request->symbol;

@@ -157,8 +157,7 @@ static bool may_be_string(const struct ha_instruction *row)
              ha_str_ends(ha_str_of(reference->to.name), "string.*")));
 }
 
-/* Go passes a generic function its table of types, which starts with a pointer. Its text is packed.
- */
+/* Go gives a generic function a table of pointers to types. Its strings have no such zeros. */
 static bool is_dictionary(const struct ha_analysis *analysis, uint64_t address)
 {
     uint64_t first;

@@ -1,7 +1,5 @@
 #include "model/reference.h"
 
-enum { SHOWN_STRING_CHARACTERS = 100 };
-
 static void put_string_character(struct ha_buffer *out, ha_str *text)
 {
     static const char plain[] = "\n\t\r\"\\", escaped[] = "ntr\"\\";
@@ -22,7 +20,7 @@ static void put_string_character(struct ha_buffer *out, ha_str *text)
 static void put_string(struct ha_buffer *out, ha_str text)
 {
     ha_put_char(out, '"');
-    for (size_t shown = 0; text.size && shown < SHOWN_STRING_CHARACTERS; shown++)
+    for (size_t shown = 0; text.size && shown < HA_SHOWN_STRING_CHARACTERS; shown++)
         put_string_character(out, &text);
     ha_put(out, text.size ? "\"..." : "\"");
 }

@@ -92,6 +92,8 @@ static inline unsigned ha_source_depth(const struct ha_source *source)
     return depth;
 }
 
+enum { HA_SHOWN_STRING_CHARACTERS = 100 };
+
 /* "NAME" or "NAME+0x10"; a string is quoted, escaped as in C, and shortened if it is long. */
 void ha_put_referent_name(struct ha_buffer *out, const struct ha_referent *referent);
 /* The name as a comment words it: "data for NAME". Nothing for NONE and UNNAMED. */

@@ -52,6 +52,16 @@ def test_go_strings_end_where_their_length_says(go_program):
         '"first words"', '"zweite Wörter"', 'data for &"last words"']
 
 
+def test_a_longer_go_string_changes_its_user_alone(go_program, tmp_path):
+    (tmp_path / "main.go").write_text(GO.replace("first words", "first words too"), "utf-8")
+    tool("go", "build", "-o", "program", "main.go", cwd=tmp_path,
+         env={**os.environ, "GOCACHE": str(go_program.parent / "cache"), "GOFLAGS": ""})
+    pairs = report("diff", go_program, tmp_path / "program")["functions"]
+    assert [pair["name"] for pair in pairs if pair["status"] == "changed"] == ["main.main"]
+    flush = main_of(go_program, "runtime.wbBufFlush")
+    assert "data for &runtime.wbBufFlush.func1" in names_in(flush)
+
+
 def test_a_stripped_go_program_keeps_its_names(go_program, tmp_path):
     stripped = tmp_path / "stripped"
     tool("strip", "-o", stripped, go_program)

@@ -260,27 +260,34 @@ static ha_error *compare_from_start(struct walk *walk)
     return depend_on(walk, &question, HA_SAME_PLACE, HA_ANSWER_DIFFERS);
 }
 
-/* A table of digits has no NUL, so it reads as one string with the next, which other code uses. */
+/* Whether both sides have a NUL at this offset, or something that other code uses. */
+static ha_error *may_both_end(struct walk *walk, uint64_t offset, bool *ends)
+{
+    *ends = true;
+    for (int side = 0; side < HA_SIDES && *ends; side++) {
+        const struct ha_data *data = &walk->data[side];
+        *ends = data->bounds == HA_DATA_OPEN && data->address % 4 == 0;
+        if (*ends && byte_at(data, offset))
+            TRY(ha_is_start_of_data(&walk->inquiry->finder,
+                                    finding_of(walk)->question.users[side].image,
+                                    data->address + offset, ends));
+    }
+    return NULL;
+}
+
+/* A table of digits has no NUL, so it reads as one string with the next. */
 static ha_error *find_end_of_letters(struct walk *walk)
 {
-    const struct ha_question *question = &finding_of(walk)->question;
-    const struct ha_data *data = walk->data;
-    uint64_t text_size =
-                 HA_MAX(question->uses[HA_BASE].text_size, question->uses[HA_NEW].text_size),
-             same = 0;
-    while (same < HA_MIN(text_size, walk->size) &&
-           byte_at(&data[HA_BASE], same) == byte_at(&data[HA_NEW], same))
+    const struct ha_data_use *uses = finding_of(walk)->question.uses;
+    uint64_t limit = HA_MIN(HA_MAX(uses[HA_BASE].text_size, uses[HA_NEW].text_size), walk->size);
+    uint64_t same = 0;
+    while (same < limit &&
+           byte_at(&walk->data[HA_BASE], same) == byte_at(&walk->data[HA_NEW], same))
         same++;
-    for (uint64_t end = same & ~7ull;
-         same < text_size && end >= HA_FEWEST_TABLE_LETTERS && end < walk->size; end -= 8) {
-        bool ends = true;
-        for (int side = 0; side < HA_SIDES && ends; side++) {
-            ends = data[side].bounds == HA_DATA_OPEN && data[side].address % 4 == 0;
-            if (ends && byte_at(&data[side], end))
-                TRY(ha_is_start_of_data(&walk->inquiry->finder, question->users[side].image,
-                                        data[side].address + end, &ends));
-        }
-        walk->sure_size = ends ? end : walk->sure_size;
+    bool ends = false;
+    for (uint64_t end = HA_FEWEST_TABLE_LETTERS; !ends && same < limit && end <= same; end += 8) {
+        TRY(may_both_end(walk, end, &ends));
+        walk->sure_size = ends ? end : UINT64_MAX;
     }
     return NULL;
 }
@@ -318,6 +325,9 @@ ha_error *ha_compare_contents(struct ha_inquiry *inquiry, uint32_t index,
         ha_lie_in_like_functions(finding->question.users, (uint64_t[]){a->address, b->address});
     TRY(find_end_of_letters(&walk));
     TRY(compare_in_step(&walk));
-    bool has_more = are_whole && HA_MAX(filled_size(a), filled_size(b)) > walk.size;
+    const struct ha_data_use *uses = finding_of(&walk)->question.uses;
+    bool are_counted = uses[HA_BASE].text_size == a->size && uses[HA_NEW].text_size == b->size;
+    bool has_more =
+        (are_whole || are_counted) && HA_MAX(filled_size(a), filled_size(b)) > walk.size;
     return has_more ? note_difference(&walk, walk.size, HA_ANSWER_DIFFERS) : NULL;
 }

@@ -256,6 +256,13 @@ static bool are_same_data(struct ha_references *references, const struct ha_judg
     return references->is_same_data;
 }
 
+/* Of a long string, a comment has only the start. */
+static bool show_their_difference(const struct ha_referent *a, const struct ha_referent *b)
+{
+    return a->kind == HA_REFERENT_STRING && b->kind == HA_REFERENT_STRING &&
+           strncmp(a->name, b->name, HA_SHOWN_STRING_CHARACTERS) != 0;
+}
+
 static ha_error *compare_rows(struct ha_references *references, struct ha_judgement *judgement,
                               const struct ha_item *item, struct rows rows,
                               struct ha_reference_verdict *verdict)
@@ -288,8 +295,11 @@ static ha_error *compare_rows(struct ha_references *references, struct ha_judgem
     bool has_uses = find_uses(judgement, &rows, &question);
     verdict->answer =
         ha_weigh_references(judgement->links, rows.reference, has_uses, &question, &is_open);
-    if (is_open)
-        return consult(judgement, item, &question, verdict);
+    if (is_open) {
+        TRY(consult(judgement, item, &question, verdict));
+        verdict->changes = show_their_difference(&a->to, &b->to) ? NULL : verdict->changes;
+        return NULL;
+    }
     if (verdict->is_uncompared && a->has_address && b->has_address && !both_take_addresses(&rows))
         return check_consistent(references, &rows, &verdict->answer);
     return NULL;

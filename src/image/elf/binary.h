@@ -110,6 +110,8 @@ HA_CHECKED ha_error *ha_binary_read_go_marks(struct ha_binary *binary);
 /* go_types.c */
 /* The name of the type whose descriptor starts there; else nothing. */
 ha_str ha_go_type_at(const struct ha_binary *binary, uint64_t address);
+/* Whether the word there is all that a closure without variables has: a function's address. */
+bool ha_go_is_function_value(const struct ha_binary *binary, uint64_t address);
 /* How much of a descriptor depends on the type alone. */
 size_t ha_go_type_head_size(const struct ha_elf_file *file);
 

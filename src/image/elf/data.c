@@ -59,6 +59,8 @@ static void find_bounds(const struct ha_binary *binary, const struct ha_section 
         data->size = (1u + is_pair) * binary->file.word_size;
     } else if (ha_go_type_at(binary, data->address).size) {
         data->size = ha_go_type_head_size(&binary->file);
+    } else if (ha_go_is_function_value(binary, data->address)) {
+        data->size = binary->file.word_size;
     } else if (is_one_object(mark) && ha_section_holds(section, mark->address)) {
         data->address = mark->address;
         data->size = mark->size;

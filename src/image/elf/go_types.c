@@ -1,6 +1,6 @@
 /*
- * Names the descriptors of Go's types. They have no symbols, and hold distances that change with
- * every type that the program gains.
+ * Go's constants that have no symbols: function values, and the descriptors of types. Those hold
+ * distances that change with every type that the program gains.
  */
 #include "base/limits.h"
 #include "base/printable.h"
@@ -39,4 +39,17 @@ ha_str ha_go_type_at(const struct ha_binary *binary, uint64_t address)
         return (ha_str){0};
     /* A type shares its name with that of the pointer to it. */
     return flags & HAS_EXTRA_STAR && !ha_str_skip(&name, "*") ? (ha_str){0} : name;
+}
+
+bool ha_go_is_function_value(const struct ha_binary *binary, uint64_t address)
+{
+    const struct ha_go_module *module = &binary->go_module;
+    if (address < module->types || address >= module->types_end || address % binary->file.word_size)
+        return false;
+    const struct ha_mark *own = ha_binary_mark_at(binary, address);
+    struct ha_pointer pointer = ha_binary_pointer_at(binary, address);
+    const struct ha_mark *target =
+        pointer.has_target ? ha_binary_mark_at(binary, pointer.target) : NULL;
+    return (!own || !own->size || ha_str_ends(ha_str_of(own->name), "*")) && target &&
+           ha_mark_is_function(target) && target->address == pointer.target;
 }

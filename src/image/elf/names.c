@@ -174,6 +174,10 @@ ha_error *ha_binary_name_data(const struct ha_view *view, const struct ha_sectio
         NEED(referent->name);
         return NULL;
     }
+    if (use == HA_USE_VALUE && ha_go_is_function_value(binary, address)) {
+        TRY(ha_binary_name_pointer(view, address, false, arena, referent));
+        return ha_refer_to_pointer(arena, referent);
+    }
     if (mark && is_shared_constant(mark))
         return use == HA_USE_VALUE && address == mark->address
                    ? name_shared_constant(binary, mark, arena, referent)
