@@ -1,6 +1,7 @@
 /* What is at an address: its name, the constant there, or nothing, for a number that is none. */
 #include "analysis/steps.h"
 #include "isa/constant.h"
+#include "isa/operands.h"
 #include "runtime/addresses.h"
 #include "runtime/runtime.h"
 
@@ -161,6 +162,11 @@ static bool may_guess(const struct ha_analysis *analysis)
            (analysis->image->kind == HA_IMAGE_JIT && !(facts && facts->names.count));
 }
 
+static bool is_round(uint64_t number)
+{
+    return number % 10000 == 0 || number % 0x10000 == 0 || number % 0x10000 == 0xffff;
+}
+
 ha_error *ha_describe_number(struct ha_analysis *analysis, uint64_t number,
                              struct ha_reference *reference)
 {
@@ -185,6 +191,64 @@ ha_error *ha_describe_number(struct ha_analysis *analysis, uint64_t number,
     /* A round number is likelier to fall into the middle of an array than to point there. */
     reference->is_guess |= analysis->image->kind == HA_IMAGE_ELF &&
                            reference->to.kind == HA_REFERENT_DATA && reference->to.offset &&
-                           ha_is_round(number);
+                           is_round(number);
+    return NULL;
+}
+
+/* An address may be masked by a constant, but is itself no mask. */
+static bool masks_by_register(const struct ha_instruction *row)
+{
+    static const char *const names[] = {"and", "bic", "test", "tst"};
+    ha_each (token, row->tokens, row->token_count) {
+        if (token->kind == HA_TOKEN_IMMEDIATE && !token->in_memory)
+            return false;
+    }
+    for (size_t i = 0; i < HA_COUNT(names); i++) {
+        if (ha_str_starts(ha_str_of(row->mnemonic), names[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool reads_through(const struct ha_instruction *row, ha_register_set registers)
+{
+    ha_each (token, row->tokens, row->token_count) {
+        if (token->kind == HA_TOKEN_REGISTER && token->in_memory &&
+            ha_register_bit((unsigned)token->value) & registers)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the next row to read what this one makes takes it as a factor, a divisor or a mask. */
+static bool is_calculated_with(const struct ha_code *code, const struct ha_instruction *maker)
+{
+    enum { REACH = 16 };
+    const struct ha_instruction *end =
+        code->rows + HA_MIN(code->row_count, maker - code->rows + REACH);
+    struct ha_register_use made, use;
+    ha_register_use_of(code->syntax, maker, &made);
+    for (const struct ha_instruction *row = maker + 1; row < end && row->flow == HA_FLOW_NEXT;
+         row++) {
+        ha_register_use_of(code->syntax, row, &use);
+        if (use.reads & made.writes)
+            return !reads_through(row, made.writes) &&
+                   (ha_has_role(row, HA_ROLE_MULTIPLIES) || ha_has_role(row, HA_ROLE_DIVIDES) ||
+                    masks_by_register(row));
+        if (use.writes & made.writes)
+            break;
+    }
+    return false;
+}
+
+ha_error *ha_describe_made_number(struct ha_analysis *analysis, const struct ha_instruction *row,
+                                  uint64_t number, struct ha_reference *reference)
+{
+    TRY(ha_describe_number(analysis, number, reference));
+    if (analysis->image->kind != HA_IMAGE_ELF || !reference->to.kind)
+        return NULL;
+    reference->is_guess |= ha_has_role(row, HA_ROLE_COMPARES)
+                               ? reference->to.kind != HA_REFERENT_DATA && is_round(number)
+                               : is_calculated_with(analysis->code, row);
     return NULL;
 }

@@ -57,17 +57,6 @@ static ha_error *describe_array(struct ha_analysis *analysis, uint64_t number,
     return NULL;
 }
 
-/* What nameless data lies at a round number that is only compared with does so by chance. */
-static ha_error *describe_immediate(struct ha_analysis *analysis, const struct ha_instruction *row,
-                                    uint64_t number, struct ha_reference *reference)
-{
-    TRY(ha_describe_number(analysis, number, reference));
-    reference->is_guess |= analysis->image->kind == HA_IMAGE_ELF &&
-                           ha_has_role(row, HA_ROLE_COMPARES) &&
-                           reference->to.kind != HA_REFERENT_DATA && ha_is_round(number);
-    return NULL;
-}
-
 static ha_error *describe_token(struct ha_analysis *analysis, const struct ha_instruction *row,
                                 const struct ha_token *token, struct ha_reference *reference)
 {
@@ -82,7 +71,7 @@ static ha_error *describe_token(struct ha_analysis *analysis, const struct ha_in
     bool is_narrow =
         memory->present && memory->size && memory->size < ha_arch_pointer_size(row->arch);
     if (is_immediate)
-        return is_narrow ? NULL : describe_immediate(analysis, row, number, reference);
+        return is_narrow ? NULL : ha_describe_made_number(analysis, row, number, reference);
     if (memory->present && !memory->is_opaque && memory->base == HA_NO_REGISTER &&
         memory->index == HA_NO_REGISTER)
         return ha_describe(analysis, number, row->indirect ? HA_USE_CELL : HA_USE_MEMORY, memory,

@@ -13,12 +13,6 @@ HA_CHECKED ha_error *ha_resolve_references(struct ha_analysis *analysis);
 
 /* Linux maps nothing lower. A board's code may start at 0, where most numbers are just numbers. */
 enum { HA_LOWEST_ADDRESS = 0x10000 };
-
-static inline bool ha_is_round(uint64_t number)
-{
-    return number % 10000 == 0 || number % 0x10000 == 0 || number % 0x10000 == 0xffff;
-}
-
 /* The row that starts at `address`, or HA_NONE. */
 uint32_t ha_row_starting_at(const struct ha_analysis *analysis, uint64_t address);
 bool ha_read_integer(const struct ha_analysis *analysis, uint64_t address, size_t size,
@@ -31,6 +25,10 @@ HA_CHECKED ha_error *ha_describe(struct ha_analysis *analysis, uint64_t address,
 /* Whether a number is an address here, and of what. The kind is HA_REFERENT_NONE if it is none. */
 HA_CHECKED ha_error *ha_describe_number(struct ha_analysis *analysis, uint64_t number,
                                         struct ha_reference *reference);
+/* The same for a number that the row makes or compares with, whose use may speak against that. */
+HA_CHECKED ha_error *ha_describe_made_number(struct ha_analysis *analysis,
+                                             const struct ha_instruction *row, uint64_t number,
+                                             struct ha_reference *reference);
 /* Adds the value of the constant that a memory operand reads, where that says more than a name. */
 HA_CHECKED ha_error *ha_describe_memory(struct ha_analysis *analysis,
                                         const struct ha_memory_operand *access,

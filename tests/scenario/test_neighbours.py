@@ -189,3 +189,46 @@ def test_32_bit_x86_reaches_nothing_but_its_own_array(tmp_path, body, statuses):
                      compiler=I686)
     assert status_of(program("old", 0x800), program("new", 0x900)) in statuses
     assert not re.search("before|after", " ".join(comments_of(tmp_path / "old")))
+
+
+LIBC_USER = """#include <regex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+const int table[%d] = {1, 2};
+__thread int own[%d];
+int main(int count, char **words) {
+    regex_t pattern; char text[99]; time_t now = 0;
+    strftime(text, 99, words[1], gmtime(&now));
+    regcomp(&pattern, words[0], 0);
+    return printf("%%f", strtod(text, 0)) + table[count] + own[count];
+}"""
+
+
+@pytest.mark.parametrize("compiler, flags", [
+    ("gcc", []), ("clang", ["-fuse-ld=lld"]), (I686, []), ("aarch64-linux-gnu-gcc", [])])
+def test_more_data_changes_nothing_in_a_stripped_libc(tmp_path, compiler, flags):
+    """Its thread-local variables move, and code keeps their distances on the stack."""
+    programs = [compile_c(tmp_path / str(sizes[0]), LIBC_USER % sizes, "-static", "-s", *flags,
+                          compiler=need(compiler)) for sizes in ((4, 2), (200, 29))]
+    pairs = report("diff", *programs)["functions"]
+    assert [pair["name"] for pair in pairs if pair["status"] == "changed"] == []
+
+
+@pytest.mark.parametrize("use, comments", [
+    ("imul %rcx, %rax", []), ("div %rcx", []), ("and %ecx, %eax", []),
+    ("and $15, %ecx", ["data for v+0x3"]), ("imul (%rcx), %rax", ["data for v+0x3"])])
+def test_a_number_that_is_calculated_with_is_no_address(tmp_path, use, comments):
+    lines = [routine("user", f"mov $0x712343, %ecx; {use}; ret"),
+             '.section .fixed, "a"; .type v, %object; v: .quad 1; .size v, 8']
+    program = build(tmp_path / "a", lines, "-no-pie", "-Wl,--section-start=.fixed=0x712340")
+    assert comments_of(program) == comments
+
+
+def test_a_far_call_whose_low_bits_are_zero(tmp_path):
+    def program(name, gap):
+        return build(tmp_path / name, [".option norelax", routine("user", "call far; ret"),
+                                       f".org user + {gap}", routine("far", "ret")],
+                     compiler="riscv64-linux-gnu-gcc")
+    assert "jalr    ra " in hotasm("show", "-f", "user", program("old", 0x1000)).stdout
+    assert status_of(tmp_path / "old", program("new", 0x1010)) in SAME

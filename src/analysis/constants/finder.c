@@ -171,7 +171,7 @@ static ha_error *find_in_file(struct ha_data_finder *finder, struct ha_data_user
     if (!data->bytes || (!data->is_constant && data->size > HA_LARGEST_COMPARED_VARIABLE))
         return NULL;
     TRY(image->data_ops->add_links(&view, arena, data));
-    if (data->link_count)
+    if (data->link_count || (use.entry_size && use.entry_size != OFFSET_BYTES))
         return NULL;
     if (ha_traits_of(image->arch)->uses_got_register && image->has_global_pointer &&
         leads_back(user, data, image->global_pointer))

@@ -130,7 +130,7 @@ static ha_error *fold_value(struct ha_analysis *analysis, const struct ha_step *
              (value->from_pc || (is_dereferenced && ha_address_varies(analysis, value))))
         TRY(ha_describe_value(analysis, value, HA_USE_VALUE, NULL, &reference));
     else if (!ha_is_row_named(row) && !is_no_address(analysis, value))
-        TRY(ha_describe_number(analysis, value->number, &reference));
+        TRY(ha_describe_made_number(analysis, row, value->number, &reference));
     const struct ha_instruction *named =
         reference.to.name ? NULL : ha_named_row_of_chain(analysis, steps, index);
     if (named)

@@ -173,6 +173,13 @@ static void add_x86_text(const struct ha_form *form, const struct ha_instruction
     add_text(ha_str_from(text, start), keys);
 }
 
+/* RISC-V's "jalr -44(ra)" is spelled "jalr ra" where the low bits happen to be zero. */
+static bool is_around_target(const struct ha_instruction *row, const struct ha_token *token)
+{
+    return row->indirect && ha_arch_is_riscv(row->arch) && token->size == 1 &&
+           strchr("()", *token->text);
+}
+
 static void add_token(const struct ha_form *form, const struct ha_item *item,
                       const struct ha_token *token, struct ha_operand_keys *keys)
 {
@@ -181,7 +188,7 @@ static void add_token(const struct ha_form *form, const struct ha_item *item,
     case HA_TOKEN_TEXT:
         if (ha_arch_is_x86(row->arch))
             add_x86_text(form, row, ha_token_str(token), keys);
-        else
+        else if (!is_around_target(row, token))
             add_text(ha_token_str(token), keys);
         break;
     case HA_TOKEN_REGISTER:

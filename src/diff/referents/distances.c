@@ -175,6 +175,16 @@ static ha_error *name_thread_local(const struct ha_judgement *judgement, int sid
                           : NULL;
 }
 
+/* A linker's number is negative on x86, and elsewhere takes a literal or two rows, however small.
+ */
+static bool is_usual_number(const struct ha_instruction *row, int64_t number)
+{
+    return ha_traits_of(row->arch)->wide_operands
+               ? number >= -1 || !ha_has_role(row, HA_ROLE_MOVE) || row->tokens[0].in_memory ||
+                     row->tokens[row->token_count - 1].in_memory
+               : !ha_instruction_is_data(row) && !ha_has_role(row, HA_ROLE_NEXT_PART);
+}
+
 /* Analysis also loses a distance from the thread pointer, or the cell of one, on the stack. */
 static ha_error *doubt_thread_distance(struct doubter *doubter, const struct ha_item *item)
 {
@@ -189,7 +199,9 @@ static ha_error *doubt_thread_distance(struct doubter *doubter, const struct ha_
     for (int side = 0; side < HA_SIDES; side++)
         TRY(name_thread_local(judgement, side, rows[side], numbers[side], &variables[side]));
     doubter->is_doubted[item - judgement->a->items] |=
-        is_same_variable(&variables[HA_BASE], &variables[HA_NEW]);
+        is_same_variable(&variables[HA_BASE], &variables[HA_NEW]) ||
+        (variables[HA_BASE].positional && variables[HA_NEW].positional &&
+         !is_usual_number(rows[HA_BASE], numbers[HA_BASE]));
     return NULL;
 }
 

@@ -19,13 +19,13 @@ const char *ha_binary_plt_target(const struct ha_binary *binary, uint64_t addres
     return read_stub(binary, address, &stub) ? ha_binary_pointer_at(binary, stub.cell).name : NULL;
 }
 
-static ha_error *add_entry(struct ha_binary *binary, uint64_t address,
+static ha_error *add_entry(struct ha_binary *binary, uint64_t address, bool has_header,
                            const struct ha_plt_entry *stub, ha_mark_list *entries)
 {
     struct ha_mark entry = {.address = address, .aliases = HA_NONE, .type = STT_FUNC};
     const char *target = ha_binary_pointer_at(binary, stub->cell).name;
     /* The table's header jumps through a cell too, to the loader. */
-    if (!target && !entries->count)
+    if (has_header && !target && !entries->count)
         return NULL;
     if (target)
         NEED(entry.name = ha_arena_printf(&binary->image->arena, "%.*s@plt", (int)HA_MAX_NAME_BYTES,
@@ -48,7 +48,7 @@ ha_error *ha_binary_read_plt(struct ha_binary *binary, const struct ha_section *
         uint64_t address = section->address + offset;
         if (!read_stub(binary, address, &stub))
             continue;
-        TRY(add_entry(binary, address, &stub, entries));
+        TRY(add_entry(binary, address, !ha_str_is(name, ".iplt"), &stub, entries));
         offset += (stub.address - address - 1) / step * step;
     }
     return NULL;
