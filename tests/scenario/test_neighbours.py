@@ -232,3 +232,15 @@ def test_a_far_call_whose_low_bits_are_zero(tmp_path):
                      compiler="riscv64-linux-gnu-gcc")
     assert "jalr    ra " in hotasm("show", "-f", "user", program("old", 0x1000)).stdout
     assert status_of(tmp_path / "old", program("new", 0x1010)) in SAME
+
+
+def test_a_number_that_falls_into_a_pool_is_no_pointer(tmp_path):
+    def program(name, literal):
+        return build(tmp_path / name, [
+            thumb("ldr r0, 2f; bx lr; 2: .word table"),
+            thumb(f"ldr r0, 3f; bx lr; 3: .word {literal}", "other").replace(
+                ".text", '.section .fixed, "ax"'),
+            ".section .rodata; .type table, %object; table: .word 1, 0x71004; .size table, 8"],
+            "-no-pie", "-Wl,--section-start=.fixed=0x71000", compiler=ARM)
+    old, new = program("old", 5), program("new", 6)
+    assert status_of(old, new) in SAME and status_of(old, new, "other") == "changed"

@@ -133,6 +133,15 @@ static bool is_inside(const struct ha_reference *reference)
     return reference->to.name && reference->to.offset;
 }
 
+/* Only a function itself uses its literals, and its own pair shows any change of them. */
+static bool is_in_pool(const struct ha_image *image, const struct ha_data_link *link)
+{
+    const struct ha_symbol *holder =
+        link->depth ? ha_image_symbol_at(image, link->to.address, HA_LATEST) : NULL;
+    return holder && !holder->filler && !ha_symbol_holds_data_at(holder, 0) &&
+           ha_symbol_holds_data_at(holder, link->to.address - holder->address);
+}
+
 /*
  * Without relocations, any number may pass for a pointer. It is none if it stays the same while
  * what lies there does not, or if the code reads it in smaller parts.
@@ -152,7 +161,7 @@ static bool is_same_number(const struct walk *walk, const struct ha_data_link *a
     if (text_size >= a->size && a->offset <= text_size)
         return true;
     bool has_moved = a->depth && b->depth && a->depth != b->depth;
-    return (read && read < a->size) || has_moved ||
+    return (read && read < a->size) || has_moved || is_in_pool(image, a) ||
            (!is_same_place && (is_inside(&a->to) || is_inside(&b->to)));
 }
 
