@@ -1,4 +1,7 @@
-/* Pointers that a runtime such as LuaJIT keeps in the payload of a NaN, under a tag. */
+/*
+ * Pointers in the code of an unknown runtime: in a table, or as LuaJIT keeps them, in the payload
+ * of a NaN under a tag.
+ */
 #include "analysis/steps.h"
 #include "runtime/addresses.h"
 
@@ -44,7 +47,10 @@ void ha_find_boxed_pointers(const struct ha_code *code)
         const struct ha_token *number = immediate_of(row);
         const struct ha_token *next = i + 1 < code->row_count ? immediate_of(row + 1) : NULL;
         uint64_t joined = number && next ? number->value << 32 | (uint32_t)next->value : 0;
-        if (may_be_boxed(joined) && stores_halves(code, row)) {
+        if (number && ha_instruction_is_data(row) && row->size == 8 &&
+            ha_looks_like_a_pointer(number->value)) {
+            ha_mark_as_address(row, immediate_of(row));
+        } else if (may_be_boxed(joined) && stores_halves(code, row)) {
             mark(row, joined);
             mark(row + 1, joined);
         } else if (number && number->value >> 32 != UINT32_MAX && may_be_boxed(number->value)) {

@@ -75,11 +75,33 @@ static ha_error *note_tail_of_stub(struct ha_analysis *analysis)
                : NULL;
 }
 
+/*
+ * An assembler such as AsmJit ends a module with the addresses that all its functions call. The
+ * last function's size counts them, and it reads only its own.
+ */
+static ha_error *note_addresses_at_end(struct ha_analysis *analysis)
+{
+    const struct ha_symbol *symbol = analysis->symbol;
+    uint64_t end = symbol->address + symbol->size, start = end, word;
+    while (symbol->bytes && start - symbol->address > 8 &&
+           ha_read_integer(analysis, start - 8, 8, &word) && (!word || word >> 32) && !(word >> 48))
+        start -= 8;
+    bool is_read = false;
+    ha_each (row, analysis->code->rows, end - start > 8 ? analysis->code->row_count : 0)
+        is_read |=
+            row->reference.use == HA_USE_CELL && row->reference.address - start < end - start;
+    for (; is_read && start < end; start += 8)
+        TRY(ha_note_table_entry(analysis, start, 8));
+    return NULL;
+}
+
 ha_error *ha_confirm_data(struct ha_analysis *analysis)
 {
     const struct ha_code *code = analysis->code;
     if (analysis->symbol->is_stub)
         TRY(note_tail_of_stub(analysis));
+    if (analysis->image->kind == HA_IMAGE_JIT && !analysis->symbol->runtime)
+        TRY(note_addresses_at_end(analysis));
     if (!analysis->misread.count)
         return NULL;
     bool *reached = ha_arena_new(analysis->arena, bool, code->block_count);

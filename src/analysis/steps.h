@@ -62,7 +62,7 @@ HA_CHECKED ha_error *ha_follow_registers(struct ha_analysis *analysis);
  */
 HA_CHECKED ha_error *ha_find_bounds(struct ha_analysis *analysis);
 
-/* boxed.c: marks numbers that may be tagged pointers. */
+/* boxed.c: marks numbers that may be pointers, with a tag or in a table. */
 void ha_find_boxed_pointers(const struct ha_code *code);
 
 /* numbers.c */

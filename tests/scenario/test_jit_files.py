@@ -67,3 +67,14 @@ def test_source_lines_of_a_real_node_program(tmp_path):
     tool("node", "--perf-prof", "--allow-natives-syntax", "sum.js", cwd=tmp_path)
     text = hotasm("show", "--source", "-f", "sum [turbofan]", *tmp_path.glob("jit-*.dump")).stdout
     assert "sum.js:4  s = (s + i * 3) | 0;" in text
+
+
+def test_the_addresses_that_end_a_module_are_data(tmp_path):
+    def dump(name, base):
+        code = bytes.fromhex("ff150a000000c300")  # calls through the second of them
+        cells = [base + offset for offset in (0x89ffdbf0, 0x8a092d50, 0x8a02c2b0)]
+        return write_dump(tmp_path / name, b"last", code + struct.pack("<3Q", *cells))
+    old, new = dump("old.dump", 0x564200000000), dump("new.dump", 0x55a403df2000)
+    rows = function(report("show", old), "last")["instructions"]
+    assert [row["mnemonic"] for row in rows if row["offset"] >= 8] == [".quad"] * 3
+    assert function(report("diff", old, new), "last")["status"] == "unverified"  # without a process
