@@ -44,12 +44,12 @@ void ha_find_boxed_pointers(const struct ha_code *code)
 {
     for (uint32_t i = 0; i < code->row_count; i++) {
         struct ha_instruction *row = &code->rows[i];
-        const struct ha_token *number = immediate_of(row);
+        struct ha_token *number = immediate_of(row);
         const struct ha_token *next = i + 1 < code->row_count ? immediate_of(row + 1) : NULL;
         uint64_t joined = number && next ? number->value << 32 | (uint32_t)next->value : 0;
         if (number && ha_instruction_is_data(row) && row->size == 8 &&
             ha_looks_like_a_pointer(number->value)) {
-            ha_mark_as_address(row, immediate_of(row));
+            ha_mark_as_address(row, number);
         } else if (may_be_boxed(joined) && stores_halves(code, row)) {
             mark(row, joined);
             mark(row + 1, joined);

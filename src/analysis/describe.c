@@ -203,11 +203,7 @@ static bool masks_by_register(const struct ha_instruction *row)
         if (token->kind == HA_TOKEN_IMMEDIATE && !token->in_memory)
             return false;
     }
-    for (size_t i = 0; i < HA_COUNT(names); i++) {
-        if (ha_str_starts(ha_str_of(row->mnemonic), names[i]))
-            return true;
-    }
-    return false;
+    return ha_str_starts_any(ha_str_of(row->mnemonic), names, HA_COUNT(names));
 }
 
 static bool reads_through(const struct ha_instruction *row, ha_register_set registers)

@@ -50,6 +50,13 @@ static inline bool ha_str_ends(ha_str text, const char *suffix)
     return text.size >= size && ha_str_is(ha_str_from(text, text.size - size), suffix);
 }
 
+static inline bool ha_str_starts_any(ha_str text, const char *const *prefixes, size_t count)
+{
+    while (count && !ha_str_starts(text, prefixes[count - 1]))
+        count--;
+    return count;
+}
+
 static inline bool ha_str_ends_any(ha_str text, const char *const *suffixes, size_t count)
 {
     while (count && !ha_str_ends(text, suffixes[count - 1]))

@@ -241,8 +241,7 @@ static ha_str without_serial(const char *name)
     return text;
 }
 
-/* Nim numbers its functions, as "total__shop_28". Only their pairing tells that from a real name.
- */
+/* Nim numbers its functions, as "total__shop_28". Only pairing tells that from a real name. */
 static bool differ_in_serial(const char *base, const char *changed)
 {
     ha_str stem = without_serial(base);

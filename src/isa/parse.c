@@ -116,11 +116,7 @@ bool ha_is_special_name(ha_str name)
                                          "reference temporary ",
                                          "thread-local wrapper routine for ",
                                          "thread-local initialization routine for "};
-    for (size_t i = 0; i < HA_COUNT(starts); i++) {
-        if (ha_str_starts(name, starts[i]))
-            return true;
-    }
-    return false;
+    return ha_str_starts_any(name, starts, HA_COUNT(starts));
 }
 
 /* A name with spaces has the marks of a signature too, or else it is a sentence. */

@@ -5,11 +5,7 @@ bool ha_is_anonymous_memory(ha_str path)
     static const char *const prefixes[] = {"//anon", "/memfd:",        "/dev/zero",
                                            "/SYSV",  "/anon_hugepage", "[anon",
                                            "[heap",  "[stack",         "/dev/ashmem"};
-    for (size_t i = 0; i < HA_COUNT(prefixes); i++) {
-        if (ha_str_starts(path, prefixes[i]))
-            return true;
-    }
-    return !path.size;
+    return ha_str_starts_any(path, prefixes, HA_COUNT(prefixes)) || !path.size;
 }
 
 bool ha_mapping_is_file(const struct ha_mapping *mapping)

@@ -2,7 +2,7 @@
 
 import re
 
-from support import PROGRAMS, compile_c, need, tool
+from support import PROGRAMS, compile_c, function, need, report, tool
 
 NAMED = PROGRAMS / "named.c"
 
@@ -47,3 +47,12 @@ def names_in(entry):
     """All that a function's rows say about what they refer to."""
     return "\n".join(row.get(key, "") for row in entry["instructions"]
                      for key in ("target", "comment"))
+
+
+def status_of(name, old, new):
+    return function(report("diff", "--all", old, new), name)["status"]
+
+
+def comments_of(name, program):
+    rows = function(report("show", "-f", name, program), name)["instructions"]
+    return [row["comment"] for row in rows if row.get("comment")]

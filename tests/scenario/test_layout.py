@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from support import compile_c, function, hotasm, report, tool
+from elf_support import comments_of, status_of
+from support import compile_c, hotasm, report, tool
 
 X86, ARM, AARCH64 = "gcc", "arm-linux-gnueabihf-gcc", "aarch64-linux-gnu-gcc"
 RISCV, I686 = "riscv64-linux-gnu-gcc", "i686-linux-gnu-gcc"
@@ -16,15 +17,6 @@ char more_zeros[1000], more_data[200] = {1};
 const char more_constants[300] = {1};
 int more_code(int i) { return more_zeros[i] * more_data[i] + more_constants[i]; }
 """
-
-
-def status_of(name, old, new):
-    return function(report("diff", "--all", old, new), name)["status"]
-
-
-def comments_of(name, program):
-    rows = function(report("show", "-f", name, program), name)["instructions"]
-    return [row["comment"] for row in rows if row.get("comment")]
 
 
 def build_both(folder, sources, *flags, compiler=X86):

@@ -1,14 +1,17 @@
 """What a linker puts beside a nameless thing is no change of the code that uses that thing."""
 
 import re
+from functools import partial
 
 import pytest
 
-from support import compile_c, function, hotasm, need, report, tool
+from elf_support import comments_of, status_of
+from support import compile_c, hotasm, need, report, tool
 
 ARM, I686 = "arm-linux-gnueabihf-gcc", "i686-linux-gnu-gcc"
 SAME = ("identical", "equivalent")
 NO_CHANGE = (*SAME, "unverified")
+status_of_user, comments_of_user = partial(status_of, "user"), partial(comments_of, "user")
 
 
 def routine(name, body):
@@ -22,15 +25,6 @@ def build(path, lines, *flags, compiler="gcc"):
     tool(need(compiler), "-Wa,--noexecstack", "-Wl,--export-dynamic-symbol=user*", *flags,
          "-o", path, source)
     return path
-
-
-def status_of(old, new, name="user"):
-    return function(report("diff", "--all", old, new), name)["status"]
-
-
-def comments_of(program, name="user"):
-    rows = function(report("show", "-f", name, program), name)["instructions"]
-    return [row["comment"] for row in rows if row.get("comment")]
 
 
 OTHER = routine("user_of_next", "lea next(%rip), %rax; ret")
@@ -62,8 +56,8 @@ def test_stripped_data_ends_where_its_neighbour_starts(tmp_path, case, flags):
                                        f'next: .asciz "{neighbour}"'], "-s", *flags)
 
     old = program("old", 102, "first neighbour", 0)
-    assert status_of(old, program("moved", 102, "other neighbour", 16)) in statuses
-    edited = status_of(old, program("edited", 103, "first neighbour", 0))
+    assert status_of_user(old, program("moved", 102, "other neighbour", 16)) in statuses
+    edited = status_of_user(old, program("edited", 103, "first neighbour", 0))
     assert edited == ("unverified" if case == "variable" else "changed")
 
 
@@ -72,7 +66,7 @@ def test_a_test_of_alignment_reads_a_whole_cell(tmp_path):
         return build(tmp_path / name, [
             routine("user", "testb $15, table@GOTPCREL(%rip); ret"),
             f".section .rodata; .fill {shift}; table: .byte 0x81, 0x82"], "-s", "-no-pie")
-    assert status_of(program("old", 0), program("new", 16)) in SAME
+    assert status_of_user(program("old", 0), program("new", 16)) in SAME
 
 
 def test_a_round_number_in_a_comparison_points_to_nothing(tmp_path):
@@ -80,7 +74,7 @@ def test_a_round_number_in_a_comparison_points_to_nothing(tmp_path):
         return build(tmp_path / name, [routine("user", "cmp $0x500000, %eax; ret"),
                                        f".section .rodata; .fill 0x200000, 1, {byte}"],
                      "-s", "-no-pie")
-    assert status_of(program("old", 0x81), program("new", 0x82)) in SAME
+    assert status_of_user(program("old", 0x81), program("new", 0x82)) in SAME
 
 
 def test_a_number_in_a_table_that_moved_is_no_pointer(tmp_path):
@@ -90,8 +84,8 @@ def test_a_number_in_a_table_that_moved_is_no_pointer(tmp_path):
             f".section .rodata; .balign 8; .fill {shift}; table: .quad -1, 0x410001, -2",
             f"next: .fill 0x20000, 1, {byte}"], "-s", "-no-pie")
     old = program("old", 0, 0x81)
-    assert status_of(old, program("moved", 64, 0x82)) == "unverified"
-    assert status_of(old, program("edited", 0, 0x82)) == "changed"
+    assert status_of_user(old, program("moved", 64, 0x82)) == "unverified"
+    assert status_of_user(old, program("edited", 0, 0x82)) == "changed"
 
 
 def test_a_stripped_vtable_without_functions_ends_at_its_pointer(tmp_path):
@@ -101,9 +95,9 @@ def test_a_stripped_vtable_without_functions_ends_at_its_pointer(tmp_path):
             routine("user_a", "mov $1, %eax; ret"), routine("user_b", "mov $2, %eax; ret"),
             '.section .rodata; name: .asciz "5Shape"; .section .data.rel.ro; .balign 8',
             f"type: .quad 0, name; vtable: .quad 8, 0, type; next: .quad {entry}"], "-s")
-    assert status_of(program("one", 16), program("two", 24)) == "unverified"
-    assert status_of(program("one", 16), program("two", "16; .data; .long 1")) in SAME
-    assert status_of(program("one", "user_a"), program("two", "user_b")) == "changed"
+    assert status_of_user(program("one", 16), program("two", 24)) == "unverified"
+    assert status_of_user(program("one", 16), program("two", "16; .data; .long 1")) in SAME
+    assert status_of_user(program("one", "user_a"), program("two", "user_b")) == "changed"
 
 
 def test_a_table_between_named_functions_is_compared_by_its_users(tmp_path):
@@ -115,7 +109,7 @@ def test_a_table_between_named_functions_is_compared_by_its_users(tmp_path):
             routine("user_too", "movdqa .Lother(%rip), %xmm0; ret"), tables[1 - order]])
     old = program("old", 0x6e, 0)
     hotasm("diff", "--fail-on", "changed", old, program("moved", 0x6e, 1))
-    assert status_of(old, program("edited", 0x6f, 0)) == "changed"
+    assert status_of_user(old, program("edited", 0x6f, 0)) == "changed"
     assert "sub_" not in hotasm("show", "--all", old).stdout
 
 
@@ -128,7 +122,7 @@ def test_a_pool_after_the_stated_size_belongs_to_the_function(tmp_path):
         return build(tmp_path / name, [
             thumb("ldr r0, 2f; 1: add r0, pc; ldr r0, [r0]; bx lr"), "2: .word v - 1b - 4",
             f".data; .fill {gap}; .type v, %object; v: .word 1; .size v, 4"], compiler=ARM)
-    assert comments_of(program("old", 4)) == ["data for v"]
+    assert comments_of_user(program("old", 4)) == ["data for v"]
     hotasm("diff", "--fail-on", "changed", tmp_path / "old", program("new", 64))
 
 
@@ -140,7 +134,7 @@ def test_arm_numbers_that_fall_on_a_variable_are_no_addresses(tmp_path, body):
     lines = [thumb(body), '.section .fixed, "a"; .type v, %object; v: .word 1; .size v, 4']
     program = build(tmp_path / "a", lines, "-no-pie", "-Wl,--section-start=.fixed=0x20000",
                     compiler=ARM)
-    assert "data for v" not in comments_of(program)
+    assert "data for v" not in comments_of_user(program)
 
 
 def test_a_pointer_that_starts_before_an_array_is_named_after_it(tmp_path):
@@ -150,7 +144,7 @@ def test_a_pointer_that_starts_before_an_array_is_named_after_it(tmp_path):
                   ".balign 4; 2: .word v - 1b - 4"),
             f".data; .type u, %object; u: .fill {size}; .size u, {size}",
             ".type v, %object; v: .fill 16; .size v, 16"], compiler=ARM)
-    assert status_of(program("old", 4), program("new", 8)) in SAME
+    assert status_of_user(program("old", 4), program("new", 8)) in SAME
 
 
 def test_a_leaf_after_a_call_that_never_returns_is_a_function(tmp_path):
@@ -187,8 +181,8 @@ def test_32_bit_x86_reaches_nothing_but_its_own_array(tmp_path, body, statuses):
                      for v, size in sizes.items()]
         return build(tmp_path / name, [routine("user", f"{GOT}; {body}; ret"), ".data", *variables],
                      compiler=I686)
-    assert status_of(program("old", 0x800), program("new", 0x900)) in statuses
-    assert not re.search("before|after", " ".join(comments_of(tmp_path / "old")))
+    assert status_of_user(program("old", 0x800), program("new", 0x900)) in statuses
+    assert not re.search("before|after", " ".join(comments_of_user(tmp_path / "old")))
 
 
 LIBC_USER = """#include <regex.h>
@@ -222,7 +216,7 @@ def test_a_number_that_is_calculated_with_is_no_address(tmp_path, use, comments)
     lines = [routine("user", f"mov $0x712343, %ecx; {use}; ret"),
              '.section .fixed, "a"; .type v, %object; v: .quad 1; .size v, 8']
     program = build(tmp_path / "a", lines, "-no-pie", "-Wl,--section-start=.fixed=0x712340")
-    assert comments_of(program) == comments
+    assert comments_of_user(program) == comments
 
 
 def test_a_far_call_whose_low_bits_are_zero(tmp_path):
@@ -231,7 +225,7 @@ def test_a_far_call_whose_low_bits_are_zero(tmp_path):
                                        f".org user + {gap}", routine("far", "ret")],
                      compiler="riscv64-linux-gnu-gcc")
     assert "jalr    ra " in hotasm("show", "-f", "user", program("old", 0x1000)).stdout
-    assert status_of(tmp_path / "old", program("new", 0x1010)) in SAME
+    assert status_of_user(tmp_path / "old", program("new", 0x1010)) in SAME
 
 
 def test_a_number_that_falls_into_a_pool_is_no_pointer(tmp_path):
@@ -243,4 +237,4 @@ def test_a_number_that_falls_into_a_pool_is_no_pointer(tmp_path):
             ".section .rodata; .type table, %object; table: .word 1, 0x71004; .size table, 8"],
             "-no-pie", "-Wl,--section-start=.fixed=0x71000", compiler=ARM)
     old, new = program("old", 5), program("new", 6)
-    assert status_of(old, new) in SAME and status_of(old, new, "other") == "changed"
+    assert status_of_user(old, new) in SAME and status_of("other", old, new) == "changed"

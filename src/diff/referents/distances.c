@@ -175,14 +175,13 @@ static ha_error *name_thread_local(const struct ha_judgement *judgement, int sid
                           : NULL;
 }
 
-/* A linker's number is negative on x86, and elsewhere takes a literal or two rows, however small.
- */
-static bool is_usual_number(const struct ha_instruction *row, int64_t number)
+/* It is negative on x86. Elsewhere it takes a literal or two rows, however small it is. */
+static bool may_be_thread_distance(const struct ha_instruction *row, int64_t number)
 {
-    return ha_traits_of(row->arch)->wide_operands
-               ? number >= -1 || !ha_has_role(row, HA_ROLE_MOVE) || row->tokens[0].in_memory ||
-                     row->tokens[row->token_count - 1].in_memory
-               : !ha_instruction_is_data(row) && !ha_has_role(row, HA_ROLE_NEXT_PART);
+    if (!ha_traits_of(row->arch)->wide_operands)
+        return ha_instruction_is_data(row) || ha_has_role(row, HA_ROLE_NEXT_PART);
+    return number < -1 && ha_has_role(row, HA_ROLE_MOVE) && !row->tokens[0].in_memory &&
+           !row->tokens[row->token_count - 1].in_memory;
 }
 
 /* Analysis also loses a distance from the thread pointer, or the cell of one, on the stack. */
@@ -201,7 +200,7 @@ static ha_error *doubt_thread_distance(struct doubter *doubter, const struct ha_
     doubter->is_doubted[item - judgement->a->items] |=
         is_same_variable(&variables[HA_BASE], &variables[HA_NEW]) ||
         (variables[HA_BASE].positional && variables[HA_NEW].positional &&
-         !is_usual_number(rows[HA_BASE], numbers[HA_BASE]));
+         may_be_thread_distance(rows[HA_BASE], numbers[HA_BASE]));
     return NULL;
 }
 
@@ -302,11 +301,12 @@ static ha_error *doubt_loads(struct doubter *doubter)
     HA_AUTO_FREE struct ha_map literals = {0};
     ha_each_item (item, form) {
         const struct ha_instruction *row = ha_item_row(form, item);
-        uint32_t *place = &(uint32_t){0};
-        if (ha_instruction_is_data(row) &&
-            (item->change == HA_CHANGE_ADDRESS || doubter->is_doubted[item - form->items]))
-            NEED(place = ha_map_place(&literals, row->address,
-                                      ha_item_row(doubter->judgement->b, item->partner)->address));
+        if (!ha_instruction_is_data(row) ||
+            (item->change != HA_CHANGE_ADDRESS && !doubter->is_doubted[item - form->items]))
+            continue;
+        uint32_t *place = ha_map_place(&literals, row->address,
+                                       ha_item_row(doubter->judgement->b, item->partner)->address);
+        NEED(place);
         *place = 0;
     }
     ha_each_item (item, form) {

@@ -204,6 +204,12 @@ static inline bool ha_mark_is_function(const struct ha_mark *mark)
     return mark->type == STT_FUNC || mark->type == STT_GNU_IFUNC;
 }
 
+/* Go has a few symbols, such as "type:*", that each hold all things of a kind. */
+static inline bool ha_mark_is_one_object(const struct ha_mark *mark)
+{
+    return mark && mark->size && !ha_str_ends(ha_str_of(mark->name), "*");
+}
+
 /* How this file calls Thumb code. */
 static inline enum ha_arch ha_binary_thumb(const struct ha_binary *binary)
 {

@@ -22,12 +22,6 @@ static uint64_t merged_size(const struct ha_section *section, uint64_t address)
     return size;
 }
 
-/* Go has a few symbols, such as "type:*", that each hold all things of a kind. */
-static bool is_one_object(const struct ha_mark *mark)
-{
-    return mark && mark->size && !ha_str_ends(ha_str_of(mark->name), "*");
-}
-
 /* The program is module 1. The loader fills in the number of a library. */
 static bool is_module_cell(const struct ha_binary *binary, uint64_t address)
 {
@@ -61,7 +55,7 @@ static void find_bounds(const struct ha_binary *binary, const struct ha_section 
         data->size = ha_go_type_head_size(&binary->file);
     } else if (ha_go_is_function_value(binary, data->address)) {
         data->size = binary->file.word_size;
-    } else if (is_one_object(mark) && ha_section_holds(section, mark->address)) {
+    } else if (ha_mark_is_one_object(mark) && ha_section_holds(section, mark->address)) {
         data->address = mark->address;
         data->size = mark->size;
     } else if (merged) {

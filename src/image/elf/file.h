@@ -126,6 +126,14 @@ static inline bool ha_section_holds_functions(const struct ha_section *section)
            (section->name[0] != '.' || strcmp(section->name, ".text") == 0);
 }
 
+/* Whether the bytes occur within the first `limit` of the section, which may be NULL. */
+static inline bool ha_section_contains(const struct ha_section *section, size_t limit,
+                                       const char *bytes, size_t size)
+{
+    return section && section->bytes.left &&
+           memmem(section->bytes.next, HA_MIN(section->bytes.left, limit), bytes, size);
+}
+
 static inline bool ha_section_is_got(const struct ha_section *section)
 {
     return strncmp(section->name, ".got", 4) == 0 || strncmp(section->name, ".igot", 5) == 0;

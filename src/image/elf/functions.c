@@ -156,10 +156,11 @@ static ha_error *add_first_function(struct walk *walk, uint64_t end)
     const struct ha_image *image = walk->binary->image;
     struct ha_cursor code = ha_cursor_at(walk->section->bytes, walk->at - walk->section->address,
                                          HA_MIN(end - walk->at, HA_MAX_FUNCTION_BYTES));
-    if (ha_arch_is_x86(image->arch) && ha_binary_has_data_at(walk->binary, walk->at))
+    if (!ha_arch_is_x86(image->arch))
+        return add_symbol(walk, end, NULL, false);
+    if (ha_binary_has_data_at(walk->binary, walk->at))
         return add_table(walk, HA_MIN(end, next_mode(walk, walk->at)));
-    if (!ha_arch_is_x86(image->arch) || image->relocatable || code.failed ||
-        !ha_section_holds_functions(walk->section))
+    if (image->relocatable || code.failed || !ha_section_holds_functions(walk->section))
         return add_symbol(walk, end, NULL, false);
     /* Where static functions have names, what has none may be a table. */
     if (walk->binary->has_local_symbols && !ha_x86_starts_as_code(image->arch, code))

@@ -14,11 +14,18 @@ size_t ha_go_type_head_size(const struct ha_elf_file *file)
     return 2u * file->word_size + 8;
 }
 
+static bool is_word_among_types(const struct ha_binary *binary, uint64_t address)
+{
+    const struct ha_go_module *module = &binary->go_module;
+    return address >= module->types && address < module->types_end &&
+           address % binary->file.word_size == 0;
+}
+
 ha_str ha_go_type_at(const struct ha_binary *binary, uint64_t address)
 {
     const struct ha_go_module *module = &binary->go_module;
     size_t word = binary->file.word_size;
-    if (address < module->types || address >= module->types_end || address % word)
+    if (!is_word_among_types(binary, address))
         return (ha_str){0};
     struct ha_cursor type = ha_elf_bytes_at(&binary->file, address);
     uint64_t size = ha_read_uint(&type, word), scanned = ha_read_uint(&type, word);
@@ -43,13 +50,11 @@ ha_str ha_go_type_at(const struct ha_binary *binary, uint64_t address)
 
 bool ha_go_is_function_value(const struct ha_binary *binary, uint64_t address)
 {
-    const struct ha_go_module *module = &binary->go_module;
-    if (address < module->types || address >= module->types_end || address % binary->file.word_size)
+    if (!is_word_among_types(binary, address) ||
+        ha_mark_is_one_object(ha_binary_mark_at(binary, address)))
         return false;
-    const struct ha_mark *own = ha_binary_mark_at(binary, address);
     struct ha_pointer pointer = ha_binary_pointer_at(binary, address);
     const struct ha_mark *target =
         pointer.has_target ? ha_binary_mark_at(binary, pointer.target) : NULL;
-    return (!own || !own->size || ha_str_ends(ha_str_of(own->name), "*")) && target &&
-           ha_mark_is_function(target) && target->address == pointer.target;
+    return target && ha_mark_is_function(target) && target->address == pointer.target;
 }

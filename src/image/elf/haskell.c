@@ -24,21 +24,17 @@ struct table {
     uint32_t type; /* 0 if there is no table */
 };
 
-static bool holds_early(const struct ha_section *section, const char *bytes, size_t size)
-{
-    enum { SEARCHED_BYTES = 1 << 17 };
-    return section && section->bytes.left &&
-           memmem(section->bytes.next, HA_MIN(section->bytes.left, SEARCHED_BYTES), bytes, size);
-}
-
 /* Packages lose the compiler's note, but keep its check of the heap: "cmp r12, [r13+0x358]". */
 static bool is_from_ghc(const struct ha_binary *binary)
 {
+    enum { SEARCHED_BYTES = 1 << 17 };
     static const char note[] = "GHC ", check[] = "\x4d\x3b\xa5\x58\x03\0\0";
     const struct ha_elf_file *file = &binary->file;
     return binary->image->arch == HA_ARCH_X86_64 &&
-           (holds_early(ha_elf_section_named(file, ".comment"), note, sizeof note - 1) ||
-            holds_early(ha_elf_section_named(file, ".text"), check, sizeof check - 1));
+           (ha_section_contains(ha_elf_section_named(file, ".comment"), SEARCHED_BYTES, note,
+                                sizeof note - 1) ||
+            ha_section_contains(ha_elf_section_named(file, ".text"), SEARCHED_BYTES, check,
+                                sizeof check - 1));
 }
 
 /* A frame's is its size in 6 bits and a bit for each word, or the distance to such a bitmap. */

@@ -284,15 +284,15 @@ static bool starts_with_virtuals(const struct ha_binary *binary, uint64_t addres
 /* Objects point past the typeinfo in their vtable, which is its end if it has no functions. */
 static const char *vtable_ending_at(const struct ha_binary *binary, uint64_t address)
 {
+    uint64_t word = binary->file.word_size;
     const struct ha_mark *mark = ha_binary_mark_at(binary, address - 1);
-    bool may_end =
-        mark ? mark->address + mark->size == address
-             : !starts_with_virtuals(binary, address) &&
-                   !ha_binary_pointer_at(binary, address - 2 * (uint64_t)binary->file.word_size)
-                        .has_target;
-    return may_end && address % binary->file.word_size == 0
-               ? class_in_cell(binary, address - binary->file.word_size)
-               : NULL;
+    if (address % word || (mark && mark->address + mark->size != address))
+        return NULL;
+    /* Before its typeinfo a vtable has a number, where a derived class's typeinfo has a name. */
+    if (!mark && (starts_with_virtuals(binary, address) ||
+                  ha_binary_pointer_at(binary, address - 2 * word).has_target))
+        return NULL;
+    return class_in_cell(binary, address - word);
 }
 
 bool ha_binary_place(const struct ha_view *view, uint64_t address, struct ha_place *place)

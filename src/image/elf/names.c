@@ -70,10 +70,8 @@ bool ha_elf_holds_rust(const struct ha_elf_file *file)
 {
     enum { SEARCHED_BYTES = 4 << 20 };
     static const char path[] = "library/core/src/";
-    const struct ha_section *section = ha_elf_section_named(file, ".rodata");
-    return section && section->bytes.left &&
-           memmem(section->bytes.next, HA_MIN(section->bytes.left, SEARCHED_BYTES), path,
-                  sizeof path - 1);
+    return ha_section_contains(ha_elf_section_named(file, ".rodata"), SEARCHED_BYTES, path,
+                               sizeof path - 1);
 }
 
 /* Rust and Go keep a string's length elsewhere, so its text runs on into the next one. */
@@ -102,11 +100,7 @@ static bool is_fixed_pointer(const struct ha_binary *binary, uint64_t address)
 static bool is_unnamed_literal(const struct ha_mark *mark)
 {
     static const char *const prefixes[] = {"__func__.", "__FUNCTION__.", "__PRETTY_FUNCTION__."};
-    for (size_t i = 0; i < HA_COUNT(prefixes); i++) {
-        if (ha_str_starts(ha_str_of(mark->name), prefixes[i]))
-            return true;
-    }
-    return !mark->size;
+    return ha_str_starts_any(ha_str_of(mark->name), prefixes, HA_COUNT(prefixes)) || !mark->size;
 }
 
 ha_error *ha_refer_to(struct ha_arena *arena, enum ha_referent_kind kind, const char *name,
@@ -339,6 +333,17 @@ static bool is_in_a_segment(const struct ha_elf_file *file, uint64_t address)
     return false;
 }
 
+/* A pointer to Thumb code is odd, and Haskell's code is also entered after each of its tables. */
+static bool is_entry(const struct ha_binary *binary, const struct ha_section *section,
+                     uint64_t address, const struct ha_referent *referent)
+{
+    const struct ha_symbol *function = function_at(binary, section, address);
+    if (function && function->arch == ha_binary_thumb(binary) && address % 2 == 0)
+        return false;
+    return !referent->offset || (function && ha_arch_is_x86(function->arch) &&
+                                 ha_binary_has_data_at(binary, address - 1));
+}
+
 /* A fixed-address program's immediates are asked about too, and some only look like addresses. */
 static bool may_be_chance(const struct ha_view *view, const struct ha_section *section,
                           uint64_t address, const struct ha_referent *referent)
@@ -347,18 +352,11 @@ static bool may_be_chance(const struct ha_view *view, const struct ha_section *s
     const struct ha_symbol *asker = view->symbol;
     if (address < LOWEST_LIKELY_ADDRESS)
         return address < LOWEST_NAMED_VALUE || !referent->name || referent->offset;
-    bool is_own = asker && ha_symbol_offset(asker, address) < asker->size;
-    bool is_inside_code =
-        referent->kind == HA_REFERENT_CODE
-            ? referent->offset != 0
-            : !referent->name && ha_section_is_code(section) && !binary->file.has_inferred_sections;
-    const struct ha_symbol *function =
-        referent->kind == HA_REFERENT_CODE ? function_at(binary, section, address) : NULL;
-    bool lacks_thumb_bit =
-        function && function->arch == ha_binary_thumb(binary) && address % 2 == 0;
-    bool follows_table =
-        function && ha_arch_is_x86(function->arch) && ha_binary_has_data_at(binary, address - 1);
-    return (is_inside_code || lacks_thumb_bit) && !is_own && !follows_table;
+    if (asker && ha_symbol_offset(asker, address) < asker->size)
+        return false;
+    if (referent->kind == HA_REFERENT_CODE)
+        return !is_entry(binary, section, address, referent);
+    return !referent->name && ha_section_is_code(section) && !binary->file.has_inferred_sections;
 }
 
 /* Start-up code takes two addresses at which some unrelated variable happens to lie. */
